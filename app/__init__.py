@@ -1,0 +1,1 @@
+"""The LogReg Lab window. Controls change the state, and views observe it."""

@@ -1,0 +1,118 @@
+"""The one owner of threads: the trainer, and short jobs such as loading a file.
+
+Workers never signal. A timer on the GUI thread collects their newest results, so a fast run
+cannot flood the event loop and a result that is no longer wanted is simply not collected.
+"""
+
+import gc
+import threading
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from pyqtgraph.util.garbage_collector import GarbageCollector
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from logreg_core.live.trainer import Trainer
+from logreg_core.messages import InputError
+
+Result = TypeVar("Result")
+Report = Callable[[float], None]
+
+
+class _Cancelled(Exception):
+    pass
+
+
+@dataclass
+class _Job:
+    done: Callable[[Any], None]
+    refused: Callable[[InputError], None] | None
+    future: Future[Any] = field(default_factory=Future)
+    cancelled: threading.Event = field(default_factory=threading.Event)
+    progress: float = 0.0
+
+    def report(self, progress: float) -> None:
+        if self.cancelled.is_set():
+            raise _Cancelled
+        self.progress = progress
+
+    def deliver(self, result: Callable[[], Any]) -> None:
+        try:
+            value = result()
+        except InputError as error:
+            if self.refused is None:
+                raise
+            self.refused(error)
+        else:
+            self.done(value)
+
+
+class Background(QObject):
+    ticked = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.trainer = Trainer()
+        self._pool = ThreadPoolExecutor(3, "job")
+        self._jobs: dict[Hashable, _Job] = {}
+        # Left to itself, Python's collector may run in a worker and free a QObject there.
+        self._collector = GarbageCollector()
+        self._starting_up = True
+        self._timer = QTimer(self, interval=16, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._collect)
+        self._timer.start()
+
+    def submit(
+        self,
+        channel: Hashable,
+        work: Callable[[Report], Result],
+        done: Callable[[Result], None],
+        refused: Callable[[InputError], None] | None = None,
+        quick: bool = False,
+    ) -> None:
+        """Replace the channel's job. `quick` work is done on the spot, so nothing flickers.
+
+        `work` may report its progress from 0 to 1, which is also where a cancelled job ends.
+        """
+        self.cancel(channel)
+        job = _Job(done, refused)
+        if quick:
+            job.deliver(lambda: work(job.report))
+        else:
+            job.future = self._pool.submit(work, job.report)
+            self._jobs[channel] = job
+
+    def cancel(self, channel: Hashable) -> None:
+        if job := self._jobs.pop(channel, None):
+            job.cancelled.set()
+            job.future.cancel()
+
+    def progress(self, channel: Hashable) -> float | None:
+        """How far the channel's job has got, or None when it has none."""
+        return self._jobs[channel].progress if channel in self._jobs else None
+
+    @property
+    def is_idle(self) -> bool:
+        return not self._jobs
+
+    def close(self) -> None:
+        self._timer.stop()
+        for channel in list(self._jobs):
+            self.cancel(channel)
+        self.trainer.close()
+        self._pool.shutdown()
+        self._collector.timer.stop()
+        gc.unfreeze()
+        gc.enable()
+
+    def _collect(self) -> None:
+        if self._starting_up:
+            gc.freeze()  # looking through all of Numba's objects would stall a frame for 100 ms
+            self._starting_up = self.trainer.frame is None
+        for channel, job in list(self._jobs.items()):
+            if job.future.done() and self._jobs.get(channel) is job:
+                del self._jobs[channel]
+                job.deliver(job.future.result)
+        self.ticked.emit()

@@ -1,0 +1,1 @@
+"""Widgets that change the state."""

@@ -1,0 +1,90 @@
+"""Which table, and which of its columns is the class."""
+
+from PySide6.QtWidgets import QCheckBox
+
+from app.controls.number_edit import NumberEdit
+from app.state import Lab
+from app.text import label, tooltip
+from app.view import View
+from app.widgets import column, combo, described, holding, row
+from logreg_core.data.builtin import BUILT_IN
+from logreg_core.data.task import middle_cut
+from logreg_core.live.scene import Setup
+from logreg_core.messages import counted, short_number
+from logreg_core.settings import typed_number
+
+
+class DataSection(View):
+    def __init__(self, lab: Lab) -> None:
+        super().__init__(lab)
+        self.source = combo("Data", "A built-in table. Open data… reads your own.", self._open)
+        self.summary = label(muted=True, wrap=True)
+        self.target = combo("Class column", "The column to predict", self._choose_target)
+        self.cut = described(
+            QCheckBox("Cut in two at"),
+            "Cut in two",
+            "Make two classes: below a value, and from it up",
+        )
+        self.cut.clicked.connect(lambda on: self._set_target(lab.scene.setup.task.target, on))
+        self.cut_at = described(NumberEdit(), "Cut value", "The lowest value of the upper class")
+        self.cut_at.typed.connect(self._cut_typed)
+        self._target_row = holding(row(label("Predict"), self.target, wide=1))
+        self._cut_row = holding(row(self.cut, None, self.cut_at))
+        heading = label("Data", "heading")
+        self.setLayout(
+            column(heading, self.source, self._target_row, self._cut_row, self.summary, spacing=5)
+        )
+
+    def show_scene(self) -> None:
+        problem = self.lab.scene.problem
+        table, task = problem.table, problem.task
+        self.source.clear()
+        for name, title in BUILT_IN.items():
+            self.source.addItem(title, name)
+        if self.source.findText(table.name) < 0:
+            self.source.insertItem(0, table.name)
+        self.source.setCurrentText(table.name)
+
+        self.target.clear()
+        for n, each in enumerate(table.columns):
+            if n == task.target or (each.kind != "text" and each.missing < table.rows):
+                self.target.addItem(each.name, n)
+        self.target.setCurrentIndex(self.target.findData(task.target))
+        self._target_row.setVisible(table.first_pair is None)
+
+        is_number = table.columns[task.target].kind == "number"
+        self._cut_row.setVisible(
+            task.cut is not None or (is_number and len(problem.classes.counts) > 2)
+        )
+        self.cut.setChecked(task.cut is not None)
+        self.cut_at.setEnabled(task.cut is not None)
+        self.cut_at.show_text("" if task.cut is None else short_number(task.cut))
+
+        train = counted(problem.train.rows, "training row")
+        rows = f"{train}, {counted(problem.test.rows, 'test row')}"
+        self.summary.setText("\n".join([rows, *problem.notes[:3]]))
+        self.summary.setToolTip(tooltip("\n".join(problem.notes)) if problem.notes[3:] else "")
+
+    def _open(self, position: int) -> None:
+        if name := self.source.itemData(position):
+            self.lab.open(name)
+
+    def _choose_target(self, position: int) -> None:
+        target = self.target.itemData(position)
+        if target != self.lab.scene.setup.task.target:
+            chosen = self.lab.scene.setup.table.columns[target]
+            is_measurement = chosen.kind == "number" and not 0 < (chosen.few_values or 0) <= 12
+            self._set_target(target, is_measurement)
+
+    def _set_target(self, target: int, cut: bool) -> None:
+        def edit(setup: Setup) -> Setup:
+            return setup.with_target(
+                target, middle_cut(setup.table.columns[target]) if cut else None
+            )
+
+        self.lab.change(edit)
+
+    def _cut_typed(self, text: str) -> None:
+        self.lab.change(
+            lambda setup: setup.with_target(setup.task.target, typed_number(text, "The cut"))
+        )

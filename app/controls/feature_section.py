@@ -1,0 +1,73 @@
+"""Which features are on the axes, and which the model learns from."""
+
+from PySide6.QtWidgets import QRadioButton
+
+from app.dialogs.features import FeaturesDialog
+from app.state import Lab
+from app.text import label
+from app.view import View
+from app.widgets import column, combo, described, holding, row
+
+
+class FeatureSection(View):
+    def __init__(self, lab: Lab) -> None:
+        super().__init__(lab)
+        self.across = combo(
+            "Feature on the x axis", "The feature along the bottom", lambda n: self._put(0, n)
+        )
+        self.up = combo(
+            "Feature on the y axis", "The feature up the side", lambda n: self._put(1, n)
+        )
+        self._offered: tuple[int, ...] = ()
+        self._up_row = holding(row(label("y", muted=True), self.up, wide=1))
+        self.on_pair = described(
+            QRadioButton("Train on this pair"),
+            "Train on this pair",
+            "The model learns from the plotted features alone, so the plot shows all of it",
+        )
+        self.on_chosen = described(
+            QRadioButton(),
+            "Train on chosen features",
+            "The model learns from any features you pick, and the plot shows a slice of it",
+        )
+        self.on_pair.clicked.connect(lambda: self._train_on(None))
+        self.on_chosen.clicked.connect(self._ask)
+        self.setLayout(
+            column(
+                label("Features", "heading"),
+                row(label("x", muted=True), self.across, wide=1),
+                self._up_row,
+                column(self.on_pair, self.on_chosen, spacing=2),
+                spacing=5,
+            )
+        )
+
+    def show_scene(self) -> None:
+        setup, axes = self.lab.scene.setup, self.lab.scene.axes
+        self._offered = setup.table.usable_features(setup.task.target)
+        titles = [setup.table.columns[feature].title for feature in self._offered]
+        for box, feature in zip((self.across, self.up), axes, strict=True):
+            box.clear()
+            box.addItems(titles)
+            box.setCurrentIndex(-1 if feature is None else self._offered.index(feature))
+        for widget in (self._up_row, self.on_pair, self.on_chosen):
+            widget.setVisible(len(titles) > 1)
+        (self.on_pair if setup.on_pair else self.on_chosen).setChecked(True)
+        count = "" if setup.on_pair else f"{len(setup.task.features):,} "
+        noun = "feature" if count == "1 " else "features"
+        self.on_chosen.setText(f"Train on {count}chosen {noun}…")
+
+    def _put(self, axis: int, position: int) -> None:
+        feature = self._offered[position]
+        self.lab.change(lambda setup: setup.with_axis(axis, feature))
+
+    def _ask(self) -> None:
+        setup = self.lab.scene.setup
+        names = {feature: setup.table.columns[feature].name for feature in self._offered}
+        dialog = FeaturesDialog(self, names, setup.task.features)
+        dialog.accepted.connect(lambda: self._train_on(dialog.chosen))
+        dialog.rejected.connect(self.show_scene)
+        dialog.open()
+
+    def _train_on(self, features: tuple[int, ...] | None) -> None:
+        self.lab.change(lambda setup: setup.with_features(features))

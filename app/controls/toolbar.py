@@ -1,0 +1,60 @@
+"""The buttons that run the training, and its speed."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QSizePolicy, QSlider
+
+from app.state import Lab
+from app.text import label
+from app.theme import icon_path
+from app.view import View
+from app.widgets import button, column, described, holding, row
+from logreg_core.live.pace import AUTO, PACES
+
+_TRAIN_TEXT = {"paused": "Train", "training": "Pause", "finished": "Train again"}
+
+
+class Toolbar(View):
+    def __init__(self, lab: Lab, open_data: Callable[[], None]) -> None:
+        super().__init__(lab)
+        opener = button("Open data…", "Open a table of your own (Ctrl+O)", open_data)
+        self.train = button("Train", "Train or pause (Space)", lab.train_or_pause, "primary")
+        self.train.setFixedWidth(self.fontMetrics().horizontalAdvance("Train again") + 56)
+        self.step = button("Step", "Take one step (Ctrl+Right)", lab.step)
+        reset = button("Reset", "Go back to step 0 (Ctrl+R)", lab.reset)
+        self.speed = described(
+            QSlider(Qt.Orientation.Horizontal),
+            "Speed",
+            "Steps a second. Auto starts slowly and speeds up, so a run takes about ten seconds.",
+        )
+        self.speed.setMaximum(len(PACES) - 1)
+        self.speed.setPageStep(1)
+        self.speed.setFixedWidth(130)
+        self.speed.setValue(PACES.index(AUTO))
+        self.speed.valueChanged.connect(self._set_pace)
+        self.pace = label(AUTO.label)
+        self.counter = label()
+        self.counter.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.counter.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._icons = {name: QIcon(icon_path(f"{name}.svg")) for name in ("play", "pause")}
+        speed = row(label("Speed", muted=True), self.speed, self.pace, margins=(16, 0, 0, 0))
+        running = row(self.train, self.step, reset, margins=(14, 0, 0, 0))
+        bar = row(opener, running, speed, self.counter, margins=(12, 5, 20, 8), wide=3)
+        self.setLayout(column(holding(bar, "toolbar")))
+        self._shown = ""
+
+    def show_frame(self) -> None:
+        activity, frame = self.lab.activity, self.lab.frame
+        self.counter.setText(f"step {frame.lead.snapshot.step if frame else 0:,}")
+        if activity != self._shown:
+            self._shown = activity
+            self.train.setText(_TRAIN_TEXT[activity])
+            self.train.setAccessibleName(_TRAIN_TEXT[activity])
+            self.train.setIcon(self._icons["pause" if activity == "training" else "play"])
+            self.step.setEnabled(activity != "finished")
+
+    def _set_pace(self, position: int) -> None:
+        self.pace.setText(PACES[position].label)
+        self.lab.set_pace(PACES[position])

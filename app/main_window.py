@@ -1,0 +1,96 @@
+"""Puts the controls and views together."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
+from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QTabWidget, QWidget
+
+from app.commands import DataCommands, file_in
+from app.controls.sidebar import Sidebar
+from app.controls.toolbar import Toolbar
+from app.dialogs.messages import show_fault
+from app.menus import add_menus
+from app.panels.notice_bar import NoticeBar
+from app.panels.results import ResultsView
+from app.panels.status import StatusLine
+from app.plots.boundary_view import BoundaryView
+from app.plots.cost_view import CostView
+from app.plots.pairs_view import PairsView
+from app.preferences import Preferences
+from app.state import Lab
+from app.theme import apply_theme, icon_path
+from app.widgets import card, column, described, holding
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        QApplication.setStyle("Fusion")
+        self.setWindowTitle("LogReg Lab")
+        self.setWindowIcon(QIcon(icon_path("app.svg")))
+        self.setAcceptDrops(True)
+        self.lab = lab = Lab(self)
+        self.preferences = Preferences(self)
+        self._apply_theme()
+
+        self.data = DataCommands(self, lab)
+        self.toolbar = Toolbar(lab, self.data.ask_for_file)
+        self.boundary, self.pairs = BoundaryView(lab), PairsView(lab)
+        self.cost, self.results = CostView(lab), ResultsView(lab)
+        self.notice, self.status = NoticeBar(lab), StatusLine(lab)
+        self.tabs = QTabWidget()
+        described(self.tabs.tabBar(), "Views", "What to show (Ctrl+1, Ctrl+2, …)")
+        self.tabs.addTab(self.boundary, "Boundary")
+        self.tabs.addTab(self.pairs, "All pairs")
+        self.pairs.enlarged.connect(lambda: self.tabs.setCurrentWidget(self.boundary))
+        self._lay_out()
+        add_menus(self, lab, self.data, self.tabs, self.preferences)
+
+        lab.failed.connect(self.report_fault)
+        self.preferences.theme_changed.connect(self._apply_theme)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
+        # Loading the engine competes for the GIL, so it waits until the window has been drawn.
+        QTimer.singleShot(50, self, lab.background.trainer.start)
+
+    def report_fault(self, error: BaseException) -> None:
+        # Deferred, so that the box comes up over the window even during start-up or a paint.
+        QTimer.singleShot(100, self, lambda: show_fault(self, error))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(file_in(event.mimeData()) is not None)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if path := file_in(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)  # a move would delete the source
+            event.accept()
+            self.lab.open(path)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.hide()
+        self.lab.background.close()
+
+    def _lay_out(self) -> None:
+        right = _split(Qt.Orientation.Vertical, {card(self.cost): 325, card(self.results): 405})
+        cards: dict[QWidget, int] = {card(Sidebar(self.lab)): 250, card(self.tabs): 730, right: 420}
+        across = _split(Qt.Orientation.Horizontal, cards)
+        across.setStretchFactor(0, 0)
+        right.setMinimumWidth(350)
+        body = column(across, self.notice, self.status, margins=(9, 9, 9, 9), spacing=7, tall=0)
+        page = holding(column(self.toolbar, body, spacing=0, tall=1))
+        page.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # so a click anywhere commits typed text
+        self.setCentralWidget(page)
+        page.setFocus()
+        screen = self.screen().availableSize()
+        self.resize(min(1440, screen.width()), min(860, screen.height() - 30))
+
+    def _apply_theme(self) -> None:
+        apply_theme(self, self.preferences.theme)
+        self.lab.theme_changed.emit()
+
+
+def _split(direction: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
+    splitter = QSplitter(direction, childrenCollapsible=False, handleWidth=9)
+    for position, widget in enumerate(sizes):
+        splitter.addWidget(widget)
+        splitter.setStretchFactor(position, 1)
+    splitter.setSizes(list(sizes.values()))
+    return splitter

@@ -1,0 +1,79 @@
+"""The colour and shape of each class, the same in every view."""
+
+import math
+from functools import cache
+from typing import Literal
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap, QPolygonF
+
+from app.theme import Theme, theme
+from logreg_core.data.classes import REST
+
+Look = Literal["solid", "hollow", "ring", "selected"]
+
+# Corners, turn in degrees, outer radius, and inner radius for a star. There are 8 shapes and 7
+# colours, so the first 56 classes all differ.
+_SHAPES = (
+    (32, 0, 0.95, None),
+    (3, 0, 1.25, None),
+    (4, 45, 1.2, None),
+    (4, 0, 1.2, None),
+    (3, 180, 1.25, None),
+    (5, 0, 1.4, 0.7),
+    (4, 45, 1.45, 0.6),
+    (3, 90, 1.25, None),
+)
+_SHAPE_OF_REST = (6, 0, 1.0, None)
+
+
+def colour_of(level: int) -> QColor:
+    colours = theme().classes
+    return QColor(theme().rest if level == REST else colours[level % len(colours)])
+
+
+def marker(level: int, look: Look = "solid", size: float = 9, ratio: float = 2) -> QPixmap:
+    """A square picture with the marker at its centre, for a screen of this pixel ratio."""
+    return _marker(level, look, size, ratio, theme())
+
+
+@cache
+def _marker(level: int, look: Look, size: float, ratio: float, colours: Theme) -> QPixmap:
+    is_circle = look in ("ring", "selected")
+    side = 2 * math.ceil(size * (1 if is_circle else 0.72) + (2 if is_circle else 1))
+    picture = QPixmap(round(side * ratio), round(side * ratio))
+    picture.setDevicePixelRatio(ratio)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.translate(side / 2, side / 2)
+        if look == "ring":
+            painter.setPen(QPen(QColor(colours.danger), size / 6))
+            painter.drawEllipse(QPointF(), 0.92 * size, 0.92 * size)
+        elif look == "selected":
+            painter.setPen(QPen(QColor(colours.text), 2))
+            painter.drawRoundedRect(
+                -round(size), -round(size), 2 * round(size), 2 * round(size), 3, 3
+            )
+        elif look == "hollow":
+            painter.setPen(QPen(colour_of(level), size / 5.5))
+            painter.setBrush(QColor(colours.card))
+            painter.drawPath(_outline(level, size * 0.42))
+        else:
+            outline = _outline(level, size * 0.47)
+            painter.strokePath(outline, QPen(QColor(colours.card), size / 6))
+            painter.fillPath(outline, colour_of(level))
+    return picture
+
+
+def _outline(level: int, radius: float) -> QPainterPath:
+    corners, turn, outer, inner = _SHAPE_OF_REST if level == REST else _SHAPES[level % len(_SHAPES)]
+    reaches = [outer] * corners if inner is None else [outer, inner] * corners
+    points = []
+    for n, reach in enumerate(reaches):
+        angle = math.radians(turn + 360 * n / len(reaches))
+        points.append(QPointF(math.sin(angle), -math.cos(angle)) * radius * reach)
+    path = QPainterPath()
+    path.addPolygon(QPolygonF(points))
+    path.closeSubpath()
+    return path

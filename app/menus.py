@@ -1,0 +1,83 @@
+"""The menu bar, and with it every keyboard shortcut."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from importlib.resources import files
+
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu, QTabWidget
+
+from app.commands import DataCommands
+from app.dialogs.messages import show_message
+from app.preferences import Preferences
+from app.state import Lab
+from app.text import no_shortcut
+from app.theme import CHOICES
+from logreg_core import __version__
+from logreg_core.lessons import built_in_lessons
+from logreg_core.settings import Settings
+
+_OTHER_KEYS = """
+Tab moves between controls. Space presses a button that Tab has reached; F5 always trains.
+
+On the boundary plot, the arrow keys pan, + and − zoom, and 0 shows everything."""
+
+
+def add_menus(
+    window: QMainWindow, lab: Lab, data: DataCommands, tabs: QTabWidget, preferences: Preferences
+) -> None:
+    bar = window.menuBar()
+    file = bar.addMenu("&File")
+    _add(file, "&Open data…", data.ask_for_file, "Ctrl+O")
+    file.addSeparator()
+    _add(file, "&Quit", window.close, "Ctrl+Q")
+
+    view = bar.addMenu("&View")
+    for n in range(tabs.count()):
+        _add(view, f"&{tabs.tabText(n)}", partial(tabs.setCurrentIndex, n), f"Ctrl+{n + 1}")
+    view.addSeparator()
+    themes = QActionGroup(view)
+    for choice in CHOICES:
+        action = _add(view, f"&{choice} theme", partial(preferences.set_theme, choice))
+        action.setCheckable(True)
+        action.setChecked(choice == preferences.theme)
+        themes.addAction(action)
+
+    training = bar.addMenu("&Training")
+    _add(training, "&Train or pause", lab.train_or_pause, "Space", "F5")
+    _add(training, "&Step", lab.step, "Ctrl+Right")
+    _add(training, "&Reset", lab.reset, "Ctrl+R")
+    training.addSeparator()
+    _add(training, "&Default settings", lambda: lab.change(partial(replace, settings=Settings())))
+
+    lessons = bar.addMenu("&Lessons")
+    for lesson in built_in_lessons():
+        _add(lessons, no_shortcut(lesson.title), partial(lab.open_lesson, lesson))
+
+    help_menu = bar.addMenu("&Help")
+    _add(help_menu, "&Keyboard shortcuts", partial(_show_shortcuts, window), "F1")
+    _add(help_menu, "&About LogReg Lab", partial(_show_about, window))
+
+
+def _add(menu: QMenu, text: str, run: Callable[[], object], *keys: str) -> QAction:
+    action = menu.addAction(text)
+    action.setShortcuts([QKeySequence(key) for key in keys])
+    action.setAutoRepeat("Ctrl+Right" in keys)  # only stepping is worth holding a key for
+    action.triggered.connect(lambda: run())
+    return action
+
+
+def _show_shortcuts(window: QMainWindow) -> None:
+    lines = [
+        f"{action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)}\t{action.iconText()}"
+        for action in window.menuBar().findChildren(QAction)
+        if not action.shortcut().isEmpty()
+    ]
+    show_message(window, "Keyboard shortcuts", "\n".join([*lines, _OTHER_KEYS]))
+
+
+def _show_about(window: QMainWindow) -> None:
+    text = f"LogReg Lab {__version__} shows logistic regression learning, live."
+    credits = (files("logreg_assets") / "CREDITS.md").read_text(encoding="utf-8")
+    show_message(window, "About LogReg Lab", f"{text}\nThe details credit its data.", credits)

@@ -1,0 +1,1 @@
+"""Views that show the state as text and tables."""

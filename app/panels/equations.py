@@ -1,0 +1,81 @@
+"""Each model's equation, with its current numbers."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
+
+from app.markers import marker
+from app.text import label, shortened, tooltip
+from app.widgets import button, column, combo, empty_out, row
+from logreg_core.analysis.model import Model
+from logreg_core.analysis.wording import equation, model_names
+from logreg_core.arrays import Matrix
+from logreg_core.data.problem import Problem
+
+_MOST_TERMS = 12
+_MOST_MODELS = 10
+
+
+class Equations(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._model: Model | None = None
+        self.lines: list[QLabel] = []
+        self.meaning = label(muted=True, wrap=True)
+        self.units = combo(
+            "Units of the equation",
+            "In the data's own units, or θ as trained, on standardised features where those are on",
+            lambda _: self.show_model(self._model),
+        )
+        self.units.addItems(["in the data's own units", "θ as trained"])
+        self.copy = button(
+            "Copy", "Copy every equation, with all terms and digits", self._copy, "link"
+        )
+        self._grid = QGridLayout()
+        self._grid.setColumnStretch(1, 1)
+        self._grid.setSpacing(4)
+        header = row(label("Equation", "heading"), self.units, self.copy, wide=1)
+        self.setLayout(column(header, self._grid, self.meaning, spacing=5))
+
+    def show_problem(self, problem: Problem) -> None:
+        empty_out(self._grid)
+        classes, names = problem.classes, model_names(problem)
+        self.lines = [label(wrap=True) for _ in names[:_MOST_MODELS]]
+        for n, line in enumerate(self.lines):
+            icon = QLabel(pixmap=marker(classes.levels[classes.positives[n]]))
+            self._grid.addWidget(icon, n, 0, Qt.AlignmentFlag.AlignTop)
+            self._grid.addWidget(line, n, 1)
+            line.setToolTip(tooltip(f"The score of {names[n]}"))
+        more = f"Copy gives all {len(names)} equations. " if len(names) > _MOST_MODELS else ""
+        if len(names) == 1:
+            self.meaning.setText(f"P({shortened(names[0], 40)}) = σ(z) = 1 / (1 + exp(−z))")
+        else:
+            self.meaning.setText(f"{more}P(class) is its σ(z) over the sum of all {len(names)}.")
+
+    def show_model(self, model: Model | None) -> None:
+        self._model = model
+        if model is None:
+            for line in self.lines:
+                line.setText("z = …")
+            return
+        names = [shortened(name, 36) for name in self._names(model)[:_MOST_TERMS]]
+        for line, weights in zip(self.lines, self._weights(model), strict=False):
+            line.setText(equation(weights, names))
+
+    def _weights(self, model: Model) -> Matrix:
+        return model.theta if self.units.currentIndex() else model.coefficients
+
+    def _names(self, model: Model) -> list[str]:
+        as_trained = self.units.currentIndex() == 1
+        return [
+            f"std({term.name})"
+            if as_trained and (term.centre, term.spread) != (0, 1)
+            else term.name
+            for term in model.problem.terms
+        ]
+
+    def _copy(self) -> None:
+        if model := self._model:
+            named = zip(model_names(model.problem), self._weights(model), strict=True)
+            lines = [f"For {name}: {equation(w, self._names(model), 17)}" for name, w in named]
+            QGuiApplication.clipboard().setText("\n".join(lines).replace("\u00a0", " "))

@@ -1,0 +1,1 @@
+"""Views that draw the state."""

@@ -1,0 +1,170 @@
+"""One plane: shading, boundary, rows and rings."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Signal
+from PySide6.QtGui import QColor, QImage, QPainter
+
+from app.background import Background
+from app.markers import Look, marker
+from app.plots.axes import Axis
+from app.plots.canvas import Canvas, draw_segments, stamp
+from app.plots.pictures import density_picture, shading_picture
+from app.text import shortened
+from app.theme import theme
+from logreg_core.analysis.boundary import boundary, shading
+from logreg_core.analysis.crowd import MOST_POINTS, Crowd, crowd_in
+from logreg_core.analysis.metrics import Evaluation
+from logreg_core.analysis.plane import Plane
+from logreg_core.analysis.readout import about_place, about_row
+from logreg_core.arrays import Indices, Matrix
+
+_NO_ROWS = np.empty(0, int)
+_REACH = 9  # pixels from the pointer to a row that it points at
+
+
+class BoundaryPlot(Canvas):
+    crowd_changed = Signal()
+
+    def __init__(self, background: Background, small: bool = False) -> None:
+        super().__init__({"bottom": Axis("bottom"), "left": Axis("left")})
+        self._worker = background
+        self._small = small
+        self.plane: Plane | None = None
+        self.evaluation: Evaluation | None = None
+        self.crowd = Crowd(_NO_ROWS)
+        self.segments: Matrix = np.empty((0, 2, 2))
+        self.ringed: Indices = _NO_ROWS
+        self._shading = QImage()
+        self._density = QImage()
+        self._regions = self.add_layer(self._draw_shading)
+        self._rows = self.add_layer(self._draw_rows, cached=True)
+        self._marks = self.add_layer(self._draw_marks)
+        self.box.sigRangeChanged.connect(self._view_changed)
+
+    def show_plane(self, plane: Plane | None) -> None:
+        earlier, self.plane = self.plane, plane
+        if plane is not earlier:
+            self.evaluation, self.crowd = None, Crowd(_NO_ROWS)
+        if plane is None:
+            self.set_titles("", "")
+            self._show_crowd(self.crowd)
+            return
+        longest = 26 if self._small else 60
+        titles = (axis.column.name if self._small else axis.column.title for axis in plane.axes)
+        self.set_titles(*(shortened(title, longest) for title in titles))
+        for side, axis in zip(("bottom", "left"), plane.axes, strict=True):
+            self.plot.getAxis(side).set_levels(axis.column.levels if axis.is_strips else None)
+        if earlier is None or (earlier.x.span, earlier.y.span) != (plane.x.span, plane.y.span):
+            self.show_everything()
+        self._view_changed()
+
+    def show_evaluation(self, evaluation: Evaluation | None) -> None:
+        if self.plane is None or (
+            evaluation and evaluation.model.problem is not self.plane.problem
+        ):
+            evaluation = None
+        if evaluation is not self.evaluation:
+            self.evaluation = evaluation
+            self._trace_model()
+
+    def show_everything(self) -> None:
+        if self.plane is None:
+            return
+        limits: dict[str, float] = {}
+        for name, (low, high) in (("x", self.plane.x.span), ("y", self.plane.y.span)):
+            # Zooming stops well before floating point runs out of digits.
+            finest = max((high - low) * 1e-6, max(abs(low), abs(high)) * 1e-12)
+            limits |= {
+                f"min{name.upper()}Range": finest,
+                f"max{name.upper()}Range": (high - low) * 1e3,
+            }
+        self.box.setLimits(**limits)
+        self.box.setRange(xRange=self.plane.x.span, yRange=self.plane.y.span, padding=0)
+
+    def rows_near(self, pointer: QPointF) -> Indices:
+        """The drawn row nearest to the pointer, and any others at the very same place."""
+        rows = self.crowd.rows
+        distances = np.hypot(*(self.pixels_of(rows) - (pointer.x(), pointer.y())).T)
+        return rows[np.flatnonzero(distances == distances.min(initial=_REACH))]
+
+    def pixels_of(self, rows: Indices) -> Matrix:
+        if self.plane is None:
+            return np.empty((0, 2))
+        return self.to_pixels(self.plane.x.positions[rows], self.plane.y.positions[rows])
+
+    def read_out(self, pointer: QPointF) -> list[str]:
+        if self.plane is None:
+            return []
+        model = self.evaluation.model if self.evaluation else None
+        rows = self.rows_near(pointer)
+        if not len(rows):
+            lines = about_place(self.plane, model, *self.to_place(pointer)) if model else []
+        else:
+            # Among rows at one place, the ringed one is what the user is asking about.
+            lines = about_row(self.plane, model, rows[np.isin(rows, self.ringed).argmax()])
+            lines += [f"and {len(rows) - 1:,} more here"] if len(rows) > 1 else []
+        return [shortened(line, 60) for line in lines]
+
+    def _view_changed(self) -> None:
+        if (plane := self.plane) is None:
+            return
+        spans, cells = self.spans, 64 if self._small else 160
+        most = MOST_POINTS // 3 if self._small else MOST_POINTS
+        quick = len(plane.problem.rows) <= 10 * MOST_POINTS
+        if not quick:  # what is already drawn moves with the view until the new count is in
+            self._rows.update()
+            self._trace_model()
+        self._worker.submit(
+            id(self), lambda _: crowd_in(plane, *spans, cells, most), self._show_crowd, quick=quick
+        )
+
+    def _show_crowd(self, crowd: Crowd) -> None:
+        self.crowd = crowd if self.plane else Crowd(_NO_ROWS)
+        if self.plane and crowd.density:
+            self._density = density_picture(crowd.density, self.plane.problem.classes.levels)
+        self._rows.update()
+        self._trace_model()
+        self.crowd_changed.emit()
+
+    def _trace_model(self) -> None:
+        plane, evaluation = self.plane, self.evaluation
+        if plane is None or evaluation is None or evaluation.model.is_blank:
+            self._shading, self.segments, self.ringed = QImage(), np.empty((0, 2, 2)), _NO_ROWS
+        else:
+            levels, rows = plane.problem.classes.levels, self.crowd.rows
+            cells = 40 if self._small or len(levels) > 20 else 96
+            grid = shading(plane, evaluation.model, *self.spans, cells)
+            self._shading = shading_picture(grid, levels, 0.16 if self.crowd.density else 0.36)
+            self.segments = boundary(plane, evaluation.model, *self.spans)
+            self.ringed = rows[evaluation.predicted[rows] != plane.problem.labels[rows]]
+        self._regions.update()
+        self.update_readout()
+
+    def stamp_rows(self, painter: QPainter, rows: Indices, level: int, look: Look) -> None:
+        crowded = len(self.crowd.rows) > 600 or self.crowd.density is not None
+        size = (6.5 if self._small else 9.5) * (0.72 if crowded else 1)
+        stamp(painter, marker(level, look, size, self.devicePixelRatioF()), self.pixels_of(rows))
+
+    def _draw_shading(self, painter: QPainter) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.drawImage(self.box.rect(), self._shading)
+
+    def _draw_rows(self, painter: QPainter) -> None:
+        if self.plane is None:
+            return
+        if density := self.crowd.density:
+            (left, bottom), (right, top) = self.to_pixels(np.array(density.x), np.array(density.y))
+            painter.drawImage(QRectF(left, top, right - left, bottom - top), self._density)
+        problem, rows = self.plane.problem, self.crowd.rows
+        labels, is_test = problem.labels[rows], rows >= problem.train.rows
+        # The smallest class goes on top, where it cannot be buried.
+        for label in np.argsort(-np.bincount(labels), kind="stable"):
+            level = problem.classes.levels[label]
+            self.stamp_rows(painter, rows[(labels == label) & ~is_test], level, "solid")
+            self.stamp_rows(painter, rows[(labels == label) & is_test], level, "hollow")
+
+    def _draw_marks(self, painter: QPainter) -> None:
+        ends = self.to_pixels(self.segments[..., 0], self.segments[..., 1])
+        draw_segments(painter, ends, QColor(theme().text), 1.4 if self._small else 2)
+        self.stamp_rows(painter, self.ringed, 0, "ring")

@@ -1,0 +1,148 @@
+"""A plot with axes, whose contents are layers painted in pixels."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QLineF, QPoint, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFocusEvent, QMouseEvent, QPainter, QPen, QPixmap
+from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
+
+from app.text import escaped, label
+from app.theme import theme
+from app.widgets import restyle
+from logreg_core.analysis.plane import Span
+from logreg_core.arrays import Matrix, Vector
+
+
+class Layer(QGraphicsItem):
+    """Covers the plot area. Working in pixels keeps lines crisp on any screen and at any zoom."""
+
+    def __init__(self, box: QGraphicsItem, draw: Callable[[QPainter], None]) -> None:
+        super().__init__(box)
+        self._draw = draw
+        self._area = QRectF()
+        self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
+
+    def cover(self, area: QRectF) -> None:
+        self.prepareGeometryChange()
+        self._area = area
+        self.update()
+
+    def boundingRect(self) -> QRectF:
+        return self._area
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
+    ) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self._draw(painter)
+
+
+class Canvas(pg.GraphicsView):  # type: ignore[misc]
+    def __init__(self, axes: dict[str, pg.AxisItem]) -> None:
+        super().__init__()
+        self.plot = pg.PlotItem(axisItems=axes, enableMenu=False)
+        self.plot.hideButtons()
+        self.plot.layout.setContentsMargins(4, 1, 1, 5)
+        self.setCentralItem(self.plot)
+        self.box = self.plot.getViewBox()
+        self.box.disableAutoRange()
+        self.box.sigResized.connect(self._resized)
+        self.layers: list[Layer] = []
+        self.pointer: QPointF | None = None  # in the plot area's pixels
+        self.readout = label(name="readout")
+        self.readout.setParent(self)
+        self.readout.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.readout.hide()
+        for axis in axes.values():
+            axis.enableAutoSIPrefix(False)
+            axis.setStyle(tickLength=4, tickTextOffset=4, maxTickLevel=0, tickAlpha=255)
+
+    def add_layer(self, draw: Callable[[QPainter], None], cached: bool = False) -> Layer:
+        layer = Layer(self.box, draw)
+        if cached:
+            layer.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+        self.layers.append(layer)
+        return layer
+
+    def set_titles(self, across: str, up: str) -> None:
+        """Title the axes, and take up the theme's colours."""
+        self.setBackground(theme().card)
+        for side, title in (("bottom", across), ("left", up)):
+            axis = self.plot.getAxis(side)
+            axis.setPen(theme().border)
+            axis.setTextPen(theme().muted)
+            axis.setLabel(escaped(title), color=theme().text)
+
+    @property
+    def spans(self) -> tuple[Span, Span]:
+        (left, right), (bottom, top) = self.box.viewRange()
+        return (left, right), (bottom, top)
+
+    def to_pixels(self, x: Vector, y: Vector) -> Matrix:
+        """(..., 2), from the top left corner of the plot area."""
+        (left, right), (bottom, top) = self.spans
+        across = (x - left) * (self.box.width() / (right - left))
+        down = (top - y) * (self.box.height() / (top - bottom))
+        return np.stack((across, down), axis=-1)
+
+    def to_place(self, pixel: QPointF) -> tuple[float, float]:
+        (left, right), (bottom, top) = self.spans
+        across, down = pixel.x() / self.box.width(), pixel.y() / self.box.height()
+        return left + across * (right - left), top - down * (top - bottom)
+
+    def read_out(self, pointer: QPointF) -> list[str]:
+        """The lines to show beside the pointer."""
+        return []
+
+    def update_readout(self) -> None:
+        lines = [] if self.pointer is None else self.read_out(self.pointer)
+        self.readout.setVisible(bool(lines))
+        if self.pointer is None or not lines:
+            return
+        self.readout.setText("\n".join(lines))
+        self.readout.adjustSize()
+        at, size = self.mapFromScene(self.box.mapToScene(self.pointer)), self.readout.size()
+        fits_right = at.x() + 16 + size.width() < self.width()
+        left = at.x() + 16 if fits_right else at.x() - 12 - size.width()
+        top = min(at.y() + 12, self.height() - size.height())
+        self.readout.move(QPoint(max(0, left), max(0, top)))
+
+    def point_at(self, pointer: QPointF | None) -> None:
+        self.pointer = pointer
+        self.update_readout()
+
+    def pixel_under(self, event: QMouseEvent) -> QPointF | None:
+        pixel: QPointF = self.box.mapFromScene(self.mapToScene(event.position().toPoint()))
+        return pixel if self.box.rect().contains(pixel) else None
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        self.point_at(None if event.buttons() else self.pixel_under(event))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        super().leaveEvent(event)
+        self.point_at(None)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        by_keyboard = (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
+        restyle(self, "keyboard", event.reason() in by_keyboard)
+        super().focusInEvent(event)
+
+    def _resized(self) -> None:
+        for layer in self.layers:
+            layer.cover(self.box.rect())
+
+
+def draw_segments(painter: QPainter, pixels: Matrix, colour: QColor, width: float) -> None:
+    """`pixels` is (segments, 2, 2). Qt draws these far faster than one wide jagged path."""
+    painter.setPen(QPen(colour, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.SquareCap))
+    painter.drawLines([QLineF(*ends) for ends in pixels.reshape(-1, 4).tolist()])
+
+
+def stamp(painter: QPainter, picture: QPixmap, pixels: Matrix) -> None:
+    """Draw a marker centred on each of `pixels`, which is (points, 2)."""
+    corners = pixels - picture.deviceIndependentSize().width() / 2
+    for x, y in corners.tolist():
+        painter.drawPixmap(QPointF(x, y), picture)

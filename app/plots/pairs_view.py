@@ -1,0 +1,160 @@
+"""The All pairs tab: up to six planes, live at once."""
+
+from math import comb
+
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QHideEvent, QMouseEvent, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
+
+from app.plots.boundary_plot import BoundaryPlot
+from app.plots.legend import Legend
+from app.state import Lab
+from app.text import label, tooltip
+from app.view import View
+from app.widgets import button, column, row
+from logreg_core.analysis.plane import Plane, plane_of
+from logreg_core.analysis.wording import percent
+from logreg_core.data.pairs import Pair
+from logreg_core.data.problem import Problem
+from logreg_core.live.scene import PANELS
+
+
+class _SmallPlot(BoundaryPlot):
+    clicked = Signal()
+
+    def read_out(self, pointer: QPointF) -> list[str]:
+        return []
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.clicked.emit()
+
+
+class PairPanel(QWidget):
+    chosen = Signal(object)
+
+    def __init__(self, lab: Lab) -> None:
+        super().__init__()
+        self.lab = lab
+        self.pair: Pair = (0, 0)
+        self._drawn: tuple[Problem | None, Pair] | None = None
+        self.title = button("Enlarge", "Enlarge this pair", self._choose, "link")
+        self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.plot = _SmallPlot(lab.background, small=True)
+        self.plot.box.setMouseEnabled(False, False)
+        self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.plot.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.plot.clicked.connect(self._choose)
+        self.setLayout(column(row(self.title, margins=(10, 0, 0, 0)), self.plot, spacing=0, tall=1))
+
+    def show_pair(self, pair: Pair) -> None:
+        self.pair = pair
+        x, y = (self.lab.scene.setup.table.columns[feature].name for feature in pair)
+        self.title.setAccessibleName(f"Enlarge {x} against {y}")
+        self.title.setToolTip(tooltip(f"Enlarge {x} against {y}"))
+        self.plot.show_plane(self.plot.plane)  # the theme may have changed
+
+    def show_frame(self) -> None:
+        scene, frame = self.lab.scene, self.lab.frame
+        progress = None
+        if frame:
+            progress = frame.runs.get(self.pair) if scene.setup.on_pair else frame.lead
+        if progress and scene.setup.on_pair:
+            train, test = progress.evaluation.train, progress.evaluation.test
+            tested = f", test {percent(test)}" if test.rows else ""
+            self.title.setText(f"train {percent(train)}{tested}")
+        elif frame and self.pair in frame.refused:
+            self.title.setText("Cannot train: click for why")
+        else:
+            self.title.setText("…" if scene.setup.on_pair else "Enlarge")
+
+        own_problem = progress.snapshot.problem if progress else None
+        self._draw(own_problem if scene.setup.on_pair else scene.problem)
+        self.plot.show_evaluation(progress.evaluation if progress else None)
+
+    def _draw(self, problem: Problem | None) -> None:
+        pair = self.pair
+        if self._drawn == (problem, pair):
+            return
+        self._drawn = problem, pair
+        self.lab.background.cancel(id(self))
+        self.plot.show_plane(None)
+        if problem:
+            self.lab.background.submit(
+                id(self),
+                lambda _: plane_of(problem, pair),
+                self._show_plane,
+                quick=len(problem.rows) < 50_000,
+            )
+
+    def _show_plane(self, plane: Plane) -> None:
+        self.plot.show_plane(plane)
+        self.show_frame()
+
+    def _choose(self) -> None:
+        self.chosen.emit(self.pair)
+
+
+class PairsView(View):
+    enlarged = Signal()
+
+    def __init__(self, lab: Lab) -> None:
+        super().__init__(lab)
+        self.legend = Legend()
+        self.caption = label(muted=True, wrap=True)
+        self.panels: list[PairPanel] = []  # made when first shown, so that start-up is quick
+        self._grid = QGridLayout()
+        self._grid.setSpacing(4)
+        self.setLayout(
+            column(
+                row(self.legend, margins=(8, 0, 0, 0)),
+                self._grid,
+                row(self.caption, margins=(8, 0, 0, 0)),
+                margins=(6, 9, 14, 8),
+                tall=1,
+            )
+        )
+
+    def show_scene(self) -> None:
+        scene = self.lab.scene
+        while len(self.panels) < PANELS:
+            self.panels.append(PairPanel(self.lab))
+            self.panels[-1].chosen.connect(self._enlarge)
+        for panel, pair in zip(self.panels, scene.pairs, strict=False):
+            panel.show_pair(pair)
+        self._arrange()
+        self.legend.show_problem(scene.problem)
+
+        shown, possible = len(scene.pairs), comb(len(scene.setup.task.features), 2)
+        which = f"The {shown} most informative of {possible:,} pairs. " if possible > shown else ""
+        what = "Each panel is a slice of the one model, with the other features at their means."
+        if scene.setup.on_pair:
+            what = "Each pair trains a model of its own."
+        caption = f"{which}{what} Click one to enlarge it."
+        self.caption.setText(caption if shown else "There are no pairs: the model has one feature.")
+
+    def show_frame(self) -> None:
+        for panel in self.panels[: len(self.lab.scene.pairs)]:
+            panel.show_frame()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.lab.follow_pairs(True)
+        super().showEvent(event)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.lab.follow_pairs(False)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _arrange(self) -> None:
+        shown = len(self.lab.scene.pairs)
+        across = 3 if shown > 4 and self.width() > 1.15 * self.height() else min(2, max(shown, 1))
+        for n, panel in enumerate(self.panels):
+            self._grid.addWidget(panel, *divmod(n, across))
+            panel.setVisible(n < shown)
+
+    def _enlarge(self, pair: Pair) -> None:
+        self.lab.enlarge(pair)
+        self.enlarged.emit()

@@ -1,0 +1,190 @@
+"""What the window shows. Controls call its methods, and views listen to its signals.
+
+A change takes effect only once its scene has been built, so bad input loses nothing.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from app.background import Background, Report
+from app.notice import Notice
+from logreg_core.data.loading import load
+from logreg_core.data.pairs import Pair
+from logreg_core.data.task import task_from_names
+from logreg_core.lessons import Lesson
+from logreg_core.live.frame import Activity, Frame
+from logreg_core.live.pace import Pace
+from logreg_core.live.scene import Scene, Setup, first_setup, stage
+from logreg_core.messages import InputError
+from logreg_core.settings import Settings
+
+_QUICK_CELLS = 100_000
+_STAGING = "staging"
+
+
+class Lab(QObject):
+    scene_changed = Signal()  # also after a refused change, so that controls go back
+    frame_changed = Signal()  # `frame` or `activity`
+    notice_changed = Signal()
+    theme_changed = Signal()
+    failed = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.background = Background(self)
+        self.scene = stage(first_setup(load("iris"), Settings()))
+        self.frame: Frame | None = None  # always of the current scene's run
+        self.activity: Activity = "paused"
+        self.notice: Notice | None = None
+        self._wanted = self.scene.setup  # runs ahead of the scene while that is being built
+        self._lesson: Lesson | None = None
+        self._settings_before_lesson = Settings()
+        self._following = False
+        self._trainer = self.background.trainer
+        self._first_fresh_command = 0
+        self.background.ticked.connect(self._take_frame)
+        self.reset()
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether the outcome of everything asked for so far is on show."""
+        obeyed = self.frame is not None and self.frame.command == self._trainer.commands_sent
+        return obeyed and self.background.is_idle
+
+    # Choosing what to learn
+
+    def open(self, source: str | Path) -> None:
+        settings = self._own_settings()
+
+        def work(report: Report) -> Scene:
+            return stage(first_setup(load(source), settings))
+
+        self.background.submit(_STAGING, work, self._opened, self.refuse)
+
+    def open_lesson(self, lesson: Lesson) -> None:
+        table = load(lesson.data)
+        setup = Setup(table, task_from_names(table, **lesson.task), lesson.settings, on_pair=False)
+        settings = self._own_settings()
+        self.background.cancel(_STAGING)
+        self._opened(stage(setup))
+        self._lesson, self._settings_before_lesson = lesson, settings
+        self.tell(Notice(f"{lesson.title}. {lesson.caption}"))
+
+    def change(self, edit: Callable[[Setup], Setup]) -> None:
+        try:
+            setup = self._wanted = edit(self._wanted)
+        except InputError as error:
+            self.refuse(error)
+            return
+        earlier = self.scene
+        only_tuned = earlier.serves(setup) and setup.axes == earlier.axes
+        quick = only_tuned or setup.table.rows * len(setup.table.columns) < _QUICK_CELLS
+        self.background.submit(
+            _STAGING, lambda _: stage(setup, earlier), self._show, self.refuse, quick
+        )
+
+    def set(self, **values: Any) -> None:
+        self.change(lambda setup: replace(setup, settings=replace(setup.settings, **values)))
+
+    def enlarge(self, pair: Pair) -> None:
+        """Put a panel of "All pairs" on the axes, with the run that it has."""
+        setup = replace(self.scene.setup, axes=pair)
+        if not (setup.on_pair and self.frame and pair in self.frame.runs):
+            self.change(lambda wanted: replace(wanted, axes=pair))
+            return
+        self.background.cancel(_STAGING)
+        self.frame = replace(self.frame, lead=self.frame.runs[pair])
+        self.scene = stage(setup, self.scene, self.frame.lead.snapshot.problem)
+        self._wanted = setup
+        self._trainer.promote(pair)
+        self._first_fresh_command = self._trainer.commands_sent
+        self.scene_changed.emit()
+        self.frame_changed.emit()
+
+    def follow_pairs(self, following: bool) -> None:
+        """While "All pairs" is in sight, each of its panels may need a run of its own."""
+        self._following = following
+        self._trainer.follow(self.scene.pairs if following and self.scene.setup.on_pair else ())
+
+    # Running
+
+    def train_or_pause(self) -> None:
+        playing = self.activity != "training"
+        if self.activity == "finished":
+            self.reset()
+        self._trainer.play(playing)
+        self._expect("training" if playing else "paused")
+
+    def step(self) -> None:
+        if self.activity != "finished":
+            self._trainer.step()
+            self._expect("paused")
+
+    def reset(self) -> None:
+        self._begin()
+        self.frame_changed.emit()
+
+    def set_pace(self, pace: Pace) -> None:
+        self._trainer.set_pace(pace)
+
+    # Messages
+
+    def tell(self, notice: Notice | None) -> None:
+        self.notice = notice
+        self.notice_changed.emit()
+
+    def refuse(self, error: InputError) -> None:
+        self._wanted = self.scene.setup
+        self.tell(Notice(str(error), is_error=True))
+        self.scene_changed.emit()
+
+    def _own_settings(self) -> Settings:
+        """The user's settings. Those that a lesson brought do not carry over to other data."""
+        now = self._wanted.settings
+        if self._lesson is None:
+            return now
+        since = {k: v for k, v in vars(now).items() if v != getattr(self._lesson.settings, k)}
+        return replace(self._settings_before_lesson, **since)
+
+    def _opened(self, scene: Scene) -> None:
+        self._lesson = None
+        self.tell(None)
+        self._show(scene)
+
+    def _show(self, scene: Scene) -> None:
+        earlier, self.scene, self._wanted = self.scene, scene, scene.setup
+        if scene.problem is not earlier.problem:
+            self._begin()
+        elif scene.setup.settings != earlier.setup.settings:
+            self._trainer.retune(scene.setup.settings)
+            self._expect("training" if self.activity == "training" else "paused")
+        self.follow_pairs(self._following)
+        if self.notice and self.notice.is_error:
+            self.tell(None)
+        self.scene_changed.emit()
+        self.frame_changed.emit()
+
+    def _begin(self) -> None:
+        self._trainer.begin(self.scene.problem, self.scene.setup.settings)
+        self._first_fresh_command = self._trainer.commands_sent
+        self.frame, self.activity = None, "paused"
+
+    def _expect(self, activity: Activity) -> None:
+        """Show a command's effect at once. The worker's next frame has the last word."""
+        self.activity = activity
+        self.frame_changed.emit()
+
+    def _take_frame(self) -> None:
+        if not self._trainer.failures.empty():
+            self._expect("finished")
+            self.failed.emit(self._trainer.failures.get())
+        frame = self._trainer.frame
+        if frame and frame is not self.frame and frame.command >= self._first_fresh_command:
+            self.frame = frame
+            if frame.command == self._trainer.commands_sent:
+                self.activity = frame.activity
+            self.frame_changed.emit()

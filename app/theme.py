@@ -1,0 +1,96 @@
+"""The light and dark colours, and the style sheet made from them."""
+
+from dataclasses import asdict, dataclass
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QGuiApplication, QPalette
+from PySide6.QtWidgets import QWidget
+
+
+@dataclass(frozen=True)
+class Theme:
+    window: str
+    card: str
+    field: str
+    border: str
+    grid: str
+    text: str
+    muted: str
+    accent: str  # for lines and text
+    button: str  # behind white text
+    tint: str
+    tint_border: str
+    danger: str
+    danger_tint: str
+    classes: tuple[str, ...]  # after Okabe and Ito, whose colours survive colour blindness
+    rest: str
+
+
+LIGHT = Theme(
+    window="#f3f5f8",
+    card="#ffffff",
+    field="#ffffff",
+    border="#d7dce3",
+    grid="#eceff3",
+    text="#1c2430",
+    muted="#616c7c",
+    accent="#2563eb",
+    button="#2563eb",
+    tint="#e9f0ff",
+    tint_border="#bfd2fb",
+    danger="#d21f1f",
+    danger_tint="#fde7e5",
+    classes=("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8a7b00"),
+    rest="#7b8594",
+)
+DARK = Theme(
+    window="#12161c",
+    card="#1b212a",
+    field="#242c37",
+    border="#374150",
+    grid="#272f3b",
+    text="#e7ebf1",
+    muted="#9ba6b6",
+    accent="#74a5ff",
+    button="#2f6df0",
+    tint="#1f2e4b",
+    tint_border="#34507f",
+    danger="#ff7169",
+    danger_tint="#46242a",
+    classes=("#3f9fe0", "#f2b024", "#22bf91", "#e08fbd", "#a5dcfa", "#f07a2b", "#f0e442"),
+    rest="#929cab",
+)
+CHOICES = ("System", "Light", "Dark")
+_current = LIGHT
+
+
+def theme() -> Theme:
+    return _current
+
+
+def icon_path(name: str) -> str:
+    return Path(str(files("logreg_assets") / "icons" / name)).as_posix()
+
+
+def apply_theme(window: QWidget, choice: str) -> None:
+    global _current
+    system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    _current = DARK if choice == "Dark" or (choice == "System" and system_is_dark) else LIGHT
+
+    palette = QPalette(QColor(_current.field), QColor(_current.card))
+    role = QPalette.ColorRole
+    for roles, colour in (
+        ((role.WindowText, role.Text, role.ButtonText, role.HighlightedText), _current.text),
+        ((role.Base, role.AlternateBase), _current.card),
+        ((role.PlaceholderText,), _current.muted),
+        ((role.Highlight,), _current.tint_border),
+        ((role.Accent, role.Link), _current.accent),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    QGuiApplication.setPalette(palette)
+    sheet = Template((files("logreg_assets") / "style.qss").read_text(encoding="utf-8"))
+    window.setStyleSheet(sheet.substitute(asdict(_current), icons=icon_path("")))

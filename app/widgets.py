@@ -1,0 +1,128 @@
+"""Controls and layouts as this window uses them: named, explained, and within reach of Tab."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSlider,
+    QBoxLayout,
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
+
+from app.text import tooltip
+
+Widget = TypeVar("Widget", bound=QWidget)
+Box = TypeVar("Box", bound=QBoxLayout)
+Part = QWidget | QLayout | None  # None takes up the spare room
+Margins = tuple[int, int, int, int]
+
+
+class _Manners(QObject):
+    """Space presses a button that Tab has reached, and scrolling past a control leaves it alone."""
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(watched, QAbstractButton):
+            is_override = event.type() == QEvent.Type.ShortcutOverride
+            if is_override and isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Space:
+                event.accept()
+        elif event.type() == QEvent.Type.Wheel:
+            event.ignore()
+            return True
+        return False
+
+
+def described(widget: Widget, name: str, tip: str) -> Widget:
+    widget.setAccessibleName(name)
+    widget.setAccessibleDescription(tip)
+    widget.setToolTip(tooltip(tip))
+    if isinstance(widget, QAbstractButton | QComboBox | QAbstractSlider):
+        widget.installEventFilter(_Manners(widget))
+        # A click leaves the focus elsewhere, so that Space still trains afterwards.
+        is_button = isinstance(widget, QAbstractButton)
+        widget.setFocusPolicy(Qt.FocusPolicy.TabFocus if is_button else Qt.FocusPolicy.StrongFocus)
+    return widget
+
+
+def button(text: str, tip: str, clicked: Callable[[], object], look: str = "") -> QPushButton:
+    widget = described(QPushButton(text, autoDefault=False), text.rstrip("…"), tip)
+    widget.setObjectName(look)
+    widget.clicked.connect(lambda: clicked())
+    return widget
+
+
+def combo(name: str, tip: str, chosen: Callable[[int], object]) -> QComboBox:
+    """`chosen` hears only of the user's choices, never of the program's."""
+    widget = described(QComboBox(maxVisibleItems=20, minimumContentsLength=6), name, tip)
+    widget.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    widget.activated.connect(chosen)
+    return widget
+
+
+def row(
+    *parts: Part, spacing: int = 8, margins: Margins = (0, 0, 0, 0), wide: int = -1
+) -> QHBoxLayout:
+    """`wide` is the position of the part that stretches."""
+    return _filled(QHBoxLayout(), parts, spacing, margins, wide)
+
+
+def column(
+    *parts: Part, spacing: int = 6, margins: Margins = (0, 0, 0, 0), tall: int = -1
+) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), parts, spacing, margins, tall)
+
+
+def _filled(box: Box, parts: tuple[Part, ...], spacing: int, margins: Margins, grows: int) -> Box:
+    box.setSpacing(spacing)
+    box.setContentsMargins(*margins)
+    for position, part in enumerate(parts):
+        if part is None:
+            box.addStretch(1)
+        elif isinstance(part, QLayout):
+            box.addLayout(part, position == grows)
+        else:
+            box.addWidget(part, position == grows)
+    return box
+
+
+def holding(layout: QLayout, name: str = "") -> QFrame:
+    frame = QFrame()
+    frame.setObjectName(name)
+    frame.setLayout(layout)
+    return frame
+
+
+def card(widget: QWidget) -> QFrame:
+    return holding(column(widget, margins=(1, 1, 1, 1)), "card")
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.viewport().setObjectName("scrolled")
+    area.setWidget(holding(layout, "scrolled"))
+    return area
+
+
+def empty_out(layout: QLayout) -> None:
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+
+
+def restyle(widget: QWidget, name: str, value: bool) -> None:
+    """Set a property that the style sheet looks at."""
+    widget.setProperty(name, value)
+    widget.style().unpolish(widget)
+    widget.style().polish(widget)

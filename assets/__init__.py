@@ -1,0 +1,1 @@
+"""Built-in data, lessons and icons, read through `importlib.resources`."""

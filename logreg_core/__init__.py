@@ -1,0 +1,14 @@
+"""Logistic regression by gradient descent, with no Qt.
+
+result = logreg_core.fit("iris", features=["petal length", "petal width"])
+result.predict([[4.5, 1.4]])
+"""
+
+from logreg_core.data.loading import load
+from logreg_core.data.table import Table
+from logreg_core.fitting import Fit, FittedModel, fit
+from logreg_core.messages import InputError
+from logreg_core.settings import Settings
+
+__version__ = "0.1.0"
+__all__ = ["Fit", "FittedModel", "InputError", "Settings", "Table", "fit", "load"]

@@ -1,0 +1,1 @@
+"""Run → predictions, metrics, words, and the geometry that plots draw."""

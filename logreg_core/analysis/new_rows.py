@@ -1,0 +1,50 @@
+"""Rows that a model has not seen, put in the terms of its problem."""
+
+from typing import Any
+
+import numpy as np
+
+from logreg_core.arrays import Vector
+from logreg_core.data.in_memory import column_from
+from logreg_core.data.problem import Problem
+from logreg_core.data.table import Column, find_column
+from logreg_core.messages import InputError, counted, listed, quoted
+
+
+def feature_values(problem: Problem, rows: Any) -> dict[int, Vector]:
+    """Feature → values, from named columns or from rows in the order of the features."""
+    known = {feature: problem.table.columns[feature] for feature in problem.task.features}
+    names = [column.name for column in known.values()]
+    if hasattr(rows, "keys") or hasattr(rows, "columns"):
+        keys = list(getattr(rows, "columns", rows))
+        given = [rows[keys[find_column([str(key) for key in keys], name)]] for name in names]
+    else:
+        grid = np.asarray(rows, dtype=getattr(rows, "dtype", object))
+        if grid.ndim != 2 or grid.shape[1] != len(names):
+            wanted = f"{counted(len(names), 'value')}: {listed(map(quoted, names))}"
+            raise InputError(f"Give a list of rows, each with {wanted}.")
+        given = list(grid.T)
+
+    values = {}
+    for (feature, column), cells in zip(known.items(), given, strict=True):
+        values[feature] = problem.filled(feature, _coded_like(column, cells))
+        if len(gaps := np.flatnonzero(np.isnan(values[feature]))):
+            raise InputError(f"Row {gaps[0] + 1} has no value for {quoted(column.name)}.")
+    if len({len(each) for each in values.values()}) > 1:
+        raise InputError("The columns must all have the same number of rows.")
+    return values
+
+
+def _coded_like(known: Column, cells: Any) -> Vector:
+    new = column_from(known.name, cells)
+    if known.kind == "number":
+        if new.kind != "number":
+            raise InputError(f"{quoted(known.name)} needs numbers, not {quoted(new.levels[-1])}.")
+        return new.values
+
+    new = new.as_category
+    positions = [known.level_named(level) for level in new.levels]
+    if None in positions:
+        unseen = quoted(new.levels[positions.index(None)])
+        raise InputError(f"{quoted(known.name)} has no level {unseen} in the data that was fitted.")
+    return np.array([*positions, np.nan])[np.fmin(new.values, len(positions)).astype(np.intp)]

@@ -1,0 +1,95 @@
+"""A problem seen on two axes: where its rows are, and what the model says at each place."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from logreg_core.analysis.model import Model
+from logreg_core.arrays import Matrix, Vector
+from logreg_core.data.problem import Problem
+from logreg_core.data.table import Column
+
+Span = tuple[float, float]
+Axes = tuple[int, int | None]  # features; a table with only one has nothing for y
+_JITTER = 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    """A number is at its value. A level is a strip of width 1, with its rows scattered inside."""
+
+    feature: int | None  # None spreads the rows out, one strip for each class
+    column: Column
+    positions: Vector  # of each row in training order; NaN where the value is missing
+    span: Span  # shows every row, with a margin
+
+    @property
+    def is_strips(self) -> bool:
+        return self.column.kind != "number"
+
+    def values_at(self, places: Vector) -> Vector:
+        if not self.is_strips:
+            return places
+        levels: Vector = np.clip(np.round(places), 0, len(self.column.levels) - 1)
+        return levels
+
+    def corners(self, span: Span) -> Vector:
+        """Places between which a score is linear: the ends, and both edges of every strip."""
+        if not self.is_strips or self.feature is None:
+            return np.array(span)
+        edges = np.arange(len(self.column.levels) - 1) + 0.5
+        edges = edges[(edges > span[0] + 1e-5) & (edges < span[1] - 1e-5)]
+        return np.sort(np.concatenate((span, edges - 1e-6, edges + 1e-6)))
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    problem: Problem
+    x: Axis
+    y: Axis
+
+    @property
+    def axes(self) -> tuple[Axis, Axis]:
+        return self.x, self.y
+
+    @property
+    def held(self) -> list[str]:
+        """The model's features that are on neither axis, and so stay at their training means."""
+        shown = (self.x.feature, self.y.feature)
+        columns = self.problem.table.columns
+        return [columns[each].name for each in self.problem.task.features if each not in shown]
+
+    @property
+    def unused(self) -> list[str]:
+        """The features on the axes that the model does not use."""
+        known = (None, *self.problem.task.features)
+        return [axis.column.name for axis in self.axes if axis.feature not in known]
+
+    def scores(self, model: Model, x: Vector, y: Vector) -> Matrix:
+        """z at places on the plane, where x and y broadcast together."""
+        places = zip(self.axes, (x, y), strict=True)
+        values = {axis.feature: axis.values_at(at) for axis, at in places}
+        scores = model.scores_at({f: at for f, at in values.items() if f is not None})
+        return np.broadcast_to(scores, (len(scores), *np.broadcast_shapes(x.shape, y.shape)))
+
+
+def plane_of(problem: Problem, axes: Axes) -> Plane:
+    return Plane(problem, _axis(problem, axes[0]), _axis(problem, axes[1]))
+
+
+def _axis(problem: Problem, feature: int | None) -> Axis:
+    if feature is None:
+        values = problem.labels.astype(float)
+        column = Column(problem.classes.column.name, "category", values, problem.classes.names)
+    else:
+        column, values = problem.table.columns[feature], problem.values(feature)
+
+    if column.kind != "number":
+        random = np.random.default_rng(0 if feature is None else feature + 1)
+        jitter = random.uniform(-_JITTER, _JITTER, problem.table.rows)[problem.rows]
+        return Axis(feature, column, values + jitter, (-0.5, len(column.levels) - 0.5))
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    if np.isnan(low):
+        low = high = 0.0
+    margin = 0.07 * (high - low) or 0.1 * abs(low) or 1.0
+    return Axis(feature, column, values, (float(low - margin), float(high + margin)))

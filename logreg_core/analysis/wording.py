@@ -1,0 +1,53 @@
+"""A run in words, shared by the window and the command line."""
+
+from collections.abc import Sequence
+
+from logreg_core.analysis.metrics import Confusion
+from logreg_core.arrays import Vector
+from logreg_core.data.problem import Problem
+from logreg_core.messages import counted, listed
+from logreg_core.training.snapshot import Snapshot
+
+_WHY = {
+    "epsilon": "stopped by ε after {}",
+    "step_limit": "reached the limit of {}",
+    "overflow": "overflowed after {} (lower α)",
+    "user": "was stopped by you after {}",
+}
+
+
+def model_names(problem: Problem) -> list[str]:
+    return [problem.classes.names[label] for label in problem.classes.positives]
+
+
+def why_stopped(reason: str, steps: int) -> str:
+    return _WHY[reason].format(counted(steps, "step"))
+
+
+def stops(snapshot: Snapshot) -> str:
+    """Why each stopped model stopped, and when. Models that stopped alike share a phrase."""
+    names = model_names(snapshot.problem) if len(snapshot.steps) > 1 else ["the model"]
+    alike: dict[str, list[str]] = {}
+    for name, reason, steps in zip(names, snapshot.stopped, snapshot.steps, strict=True):
+        if reason:
+            alike.setdefault(why_stopped(reason, steps), []).append(name)
+    phrases = [f"{listed(group)} {why}" for why, group in alike.items()]
+    return "; ".join(phrases) + "." if phrases else ""
+
+
+def percent(confusion: Confusion) -> str:
+    """To one decimal, and never 100% while a row is wrong."""
+    if confusion.accuracy is None:
+        return "–"
+    return "100%" if confusion.accuracy == 1 else f"{min(confusion.accuracy, 0.999):.1%}"
+
+
+def equation(weights: Vector, names: Sequence[str], digits: int = 4) -> str:
+    """z = b₀ + b₁·name₁ + …, for as many terms as there are `names` after the intercept."""
+    parts = [f"z = {weights[0] + 0.0:.{digits}g}".replace("= -", "= −")]
+    for weight, name in zip(weights[1:], names, strict=False):
+        factor = f"[{name}]" if " = " in name else name
+        parts.append(f"{'−' if weight < 0 else '+'}\u00a0{abs(weight):.{digits}g}·{factor}")
+    if hidden := len(weights) - 1 - len(names):
+        parts.append(f"+ {counted(hidden, 'more term')}")
+    return " ".join(parts)

@@ -1,0 +1,37 @@
+"""Dispatch to a subcommand, and turn bad input into one line and exit code 2."""
+
+import argparse
+import io
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from logreg_core import __version__
+from logreg_core.cli import fit_command
+from logreg_core.cli.output import printable
+from logreg_core.messages import InputError
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message[0].upper()}{message[1:]}. See {self.prog} --help.")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    parser = _Parser(prog="logreg", description="Logistic regression on a table of examples.")
+    parser.add_argument("--version", action="version", version=f"logreg {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    fit_command.declare(commands.add_parser("fit", help="train a model and report it"))
+    try:
+        parsed = parser.parse_args(arguments)
+        print(parsed.run(parsed), flush=True)
+    except InputError as error:
+        print(f"logreg: {printable(str(error))}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        sys.stdout = io.StringIO()
+    return 0

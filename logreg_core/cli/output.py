@@ -1,0 +1,33 @@
+"""Text and JSON for the terminal."""
+
+import json
+import unicodedata
+from collections.abc import Sequence
+from typing import Any
+
+
+def printable(text: str) -> str:
+    """A user's text without control characters, which a terminal would obey."""
+    return "".join("\ufffd" if unicodedata.category(char) == "Cc" else char for char in text)
+
+
+def aligned(rows: Sequence[Sequence[str]], left: Sequence[int] = (0,)) -> list[str]:
+    """The lines of a table. Columns are set to the right, except those in `left`."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [
+        "  ".join(
+            cell.ljust(width) if n in left else cell.rjust(width)
+            for n, (cell, width) in enumerate(zip(row, widths, strict=True))
+        ).rstrip()
+        for row in rows
+    ]
+
+
+def as_text(lines: Sequence[str]) -> str:
+    return "\n".join(map(printable, lines))
+
+
+def as_json(report: dict[str, Any]) -> str:
+    """Strict JSON: a number that overflowed becomes null."""
+    finite = json.loads(json.dumps(report), parse_constant=lambda _: None)
+    return json.dumps(finite, indent=2, allow_nan=False)

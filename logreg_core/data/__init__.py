@@ -1,0 +1,1 @@
+"""File → Table → Problem: reading, column roles, split, scaling and terms."""

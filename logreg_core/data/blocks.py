@@ -1,0 +1,66 @@
+"""The model matrix, laid out for the compiled kernel.
+
+Rows come in blocks of BLOCK, stored term by term. A block stays in the processor's cache while
+its scores, cost and gradient are worked out, and every inner loop has the same fixed length.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logreg_core.arrays import Indices, Matrix, Vector
+
+BLOCK = 128
+PADDING = -1
+_BLOCKS_PER_PART = 128
+
+
+class Blocks(NamedTuple):
+    x: NDArray[np.float64]  # (blocks, terms, BLOCK); term 0 is the column of ones
+    labels: NDArray[np.int8]  # (blocks, BLOCK); PADDING after the last row, where x is 0
+    rows: int
+
+
+def aligned_zeros(*shape: int) -> NDArray[np.float64]:
+    """Zeros that start on a cache line, which makes the kernel a third faster."""
+    size = math.prod(shape)
+    spare = np.zeros(size + 8)
+    start = -spare.ctypes.data % 64 // 8
+    return spare[start : start + size].reshape(shape)
+
+
+def blocks_for(labels: Indices, terms: int) -> Blocks:
+    """Blocks with their labels and column of ones in place, and the other terms still zero."""
+    count = -(-len(labels) // BLOCK)
+    x = aligned_zeros(count, terms, BLOCK)
+    blocks = Blocks(x, np.full((count, BLOCK), PADDING, np.int8), len(labels))
+    blocks.labels.reshape(-1)[: len(labels)] = labels
+    blocks.x[:, 0] = blocks.labels != PADDING
+    return blocks
+
+
+def set_term(blocks: Blocks, term: int, values: Vector) -> None:
+    whole, left = divmod(blocks.rows, BLOCK)
+    blocks.x[:whole, term] = values[: whole * BLOCK].reshape(whole, BLOCK)
+    if left:
+        blocks.x[whole, term, :left] = values[-left:]
+
+
+def scores_in_parts(blocks: Blocks, theta: Matrix) -> Iterator[Matrix]:
+    """z = Xθ, some thousand rows at a time. θ is (models, terms) and each part (models, rows)."""
+    for first in range(0, len(blocks.x), _BLOCKS_PER_PART):
+        scores = theta @ blocks.x[first : first + _BLOCKS_PER_PART]
+        yield scores.transpose(1, 0, 2).reshape(len(theta), -1)[:, : blocks.rows - first * BLOCK]
+
+
+def second_moments(blocks: Blocks) -> Matrix:
+    """XᵀX/m, which is (terms, terms)."""
+    terms = blocks.x.shape[1]
+    total = np.zeros((terms, terms))
+    for first in range(0, len(blocks.x), _BLOCKS_PER_PART):
+        part = blocks.x[first : first + _BLOCKS_PER_PART].transpose(1, 0, 2).reshape(terms, -1)
+        total += part @ part.T
+    return total / blocks.rows

@@ -1,0 +1,28 @@
+"""Which rows are kept out of training, to test on."""
+
+import math
+
+import numpy as np
+
+from logreg_core.arrays import Indices, Mask
+from logreg_core.settings import Settings
+
+
+def held_out(labels: Indices, settings: Settings) -> Mask:
+    """True for each test row."""
+    is_test = np.zeros(len(labels), bool)
+    if settings.test_share == 0:
+        return is_test
+    if settings.split == "shuffled":
+        # The same rows as scikit-learn's train_test_split, so published results can be repeated.
+        order = np.random.RandomState(settings.seed).permutation(len(labels))
+        is_test[order[: math.ceil(settings.test_share * len(labels))]] = True
+        return is_test
+
+    # Classes take their turn by first row, so renaming or swapping them keeps the same split.
+    members = [np.flatnonzero(labels == label) for label in np.flatnonzero(np.bincount(labels))]
+    random = np.random.default_rng(settings.seed)
+    for rows in sorted(members, key=lambda rows: int(rows[0])):
+        wanted = min(round(settings.test_share * len(rows)), len(rows) - 1)
+        is_test[rows[random.choice(len(rows), wanted, replace=False, shuffle=False)]] = True
+    return is_test

@@ -1,0 +1,116 @@
+"""A table of examples, as read: typed columns, and what the reader noticed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from logreg_core.arrays import Vector
+from logreg_core.data.labels import label_key, tidy
+from logreg_core.data.limits import MAX_CLASSES
+from logreg_core.messages import InputError, listed, quoted
+
+Kind = Literal["number", "category", "text"]
+Role = Literal["feature", "target", "ignored"]
+ColumnName = str | int  # a name, or a position counted from 1
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    kind: Kind
+    values: Vector  # numbers, or positions in `levels`; NaN where a value is missing
+    levels: Sequence[str] = ()
+    unit: str = ""
+    left_out: str = ""  # why it is not a feature by default
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} ({self.unit})" if self.unit else self.name
+
+    @cached_property
+    def missing(self) -> int:
+        return int(np.count_nonzero(np.isnan(self.values)))
+
+    @cached_property
+    def mean(self) -> float | None:
+        has_numbers = self.kind == "number" and self.missing < len(self.values)
+        return float(np.nanmean(self.values)) if has_numbers else None
+
+    @cached_property
+    def few_values(self) -> int | None:
+        """How many different values there are, or None when there are too many to be classes."""
+        if self.kind != "number":
+            return len(self.levels) if len(self.levels) <= MAX_CLASSES else None
+        # A glance at the top settles it for most measurements.
+        for values in (self.values[:2000], self.values):
+            count = len(_distinct(values))
+            if count > MAX_CLASSES:
+                return None
+        return count
+
+    @cached_property
+    def as_category(self) -> "Column":
+        if self.kind != "number":
+            return self
+        numbers = _distinct(self.values)
+        positions = np.where(np.isnan(self.values), np.nan, np.searchsorted(numbers, self.values))
+        levels = tuple(self.text_of(number) for number in numbers)
+        return replace(self, kind="category", values=positions, levels=levels)
+
+    def text_of(self, value: float) -> str:
+        if np.isnan(value):
+            return ""
+        if self.kind == "number":
+            return repr(float(value) + 0.0).removesuffix(".0")
+        return self.levels[int(value)]
+
+    def level_named(self, label: str) -> int | None:
+        key = label_key(label)
+        return next((n for n, level in enumerate(self.levels) if label_key(level) == key), None)
+
+
+def _distinct(values: Vector) -> Vector:
+    distinct = np.unique(values)
+    return distinct[~np.isnan(distinct)]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    columns: tuple[Column, ...]
+    target: int | None  # the class column, unless the user picks another
+    notes: tuple[str, ...] = ()
+    first_pair: tuple[int, int] | None = None  # the customary view of a well-known table
+
+    @property
+    def rows(self) -> int:
+        return len(self.columns[0].values)
+
+    def role(self, column: int) -> Role:
+        if column == self.target:
+            return "target"
+        return "ignored" if self.columns[column].left_out else "feature"
+
+    def usable_features(self, target: int) -> tuple[int, ...]:
+        return tuple(n for n, each in enumerate(self.columns) if n != target and not each.left_out)
+
+    def find(self, wanted: ColumnName) -> int:
+        return find_column([column.name for column in self.columns], wanted)
+
+
+def find_column(names: Sequence[str], wanted: ColumnName) -> int:
+    """The index of a column given by name or by position from 1. A name wins."""
+    text = tidy(str(wanted))
+    if isinstance(wanted, str):
+        if text in names:
+            return names.index(text)
+        folded = [name.casefold() for name in names]
+        if folded.count(text.casefold()) == 1:
+            return folded.index(text.casefold())
+    if text.isdecimal() and 1 <= float(text) <= len(names):
+        return int(text) - 1
+    known = listed(map(quoted, names), most=12)
+    raise InputError(f"There is no column {quoted(text)}. The columns are {known}.")

@@ -1,0 +1,106 @@
+"""What to learn from a table: which classes, from which features."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from logreg_core.data.limits import MAX_CLASSES
+from logreg_core.data.table import Column, ColumnName, Table
+from logreg_core.messages import InputError, counted, listed, quoted, short_number
+
+
+@dataclass(frozen=True)
+class Task:
+    """Columns are indices into the table, and classes are levels of the class column."""
+
+    target: int
+    features: tuple[int, ...]
+    classes: tuple[int, ...] | None = None  # None keeps them all
+    positive: int | None = None  # one class against the other kept ones
+    cut: float | None = None  # makes two classes of a number column: below it, and the rest
+
+
+def class_column(table: Table, target: int, cut: float | None = None) -> Column:
+    """The target as a category whose levels are the classes."""
+    column = table.columns[target]
+    if cut is not None:
+        return _cut_in_two(column, cut)
+    if column.few_values is None or column.few_values < 2:
+        values = column.values[~np.isnan(column.values)]
+        count = len(np.unique(values))
+        has = f"{count:,} different values" if count > 1 else "one value" if count else "no values"
+        limit = f" (the limit is {MAX_CLASSES})" if count > 1 else ""
+        raise InputError(
+            f"Column {quoted(column.name)} has {has}, so it cannot be the class{limit}."
+            + _better_targets(table, column)
+        )
+    return column.as_category
+
+
+def middle_cut(column: Column) -> float:
+    """A cut that leaves rows on both sides, as near to half as the values allow."""
+    values = column.values[~np.isnan(column.values)]
+    above_lowest = values[values > values.min(initial=np.inf)]
+    if not len(above_lowest):
+        raise InputError(f"Column {quoted(column.name)} does not vary, so it cannot be the class.")
+    return float(max(np.quantile(values, 0.5, method="higher"), above_lowest.min()))
+
+
+def _cut_in_two(column: Column, cut: float) -> Column:
+    if column.kind != "number" or column.mean is None:
+        raise InputError(f"Only a number column can be cut, and {quoted(column.name)} is not one.")
+    low, high = np.nanmin(column.values), np.nanmax(column.values)
+    if not low < cut <= high:
+        raise InputError(
+            f"A cut at {short_number(cut)} leaves one class: {quoted(column.name)} runs from "
+            f"{short_number(low)} to {short_number(high)}."
+        )
+    sides = np.where(np.isnan(column.values), np.nan, column.values >= cut)
+    levels = tuple(f"{column.name} {sign} {short_number(cut)}" for sign in "<≥")
+    return replace(column, kind="category", values=sides, levels=levels)
+
+
+def _better_targets(table: Table, refused: Column) -> str:
+    candidates = sorted(
+        (each for each in table.columns if (each.few_values or 0) >= 2),
+        key=lambda each: each.few_values or 0,
+    )
+    ways = [f"{quoted(c.name)} ({counted(c.few_values or 0, 'value')})" for c in candidates[:3]]
+    if refused.kind == "number" and refused.few_values is None:
+        ways.append(f"a cut, such as at {short_number(middle_cut(refused))}")
+    return f" Try {listed(ways, last='or')}." if ways else ""
+
+
+def task_from_names(
+    table: Table,
+    target: ColumnName | None = None,
+    features: Sequence[ColumnName] | None = None,
+    classes: Sequence[object] | None = None,
+    positive: object = None,
+    cut: float | None = None,
+) -> Task:
+    """A Task from names as a user gives them. Whatever is None takes the table's default."""
+    index = table.target if target is None else table.find(target)
+    if index is None:
+        raise InputError(
+            f"No column of {quoted(table.name)} looks like a class. Name one as the target; "
+            "a number column also needs a cut."
+        )
+    labels = class_column(table, index, cut)
+
+    def level(name: object) -> int:
+        found = labels.level_named(str(name))
+        if found is None:
+            known = listed(map(quoted, labels.levels))
+            raise InputError(f"There is no class {quoted(str(name))}. The classes are {known}.")
+        return found
+
+    chosen = table.usable_features(index) if features is None else map(table.find, features)
+    return Task(
+        target=index,
+        features=tuple(dict.fromkeys(chosen)),
+        classes=None if classes is None else tuple(sorted({level(name) for name in classes})),
+        positive=None if positive is None else level(positive),
+        cut=cut,
+    )

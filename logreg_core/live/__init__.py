@@ -1,0 +1,1 @@
+"""Training in a worker thread, at a pace that a person can watch."""

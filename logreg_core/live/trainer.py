@@ -1,0 +1,176 @@
+"""The worker thread. It takes commands between batches of steps, and publishes frames."""
+
+import math
+import queue
+import threading
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from logreg_core.analysis.metrics import evaluate
+from logreg_core.analysis.model import Model
+from logreg_core.data.problem import Problem
+from logreg_core.live.frame import Activity, Features, Frame, Progress
+from logreg_core.live.pace import AUTO, Pace
+from logreg_core.settings import Settings
+
+if TYPE_CHECKING:
+    from logreg_core.live.lockstep import Lockstep
+
+_FRAME_SECONDS = 1 / 120
+_TRAINING_PER_PUBLISHING = 6
+
+
+class Trainer:
+    """Public methods queue a command and return at once. Everything else runs in the worker."""
+
+    def __init__(self) -> None:
+        self.frame: Frame | None = None  # the newest; older ones are simply dropped
+        self.failures: queue.SimpleQueue[Exception] = queue.SimpleQueue()
+        self.commands_sent = 0
+        self._commands: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
+        self._commands_taken = 0
+        self._open = True
+        self._runs: Lockstep | None = None
+        self._followers: tuple[Features, ...] = ()
+        self._playing = False
+        self._pace = AUTO
+        self._allowed = 0.0  # steps that the pace has granted and the clock has not yet taken
+        self._allowed_at = 0.0
+        self._unpublished = False
+        self._publish_at = 0.0
+        self._thread = threading.Thread(target=self._work, name="trainer", daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def close(self) -> None:
+        self._open = False
+        self._send(lambda: None)
+        if self._thread.is_alive():
+            self._thread.join()
+
+    def begin(self, problem: Problem, settings: Settings) -> None:
+        """Drop the current run, and wait at step 0 of a new one."""
+
+        def command() -> None:
+            # Numba takes a second to import, so it loads here and not before the first paint.
+            from logreg_core.live.lockstep import Lockstep
+
+            self._runs, self._playing, self.frame = None, False, None
+            self._runs = Lockstep(problem, settings)
+            self._runs.follow(self._followers)
+
+        self._send(command)
+
+    def play(self, playing: bool) -> None:
+        def command() -> None:
+            self._playing = playing
+            self._allowed, self._allowed_at = 1.0, time.monotonic()
+
+        self._send(command)
+
+    def set_pace(self, pace: Pace) -> None:
+        def command() -> None:
+            self._pace, self._allowed = pace, min(self._allowed, 1.0)
+
+        self._send(command)
+
+    def step(self) -> None:
+        def command(runs: "Lockstep") -> None:
+            self._playing = False
+            runs.clock += 1
+
+        self._send_to_runs(command)
+
+    def retune(self, settings: Settings) -> None:
+        def command(runs: "Lockstep") -> None:
+            self._playing &= not runs.finished  # a run that has ended waits to be told to go on
+            runs.retune(settings)
+
+        self._send_to_runs(command)
+
+    def follow(self, followers: tuple[Features, ...]) -> None:
+        """Train the same task on these features too, in this and later runs."""
+
+        def command() -> None:
+            self._followers = followers
+            if self._runs:
+                self._runs.follow(followers)
+
+        self._send(command)
+
+    def promote(self, follower: Features) -> None:
+        def command(runs: "Lockstep") -> None:
+            runs.lead = follower
+
+        self._send_to_runs(command)
+
+    def _send(self, command: Callable[[], None]) -> None:
+        self.commands_sent += 1
+        self._commands.put(command)
+
+    def _send_to_runs(self, command: Callable[["Lockstep"], None]) -> None:
+        self._send(lambda: command(self._runs) if self._runs else None)
+
+    def _work(self) -> None:
+        wait: float | None = None
+        while self._open:
+            try:
+                self._obey(wait)
+                wait = self._turn(self._runs) if self._runs and self._open else None
+            except Exception as error:  # the window reports it, and can begin a new run
+                self._runs, wait = None, None
+                self.failures.put(error)
+
+    def _obey(self, wait: float | None) -> None:
+        """Take every queued command, waiting up to `wait` seconds for the first."""
+        while self._open:
+            try:
+                command = self._commands.get(block=wait != 0, timeout=wait)
+            except queue.Empty:
+                return
+            self._commands_taken += 1
+            command()
+            self._unpublished, self._publish_at, wait = True, 0.0, 0
+
+    def _turn(self, runs: "Lockstep") -> float | None:
+        """A few milliseconds of training. Returns how long to rest, or None to await a command."""
+        if self._playing and not runs.behind and not runs.finished:
+            runs.clock += self._steps_due(runs)
+        if runs.behind:
+            runs.catch_up()
+            self._unpublished = True
+
+        behind = runs.behind
+        activity: Activity = "training" if self._playing else "paused"
+        if runs.finished:
+            activity = "finished"
+        resting = activity != "training" and not behind
+        if self._unpublished and (resting or time.monotonic() >= self._publish_at):
+            self._publish(runs, activity)
+        if resting:
+            return None
+        return 0 if behind or self._allowed >= runs.batch else _FRAME_SECONDS
+
+    def _steps_due(self, runs: "Lockstep") -> int:
+        now, rate = time.monotonic(), self._pace.rate(runs.clock)
+        granted = self._allowed + rate * (now - self._allowed_at) if rate < math.inf else math.inf
+        # Time lost to slow steps is not made up in a rush afterwards.
+        granted = min(granted, 1 + rate / 10)
+        steps = int(min(granted, runs.batch))
+        self._allowed, self._allowed_at = granted - steps, now
+        return steps
+
+    def _publish(self, runs: "Lockstep", activity: Activity) -> None:
+        started = time.monotonic()
+        progress = {}
+        for features, run in runs.runs.items():
+            snapshot = run.snapshot()
+            progress[features] = Progress(snapshot, evaluate(Model(run.problem, snapshot.theta)))
+        lead = progress[runs.lead]
+        self.frame = Frame(self._commands_taken, activity, lead, progress, dict(runs.refused))
+        # Publishing competes for the GIL, so it is rarer where it is slow, as with many rows.
+        took = time.monotonic() - started
+        self._publish_at = started + took + max(_FRAME_SECONDS, _TRAINING_PER_PUBLISHING * took)
+        self._unpublished = False

@@ -1,0 +1,154 @@
+"""Every setting of a run, declared once. The controls and the command line are built from this."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from numbers import Real
+from typing import Any
+
+from logreg_core.messages import InputError, listed, quoted, short_number
+
+
+@dataclass(frozen=True)
+class Option:
+    label: str
+    help: str
+    limits: tuple[float, float] | None = None
+    above_zero: bool = False
+    whole: bool = False
+    choices: Mapping[str, str] | None = None  # value → how the window says it
+    live: bool = False  # a run in progress takes it up; any other change starts a new run
+
+
+def _declare(default: Any, label: str, text: str, **rules: Any) -> Any:
+    return field(default=default, metadata={"option": Option(label, text, **rules)})
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Alpha and epsilon follow the problem while they are None."""
+
+    alpha: float | None = _declare(
+        None,
+        "Learning rate α",
+        "How far each step moves the weights against the gradient.",
+        limits=(0, 1e9),
+        above_zero=True,
+        live=True,
+    )
+    epsilon: float | None = _declare(
+        None,
+        "Stop below ε",
+        "A model stops when one step changes its weights by less than this on average. "
+        "0 turns that off.",
+        limits=(0, 1e9),
+        live=True,
+    )
+    max_steps: int = _declare(
+        100_000,
+        "Step limit",
+        "A model stops after this many steps.",
+        limits=(0, 10**9),
+        whole=True,
+        live=True,
+    )
+    init: str = _declare(
+        "zeros",
+        "Start",
+        "The weights at step 0.",
+        choices={
+            "zeros": "All zeros",
+            "ones": "All ones",
+            "uniform": "Random, 0 to 1",
+            "normal": "Random, normal",
+        },
+    )
+    seed: int = _declare(
+        0, "Seed", "Fixes the test split and a random start.", limits=(0, 2**32 - 1), whole=True
+    )
+    scale: bool = _declare(
+        True, "Standardise features", "Give each term mean 0 and deviation 1 on the training rows."
+    )
+    test_share: float = _declare(
+        0.2, "Test share", "The share of rows kept out of training, to test on.", limits=(0, 0.9)
+    )
+    split: str = _declare(
+        "stratified",
+        "Split",
+        "Stratified takes the test share from each class; shuffled takes it from all rows at once.",
+        choices={"stratified": "Stratified", "shuffled": "Shuffled"},
+    )
+    missing: str = _declare(
+        "drop",
+        "Missing values",
+        "Leave out rows that miss a feature in use, or fill in the training median or mode.",
+        choices={"drop": "Leave the row out", "fill": "Fill in"},
+    )
+
+    def __post_init__(self) -> None:
+        for declared in fields(self):
+            value = getattr(self, declared.name)
+            if value is not None or declared.default is not None:
+                object.__setattr__(self, declared.name, _checked(OPTIONS[declared.name], value))
+
+    def needs_new_run(self, earlier: "Settings") -> bool:
+        live = {name: getattr(earlier, name) for name, option in OPTIONS.items() if option.live}
+        return replace(self, **live) != earlier
+
+
+OPTIONS: dict[str, Option] = {each.name: each.metadata["option"] for each in fields(Settings)}
+
+
+def _checked(option: Option, value: Any) -> Any:
+    if option.choices:
+        if value not in option.choices:
+            allowed = listed(option.choices, last="or")
+            raise InputError(f"{option.label} must be {allowed}, not {quoted(str(value))}.")
+        return value
+    if option.limits is None:
+        if value not in (True, False):
+            raise InputError(f"{option.label} must be True or False, not {quoted(str(value))}.")
+        return bool(value)
+
+    low, high = option.limits
+    if not isinstance(value, Real):
+        raise InputError(f"{option.label} must be a number, not {quoted(str(value))}.")
+    number = float(value)
+    if option.above_zero and number <= 0:
+        rule = "greater than 0"
+    elif not low <= number <= high:
+        rule = f"at most {high:,}" if option.above_zero else f"between {low:,} and {high:,}"
+    elif option.whole and not number.is_integer():
+        rule = "a whole number"
+    else:
+        return int(number) if option.whole else number
+    raise InputError(f"{option.label} must be {rule}, not {short_number(number)}.")
+
+
+def typed_number(text: str, label: str, whole: bool = False) -> float:
+    """A number as people type it, in any locale: 1e-3, 0.001, 0,001, 20%, 100,000."""
+    typed = re.sub(r"[\s_']", "", text).replace("−", "-")
+    if whole and re.fullmatch(r"[1-9]\d{0,2}([.,]\d{3})+", typed):
+        typed = re.sub("[.,]", "", typed)
+    elif re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", typed):
+        raise InputError(
+            f"{label}: {typed} could mean {typed.replace(',', '')} or {typed.replace(',', '.')}. "
+            "Type it one of those ways."
+        )
+    try:
+        number = float(typed.removesuffix("%").replace(",", "."))
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number):
+        example = "1000" if whole else "0.1 or 1e-3"
+        raise InputError(f"{label} must be a number such as {example}, not {quoted(text)}.")
+    return number / 100 if typed.endswith("%") else number
+
+
+def typed_setting(name: str, text: str) -> float | None:
+    """The value of a number setting from its text. Nothing, or "auto", restores the default."""
+    if text.strip().lower() in ("", "auto"):
+        default: float | None = getattr(Settings(), name)
+        return default
+    return typed_number(text, OPTIONS[name].label, OPTIONS[name].whole)

@@ -1,0 +1,1 @@
+"""Problem + Settings → Run: the loss kernel, gradient descent and its history."""

@@ -1,0 +1,72 @@
+"""Set up what is needed, then open the window.
+
+python3 run.py [DATA]    open the window
+python3 run.py test      run the tests; further arguments go to pytest
+"""
+
+import importlib.util
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+if sys.version_info < (3, 11):  # noqa: UP036
+    sys.exit(f"LogReg Lab needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
+
+from app.system_check import describe_missing, missing_libraries
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PYTHON = str(VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
+
+
+def install_system_packages() -> None:
+    missing = missing_libraries()
+    if importlib.util.find_spec("ensurepip") is None:  # Debian ships it apart from Python
+        missing["Python's venv"] = f"python3.{sys.version_info.minor}-venv"
+    if not missing:
+        return
+    if not shutil.which("apt-get"):
+        sys.exit(describe_missing(missing))
+    sudo = []
+    if os.geteuid() != 0:
+        question = f"Install {' '.join(missing.values())} with sudo apt-get? [y/N] "
+        if not sys.stdin.isatty() or input(question).strip().lower() not in ("y", "yes"):
+            sys.exit(describe_missing(missing))
+        sudo = ["sudo"]
+    apt = [*sudo, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq", "-y"]
+    subprocess.run([*apt, "update"], check=False)  # one dead source need not stop the install
+    subprocess.run([*apt, "install", "--no-install-recommends", *missing.values()], check=True)
+
+
+def install_python_packages(lock: Path) -> None:
+    stamp = VENV / lock.name
+    wanted = str(ROOT).encode() + lock.read_bytes() + (ROOT / "pyproject.toml").read_bytes()
+    if stamp.exists() and stamp.read_bytes() == wanted:
+        return
+    print("Installing into .venv. This takes a minute, once.", flush=True)
+    venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
+    pip = [PYTHON, "-m", "pip", "install", "--quiet", "--no-deps"]
+    subprocess.run([*pip, "--requirement", str(lock), "--editable", str(ROOT)], check=True)
+    stamp.write_bytes(wanted)
+
+
+def main(arguments: list[str]) -> int:
+    testing = arguments[:1] == ["test"]
+    try:
+        install_system_packages()
+        install_python_packages(
+            ROOT / ("requirements-dev.lock" if testing else "requirements.lock")
+        )
+    except subprocess.CalledProcessError:
+        sys.exit("Installing failed, for the reason above. Run this again once that is mended.")
+    if testing:
+        return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
+    # -P keeps an app.py in the user's folder from being taken for ours.
+    return subprocess.call([PYTHON, "-P", "-m", "app.launch", *arguments])
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

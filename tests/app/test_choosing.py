@@ -1,0 +1,134 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QLineEdit
+
+from tests.app.user import LEFT, Key
+from tests.examples import write_csv
+
+
+@pytest.fixture
+def own_file(tmp_path):
+    random = np.random.default_rng(0)
+    hours, sleep = random.uniform(0, 10, (2, 80)).round(2)
+    passed = np.where(hours + random.normal(size=80) > 5, "yes", "no")
+    columns = {
+        "hours": hours,
+        "sleep": sleep,
+        "group": random.choice(list("abc"), 80),
+        "passed": passed,
+    }
+    return write_csv(tmp_path / "exam.csv", columns)
+
+
+def classes(user):
+    user.settle()
+    return user.snapshot.problem.classes.names
+
+
+def test_each_way_of_choosing_classes(user):
+    user.choose("Classes", "One against the rest")
+    user.choose("Positive class", "versicolor")
+    assert classes(user) == ("not versicolor", "versicolor")
+    user.choose("Classes", "One against another")
+    assert classes(user) == ("virginica", "versicolor")
+    user.choose("Other class", "setosa")
+    assert classes(user) == ("setosa", "versicolor")
+    user.choose("Positive class", "setosa")
+    assert classes(user) == ("versicolor", "setosa")
+    assert len(user.snapshot.problem.rows) == 100
+    user.choose("Classes", "All, one-vs-rest")
+    assert classes(user) == ("setosa", "versicolor", "virginica")
+
+
+def test_the_last_but_one_class_cannot_be_unticked(user):
+    user.click("setosa")
+    user.train_to_the_end()
+    before = user.snapshot
+    user.click("virginica")
+    assert "needs two classes" in user.message
+    assert user.control("virginica").isChecked()
+    assert user.snapshot is before
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [("0", "than 0"), ("-2", "than 0"), ("quick", '"quick"')]
+)
+def test_a_bad_alpha_is_explained_and_training_carries_on(user, text, cause):
+    user.train_past(0)
+    user.type("Learning rate α", text)
+    assert cause in user.message
+    assert user.control("Learning rate α").text() == "1"
+    step = user.snapshot.step
+    user.wait(lambda: user.snapshot.step > step)
+    assert user.snapshot.rule.alpha == 1
+
+
+def test_a_new_pair_starts_a_new_run_but_swapping_the_axes_does_not(user):
+    user.click("Step")
+    user.choose("Feature on the x axis", "petal width (cm)")
+    user.settle()
+    assert user.control("Feature on the y axis").currentText() == "petal length (cm)"
+    assert user.snapshot.step == 1
+    user.choose("Feature on the y axis", "sepal width (cm)")
+    user.settle()
+    assert user.snapshot.problem.term_names == ("intercept", "sepal width", "petal width")
+    assert user.snapshot.step == 0
+
+
+def test_chosen_features_make_the_plot_a_slice_with_rings_from_the_full_model(user, qtbot):
+    user.click("Train on chosen features")
+    features = user.control("Features")
+    features.setCurrentRow(0)
+    qtbot.keyClick(features, Key.Key_Space)
+    qtbot.keyClick(user.dialog(), Key.Key_Return)
+    user.train_to_the_end()
+    problem = user.snapshot.problem
+    assert problem.term_names[1:] == ("sepal width", "petal length", "petal width")
+    assert "slice of the model, with sepal width at" in user.window.boundary.caption.text()
+    x = np.column_stack([np.ones(150), *(problem.values(feature) for feature in (1, 2, 3))])
+    predicted = (x @ user.lab.frame.lead.evaluation.model.coefficients.T).argmax(axis=1)
+    wrong = np.flatnonzero(predicted != problem.labels)
+    assert user.window.boundary.plot.ringed.tolist() == wrong.tolist() != []
+
+
+def test_a_file_opens_from_the_menu_and_its_class_column_can_be_chosen(user, qtbot, own_file):
+    user.menu("Open data")
+    name = user.dialog().findChild(QLineEdit)
+    name.setText(str(own_file))
+    qtbot.keyClick(name, Key.Key_Return)
+    assert classes(user) == ("no", "yes")
+    user.train_to_the_end()
+    assert user.lab.frame.lead.evaluation.train.accuracy > 0.85
+    user.choose("Class column", "group")
+    assert classes(user) == ("a", "b", "c")
+
+
+def test_a_dropped_file_opens(user, own_file):
+    content = QMimeData()
+    content.setUrls([QUrl.fromLocalFile(str(own_file))])
+    how = Qt.DropAction.CopyAction, content, LEFT, Qt.KeyboardModifier.NoModifier
+    plot = user.window.boundary.plot.viewport()
+    QApplication.sendEvent(plot, QDragEnterEvent(QPointF(200, 200), *how))
+    QApplication.sendEvent(plot, QDropEvent(QPointF(200, 200), *how))
+    assert classes(user) == ("no", "yes")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (None, "No such file"),
+        (b"", "is empty"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x01\0", "binary"),
+    ],
+)
+def test_a_bad_file_is_explained_and_the_work_stays(user, tmp_path, content, cause):
+    user.click("Step")
+    user.settle()
+    before, path = user.snapshot, tmp_path / "data.csv"
+    if content is not None:
+        path.write_bytes(content)
+    user.open(path)
+    assert cause in user.message
+    assert user.snapshot is before

@@ -1,0 +1,131 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QColor, QWheelEvent
+from PySide6.QtWidgets import QApplication
+
+from app.theme import theme
+from logreg_core import fit
+from tests.app.user import LEFT, Key
+
+
+@pytest.mark.parametrize("scale", [True, False])
+def test_the_painted_boundary_lies_where_the_prediction_changes(user, scale):
+    if not scale:
+        user.click("Scaling and test split")
+        user.click("Standardise features")
+    user.type("Step limit", "2000")
+    user.train_to_the_end()
+    result = fit("iris", features=[3, 4], max_steps=2000, scale=scale)
+    plot = user.window.boundary.plot
+    picture = plot.viewport().grab().toImage()
+    ink = QColor(theme().text).lightness()
+    crossings = 0
+    for width in (0.75, 2.58):  # heights with no rows in the way
+        lengths = np.linspace(0.8, 7.1, 3000)
+        predicted = result.predict(np.column_stack((lengths, np.full(3000, width))))
+        changes = lengths[1:][predicted[1:] != predicted[:-1]]
+        # pyqtgraph's own mapping, which also places the ticks.
+        pixels = [
+            plot.mapFromScene(plot.box.mapViewToScene(QPointF(x, width)))
+            for x in (0.8, *changes, 7.1)
+        ]
+        across = np.arange(pixels[0].x(), pixels[-1].x())
+        inked = across[
+            [picture.pixelColor(x, pixels[0].y()).lightness() < ink + 70 for x in across]
+        ]
+        expected = np.array([pixel.x() for pixel in pixels[1:-1]])
+        if len(inked) or len(expected):
+            gaps = np.abs(inked[:, None] - expected)
+            assert gaps.min(axis=0).max() <= 2
+            assert gaps.min(axis=1).max() <= 5
+        crossings += len(expected)
+    assert crossings >= 1
+
+
+def test_pointing_at_a_row_reads_out_its_values_and_probability(user):
+    user.train_to_the_end()
+    plot = user.window.boundary.plot
+    user.point_at(plot, plot.to_pixels(np.array(6.9), np.array(2.3)))
+    chance = fit("iris", features=[3, 4]).probabilities([[6.9, 2.3]])[0, 2]
+    lines = plot.readout.text().splitlines()
+    assert lines[0].startswith("Row 119: virginica")
+    assert lines[1:4] == ["petal length: 6.9", "petal width: 2.3", f"P(virginica) = {chance:.3f}"]
+
+
+def test_zooming_and_panning_redraw_the_boundary_and_can_be_undone(user, qtbot):
+    user.click("Step")
+    user.settle()
+    plot = user.window.boundary.plot
+    whole = plot.spans
+    at = QPointF(user.point_at(plot, (250, 200)))
+    none = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase
+    wheel = QWheelEvent(at, plot.viewport().mapToGlobal(at), QPoint(), QPoint(0, 360), *none, False)
+    QApplication.sendEvent(plot.viewport(), wheel)
+    (left, right), _ = plot.spans
+    assert right - left < 0.7 * (whole[0][1] - whole[0][0])
+    qtbot.keyClick(plot, Key.Key_Right)
+    (panned, right), _ = plot.spans
+    assert panned > left
+    assert (
+        panned - 1e-9 <= plot.segments[..., 0].min() < plot.segments[..., 0].max() <= right + 1e-9
+    )
+    user.click("Show all")
+    np.testing.assert_allclose(plot.spans, whole)
+
+
+@pytest.mark.parametrize("switches", [(), ("log steps", "log cost")])
+def test_the_cost_plot_reads_out_each_model_on_any_axes(user, switches):
+    user.type("Step limit", "20")
+    user.train_to_the_end()
+    for switch in (*switches, "test"):
+        user.click(f"Cost plot: {switch}")
+    plot = user.window.cost.plot
+    cost = fit("iris", features=[3, 4], max_steps=5).models[2].cost
+    user.point_at(plot, plot.pixels_of(np.array(5.0), np.array(cost)))
+    lines = plot.readout.text().splitlines()
+    assert lines[0] == "step 5"
+    assert lines[3].startswith(f"virginica: {cost:.4g}, test 0.")
+
+
+def test_results_show_the_accuracies_the_confusion_and_the_equation(user):
+    user.train_to_the_end()
+    results, expected = user.window.results, fit("iris", features=[3, 4])
+    assert results.test.tally.text() == f"{expected.evaluation.test.right} of 30"
+    user.choose("Rows of the confusion matrix", "Training rows")
+    cells = results.confusion.model()
+    shown = [[int(cells.index(row, column).data()) for column in range(3)] for row in range(3)]
+    assert shown == expected.evaluation.train.counts.tolist()
+    setosa = expected.models[0]
+    assert f"{-setosa.coefficients[1]:.4g}·petal length" in results.equations.lines[0].text()
+    user.choose("Units of the equation", "θ as trained")
+    assert f"{-setosa.theta[1]:.4g}·std(petal length)" in results.equations.lines[0].text()
+
+
+def test_each_pair_has_its_own_model_and_a_click_enlarges_it_with_its_run(user, qtbot):
+    user.type("Step limit", "300")
+    user.press(Key.Key_2, Qt.KeyboardModifier.ControlModifier)
+    user.train_to_the_end()
+    panels = {panel.pair: panel for panel in user.window.pairs.panels}
+    assert len(panels) == 6
+    for (x, y), panel in panels.items():
+        expected = fit("iris", features=[x + 1, y + 1], max_steps=300)
+        np.testing.assert_array_equal(panel.plot.evaluation.model.theta, expected.snapshot.theta)
+        assert f"train {expected.train_accuracy:.1%}" in panel.title.text()
+    sepals = panels[0, 1].plot.evaluation.model.theta
+    qtbot.mouseClick(panels[0, 1].plot.viewport(), LEFT)
+    user.settle()
+    assert user.window.boundary.isVisible()
+    assert user.control("Feature on the x axis").currentText() == "sepal length (cm)"
+    np.testing.assert_array_equal(user.window.boundary.plot.evaluation.model.theta, sepals)
+    assert list(user.lab.frame.runs) == [(0, 1)]
+
+
+def test_with_chosen_features_every_panel_is_a_slice_of_the_one_model(user):
+    user.menu("One-vs-rest on raw Iris")
+    user.menu("All pairs")
+    user.train_to_the_end()
+    assert {panel.plot.evaluation for panel in user.window.pairs.panels} == {
+        user.lab.frame.lead.evaluation
+    }
+    assert "slice" in user.window.pairs.caption.text()

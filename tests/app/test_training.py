@@ -1,0 +1,135 @@
+import threading
+
+import numpy as np
+import pytest
+
+from logreg_core import fit
+from tests.app.user import Key
+
+PETALS = {"features": ["petal length", "petal width"]}
+
+
+def test_the_window_opens_on_iris_petals_ready_to_train(user):
+    assert user.control("Feature on the x axis").currentText() == "petal length (cm)"
+    assert user.control("Feature on the y axis").currentText() == "petal width (cm)"
+    assert len(user.window.boundary.plot.crowd.rows) == 150
+    assert user.snapshot.costs == pytest.approx([np.log(2)] * 3)
+    assert "Press Space" in user.status
+
+
+def test_space_trains_and_pauses_and_the_pauses_change_nothing(user):
+    user.press(Key.Key_Space)
+    user.wait(lambda: user.snapshot.step > 1)
+    user.press(Key.Key_Space)
+    user.settle()
+    assert user.status.startswith("Paused")
+    paused_at = user.snapshot.step
+    user.click("Step")
+    user.settle()
+    assert user.snapshot.step == paused_at + 1
+    user.train_to_the_end()
+    np.testing.assert_array_equal(user.snapshot.theta, fit("iris", **PETALS).snapshot.theta)
+
+
+def test_the_status_line_says_why_each_model_stopped(user):
+    user.type("Step limit", "5000")
+    user.train_to_the_end()
+    steps = fit("iris", **PETALS).models[1].steps
+    assert f"versicolor stopped by ε after {steps:,} steps" in user.status
+    assert "setosa and virginica reached the limit of 5,000 steps" in user.status
+    assert "converged" not in user.status
+
+
+def test_reset_goes_back_to_step_0(user):
+    user.train_past(1)
+    user.click("Reset")
+    user.settle()
+    assert (user.snapshot.step, user.lab.activity) == (0, "paused")
+    assert len(user.window.boundary.plot.segments) == 0
+
+
+def test_changing_alpha_mid_run_keeps_the_earlier_cost_curve_and_marks_it(user):
+    user.train_past(2)
+    before = user.snapshot.curves[0].cost
+    user.type("Learning rate α", "1e-1")
+    user.wait(
+        lambda: user.snapshot.changes and user.snapshot.step > user.snapshot.changes[0].steps[0]
+    )
+    (change,) = user.snapshot.changes
+    assert (change.setting, change.value, user.lab.activity) == ("alpha", 0.1, "training")
+    costs, at = user.snapshot.curves[0].cost, change.steps[0]
+    np.testing.assert_array_equal(costs[: len(before)], before)
+    assert costs[at] - costs[at + 1] < (costs[at - 1] - costs[at]) / 9
+
+
+def test_the_sliders_move_by_round_values_and_an_empty_box_is_automatic_again(user, qtbot):
+    qtbot.keyClick(user.control("Learning rate α slider"), Key.Key_PageDown)
+    qtbot.keyClick(user.control("Stop below ε slider"), Key.Key_Home)
+    user.settle()
+    assert user.snapshot.rule[:2] == (0.1, 0)
+    assert user.control("Learning rate α").text() == "0.1"
+    user.type("Stop below ε", "")
+    assert user.control("Stop below ε").text() == "1e-5"
+
+
+def test_space_in_a_number_box_trains_with_what_was_typed(user, qtbot):
+    edit = user.control("Learning rate α")
+    edit.setFocus()
+    edit.selectAll()
+    qtbot.keyClicks(edit, "0,25 ")
+    user.settle()
+    assert (user.snapshot.rule.alpha, user.lab.activity) == (0.25, "training")
+
+
+@pytest.mark.parametrize(
+    ("name", "tight", "loose"), [("Step limit", "20", "60"), ("Stop below ε", "0.01", "0.001")]
+)
+def test_a_stopped_run_can_go_on(user, name, tight, loose):
+    user.type(name, tight)
+    user.train_to_the_end()
+    stopped_at = user.snapshot.steps
+    user.type(name, loose)
+    user.settle()
+    assert user.snapshot.steps == stopped_at
+    user.train_to_the_end()
+    assert all(np.greater(user.snapshot.steps, stopped_at))
+
+
+def test_switching_classes_mid_run_never_shows_a_stale_frame(user, qtbot):
+    user.type("Step limit", "1e9")
+    qtbot.keyClick(user.control("Speed"), Key.Key_End)
+    user.train_past(1000)
+    seen = []
+    user.lab.frame_changed.connect(lambda: seen.append(user.lab.frame))
+    user.click("setosa")
+    assert len(user.window.boundary.plot.segments) == 0
+    assert user.window.cost.plot.snapshot is None
+    user.settle()
+    shown = {(f.lead.snapshot.problem.classes.names, f.lead.snapshot.step) for f in seen if f}
+    assert shown == {(("versicolor", "virginica"), 0)}
+
+
+def test_closing_mid_run_ends_the_worker(user, qtbot):
+    user.type("Step limit", "1e9")
+    user.type("Stop below ε", "0")
+    qtbot.keyClick(user.control("Speed"), Key.Key_End)
+    user.train_past(1000)
+    assert "trainer" in [thread.name for thread in threading.enumerate()]
+    user.window.close()
+    assert "trainer" not in [thread.name for thread in threading.enumerate()]
+
+
+def test_the_lessons_really_run_and_leave_no_settings_behind(user):
+    user.type("Step limit", "777")
+    user.menu("One-vs-rest on raw Iris")
+    assert "Brammer" in user.message
+    user.train_to_the_end()
+    assert user.snapshot.steps == pytest.approx((2896, 5000, 9090), rel=0.4)
+    assert user.snapshot.stopped == ("epsilon",) * 3
+    user.menu("A million steps on setosa")
+    user.train_to_the_end()
+    assert user.snapshot.theta[0] == pytest.approx([-10.81, -2.37, 5.56, -10.29, -9.65], abs=0.8)
+    assert user.window.results.test.figure.text() == "100%"
+    user.choose("Data", "Iris")
+    user.settle()
+    assert user.snapshot.rule == (1, 1e-5, 777)

@@ -1,0 +1,109 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSlider,
+    QApplication,
+    QComboBox,
+    QLineEdit,
+    QMessageBox,
+    QScrollArea,
+    QTabBar,
+)
+
+from logreg_core.training.run import Run
+from tests.app.user import Key
+
+
+def test_every_control_has_a_name_and_a_tooltip_and_is_reached_by_tab(user):
+    for name in ("Start and seed", "Scaling and test split", "setosa"):
+        user.click(name)
+    user.settle()
+    page = user.window.centralWidget()
+    controls = {
+        each
+        for kind in (QAbstractButton, QAbstractSlider, QComboBox, QLineEdit, QTabBar)
+        for each in page.findChildren(kind)
+        if each.isVisible() and each.isEnabled() and not each.inherits("QScrollBar")
+        if not each.inherits("QTableCornerButton")
+    }
+    assert len(controls) > 30
+    assert [each for each in controls if not (each.accessibleName() and each.toolTip())] == []
+    reached = set()
+    for _ in range(80):
+        user.press(Key.Key_Tab)
+        reached.add(QApplication.focusWidget())
+    # Arrow keys, not Tab, move within a group of radio buttons.
+    assert [each.accessibleName() for each in controls - reached] in (
+        [],
+        ["Train on chosen features"],
+    )
+
+
+def test_space_ticks_a_box_that_tab_reached_instead_of_training(user):
+    user.control("virginica").setFocus()
+    user.press(Key.Key_Space)
+    user.settle()
+    assert (user.lab.activity, len(user.snapshot.problem.rows)) == ("paused", 100)
+
+
+def test_the_first_screen_fits_1280_by_720_without_scrolling(user):
+    assert user.window.size().toTuple() == (1280, 720)
+    for area in user.window.findChildren(QScrollArea):
+        assert area.verticalScrollBar().maximum() == 0
+        assert area.widget().width() <= area.viewport().width()
+
+
+def test_the_theme_changes_the_plots_too_and_keeps_the_run(user):
+    def lightness():
+        return user.window.cost.plot.grab().toImage().pixelColor(3, 3).lightness()
+
+    user.click("Step")
+    user.menu("Light theme")
+    assert lightness() > 240
+    user.menu("Dark theme")
+    assert lightness() < 50
+    user.settle()
+    assert user.snapshot.step == 1
+
+
+def test_an_error_in_the_worker_shows_a_message_and_the_window_carries_on(user, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(Run, "advance", lambda *_: 1 / 0)
+        user.click("Train")
+        user.wait(lambda: user.window.findChild(QMessageBox))
+    assert "ZeroDivisionError" in user.dialog().text()
+    user.dialog().close()
+    user.click("Reset")
+    user.train_to_the_end()
+    assert user.snapshot.step == 100_000
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can be without a screen")
+def test_launching_with_no_screen_names_the_real_cause():
+    hidden = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    environment = {name: value for name, value in os.environ.items() if name not in hidden}
+    command = [sys.executable, "-m", "app.launch"]
+    launched = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert launched.returncode == 2
+    assert "DISPLAY is not set" in launched.stderr
+
+
+def test_the_first_paint_waits_for_neither_numba_nor_polars():
+    program = """
+import sys
+from PySide6.QtWidgets import QApplication
+from app.main_window import MainWindow
+application = QApplication([])
+window = MainWindow()
+window.show()
+window.grab()
+print(len(window.boundary.plot.crowd.rows), {"numba", "polars", "scipy"} & set(sys.modules))
+window.close()
+"""
+    assert (
+        subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "150 set()"
+    )

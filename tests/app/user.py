@@ -1,0 +1,89 @@
+"""A user of the window, who finds controls by their accessible names and presses them."""
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QApplication, QComboBox, QDialog, QWidget
+
+Key = Qt.Key
+LEFT = Qt.MouseButton.LeftButton
+
+
+class User:
+    def __init__(self, window, qtbot):
+        self.window, self.qtbot, self.lab = window, qtbot, window.lab
+
+    @property
+    def snapshot(self):
+        return self.lab.frame.lead.snapshot
+
+    @property
+    def status(self):
+        return self.window.status.text.text()
+
+    @property
+    def message(self):
+        return self.window.notice.text.text() if self.window.notice.isVisible() else ""
+
+    def control(self, name):
+        named = [
+            each for each in self.window.findChildren(QWidget) if each.accessibleName() == name
+        ]
+        (found,) = [each for each in named if each.isVisible()]
+        return found
+
+    def dialog(self):
+        (found,) = [each for each in self.window.findChildren(QDialog) if each.isVisible()]
+        return found
+
+    def click(self, name):
+        QApplication.processEvents()
+        control = self.control(name)
+        self.qtbot.mouseClick(control, LEFT, pos=QPoint(8, control.height() // 2))
+
+    def press(self, key, modifier=Qt.KeyboardModifier.NoModifier):
+        self.qtbot.keyClick(QApplication.focusWidget() or self.window, key, modifier)
+
+    def type(self, name, text):
+        edit = self.control(name)
+        edit.selectAll()
+        self.qtbot.keyClick(edit, Key.Key_Delete)
+        self.qtbot.keyClicks(edit, text)
+        self.qtbot.keyClick(edit, Key.Key_Return)
+
+    def choose(self, name, text):
+        box = name if isinstance(name, QComboBox) else self.control(name)
+        assert box.findText(text) >= 0, [box.itemText(n) for n in range(box.count())]
+        box.showPopup()
+        box.view().setCurrentIndex(box.model().index(box.findText(text), 0))
+        self.qtbot.keyClick(box.view(), Key.Key_Return)
+
+    def menu(self, text):
+        (action,) = [a for a in self.window.menuBar().findChildren(QAction) if a.iconText() == text]
+        action.trigger()
+
+    def wait(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
+
+    def settle(self):
+        self.wait(lambda: self.lab.is_settled)
+
+    def train_past(self, step):
+        self.click("Train")
+        self.wait(lambda: self.lab.frame and self.snapshot.step > step)
+
+    def train_to_the_end(self):
+        self.settle()
+        self.qtbot.keyClick(self.control("Speed"), Key.Key_End)
+        self.click("Train")
+        self.wait(lambda: self.lab.activity == "finished")
+
+    def open(self, path):
+        self.lab.open(path)
+        self.settle()
+
+    def point_at(self, plot, pixel):
+        """Move the mouse to a pixel of the plot area, and return that place in the viewport."""
+        place = plot.mapFromScene(plot.box.mapToScene(*pixel))
+        self.qtbot.mouseMove(plot.viewport(), place + QPoint(1, 1))
+        self.qtbot.mouseMove(plot.viewport(), place)
+        return place

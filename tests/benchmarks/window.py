@@ -1,0 +1,37 @@
+"""A real window for the benchmarks to drive."""
+
+import sys
+import time
+from contextlib import contextmanager
+
+from PySide6.QtWidgets import QApplication
+
+from app.launch import GIL_SECONDS
+from app.main_window import MainWindow
+
+
+@contextmanager
+def open_window():
+    sys.setswitchinterval(GIL_SECONDS)
+    application = QApplication.instance() or QApplication([])
+    window = MainWindow()
+    window.show()
+    settle(window.lab)
+    yield window
+    window.close()
+    application.processEvents()
+
+
+def run_until(condition):
+    """Run the event loop, and return the longest time that it was held up, in seconds."""
+    longest = 0
+    while not condition():
+        started = time.perf_counter()
+        QApplication.processEvents()
+        time.sleep(0.001)
+        longest = max(longest, time.perf_counter() - started)
+    return longest
+
+
+def settle(lab):
+    return run_until(lambda: lab.is_settled)

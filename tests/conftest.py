@@ -1,0 +1,16 @@
+import os
+import threading
+
+import pytest
+from hypothesis import settings
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _no_thread_is_left_running():
+    before = set(threading.enumerate())
+    yield
+    assert not set(threading.enumerate()) - before

@@ -1,0 +1,74 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from logreg_core import fit
+from logreg_core.cli.main import main
+from tests.examples import columns_of, noisy_classes, write_csv
+
+
+def test_fit_prints_json_with_the_same_model_as_python(capsys):
+    options = "--features 3,4 --positive virginica --alpha 0,5 --max-steps 200 --no-scale"
+    assert main(["fit", "iris", "--json", *options.split()]) == 0
+    report = json.loads(capsys.readouterr().out)
+    expected = fit(
+        "iris", features=[3, 4], positive="virginica", alpha=0.5, max_steps=200, scale=False
+    )
+    assert report["terms"] == ["intercept", "petal length", "petal width"]
+    assert report["classes"] == {"setosa": 50, "versicolor": 50, "virginica": 50}
+    assert report["models"][0]["theta"] == expected.models[0].theta.tolist()
+    assert report["models"][0]["stopped"] == "step_limit"
+
+
+def test_fit_reads_a_file_and_says_why_training_stopped(tmp_path, capsys):
+    path = write_csv(tmp_path / "mine.csv", columns_of(*noisy_classes(100)))
+    assert main(["fit", str(path), "--test-share", "0"]) == 0
+    text = capsys.readouterr().out
+    assert "stopped by ε after" in text
+    assert "converged" not in text
+    assert "Test accuracy" not in text
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("iris --alpha 0", "greater than 0"),
+        ("iris --alpha -1", "greater than 0"),
+        ("iris --alpha fast", 'not "fast"'),
+        ("iris --alpha nan", "must be a number"),
+        ("iris --max-steps 1.5", "whole number"),
+        ("iris --init sevens", "zeros, ones, uniform or normal"),
+        ("iris --classes setosa", "needs two classes"),
+        ("iris --positive rose", 'no class "rose"'),
+        ("iris --features 9", 'no column "9"'),
+        ("iris --features species", "is the class"),
+        ("iris --colour red", "--colour"),
+        ("absent.csv", "No such file"),
+        ("empty.csv", "empty"),
+        ("binary.csv", "binary"),
+        (".", "Cannot open"),
+    ],
+)
+def test_bad_input_exits_2_with_one_line_that_names_the_cause(
+    arguments, cause, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "empty.csv").touch()
+    (tmp_path / "binary.csv").write_bytes(np.random.default_rng(0).bytes(5000))
+    assert main(["fit", *arguments.split()]) == 2
+    output = capsys.readouterr()
+    assert cause in output.err.replace("empty.csv", "").replace("binary.csv", "")
+    assert (output.out, output.err.count("\n")) == ("", 1)
+
+
+def test_training_stopped_by_the_user_is_reported_as_such():
+    result = fit("iris", epsilon=0, max_steps=10**9, keep_going=lambda step: step == 0)
+    assert {model.stopped for model in result.models} == {"user"}
+
+
+def test_the_engine_trains_without_importing_qt():
+    program = "import sys, logreg_core; logreg_core.fit('iris'); print('PySide6' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "False"
