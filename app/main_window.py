@@ -9,8 +9,10 @@ from app.controls.sidebar import Sidebar
 from app.controls.toolbar import Toolbar
 from app.dialogs.messages import show_fault
 from app.menus import add_menus
+from app.panels.loading_bar import LoadingBar
 from app.panels.notice_bar import NoticeBar
 from app.panels.results import ResultsView
+from app.panels.rows import RowsView
 from app.panels.status import StatusLine
 from app.plots.boundary_view import BoundaryView
 from app.plots.cost_view import CostView
@@ -32,15 +34,17 @@ class MainWindow(QMainWindow):
         self.preferences = Preferences(self)
         self._apply_theme()
 
-        self.data = DataCommands(self, lab)
+        self.data = DataCommands(self, lab, self.preferences)
         self.toolbar = Toolbar(lab, self.data.ask_for_file)
         self.boundary, self.pairs = BoundaryView(lab), PairsView(lab)
         self.cost, self.results = CostView(lab), ResultsView(lab)
-        self.notice, self.status = NoticeBar(lab), StatusLine(lab)
+        self.notice, self.status = NoticeBar(lab, self.data.review), StatusLine(lab)
+        self.rows, self.loading = RowsView(lab), LoadingBar(lab)
         self.tabs = QTabWidget()
         described(self.tabs.tabBar(), "Views", "What to show (Ctrl+1, Ctrl+2, …)")
         self.tabs.addTab(self.boundary, "Boundary")
         self.tabs.addTab(self.pairs, "All pairs")
+        self.tabs.addTab(_rows_tab(lab, self.rows), "Rows")
         self.pairs.enlarged.connect(lambda: self.tabs.setCurrentWidget(self.boundary))
         self._lay_out()
         add_menus(self, lab, self.data, self.tabs, self.preferences)
@@ -70,11 +74,17 @@ class MainWindow(QMainWindow):
 
     def _lay_out(self) -> None:
         right = _split(Qt.Orientation.Vertical, {card(self.cost): 325, card(self.results): 405})
-        cards: dict[QWidget, int] = {card(Sidebar(self.lab)): 250, card(self.tabs): 730, right: 420}
+        cards: dict[QWidget, int] = {
+            card(Sidebar(self.lab, self.data.review)): 250,
+            card(self.tabs): 730,
+            right: 420,
+        }
         across = _split(Qt.Orientation.Horizontal, cards)
         across.setStretchFactor(0, 0)
         right.setMinimumWidth(350)
-        body = column(across, self.notice, self.status, margins=(9, 9, 9, 9), spacing=7, tall=0)
+        body = column(
+            across, self.loading, self.notice, self.status, margins=(9, 9, 9, 9), spacing=7, tall=0
+        )
         page = holding(column(self.toolbar, body, spacing=0, tall=1))
         page.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # so a click anywhere commits typed text
         self.setCentralWidget(page)
@@ -85,6 +95,11 @@ class MainWindow(QMainWindow):
     def _apply_theme(self) -> None:
         apply_theme(self, self.preferences.theme)
         self.lab.theme_changed.emit()
+
+
+def _rows_tab(lab: Lab, rows: RowsView) -> QWidget:
+    """The plot stays in sight above the table, so that a selection shows in both."""
+    return _split(Qt.Orientation.Vertical, {BoundaryView(lab, brief=True): 330, rows: 370})
 
 
 def _split(direction: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:

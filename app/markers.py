@@ -48,6 +48,7 @@ def _marker(level: int, look: Look, size: float, ratio: float, colours: Theme) -
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.translate(side / 2, side / 2)
         if look == "ring":
+            painter.setOpacity(1 if size > 7 else 0.7)  # small rings come in crowds
             painter.setPen(QPen(QColor(colours.danger), size / 6))
             painter.drawEllipse(QPointF(), 0.92 * size, 0.92 * size)
         elif look == "selected":

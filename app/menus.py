@@ -12,7 +12,7 @@ from app.commands import DataCommands
 from app.dialogs.messages import show_message
 from app.preferences import Preferences
 from app.state import Lab
-from app.text import no_shortcut
+from app.text import no_shortcut, shortened
 from app.theme import CHOICES
 from logreg_core import __version__
 from logreg_core.lessons import built_in_lessons
@@ -30,6 +30,10 @@ def add_menus(
     bar = window.menuBar()
     file = bar.addMenu("&File")
     _add(file, "&Open data…", data.ask_for_file, "Ctrl+O")
+    recent = file.addMenu("Open &recent")
+    recent.aboutToShow.connect(partial(_list_recent, recent, lab, preferences))
+    _add(file, "&Paste a table", data.paste, "Ctrl+V")
+    _add(file, "Re&view data…", data.review, "Ctrl+I")
     file.addSeparator()
     _add(file, "&Quit", window.close, "Ctrl+Q")
 
@@ -66,6 +70,17 @@ def _add(menu: QMenu, text: str, run: Callable[[], object], *keys: str) -> QActi
     action.setAutoRepeat("Ctrl+Right" in keys)  # only stepping is worth holding a key for
     action.triggered.connect(lambda: run())
     return action
+
+
+def _list_recent(menu: QMenu, lab: Lab, preferences: Preferences) -> None:
+    menu.clear()
+    for path in preferences.recent_files:
+        text = f"{path.name}   ({shortened(str(path.parent), 50)})"
+        _add(menu, no_shortcut(text), partial(lab.open, path))
+    menu.addSeparator()
+    _add(menu, "Clear this list", preferences.forget_files).setEnabled(
+        bool(preferences.recent_files)
+    )
 
 
 def _show_shortcuts(window: QMainWindow) -> None:

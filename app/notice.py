@@ -1,9 +1,38 @@
 """A message for the strip above the status line."""
 
 from dataclasses import dataclass
+from os.path import isfile
+from pathlib import Path
+
+from logreg_core.data.source import Pasted, Reading, Source
+from logreg_core.data.summary import overview
+from logreg_core.live.scene import Scene
+from logreg_core.messages import counted, short_number
+
+_NOTES_SHOWN = 2
 
 
 @dataclass(frozen=True)
 class Notice:
     text: str
     is_error: bool = False
+    review: tuple[Source, Reading] | None = None  # what its "Review…" opens
+
+
+def can_be_reviewed(source: Source) -> bool:
+    if isinstance(source, str | Path):
+        return isfile(source)  # noqa: PTH113 (Path.is_file raises on a name that is too long)
+    return isinstance(source, Pasted)
+
+
+def notice_of_opening(scene: Scene) -> Notice | None:
+    """What was made of a user's table. A built-in one needs no word."""
+    table, task = scene.setup.table, scene.setup.task
+    if table.origin is None or not isinstance(table.origin.source, Path | Pasted):
+        return None
+    sentences = [overview(table, task.target), *table.notes[:_NOTES_SHOWN]]
+    if task.cut is not None:
+        sentences.insert(1, f"It is cut in two at {short_number(task.cut)}, to make classes.")
+    if len(table.notes) > _NOTES_SHOWN:
+        sentences.append(f"({counted(len(table.notes) - _NOTES_SHOWN, 'more note')})")
+    return Notice(" ".join(sentences), review=(table.origin.source, table.origin.reading))

@@ -1,6 +1,10 @@
 """What is remembered between launches."""
 
+from pathlib import Path
+
 from PySide6.QtCore import QObject, QSettings, Signal
+
+_MOST_RECENT = 8
 
 
 class Preferences(QObject):
@@ -19,3 +23,15 @@ class Preferences(QObject):
     def set_theme(self, choice: str) -> None:
         self._store.setValue("theme", choice)
         self.theme_changed.emit()
+
+    @property
+    def recent_files(self) -> list[Path]:
+        stored = self._store.value("recent", [], list)
+        return [Path(str(each)) for each in stored] if isinstance(stored, list) else []
+
+    def remember_file(self, path: Path) -> None:
+        newest_first = dict.fromkeys([path.absolute(), *self.recent_files])
+        self._store.setValue("recent", [str(each) for each in newest_first][:_MOST_RECENT])
+
+    def forget_files(self) -> None:
+        self._store.remove("recent")

@@ -5,15 +5,18 @@ A change takes effect only once its scene has been built, so bad input loses not
 
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from app.background import Background, Report
-from app.notice import Notice
-from logreg_core.data.loading import load
+from app.notice import Notice, can_be_reviewed, notice_of_opening
+from logreg_core.arrays import Indices
+from logreg_core.data.loading import load, read
 from logreg_core.data.pairs import Pair
+from logreg_core.data.source import Reading, Source
+from logreg_core.data.table import Table
 from logreg_core.data.task import task_from_names
 from logreg_core.lessons import Lesson
 from logreg_core.live.frame import Activity, Frame
@@ -23,12 +26,14 @@ from logreg_core.messages import InputError
 from logreg_core.settings import Settings
 
 _QUICK_CELLS = 100_000
-_STAGING = "staging"
+_LOADING, _STAGING = "loading", "staging"
 
 
 class Lab(QObject):
     scene_changed = Signal()  # also after a refused change, so that controls go back
     frame_changed = Signal()  # `frame` or `activity`
+    selection_changed = Signal()
+    opened = Signal()
     notice_changed = Signal()
     theme_changed = Signal()
     failed = Signal(object)
@@ -40,6 +45,8 @@ class Lab(QObject):
         self.frame: Frame | None = None  # always of the current scene's run
         self.activity: Activity = "paused"
         self.notice: Notice | None = None
+        self.selection: Indices = np.empty(0, int)  # rows of the table
+        self.loading: Source = "iris"  # the last source asked for
         self._wanted = self.scene.setup  # runs ahead of the scene while that is being built
         self._lesson: Lesson | None = None
         self._settings_before_lesson = Settings()
@@ -57,20 +64,36 @@ class Lab(QObject):
 
     # Choosing what to learn
 
-    def open(self, source: str | Path) -> None:
-        settings = self._own_settings()
+    def open(
+        self, source: Source, reading: Reading | None = None, ready: Table | None = None
+    ) -> None:
+        """Read a table and show it. `ready` is the table, where it has been read already."""
+        asked, settings = reading or Reading(), self._own_settings()
 
         def work(report: Report) -> Scene:
-            return stage(first_setup(load(source), settings))
+            table = ready or read(source, asked, report=report)
+            report(0.95)
+            return stage(first_setup(table, settings))
 
-        self.background.submit(_STAGING, work, self._opened, self.refuse)
+        def refused(error: InputError) -> None:
+            self.refuse(error, review=(source, asked) if can_be_reviewed(source) else None)
+
+        self.loading = source
+        self.background.submit(_LOADING, work, self._opened, refused)
+
+    @property
+    def load_progress(self) -> float | None:
+        return self.background.progress(_LOADING)
+
+    def cancel_loading(self) -> None:
+        self.background.cancel(_LOADING)
 
     def open_lesson(self, lesson: Lesson) -> None:
         table = load(lesson.data)
         setup = Setup(table, task_from_names(table, **lesson.task), lesson.settings, on_pair=False)
         settings = self._own_settings()
-        self.background.cancel(_STAGING)
-        self._opened(stage(setup))
+        self.cancel_loading()
+        self._replace_table(stage(setup))
         self._lesson, self._settings_before_lesson = lesson, settings
         self.tell(Notice(f"{lesson.title}. {lesson.caption}"))
 
@@ -110,6 +133,10 @@ class Lab(QObject):
         self._following = following
         self._trainer.follow(self.scene.pairs if following and self.scene.setup.on_pair else ())
 
+    def select(self, rows: Indices) -> None:
+        self.selection = rows
+        self.selection_changed.emit()
+
     # Running
 
     def train_or_pause(self) -> None:
@@ -137,9 +164,9 @@ class Lab(QObject):
         self.notice = notice
         self.notice_changed.emit()
 
-    def refuse(self, error: InputError) -> None:
+    def refuse(self, error: InputError, review: tuple[Source, Reading] | None = None) -> None:
         self._wanted = self.scene.setup
-        self.tell(Notice(str(error), is_error=True))
+        self.tell(Notice(str(error), is_error=True, review=review))
         self.scene_changed.emit()
 
     def _own_settings(self) -> Settings:
@@ -151,8 +178,16 @@ class Lab(QObject):
         return replace(self._settings_before_lesson, **since)
 
     def _opened(self, scene: Scene) -> None:
-        self._lesson = None
-        self.tell(None)
+        settings = self._own_settings()
+        self._replace_table(scene)
+        self.tell(notice_of_opening(scene))
+        if settings != scene.setup.settings:  # they were changed while the file was loading
+            self.change(lambda setup: replace(setup, settings=settings))
+        self.opened.emit()
+
+    def _replace_table(self, scene: Scene) -> None:
+        self.background.cancel(_STAGING)
+        self._lesson, self.selection = None, np.empty(0, int)
         self._show(scene)
 
     def _show(self, scene: Scene) -> None:

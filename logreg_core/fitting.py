@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,7 +17,9 @@ from logreg_core.arrays import Matrix, Vector
 from logreg_core.data.in_memory import table_from
 from logreg_core.data.loading import load
 from logreg_core.data.problem import Problem, build_problem
-from logreg_core.data.table import ColumnName, Table
+from logreg_core.data.source import ColumnName
+from logreg_core.data.summary import table_notes
+from logreg_core.data.table import Table
 from logreg_core.data.task import task_from_names
 from logreg_core.settings import Settings
 from logreg_core.training.history import CostCurve
@@ -58,7 +59,8 @@ class Fit:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return self.problem.table.notes + self.problem.notes
+        task = self.problem.task
+        return table_notes(self.problem.table, (task.target, *task.features)) + self.problem.notes
 
     @property
     def train_accuracy(self) -> float | None:
@@ -113,7 +115,7 @@ def fit(
     """
     chosen = Settings(**settings)
     if isinstance(data, str | PathLike):
-        data = load(data if isinstance(data, str) else Path(data))
+        data = load(data)
     table = data if isinstance(data, Table) else table_from(data)
     task = task_from_names(table, target, features, classes, positive, cut)
     problem = build_problem(table, task, chosen)

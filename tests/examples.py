@@ -1,6 +1,10 @@
 """Small ways to make the data that tests need."""
 
+import os
+from pathlib import Path
+
 import numpy as np
+import pytest
 
 from logreg_core import Settings, load
 from logreg_core.data.in_memory import table_from
@@ -28,3 +32,23 @@ def write_csv(path, columns):
     rows = [columns.keys(), *zip(*columns.values(), strict=True)]
     path.write_text("".join(",".join(map(str, row)) + "\n" for row in rows), encoding="utf-8")
     return path
+
+
+def samples_folder():
+    """The public sample files, which are not part of the project."""
+    if "LOGREG_SAMPLES" not in os.environ:
+        pytest.skip("LOGREG_SAMPLES is not set")
+    folder = Path(os.environ["LOGREG_SAMPLES"])
+    assert folder.is_dir(), f"LOGREG_SAMPLES is {folder}, which is not a folder"
+    return folder
+
+
+def cells_of(table):
+    """Name → values, with labels as text and None for what is missing."""
+
+    def cell(column, value):
+        if np.isnan(value):
+            return None
+        return value if column.kind == "number" else column.levels[int(value)]
+
+    return {c.name: [cell(c, value) for value in c.values.tolist()] for c in table.columns}

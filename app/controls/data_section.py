@@ -1,21 +1,25 @@
 """Which table, and which of its columns is the class."""
 
+from collections.abc import Callable
+
 from PySide6.QtWidgets import QCheckBox
 
 from app.controls.number_edit import NumberEdit
+from app.controls.shape_controls import ShapeControls
 from app.state import Lab
 from app.text import label, tooltip
 from app.view import View
-from app.widgets import column, combo, described, holding, row
+from app.widgets import button, column, combo, described, holding, row
 from logreg_core.data.builtin import BUILT_IN
-from logreg_core.data.task import middle_cut
+from logreg_core.data.source import Shape
+from logreg_core.data.task import is_measurement, middle_cut
 from logreg_core.live.scene import Setup
 from logreg_core.messages import counted, short_number
 from logreg_core.settings import typed_number
 
 
 class DataSection(View):
-    def __init__(self, lab: Lab) -> None:
+    def __init__(self, lab: Lab, review: Callable[[], None]) -> None:
         super().__init__(lab)
         self.source = combo("Data", "A built-in table. Open data… reads your own.", self._open)
         self.summary = label(muted=True, wrap=True)
@@ -30,9 +34,20 @@ class DataSection(View):
         self.cut_at.typed.connect(self._cut_typed)
         self._target_row = holding(row(label("Predict"), self.target, wide=1))
         self._cut_row = holding(row(self.cut, None, self.cut_at))
-        heading = label("Data", "heading")
+        self._review = button(
+            "Review…", "See and change how the table was read (Ctrl+I)", review, "link"
+        )
+        heading = row(label("Data", "heading"), None, self._review)
         self.setLayout(
-            column(heading, self.source, self._target_row, self._cut_row, self.summary, spacing=5)
+            column(
+                heading,
+                self.source,
+                ShapeControls(lab),
+                self._target_row,
+                self._cut_row,
+                self.summary,
+                spacing=5,
+            )
         )
 
     def show_scene(self) -> None:
@@ -41,9 +56,13 @@ class DataSection(View):
         self.source.clear()
         for name, title in BUILT_IN.items():
             self.source.addItem(title, name)
-        if self.source.findText(table.name) < 0:
+        source = table.origin.source if table.origin else None
+        built_in = source.name if isinstance(source, Shape) else source
+        if not isinstance(built_in, str):
             self.source.insertItem(0, table.name)
-        self.source.setCurrentText(table.name)
+        self.source.setCurrentIndex(
+            self.source.findData(built_in) if isinstance(built_in, str) else 0
+        )
 
         self.target.clear()
         for n, each in enumerate(table.columns):
@@ -68,13 +87,13 @@ class DataSection(View):
     def _open(self, position: int) -> None:
         if name := self.source.itemData(position):
             self.lab.open(name)
+            self.show_scene()  # the box names what is on show, until the new table is
 
     def _choose_target(self, position: int) -> None:
         target = self.target.itemData(position)
         if target != self.lab.scene.setup.task.target:
             chosen = self.lab.scene.setup.table.columns[target]
-            is_measurement = chosen.kind == "number" and not 0 < (chosen.few_values or 0) <= 12
-            self._set_target(target, is_measurement)
+            self._set_target(target, is_measurement(chosen))
 
     def _set_target(self, target: int, cut: bool) -> None:
         def edit(setup: Setup) -> Setup:

@@ -1,5 +1,7 @@
 """The column of controls on the left. What a newcomer does not need is folded away."""
 
+from collections.abc import Callable
+
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QWidget
 
@@ -35,7 +37,7 @@ class _Fold(QWidget):
 
 
 class Sidebar(QWidget):
-    def __init__(self, lab: Lab) -> None:
+    def __init__(self, lab: Lab, review: Callable[[], None]) -> None:
         super().__init__()
         training = column(
             label("Training", "heading"),
@@ -44,7 +46,7 @@ class Sidebar(QWidget):
             editor_for(lab, "max_steps"),
             spacing=4,
         )
-        sections = DataSection(lab), ClassSection(lab), FeatureSection(lab), training
+        sections = DataSection(lab, review), ClassSection(lab), FeatureSection(lab), training
         folds = [
             _Fold(title, [editor_for(lab, name) for name in names])
             for title, names in _FOLDS.items()

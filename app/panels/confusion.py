@@ -3,19 +3,17 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
+from app.tables import ROOT, Index, Role
 from app.text import shortened, tooltip
 from app.theme import theme
 from app.widgets import described
 from logreg_core.arrays import Indices
 from logreg_core.messages import counted
 
-Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
-_ROOT = QModelIndex()
 _ROW_HEIGHT = 28
 _ROWS_IN_SIGHT = 6
 
@@ -26,7 +24,7 @@ class _Counts(QAbstractTableModel):
         self.names: tuple[str, ...] = ()
         self.counts: Indices | None = None
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.names)
 
     columnCount = rowCount

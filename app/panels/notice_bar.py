@@ -1,4 +1,6 @@
-"""The strip above the status line, for a lesson's caption or the reason that input was refused."""
+"""The strip above the status line, for a caption, a file's summary, or why input was refused."""
+
+from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
@@ -6,10 +8,11 @@ from PySide6.QtWidgets import QFrame
 from app.state import Lab
 from app.text import label
 from app.widgets import button, restyle, row
+from logreg_core.data.source import Reading, Source
 
 
 class NoticeBar(QFrame):
-    def __init__(self, lab: Lab) -> None:
+    def __init__(self, lab: Lab, review: Callable[[Source, Reading], None]) -> None:
         super().__init__()
         self.lab = lab
         self.setObjectName("notice")
@@ -17,13 +20,21 @@ class NoticeBar(QFrame):
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         dismiss = button("Dismiss", "Hide this message", lambda: lab.tell(None), "link")
-        self.setLayout(row(self.text, dismiss, margins=(12, 6, 8, 6), wide=0))
+        self._open_review = review
+        self._review = button("Review…", "See and change how the table is read", self._ask, "link")
+        self._review.setAccessibleName("Review this file")
+        self.setLayout(row(self.text, self._review, dismiss, margins=(12, 6, 8, 6), wide=0))
         self.hide()
         lab.notice_changed.connect(self._show)
+
+    def _ask(self) -> None:
+        if self.lab.notice and self.lab.notice.review:
+            self._open_review(*self.lab.notice.review)
 
     def _show(self) -> None:
         notice = self.lab.notice
         if notice:
             self.text.setText(notice.text)
+            self._review.setVisible(notice.review is not None)
             restyle(self, "error", notice.is_error)
         self.setVisible(notice is not None)

@@ -36,4 +36,4 @@ class StatusLine(View):
             return f"{doing} {stops(snapshot)}".strip()
         ways = {"epsilon": "lower ε", "step_limit": "raise the step limit"}
         go_on = " or ".join(way for reason, way in ways.items() if reason in snapshot.stopped)
-        return f"Stopped: {stops(snapshot)}" + (f" To go on, {go_on}." if go_on else "")
+        return f"Training ended: {stops(snapshot)}" + (f" To go on, {go_on}." if go_on else "")

@@ -143,6 +143,7 @@ class BoundaryPlot(Canvas):
     def stamp_rows(self, painter: QPainter, rows: Indices, level: int, look: Look) -> None:
         crowded = len(self.crowd.rows) > 600 or self.crowd.density is not None
         size = (6.5 if self._small else 9.5) * (0.72 if crowded else 1)
+        size *= 0.8 if crowded and look == "ring" else 1
         stamp(painter, marker(level, look, size, self.devicePixelRatioF()), self.pixels_of(rows))
 
     def _draw_shading(self, painter: QPainter) -> None:

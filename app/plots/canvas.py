@@ -143,6 +143,6 @@ def draw_segments(painter: QPainter, pixels: Matrix, colour: QColor, width: floa
 
 def stamp(painter: QPainter, picture: QPixmap, pixels: Matrix) -> None:
     """Draw a marker centred on each of `pixels`, which is (points, 2)."""
-    corners = pixels - picture.deviceIndependentSize().width() / 2
+    corners = pixels[np.abs(pixels).sum(axis=1) < 1e6] - picture.deviceIndependentSize().width() / 2
     for x, y in corners.tolist():
         painter.drawPixmap(QPointF(x, y), picture)

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from logreg_core.arrays import Indices, Matrix, Vector
-from logreg_core.data.blocks import scores_in_parts
+from logreg_core.data.blocks import row_of, scores_in_parts
 from logreg_core.data.problem import Problem
 
 
@@ -71,10 +71,11 @@ class Model:
             )
         return np.broadcast_to(scores, (len(self.theta), *shape))
 
-    def scores_of(self, rows: Indices) -> Matrix:
-        """z for some of the problem's rows, from all their features."""
-        problem = self.problem
-        return self.scores_at({each: problem.values(each, rows) for each in problem.task.features})
+    def score_of_row(self, row: int) -> Matrix:
+        """z for one row in training order, from all its features, as (models, 1)."""
+        train, test = self.problem.train, self.problem.test
+        x = row_of(train, row) if row < train.rows else row_of(test, row - train.rows)
+        return self.theta @ x[:, None]
 
     def all_scores(self) -> Iterator[Matrix]:
         """z for every row of the problem, in training order, a part at a time."""

@@ -27,7 +27,7 @@ def about_row(plane: Plane, model: Model | None, row: int) -> list[str]:
         lines.append(f"and {len(features) - _MOST_FEATURES:,} more features")
 
     if model is not None:
-        scores = model.scores_of(rows)
+        scores = model.score_of_row(row)
         lines += _chances(model, scores)
         predicted = labels_from(scores)[0]
         if predicted != label and not model.is_blank:

@@ -2,10 +2,17 @@
 
 import argparse
 import csv
+from collections.abc import Mapping
+from typing import Any
 
 from logreg_core.data.builtin import BUILT_IN
-from logreg_core.data.loading import load
+from logreg_core.data.loading import read
+from logreg_core.data.source import DECIMALS, NO_HEADER, SEPARATORS, Reading, Shape, Source
 from logreg_core.data.table import Table
+from logreg_core.settings import typed_number
+
+_KINDS = {"categorical": "category", "numeric": "number", "text": "text"}
+_ROLES = {"keep": "feature", "ignore": "ignored"}
 
 
 def name_list(text: str) -> list[str]:
@@ -16,8 +23,66 @@ def name_list(text: str) -> list[str]:
 def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", metavar="DATA", help=f"a file, or one of: {', '.join(BUILT_IN)}")
     parser.add_argument("--json", action="store_true", help="print JSON")
-    parser.add_argument("--target", metavar="COL", help="the class column, by name or position")
+
+    file = parser.add_argument_group("how to read the file (default: work it out)")
+    file.add_argument("--encoding", metavar="NAME", help="such as utf-8, cp1250 or latin-1")
+    file.add_argument(
+        "--separator", metavar="MARK", help=f"{', '.join(SEPARATORS.values())}, or a character"
+    )
+    file.add_argument("--decimal", metavar="point|comma", help="the decimal mark")
+    file.add_argument("--header-row", metavar="N|none", help="the line that holds the names")
+    file.add_argument("--sheet", metavar="NAME", help="of a workbook, by name or position")
+    file.add_argument(
+        "--skip-bad-lines", action="store_true", help="skip lines with too many or too few cells"
+    )
+
+    columns = parser.add_argument_group("columns, by name or by position from 1")
+    columns.add_argument("--target", metavar="COL", help="the class column")
+    for flag, text in (
+        ("categorical", "treat these as categories"),
+        ("numeric", "treat these as numbers, and their words as missing"),
+        ("text", "treat these as free text, which is left out"),
+        ("keep", "use these as features, although they are left out by default"),
+        ("ignore", "leave these out"),
+    ):
+        columns.add_argument(f"--{flag}", metavar="A,B", type=name_list, action="extend", help=text)
+
+    generated = parser.add_argument_group("generated tables")
+    generated.add_argument("--rows", metavar="N", help=f"default: {Shape.rows}")
+    generated.add_argument("--noise", metavar="N", help=f"default: {Shape.noise}")
 
 
 def table_for(parsed: argparse.Namespace) -> Table:
-    return load(parsed.data)
+    def by_column(flags: Mapping[str, str]) -> dict[Any, Any]:
+        return {name: flags[flag] for flag in flags for name in getattr(parsed, flag) or ()}
+
+    header = parsed.header_row
+    if header is not None:
+        header = (
+            NO_HEADER if header == "none" else int(typed_number(header, "The header row", True))
+        )
+    reading = Reading(
+        encoding=parsed.encoding,
+        separator=_mark(parsed.separator, SEPARATORS),
+        decimal=_mark(parsed.decimal, DECIMALS),
+        header_row=header,
+        sheet=parsed.sheet,
+        skip_bad_lines=parsed.skip_bad_lines,
+        kinds=by_column(_KINDS),
+        roles=by_column(_ROLES) | ({} if parsed.target is None else {parsed.target: "target"}),
+    )
+    return read(_source(parsed), reading)
+
+
+def _mark(given: str | None, names: Mapping[str, str]) -> str | None:
+    marks = {name: mark for mark, name in names.items()} | {"\\t": "\t", "space": " ", "dot": "."}
+    return None if given is None else marks.get(given, given)
+
+
+def _source(parsed: argparse.Namespace) -> Source:
+    sizes: dict[str, Any] = {
+        name: typed_number(text, name.capitalize(), whole=name == "rows")
+        for name in ("rows", "noise")
+        if (text := getattr(parsed, name)) is not None
+    }
+    return Shape(parsed.data, **sizes) if sizes else str(parsed.data)

@@ -44,7 +44,6 @@ def run(parsed: argparse.Namespace) -> str:
     with progress_bar(Settings(**values).max_steps) as keep_going:
         result = fit(
             data_options.table_for(parsed),
-            target=parsed.target,
             features=parsed.features,
             classes=parsed.classes,
             positive=parsed.positive,

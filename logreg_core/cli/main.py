@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from logreg_core import __version__
-from logreg_core.cli import fit_command
+from logreg_core.cli import fit_command, inspect_command
 from logreg_core.cli.output import printable
 from logreg_core.messages import InputError
 
@@ -23,6 +23,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = _Parser(prog="logreg", description="Logistic regression on a table of examples.")
     parser.add_argument("--version", action="version", version=f"logreg {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    inspect_command.declare(commands.add_parser("inspect", help="show how a file is read"))
     fit_command.declare(commands.add_parser("fit", help="train a model and report it"))
     try:
         parsed = parser.parse_args(arguments)

@@ -49,6 +49,10 @@ def set_term(blocks: Blocks, term: int, values: Vector) -> None:
         blocks.x[whole, term, :left] = values[-left:]
 
 
+def row_of(blocks: Blocks, row: int) -> Vector:
+    return blocks.x[row // BLOCK, :, row % BLOCK]
+
+
 def scores_in_parts(blocks: Blocks, theta: Matrix) -> Iterator[Matrix]:
     """z = Xθ, some thousand rows at a time. θ is (models, terms) and each part (models, rows)."""
     for first in range(0, len(blocks.x), _BLOCKS_PER_PART):

@@ -4,17 +4,28 @@ import csv
 from dataclasses import replace
 from importlib.resources import files
 
-from logreg_core.data.in_memory import table_from
-from logreg_core.data.table import Table
+from logreg_core.data.in_memory import column_from
+from logreg_core.data.shapes import SHAPES
+from logreg_core.data.table import Column, Table
 
-BUILT_IN = {"iris": "Iris"}
+# Name → title, and the pair that the table is customarily plotted on. The class comes last.
+_STORED = {
+    "iris": ("Iris", (2, 3)),
+    "penguins": ("Penguins", None),
+    "wine": ("Wine", None),
+    "breast-cancer": ("Breast cancer", None),
+}
+BUILT_IN = {name: about[0] for name, about in (_STORED | SHAPES).items()}
 
 
-def built_in(name: str) -> Table:
+def stored_table(name: str) -> Table:
     text = (files("logreg_assets") / "data" / f"{name}.csv").read_text(encoding="utf-8")
-    header, *rows = csv.reader(text.splitlines())
-    *measurements, labels = zip(*rows, strict=True)
-    cells = [*([float(cell) for cell in column] for column in measurements), labels]
-    table = table_from(dict(zip(header, cells, strict=True)), BUILT_IN[name])
-    columns = (*(replace(each, unit="cm") for each in table.columns[:-1]), table.columns[-1])
-    return replace(table, columns=columns, first_pair=(2, 3))
+    columns = tuple(_column(*cells) for cells in zip(*csv.reader(text.splitlines()), strict=True))
+    title, first_pair = _STORED[name]
+    return Table(title, columns, target=len(columns) - 1, first_pair=first_pair)
+
+
+def _column(title: str, *cells: str) -> Column:
+    name, _, unit = title.removesuffix(")").partition(" (")
+    values = cells if cells[0][0].isalpha() else [float(cell or "nan") for cell in cells]
+    return replace(column_from(name, values), unit=unit)

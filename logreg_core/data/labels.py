@@ -9,7 +9,7 @@ import numpy as np
 
 from logreg_core.arrays import Indices, Vector
 
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,3})?", re.ASCII)
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+|\d*,(?!\d{3}$)\d+)([eE][+-]?\d{1,3})?", re.ASCII)
 
 LabelKey = tuple[int, Decimal, tuple[str | int, ...]]
 

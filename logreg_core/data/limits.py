@@ -1,6 +1,7 @@
 """The largest inputs that are accepted. Each is checked before its memory is spent."""
 
 MAX_FILE_BYTES = 2 * 10**9
+MAX_COLUMNS = 50_000
 MAX_TERMS = 2_000
 MAX_CLASSES = 100
 MAX_CELLS = 250 * 10**6

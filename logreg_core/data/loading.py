@@ -1,32 +1,39 @@
-"""From a path or a built-in name to a Table."""
+"""From any source to a Table."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
+from typing import Any
 
-from logreg_core.data.builtin import BUILT_IN, built_in
-from logreg_core.data.in_memory import table_from
+from logreg_core.data.builtin import BUILT_IN, stored_table
+from logreg_core.data.roles import with_overrides
+from logreg_core.data.shapes import SHAPES, generate
+from logreg_core.data.source import Findings, Origin, Pasted, Reading, Shape, Source
 from logreg_core.data.table import Table
-from logreg_core.messages import InputError, quoted
 
 
-def load(source: str | Path) -> Table:
-    if isinstance(source, str) and source in BUILT_IN:
-        return built_in(source)
-    import polars as pl
+def load(source: Source | PathLike[str], **overrides: Any) -> Table:
+    """Read a file or a built-in table. `overrides` are the fields of `Reading`."""
+    return read(Path(source) if isinstance(source, PathLike) else source, Reading(**overrides))
 
-    path = Path(source)
-    try:
-        data = path.read_bytes()
-        if b"\0" in data:
-            raise InputError(f"{quoted(path.name)} is a binary file, not a table of text.")
-        table = table_from(pl.read_csv(data, infer_schema_length=None), path.name)
-    except OSError as error:
-        raise InputError(f"Cannot open {quoted(str(path))}: {error.strerror}.") from None
-    except pl.exceptions.NoDataError:
-        raise InputError(f"{quoted(path.name)} is empty.") from None
-    except pl.exceptions.PolarsError as error:
-        raise InputError(f"Cannot read {quoted(path.name)}: {quoted(str(error))}") from None
-    candidates = [
-        n for n, column in enumerate(table.columns) if 2 <= (column.few_values or 0) <= 10
-    ]
-    return replace(table, target=candidates[-1] if candidates else None)
+
+def read(
+    source: Source,
+    reading: Reading,
+    findings: Findings | None = None,
+    report: Callable[[float], None] = lambda progress: None,
+) -> Table:
+    findings = findings or Findings()
+    if isinstance(source, str) and source in SHAPES:
+        source = Shape(source)
+    if isinstance(source, Shape):
+        table = generate(source)
+    elif isinstance(source, str) and source in BUILT_IN:
+        table = stored_table(source)
+    else:
+        from logreg_core.data.reading.reader import read_table  # loads Polars
+
+        source = source if isinstance(source, Pasted) else Path(source)
+        table = read_table(source, reading, findings, report)
+    return replace(with_overrides(table, reading), origin=Origin(source, reading, findings))

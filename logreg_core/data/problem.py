@@ -45,6 +45,13 @@ class Problem:
         return _filled(values, self.fills.get(feature))
 
     @cached_property
+    def places(self) -> Indices:
+        """Each table row's place in training order, or −1 where it is left out."""
+        places = np.full(self.table.rows, -1, np.int32)
+        places[self.rows] = np.arange(len(self.rows))
+        return places
+
+    @cached_property
     def curvature(self) -> float:
         """L = λmax(XᵀX)/4m. The cost bends no faster than this in any direction."""
         return float(np.linalg.eigvalsh(second_moments(self.train))[-1]) / 4

@@ -3,18 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
 from logreg_core.arrays import Vector
 from logreg_core.data.labels import label_key, tidy
 from logreg_core.data.limits import MAX_CLASSES
+from logreg_core.data.source import ColumnName, Kind, Origin, Role
 from logreg_core.messages import InputError, listed, quoted
-
-Kind = Literal["number", "category", "text"]
-Role = Literal["feature", "target", "ignored"]
-ColumnName = str | int  # a name, or a position counted from 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +21,7 @@ class Column:
     levels: Sequence[str] = ()
     unit: str = ""
     left_out: str = ""  # why it is not a feature by default
+    as_written: "Column | None" = None  # with the stray words of a number column kept as labels
 
     @property
     def title(self) -> str:
@@ -52,9 +49,15 @@ class Column:
         return count
 
     @cached_property
+    def is_whole(self) -> bool:
+        return not any(np.any(values % 1 > 0) for values in (self.values[:200], self.values))
+
+    @cached_property
     def as_category(self) -> "Column":
         if self.kind != "number":
             return self
+        if self.as_written:
+            return self.as_written
         numbers = _distinct(self.values)
         positions = np.where(np.isnan(self.values), np.nan, np.searchsorted(numbers, self.values))
         levels = tuple(self.text_of(number) for number in numbers)
@@ -84,6 +87,7 @@ class Table:
     target: int | None  # the class column, unless the user picks another
     notes: tuple[str, ...] = ()
     first_pair: tuple[int, int] | None = None  # the customary view of a well-known table
+    origin: Origin | None = None
 
     @property
     def rows(self) -> int:
@@ -101,8 +105,8 @@ class Table:
         return find_column([column.name for column in self.columns], wanted)
 
 
-def find_column(names: Sequence[str], wanted: ColumnName) -> int:
-    """The index of a column given by name or by position from 1. A name wins."""
+def find_column(names: Sequence[str], wanted: ColumnName, noun: str = "column") -> int:
+    """The index of a column, or a sheet, given by name or by position from 1. A name wins."""
     text = tidy(str(wanted))
     if isinstance(wanted, str):
         if text in names:
@@ -113,4 +117,4 @@ def find_column(names: Sequence[str], wanted: ColumnName) -> int:
     if text.isdecimal() and 1 <= float(text) <= len(names):
         return int(text) - 1
     known = listed(map(quoted, names), most=12)
-    raise InputError(f"There is no column {quoted(text)}. The columns are {known}.")
+    raise InputError(f"There is no {noun} {quoted(text)}. The {noun}s are {known}.")

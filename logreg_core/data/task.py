@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from logreg_core.data.limits import MAX_CLASSES
-from logreg_core.data.table import Column, ColumnName, Table
+from logreg_core.data.source import ColumnName
+from logreg_core.data.table import Column, Table
 from logreg_core.messages import InputError, counted, listed, quoted, short_number
 
 
@@ -36,6 +37,14 @@ def class_column(table: Table, target: int, cut: float | None = None) -> Column:
             + _better_targets(table, column)
         )
     return column.as_category
+
+
+def is_measurement(column: Column) -> bool:
+    """Whether a column's numbers are amounts, which need a cut to be classes, rather than codes."""
+    if column.kind != "number":
+        return False
+    count = column.few_values
+    return count is None or (count > 2 and (count > len(column.values) / 2 or not column.is_whole))
 
 
 def middle_cut(column: Column) -> float:

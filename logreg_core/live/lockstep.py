@@ -46,9 +46,8 @@ class Lockstep:
 
     @property
     def batch(self) -> int:
-        """How many ticks take all the runs a few milliseconds together."""
-        runs = self.runs.values()
-        return max(1, min(run.batch for run in runs) // len(runs))
+        """How many ticks take each run a few milliseconds at most."""
+        return min(run.batch for run in self.runs.values())
 
     def follow(self, followers: tuple[Features, ...]) -> None:
         """Train these beside the lead. Earlier followers rest, and keep their place."""

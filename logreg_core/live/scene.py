@@ -6,7 +6,7 @@ from logreg_core.analysis.plane import Axes, Plane, plane_of
 from logreg_core.data.pairs import Pair, informative_pairs
 from logreg_core.data.problem import Problem, build_problem, check_features
 from logreg_core.data.table import Table
-from logreg_core.data.task import Task, middle_cut, task_from_names
+from logreg_core.data.task import Task, is_measurement, middle_cut, task_from_names
 from logreg_core.settings import Settings
 
 PANELS = 6
@@ -95,7 +95,8 @@ def stage(setup: Setup, earlier: Scene | None = None, problem: Problem | None = 
         if axes == earlier.axes:
             return Scene(setup, earlier.plane, pairs)
     problem = problem or build_problem(setup.table, setup.trained_task, setup.settings)
-    _ = problem.curvature  # slow on a big table, so it is worked out here, off the GUI thread
+    # Slow on a big table, so they are worked out here, off the GUI thread.
+    _ = problem.curvature, problem.places
     return Scene(setup, plane_of(problem, axes), pairs)
 
 
@@ -107,9 +108,10 @@ def _first_axes(setup: Setup, pairs: tuple[Pair, ...]) -> Axes:
 
 
 def first_setup(table: Table, settings: Settings) -> Setup:
-    """How a table is first shown. With no class column, its last number column is cut in two."""
+    """How a table is first shown. A measurement becomes the class by being cut in two."""
     numbers = [n for n, c in enumerate(table.columns) if c.kind == "number" and not c.left_out]
-    if table.target is None and numbers:
-        target, cut = numbers[-1], middle_cut(table.columns[numbers[-1]])
+    target = numbers[-1] if table.target is None and numbers else table.target
+    if target in numbers and (table.target is None or is_measurement(table.columns[target])):
+        cut = middle_cut(table.columns[target])
         return Setup(table, Task(target, table.usable_features(target), cut=cut), settings)
     return Setup(table, task_from_names(table), settings)

@@ -48,6 +48,7 @@ def main():
             window.tabs.setCurrentIndex(tab)
             lab.reset()
             settle(lab)
+            draw(lab, lab.frame)  # the first paint of a tab lays it out
             idle, busy, worst = compare(lab)
             times = f"{idle:.1f} ms | {busy:.1f} ms | {busy / idle:.2f} | {worst:.0f} ms"
             print(f"| {window.tabs.tabText(tab)} | {times} |")

@@ -72,3 +72,26 @@ def test_training_stopped_by_the_user_is_reported_as_such():
 def test_the_engine_trains_without_importing_qt():
     program = "import sys, logreg_core; logreg_core.fit('iris'); print('PySide6' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "False"
+
+
+def test_inspect_reports_each_column_and_takes_the_overrides(tmp_path, capsys):
+    path = tmp_path / "mine.txt"
+    path.write_text("Trial\nid:dose:ward:cured\n1:1,5:1:yes\n2::2:no\n3:2,5:1:no\n4:2:2:yes\n")
+    options = (
+        "--separator : --decimal comma --header-row 2 --categorical ward --ignore 4 --target 3"
+    )
+    assert main(["inspect", str(path), "--json", *options.split()]) == 0
+    report = json.loads(capsys.readouterr().out)
+    assert report["rows"] == 4
+    assert [tuple(column.values()) for column in report["columns"]] == [
+        ("id", "number", "ignored", 0, 2.5),
+        ("dose", "number", "feature", 1, 2.0),
+        ("ward", "category", "target", 0, None),
+        ("cured", "category", "ignored", 0, None),
+    ]
+
+
+def test_a_terminal_is_never_sent_a_files_control_codes(tmp_path, capsys):
+    path = write_csv(tmp_path / "t.csv", {"\x1b[2Jx": [1, 2, 3, 5], "y": list("abab")})
+    assert main(["inspect", str(path)]) == 0
+    assert "\ufffd[2Jx" in capsys.readouterr().out

@@ -47,7 +47,7 @@ def test_the_worked_step():
     settings = {"init": "ones", "scale": False, "test_share": 0, "alpha": 0.01}
     start = fit(data, max_steps=0, **settings)
     gradient = np.array([0.5, 3.5, 1.375, 2.9, 0.95])
-    scores = start.evaluation.model.scores_of(np.arange(4))[0]
+    scores = [start.evaluation.model.score_of_row(row).item() for row in range(4)]
     np.testing.assert_allclose(scores, [11.2, 10.5, 20.2, 16.7])
     np.testing.assert_allclose(start.snapshot.gradient[0], gradient, atol=1e-4)
     after = fit(data, max_steps=1, **settings).models[0].theta

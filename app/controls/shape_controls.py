@@ -1,0 +1,50 @@
+"""The size and noise of a generated table."""
+
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from app.controls.number_edit import NumberEdit
+from app.state import Lab
+from app.text import label
+from app.widgets import column, described, row
+from logreg_core.data.source import Shape
+from logreg_core.messages import InputError, short_number
+from logreg_core.settings import typed_number
+
+
+class ShapeControls(QWidget):
+    def __init__(self, lab: Lab) -> None:
+        super().__init__()
+        self.lab = lab
+        self.rows = described(NumberEdit(), "Number of rows", "How many rows to generate")
+        self.noise = described(
+            NumberEdit(), "Noise", "The deviation of the scatter added to each row"
+        )
+        self.rows.typed.connect(lambda text: self._regenerate("rows", text))
+        self.noise.typed.connect(lambda text: self._regenerate("noise", text))
+        rows = row(label("Rows"), None, self.rows), row(label("Noise"), None, self.noise)
+        self.setLayout(column(*rows, spacing=4))
+        self.hide()
+        lab.scene_changed.connect(self._show)
+
+    @property
+    def _shape(self) -> Shape | None:
+        origin = self.lab.scene.setup.table.origin
+        return origin.source if origin and isinstance(origin.source, Shape) else None
+
+    def _show(self) -> None:
+        if shape := self._shape:
+            self.rows.show_text(f"{shape.rows:,.0f}")
+            self.noise.show_text(short_number(shape.noise))
+        self.setVisible(shape is not None)
+
+    def _regenerate(self, name: str, text: str) -> None:
+        try:
+            value: Any = typed_number(text, name.capitalize(), whole=name == "rows")
+        except InputError as error:
+            self.lab.refuse(error)
+            return
+        if shape := self._shape:
+            self.lab.open(replace(shape, **{name: value}))

@@ -1,0 +1,101 @@
+"""The overrides of how a file is read. "Automatic" says what the reader found."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
+
+from app.text import label
+from app.widgets import column, combo, described, holding, row
+from logreg_core.data.source import DECIMALS, NO_HEADER, SEPARATORS, Findings, Reading
+
+_ENCODINGS = {
+    "utf_8": "UTF-8",
+    "utf_16": "UTF-16",
+    "cp1252": "Western (1252)",
+    "cp1250": "Central European (1250)",
+    "cp1251": "Cyrillic (1251)",
+    "cp1253": "Greek (1253)",
+    "cp1254": "Turkish (1254)",
+    "mac_roman": "Mac Roman",
+    "gb18030": "Chinese (GB 18030)",
+    "big5": "Chinese (Big5)",
+    "cp932": "Japanese (Shift JIS)",
+    "cp949": "Korean (949)",
+}
+_FIELDS = {
+    "sheet": ("Sheet", "Which sheet of the workbook to read"),
+    "encoding": (
+        "Encoding",
+        "How the file's bytes stand for letters. Any other name can be typed.",
+    ),
+    "separator": ("Separator", "What parts one cell from the next"),
+    "decimal": ("Decimal mark", "Whether one and a half is 1.5 or 1,5"),
+    "header_row": ("Header row", "The line that holds the column names"),
+}
+
+
+class ReadingForm(QWidget):
+    changed = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._reading = Reading()
+        self._boxes: dict[str, QComboBox] = {}
+        self._fields: dict[str, QWidget] = {}
+        for name, (title, tip) in _FIELDS.items():
+            self._boxes[name] = combo(title, tip, partial(self._chosen, name))
+            self._fields[name] = holding(
+                column(label(title, muted=True), self._boxes[name], spacing=2)
+            )
+        self._boxes["encoding"].setEditable(True)
+        self._skip = described(
+            QCheckBox("Skip bad lines"),
+            "Skip bad lines",
+            "Leave out lines with too many or too few cells",
+        )
+        self._skip.clicked.connect(
+            lambda on: self.changed.emit(replace(self._reading, skip_bad_lines=on))
+        )
+        self.setLayout(column(row(*self._fields.values()), self._skip))
+
+    def show_reading(self, reading: Reading, found: Findings, is_pasted: bool) -> None:
+        self._reading = reading
+        lines = range(1, 1 + len(found.first_lines))
+        choices: dict[str, Mapping[Any, str]] = {
+            "sheet": {name: name for name in found.sheets},
+            "encoding": _ENCODINGS,
+            "separator": SEPARATORS,
+            "decimal": DECIMALS,
+            "header_row": {NO_HEADER: "none"} | {n: f"line {n}" for n in lines},
+        }
+        for name, box in self._boxes.items():
+            asked, names = getattr(reading, name), choices[name]
+            detected = names.get(getattr(found, name)) if asked is None else None
+            box.clear()
+            box.addItem(f"Automatic: {detected}" if detected else "Automatic")
+            for value, text in {
+                **names,
+                **({} if asked in (None, *names) else {asked: asked}),
+            }.items():
+                box.addItem(str(text), value)
+            box.setCurrentIndex(0 if asked is None else box.findData(asked))
+        is_text = not found.sheets
+        self._fields["sheet"].setVisible(not is_text)
+        self._fields["encoding"].setVisible(is_text and not is_pasted)
+        self._fields["separator"].setVisible(is_text)
+        self._skip.setVisible(is_text)
+        self._skip.setChecked(reading.skip_bad_lines)
+
+    def _chosen(self, name: str, position: int) -> None:
+        box = self._boxes[name]
+        value = box.itemData(position)
+        if position and value is None:  # an encoding that was typed
+            value = box.itemText(position).strip()
+        reading = replace(self._reading, **{name: value})
+        if name in ("sheet", "separator"):  # these make other columns
+            reading = replace(reading, kinds={}, roles={})
+        self.changed.emit(reading)

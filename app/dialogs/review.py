@@ -1,0 +1,125 @@
+"""See how a table was read, and change that. Nothing takes effect until "Use this table"."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import QDialog, QPlainTextEdit, QTabWidget, QWidget
+
+from app.dialogs.preview import KIND, Preview
+from app.dialogs.reading_form import ReadingForm
+from app.state import Lab
+from app.text import label
+from app.widgets import button, column, described, restyle, row
+from logreg_core.data.loading import read
+from logreg_core.data.source import ColumnName, Findings, Pasted, Reading, Role, Source, name_of
+from logreg_core.data.summary import overview, table_notes
+from logreg_core.data.table import Table
+from logreg_core.messages import InputError
+
+
+class ReviewDialog(QDialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        lab: Lab,
+        source: Source,
+        reading: Reading,
+        shown: Table | None = None,
+    ) -> None:
+        """`shown` is the table that the window already has from this source."""
+        super().__init__(parent)
+        self.setWindowTitle(f"Review {name_of(source)}")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.lab, self._source, self._shown = lab, source, shown
+        self._reading, self._table = reading, shown
+        self._is_file = isinstance(source, Path | Pasted) or shown is None
+
+        self.form, self.preview = ReadingForm(), Preview()
+        self.form.changed.connect(self._read)
+        self.preview.chosen.connect(self._override)
+        self.lines = _read_only("The file as written", "Its first lines, with their numbers")
+        self.lines.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self.lines.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self._tabs = QTabWidget()
+        described(self._tabs.tabBar(), "Preview tabs", "The table as read, or the file as written")
+        self._tabs.addTab(self.preview, "As read")
+        self._tabs.addTab(self.lines, "As written")
+        self._tabs.setTabVisible(1, self._is_file)
+        self.summary = label(wrap=True)
+        self.notes = _read_only("Notes", "Everything that was skipped, joined or left out")
+        self.notes.setFixedHeight(6 * self.fontMetrics().height() + 14)
+        self.use = button("Use this table", "Show this table in the window", self._use, "primary")
+        cancel = button("Cancel", "Leave everything as it was", self.reject)
+        parts = self.form, self._tabs, self.summary, self.notes, row(None, cancel, self.use)
+        self.setLayout(column(*parts, margins=(14, 12, 14, 12), spacing=8, tall=1))
+        self.form.setVisible(self._is_file)
+        self.resize(min(980, parent.width() - 40), min(640, parent.height() - 40))
+        self.finished.connect(lambda: lab.background.cancel(id(self)))
+
+        if shown and shown.origin:
+            self._show(shown.origin.findings, shown)
+        else:
+            self._read(reading)
+
+    def _override(self, what: int, position: int, choice: Any) -> None:
+        reading, table = self._reading, self._table
+        if table is None:
+            return
+        if what == KIND:
+            reading = replace(reading, kinds={**reading.kinds, position + 1: choice})
+        # The class column stays as shown, until it is the one changed or another is chosen.
+        roles: dict[ColumnName, Role]
+        roles = {name: role for name, role in reading.roles.items() if role != "target"}
+        if table.target is not None and choice != "target":
+            roles[table.target + 1] = "target"
+        if what != KIND:
+            roles[position + 1] = choice
+        self._read(replace(reading, roles=roles))
+
+    def _read(self, reading: Reading) -> None:
+        self._reading, source, findings = reading, self._source, Findings()
+        self.use.setEnabled(False)
+        self.summary.setText("Reading…")
+        self.lab.background.submit(
+            id(self),
+            lambda report: read(source, reading, findings, report),
+            lambda table: self._show(findings, table),
+            lambda error: self._show(findings, error),
+        )
+
+    def _show(self, findings: Findings, outcome: Table | InputError) -> None:
+        table = outcome if isinstance(outcome, Table) else None
+        self.form.show_reading(self._reading, findings, isinstance(self._source, Pasted))
+        self.lines.setPlainText(
+            "\n".join(f"{n:>3}  {line}" for n, line in enumerate(findings.first_lines, 1))
+        )
+        self.summary.setText(overview(table, table.target) if table else str(outcome))
+        restyle(self.summary, "error", table is None)
+        self.use.setEnabled(table is not None)
+        if table is None and self._table and self._reading_differs_only_in_columns(self._table):
+            # A kind that was refused is taken back, and the table stays to try another.
+            self._reading = self._table.origin.reading if self._table.origin else self._reading
+            self.use.setEnabled(True)
+            return
+        self._table = table
+        self.preview.show_table(table)
+        self._tabs.setCurrentIndex(0 if table else 1)
+        notes = table_notes(table) if table else ()
+        self.notes.setPlainText("\n".join(notes))
+        self.notes.setVisible(bool(notes))
+
+    def _reading_differs_only_in_columns(self, table: Table) -> bool:
+        earlier = table.origin.reading if table.origin else Reading()
+        return replace(self._reading, kinds=earlier.kinds, roles=earlier.roles) == earlier
+
+    def _use(self) -> None:
+        if self._table is not self._shown:
+            self.lab.open(self._source, self._reading, self._table)
+        self.accept()
+
+
+def _read_only(name: str, tip: str) -> QPlainTextEdit:
+    return described(QPlainTextEdit(readOnly=True, tabChangesFocus=True), name, tip)

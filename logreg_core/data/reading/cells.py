@@ -1,0 +1,96 @@
+"""A table's cells, still untyped, and the lines among them that are not rows of data."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from logreg_core.arrays import Indices, Mask
+from logreg_core.data.reading.layout import Layout, filled
+from logreg_core.messages import counted, listed, quoted
+
+_TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average|avg)\W*", re.IGNORECASE)
+_LONGEST_FOOTER = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    layout: Layout
+    frame: pl.DataFrame  # stripped strings, null where empty; or numbers, where all were plain
+    lines: Indices  # where each row is in the file
+    line_word: str = "line"
+
+    def where(self, rows: Indices, most: int = 5) -> str:
+        """ "line 4", or "lines 4, 9 and 12"."""
+        numbers = [f"{line:,}" for line in self.lines[rows[:most]]]
+        numbers += [f"{len(rows) - most:,} more"] if len(rows) > most else []
+        return f"{self.line_word}{'s' * (len(rows) > 1)} {listed(numbers)}"
+
+    def without(self, rows: Mask) -> "Cells":
+        if not rows.any():
+            return self
+        return replace(self, frame=self.frame.filter(~rows), lines=self.lines[~rows])
+
+    def texts(self, row: int) -> list[str]:
+        return ["" if cell is None else str(cell) for cell in self.frame.row(row)]
+
+
+def stripped(frame: pl.DataFrame) -> pl.DataFrame:
+    return frame.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
+
+
+def data_rows(cells: Cells, notes: list[str]) -> Cells:
+    """Without empty rows, repeats of the header, remarks and footers."""
+    counts = cells.frame.select(pl.sum_horizontal(pl.all().is_not_null())).to_series().to_numpy()
+    is_empty = counts == 0
+    if (inside := np.flatnonzero(is_empty[: np.flatnonzero(counts).max(initial=0)])).size:
+        notes.append(f"Skipped {counted(len(inside), 'empty row')}: {cells.where(inside)}.")
+
+    skipped = is_empty
+    for what, rows in (
+        ("repeats the header", _repeated_headers(cells)),
+        ("is a remark or a total", _remarks(cells, counts) | _footer(cells, counts)),
+    ):
+        if (found := np.flatnonzero(rows & ~skipped)).size:
+            example = quoted(" ".join(cells.texts(int(found[0]))), 40)
+            notes.append(f"Skipped {cells.where(found)}, where {example} {what}.")
+            skipped = skipped | rows
+    return cells.without(skipped)
+
+
+def _repeated_headers(cells: Cells) -> Mask:
+    named = [(n, name) for n, name in enumerate(cells.layout.names) if name]
+    if len(named) < 2 or any(cells.frame.dtypes[n] != pl.String for n, _ in named[:50]):
+        return np.zeros(len(cells.lines), bool)
+    same = pl.all_horizontal(pl.nth(n).eq_missing(name) for n, name in named[:50])
+    return cells.frame.select(same).to_series().to_numpy()
+
+
+def _remarks(cells: Cells, counts: Indices) -> Mask:
+    """Comments, and lone words in the first column, such as the title of a section."""
+    first = cells.frame.to_series(0)
+    if first.dtype != pl.String:
+        return np.zeros(len(counts), bool)
+    body = cells.layout.body
+    is_remark = first.str.contains(r"^(#|//)\s").fill_null(False).to_numpy() & (
+        counts < body.filled
+    )
+    if body.filled > 2 or body.votes(["word"])[1]:
+        is_word = first.str.contains(r"^[^#]*\p{L}{3}|^[-=_*]{3}").fill_null(False).to_numpy()
+        is_remark |= is_word & (counts == 1) & (body.filled > 1)
+    return np.asarray(is_remark)
+
+
+def _footer(cells: Cells, counts: Indices) -> Mask:
+    """Totals, sources and the like, under the last row of data."""
+    body, is_footer = cells.layout.body, np.zeros(len(counts), bool)
+    for row in np.flatnonzero(counts)[: -_LONGEST_FOOTER - 1 : -1].tolist():
+        texts = cells.texts(row)
+        lead = next(n for n, text in enumerate(texts) if text)
+        is_total = _TOTAL.fullmatch(texts[lead]) and not body.votes(texts[: lead + 1])[2]
+        _, words, known, _ = body.votes(texts)
+        if not is_total and (known or not words or filled(texts) >= body.filled):
+            break
+        is_footer[row] = True
+    return is_footer

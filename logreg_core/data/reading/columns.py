@@ -1,0 +1,180 @@
+"""From cells to typed columns."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, overload
+
+import numpy as np
+import polars as pl
+
+from logreg_core.arrays import Vector
+from logreg_core.data.labels import merge_spellings
+from logreg_core.data.limits import MAX_TERMS
+from logreg_core.data.reading.cells import Cells
+from logreg_core.data.reading.decimals import decimal_mark
+from logreg_core.data.reading.numbers import Undressed, marks_in, parse, undress
+from logreg_core.data.reading.spellings import DATE, MISSING, NO_NUMBER
+from logreg_core.data.roles import DATES
+from logreg_core.data.source import Findings, Kind
+from logreg_core.data.table import Column
+from logreg_core.messages import counted, listed, quoted
+
+_GLANCE = 2000
+_FEW_NUMBERS = 12
+
+
+class _Texts(Sequence[str]):
+    """Very many different texts, left in Polars until one is shown."""
+
+    def __init__(self, texts: pl.Series) -> None:
+        self._texts = texts
+
+    def __len__(self) -> int:
+        return len(self._texts)
+
+    @overload
+    def __getitem__(self, index: int) -> str: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[str]: ...
+    def __getitem__(self, index: int | slice) -> Any:
+        return self._texts[index]
+
+
+def typed_columns(
+    cells: Cells,
+    names: list[str],
+    kinds: dict[int, Kind],
+    decimal: str | None,
+    findings: Findings,
+    report: Callable[[float], None],
+) -> list[Column]:
+    series = cells.frame.get_columns()
+    undressed: dict[int, Undressed] = {}
+    marks: dict[int, set[str]] = {}
+    for n, each in enumerate(series):
+        report(n / len(series) / 2)
+        if each.dtype != pl.String:
+            marks[n] = (
+                {"."} if np.any(np.abs(np.modf(each.head(_GLANCE).to_numpy())[0]) > 0) else set()
+            )
+        elif kinds.get(n) == "number" or _may_be_numbers(each):
+            undressed[n] = undress(each)
+            marks[n] = marks_in(undressed[n].digits)
+    in_file = set[str]().union(*marks.values())
+    findings.decimal = decimal or (min(in_file) if len(in_file) == 1 else None)
+
+    columns = []
+    for n, (name, each) in enumerate(zip(names, series, strict=True)):
+        report(0.5 + n / len(series) / 2)
+        if each.dtype != pl.String:
+            numbers = each.to_numpy()
+            if not np.isinf(numbers).any():
+                columns.append(Column(name, "number", numbers))
+                continue
+            each = each.cast(pl.String)
+            undressed[n] = undress(each)
+        column = None
+        if n in undressed:
+            digits, notes = undressed[n].digits, findings.notes
+            mark = decimal or decimal_mark(
+                name, digits, marks[n], in_file, findings.separator, cells, notes
+            )
+            values = parse(digits, mark)
+            if (
+                decimal is None and len(marks[n]) == 2
+            ):  # typed by hand, now one way and now the other
+                values = values.fill_null(parse(digits, ","))
+            column = _numbers(name, each, values, undressed[n].units, kinds.get(n), cells, notes)
+        columns.append(column or _labels(name, each, findings.notes))
+    return columns
+
+
+def _may_be_numbers(cells: pl.Series) -> bool:
+    """Spares columns of words the work of being parsed."""
+    glance = cells.gather_every(1 + len(cells) // _GLANCE)
+    present = glance.filter(~glance.str.to_lowercase().is_in(NO_NUMBER))
+    digits = undress(present).digits
+    return 2 * parse(digits, ".").fill_null(parse(digits, ",")).count() >= len(present)
+
+
+def _numbers(
+    name: str,
+    texts: pl.Series,
+    parsed: pl.Series,
+    units: pl.Series,
+    kind: Kind | None,
+    cells: Cells,
+    notes: list[str],
+) -> Column | None:
+    """None when the words among the numbers are too many to be strays."""
+    values = parsed.to_numpy(writable=True)
+    values[np.isinf(values)] = np.nan
+    gaps = np.flatnonzero(np.isnan(values))
+    strays = gaps[
+        ~texts.gather(gaps).str.to_lowercase().is_in(NO_NUMBER).fill_null(True).to_numpy()
+    ]
+    column = Column(name, "number", values, unit=_unit(name, values, units, notes))
+    if not len(strays):
+        return column
+
+    words, present = texts.gather(strays), len(values) - len(gaps) + len(strays)
+    if column.few_values is not None and column.few_values <= _FEW_NUMBERS:
+        # In 0, 1, 2, 3+ the word is one of the levels. A stray does not come back often.
+        most = 1 if present < 20 else max(2, 0.02 * present)
+    else:
+        most = present * (0.5 if words.n_unique() <= 3 else 0.15)
+    if kind in ("category", "text") or (kind is None and (len(strays) > most or present < 3)):
+        return None
+    places = [
+        f"{quoted(word, 30)} in row {row + 1:,} ({cells.where(np.array([row]))})"
+        for word, row in zip(words.head(3), strays, strict=False)
+    ]
+    places += [f"{len(strays) - 3:,} more"] * (len(strays) > 3)
+    unless = ", unless the column is the class" if column.few_values else ""
+    notes.append(
+        f"{quoted(name)} holds numbers, but also {listed(places)}. That counts as missing{unless}."
+    )
+    return replace(column, as_written=_labels(name, texts, []) if column.few_values else None)
+
+
+def _unit(name: str, values: Vector, units: pl.Series, notes: list[str]) -> str:
+    """The unit that a column is in. Percentages among fractions become fractions."""
+    present = ~np.isnan(values)
+    found = units.filter(present).drop_nulls().unique(maintain_order=True).to_list()
+    if len(found) > 1:
+        notes.append(f"{quoted(name)} mixes {listed(found)}. Nothing was converted.")
+    if found == ["%"]:
+        is_percent = units.is_not_null().to_numpy()
+        bare = np.abs(values[present & ~is_percent])
+        if 0 < bare.max(initial=0) <= 1:
+            values[is_percent] /= 100
+            notes.append(f"{quoted(name)} mixes percentages and fractions, so 50% is read as 0.5.")
+            return ""
+    return str(found[0]) if len(found) == 1 else ""
+
+
+def _labels(name: str, texts: pl.Series, notes: list[str]) -> Column:
+    tally = texts.drop_nulls().alias("text").value_counts()
+    tally = tally.filter(~pl.col("text").str.to_lowercase().is_in(MISSING)).sort("text")
+    spellings = tally["text"]
+    levels: Sequence[str]
+    if len(spellings) > MAX_TERMS:
+        levels, positions = _Texts(spellings), np.arange(len(spellings), dtype=float)
+    else:
+        levels, positions = merge_spellings(spellings.to_list(), tally["count"].to_list())
+    values = texts.replace_strict(spellings, positions, default=None, return_dtype=pl.Float64)
+    column = Column(name, "category", values.to_numpy(), levels)
+
+    if spellings.head(_GLANCE).str.contains(DATE).sum() > 0.7 * min(len(spellings), _GLANCE):
+        return replace(column, kind="text", left_out=DATES)
+    if merged := len(spellings) - len(levels):
+        other, level = next(
+            (spelling, levels[int(position)])
+            for spelling, position in zip(spellings, positions, strict=True)
+            if spelling != levels[int(position)]
+        )
+        notes.append(
+            f"In {quoted(name)}, joined {counted(merged, 'other spelling')} to the usual one, "
+            f"such as {quoted(other, 30)} to {quoted(level, 30)}."
+        )
+    return column

@@ -1,0 +1,134 @@
+"""A file, or pasted text, as a Table with default roles."""
+
+import stat
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from logreg_core.data.labels import tidy
+from logreg_core.data.limits import MAX_FILE_BYTES
+from logreg_core.data.reading.cells import Cells
+from logreg_core.data.reading.columns import typed_columns
+from logreg_core.data.reading.delimited import delimited_cells
+from logreg_core.data.reading.layout import Layout
+from logreg_core.data.reading.spellings import PLAIN_NUMBER
+from logreg_core.data.reading.text import as_utf8
+from logreg_core.data.reading.workbook import is_workbook, workbook_cells
+from logreg_core.data.roles import with_default_roles
+from logreg_core.data.source import DECIMALS, Findings, Pasted, Reading, name_of
+from logreg_core.data.table import Table, find_column
+from logreg_core.messages import InputError, counted, listed, quoted
+
+Report = Callable[[float], None]
+
+
+def read_table(
+    source: Path | Pasted, reading: Reading, findings: Findings, report: Report
+) -> Table:
+    name = name_of(source)
+    try:
+        _check(reading)
+        cells = _cells(source, reading, findings, lambda done: report(0.3 + 0.4 * done))
+        _note_layout(cells.layout, cells.line_word, findings.notes)
+        cells, given = _without_empty_columns(cells, findings.notes)
+    except InputError as error:
+        what = "the pasted text" if isinstance(source, Pasted) else quoted(name)
+        raise InputError(f"Cannot read {what}. {error}") from None
+    except OSError as error:
+        raise InputError(f"Cannot open {quoted(str(source), 200)}: {error.strerror}.") from None
+
+    names = _distinct_names(given, findings.notes)
+    kinds = {find_column(names, column): kind for column, kind in reading.kinds.items()}
+    columns = typed_columns(
+        cells, names, kinds, reading.decimal, findings, lambda done: report(0.7 + 0.25 * done)
+    )
+    table = Table(name, tuple(columns), target=None, notes=tuple(findings.notes))
+    return with_default_roles(table, named=[bool(each) for each in given])
+
+
+def _check(reading: Reading) -> None:
+    mark = reading.separator
+    if mark is not None and (len(mark) != 1 or not mark.isascii() or mark in '"\r\n\0'):
+        raise InputError(
+            f"The separator must be one character, such as ; or |, not {quoted(mark)}."
+        )
+    if reading.decimal is not None and reading.decimal not in DECIMALS:
+        raise InputError(
+            f"The decimal mark must be a point or a comma, not {quoted(reading.decimal)}."
+        )
+
+
+def _cells(source: Path | Pasted, reading: Reading, findings: Findings, report: Report) -> Cells:
+    if isinstance(source, Pasted):
+        utf8 = source.text.encode(errors="replace")
+    else:
+        data = _bytes_of(source)
+        if is_workbook(data):
+            return workbook_cells(data, reading, findings)
+        utf8, findings.encoding = as_utf8(data, reading.encoding)
+        if reading.encoding is None and not findings.encoding.startswith("utf"):
+            findings.notes.append(
+                f"The encoding looks like {findings.encoding}. If letters are wrong, name another."
+            )
+    report(0.0)
+    return delimited_cells(utf8, reading, findings, report)
+
+
+def _bytes_of(path: Path) -> bytes:
+    status = path.stat()
+    if status.st_size <= MAX_FILE_BYTES:
+        with path.open("rb") as file:  # a pipe does not know its size
+            data = file.read(-1 if stat.S_ISREG(status.st_mode) else MAX_FILE_BYTES + 1)
+        if len(data) <= MAX_FILE_BYTES:
+            return data
+    raise InputError("It is larger than the limit of 2 GB.")
+
+
+def _note_layout(layout: Layout, line_word: str, notes: list[str]) -> None:
+    found = []
+    if skipped := layout.skipped:
+        lines = listed(str(record.line) for record in skipped)
+        example = quoted(" ".join(skipped[0].cells), 40)
+        found.append(
+            f"Skipped {line_word}{'s' * (len(skipped) > 1)} {lines} above the data: {example}."
+        )
+    if layout.header and any(map(PLAIN_NUMBER.fullmatch, layout.names)):
+        found.append(
+            f"Took {line_word} {layout.header.line} for the names, although some are numbers. "
+            "If it is data, choose no header."
+        )
+    notes[:0] = found
+
+
+def _without_empty_columns(cells: Cells, notes: list[str]) -> tuple[Cells, list[str]]:
+    """A column with neither name nor values is only a margin, or a separator at the line's end."""
+    names, rows = cells.layout.names, len(cells.lines)
+    if not rows:
+        raise InputError("It has no rows of data.")
+    kept = [
+        n for n, empty in enumerate(cells.frame.null_count().row(0)) if names[n] or empty < rows
+    ]
+    if len(kept) < 2:
+        raise InputError(
+            "It has only one column, and a table needs a class and at least one feature. "
+            "If there are more, choose the separator."
+        )
+    if inside := kept[-1] + 1 - len(kept):
+        notes.append(f"Skipped {counted(inside, 'empty column')} with no name.")
+    return replace(cells, frame=cells.frame[:, kept]), [tidy(names[n]) for n in kept]
+
+
+def _distinct_names(given: list[str], notes: list[str]) -> list[str]:
+    names: dict[str, None] = {}
+    reserved, copies, renamed = set(given), dict.fromkeys(given, 1), []
+    for position, name in enumerate(given, start=1):
+        unique = base = name or f"column {position}"
+        while unique in names or (unique != name and unique in reserved):
+            copies[name] += 1
+            unique = f"{base} ({copies[name]})"
+        if name and unique != name:
+            renamed.append(quoted(unique))
+        names[unique] = None
+    if renamed:
+        notes.append(f"Some names are repeated, so later columns became {listed(renamed)}.")
+    return list(names)

@@ -1,0 +1,61 @@
+"""A table in a few sentences, shared by the window and the command line."""
+
+import numpy as np
+
+from logreg_core.data.source import DECIMALS, NO_HEADER, SEPARATORS
+from logreg_core.data.table import Column, Table
+from logreg_core.messages import counted, listed, quoted
+
+_MOST_NAMED = 12
+
+
+def table_notes(table: Table, in_use: tuple[int, ...] = ()) -> tuple[str, ...]:
+    """What the reader noticed, and why each column that is not `in_use` was left out."""
+    left_out = [
+        f"Left out column {quoted(column.name)}: it {column.left_out}."
+        for n, column in enumerate(table.columns)
+        if column.left_out and n not in in_use
+    ]
+    if len(left_out) > _MOST_NAMED:
+        left_out[_MOST_NAMED:] = [
+            f"Left out {counted(len(left_out) - _MOST_NAMED, 'more column')}."
+        ]
+    return (*table.notes, *left_out)
+
+
+def overview(table: Table, target: int | None) -> str:
+    features = len(table.usable_features(-1 if target is None else target))
+    sentence = f"{table.name}: {counted(table.rows, 'row')} and {counted(features, 'feature')}"
+    if target is None:
+        sentence += ", but no column looks like a class."
+    else:
+        sentence += f", to predict {quoted(table.columns[target].name)}."
+    left_out = [
+        quoted(c.name, 30) for n, c in enumerate(table.columns) if c.left_out and n != target
+    ]
+    return f"{sentence} Left out: {listed(left_out, most=4)}." if left_out else sentence
+
+
+def how_read(table: Table) -> str:
+    """Empty for a table that did not come from a file."""
+    found = table.origin.findings if table.origin else None
+    if found is None or found.header_row is None:
+        return ""
+    line = "row" if found.sheet else "line"
+    facts = [
+        found.sheet and f"sheet {quoted(found.sheet)}",
+        found.encoding,
+        found.separator and f"separated by {SEPARATORS.get(found.separator, found.separator)}",
+        found.decimal and f"decimal {DECIMALS[found.decimal]}",
+        "no header" if found.header_row == NO_HEADER else f"names in {line} {found.header_row}",
+    ]
+    return f"Read as: {', '.join(fact for fact in facts if fact)}."
+
+
+def about_values(column: Column) -> str:
+    if column.left_out:
+        return f"left out: it {column.left_out}"
+    if column.mean is None:
+        return listed((quoted(level, 20) for level in column.levels), most=4)
+    low, high = np.nanmin(column.values), np.nanmax(column.values)
+    return f"{low:.6g} to {high:.6g}, mean {column.mean:.6g} {column.unit}".rstrip()

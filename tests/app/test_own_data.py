@@ -1,0 +1,181 @@
+import threading
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication, QTextDocument
+from PySide6.QtWidgets import QApplication, QLabel, QMenu
+
+import app.state
+from app.main_window import MainWindow
+from tests.app.user import LEFT, Key
+from tests.examples import columns_of, noisy_classes, write_csv
+
+CONTROL = Qt.KeyboardModifier.ControlModifier
+RANDOM = np.random.default_rng(0)
+X = RANDOM.normal(size=300).round(3)
+Y = np.where(X + 0.3 * RANDOM.normal(size=300) > 0, "yes", "no")
+AWKWARD = {
+    "one feature": {"x": X, "y": Y},
+    "only categories": {
+        "a": np.where(X > 0, "u", "v"),
+        "b": RANDOM.choice(list("pqr"), 300),
+        "y": Y,
+    },
+    "a class of one row": {"x": X, "z": X[::-1], "y": ["odd", *Y[1:]]},
+    "a 3% minority": {"x": X, "z": X[::-1], "y": np.quantile(X, 0.97) < X},
+    "no class column": {"x": X, "z": X[::-1], "price": (X * 100).round(1) + 1000},
+}
+
+
+@pytest.mark.parametrize("kind", AWKWARD)
+def test_awkward_tables_train_and_draw_a_boundary_in_every_view(user, tmp_path, kind):
+    user.type("Step limit", "500")
+    user.open(write_csv(tmp_path / "t.csv", AWKWARD[kind]))
+    user.train_to_the_end()
+    plot = user.window.boundary.plot
+    assert len(plot.crowd.rows) == 300
+    assert len(plot.segments) > 0
+    assert len(plot.ringed) < 40
+    for view in ("All pairs", "Rows"):
+        user.menu(view)
+        user.settle()
+        user.window.grab()
+
+
+def test_a_pasted_table_opens_with_a_summary(user):
+    QGuiApplication.clipboard().setText(
+        "id\tx\ty\n" + "".join(f"{n}\t{X[n]}\t{Y[n]}\n" for n in range(30))
+    )
+    user.press(Key.Key_V, CONTROL)
+    user.settle()
+    assert user.message == 'Pasted table: 30 rows and 1 feature, to predict "y". Left out: "id".'
+
+
+def choose_in_preview(user, qtbot, row, column, choice):
+    preview = user.control("Preview")
+    cell = preview.visualRect(preview.model().index(row, column))
+    qtbot.mouseClick(preview.viewport(), LEFT, pos=cell.center())
+    menu = QApplication.activePopupWidget()
+    (action,) = [each for each in menu.actions() if each.text() == choice]
+    qtbot.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
+    user.settle()
+
+
+def test_review_changes_kinds_and_roles_but_only_once_accepted(user, qtbot, tmp_path):
+    user.open(
+        write_csv(tmp_path / "t.csv", {"x": X, "rank": np.arange(300) % 3, "z": X[::-1], "y": Y})
+    )
+    before = user.lab.scene
+    for answer in ("Cancel", "Use this table"):
+        user.click("Review")
+        choose_in_preview(user, qtbot, 0, 1, "category")
+        choose_in_preview(user, qtbot, 1, 2, "left out")
+        assert user.lab.scene is before
+        user.click(answer)
+        user.settle()
+    assert user.snapshot.problem.term_names == ("intercept", "x", "rank = 1", "rank = 2")
+
+
+def test_an_ambiguous_file_is_mended_in_review(user, tmp_path):
+    path = tmp_path / "t.tsv"
+    path.write_text("pay\tleft\n" + "1,200\tyes\n3,400\tno\n" * 5)
+    user.open(path)
+    assert "could mean 1200 or 1.200" in user.message
+    user.click("Review this file")
+    user.settle()
+    assert not user.control("Use this table").isEnabled()
+    user.choose("Decimal mark", "point")
+    user.settle()
+    user.click("Use this table")
+    user.settle()
+    assert user.lab.scene.setup.table.columns[0].mean == 2300
+
+
+def test_a_number_column_becomes_the_class_by_a_cut(user, tmp_path):
+    user.open(write_csv(tmp_path / "t.csv", {"x": X, "z": X[::-1], "quality": np.arange(300) % 10}))
+    user.click("Cut in two")
+    user.type("Cut value", "7")
+    user.settle()
+    assert user.snapshot.problem.classes.names == ("quality < 7", "quality ≥ 7")
+
+
+def test_a_slow_load_can_be_cancelled_and_training_goes_on_meanwhile(user, tmp_path, monkeypatch):
+    release, read = threading.Event(), app.state.read
+    monkeypatch.setattr(app.state, "read", lambda *a, **k: release.wait(30) and read(*a, **k))
+    user.train_past(0)
+    user.lab.open(write_csv(tmp_path / "t.csv", AWKWARD["one feature"]))
+    user.wait(user.window.loading.isVisible)
+    step = user.snapshot.step
+    user.wait(lambda: user.snapshot.step > step)
+    user.click("Cancel")
+    release.set()
+    user.wait(user.window.loading.isHidden)
+    assert (user.snapshot.problem.table.name, user.lab.activity) == ("Iris", "training")
+
+
+def test_recent_files_are_listed_but_not_loaded_at_start_up(user, qtbot, tmp_path):
+    user.open(write_csv(tmp_path / "R&D.csv", AWKWARD["one feature"]))
+    user.window.close()
+    window = MainWindow()
+    qtbot.addWidget(window)
+    assert window.lab.scene.setup.table.name == "Iris"
+    (recent,) = [each for each in window.findChildren(QMenu) if each.title() == "Open &recent"]
+    recent.aboutToShow.emit()
+    assert recent.actions()[0].iconText().startswith("R&D.csv")
+    recent.actions()[0].trigger()
+    user.wait(lambda: window.lab.scene.setup.table.name == "R&D.csv")
+
+
+def test_a_generated_table_follows_its_size_and_noise(user):
+    user.choose("Data", "Circles")
+    user.settle()
+    user.type("Number of rows", "50")
+    user.settle()
+    user.type("Noise", "0")
+    user.settle()
+    x1, x2, _ = user.lab.scene.setup.table.columns
+    assert sorted(np.hypot(x1.values, x2.values).round(3)) == [0.5] * 25 + [1.4] * 25
+
+
+def test_big_data_is_drawn_as_density_until_zoomed_and_trains_on_every_row(user, qtbot, tmp_path):
+    features, labels = noisy_classes(40_000, 2)
+    user.open(write_csv(tmp_path / "t.csv", columns_of(features.round(4), labels)))
+    plot = user.window.boundary.plot
+    assert plot.crowd.density is not None
+    assert user.snapshot.problem.train.rows == 32_000
+    for _ in range(12):
+        qtbot.keyClick(plot, Key.Key_Plus)
+    user.settle()
+    assert plot.crowd.density is None
+    assert len(plot.crowd.rows) > 100
+
+
+def plain(markup):
+    document = QTextDocument()
+    document.setHtml(markup)
+    return document.toPlainText()
+
+
+def test_names_that_look_like_markup_show_as_typed(user, tmp_path):
+    labels = np.where(Y == "yes", "<=50K", "R&D")
+    user.open(write_csv(tmp_path / "<i>.csv", {"<b>": X, "A&B": X[::-1], "<u>y": labels}))
+    user.click("Step")
+    user.settle()
+    window = user.window
+    assert plain(window.boundary.legend.text()).count("<=50K") == 1
+    assert "R&D (positive)" in plain(window.boundary.legend.text())
+    axes = [window.boundary.plot.plot.getAxis(side) for side in ("bottom", "left")]
+    assert [axis.label.toPlainText().strip() for axis in axes] == ["<b>", "A&B"]
+    assert user.control("R&D").shortcut().isEmpty()
+    assert plain(user.control("<=50K").toolTip()) == "Untick to leave out <=50K"
+    assert "·<b>" in window.results.equations.lines[0].text()
+    assert user.message.startswith('<i>.csv: 300 rows and 2 features, to predict "<u>y"')
+
+    user.menu("All pairs")
+    user.click("Review")
+    assert plain(window.pairs.panels[0].title.toolTip()) == "Enlarge <b> against A&B"
+    guessing = [
+        each for each in window.findChildren(QLabel) if each.textFormat() == Qt.TextFormat.AutoText
+    ]
+    assert [each.text() for each in guessing if each.text()] == []

@@ -1,0 +1,92 @@
+"""Seeded random tables in random dialects, and random damage to them."""
+
+import csv
+import io
+import random
+
+import pytest
+
+from logreg_core import InputError, Settings
+from logreg_core.live.scene import first_setup, stage
+from tests.examples import cells_of
+
+WORDS = ["red", "dark blue", "a, b", "x;y", 'say "hi"', "é", "<=50K", "R&D", "p|q", "None", "Ω"]
+
+
+def random_file(seed):
+    """The bytes of a file, and the columns that it holds."""
+    chance = random.Random(seed)
+    separator, decimal = chance.choice(",;\t|"), chance.choice(".,")
+    rows, columns, written = chance.randint(12, 60), {}, []
+    for n in range(chance.randint(2, 6)):
+        kind = "decimal" if n == 0 else chance.choice(["decimal", "whole", "grouped", "word"])
+        if kind == "word":
+            levels = chance.sample(WORDS, 3)
+            values = texts = [levels[row % 3] for row in chance.sample(range(rows), rows)]
+        else:
+            digits = 0 if kind == "whole" else chance.choice([1, 2, 4])
+            values = [
+                round(chance.gauss(0, 10 ** chance.randint(0, 6)), digits) for _ in range(rows)
+            ]
+            texts = [f"{value:{',' * (kind == 'grouped')}.{digits}f}" for value in values]
+            if decimal == ",":
+                texts = [text.translate(str.maketrans(".,", ",.")) for text in texts]
+        if n > 1 and chance.random() < 0.4:
+            gap, values = chance.randrange(rows), list(values)
+            values[gap], texts[gap] = None, chance.choice(["", "NA", "?", "#N/A"])
+        columns[f"column {n + 1}"] = values
+        written.append(texts)
+
+    text = io.StringIO()
+    quoting = chance.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+    line_end = chance.choice(["\n", "\r\n", "\r"])
+    writer = csv.writer(text, delimiter=separator, quoting=quoting, lineterminator=line_end)
+    trailing = [""] * chance.choice([0, 0, 1])
+    if chance.random() < 0.7:
+        writer.writerows([["Field notes"], []] * chance.randint(0, 1))
+        columns = {
+            f"{chance.choice(WORDS)} {n}": values for n, values in enumerate(columns.values())
+        }
+        writer.writerow([*columns, *trailing])
+    writer.writerows([*row, *trailing] for row in zip(*written, strict=True))
+    writer.writerows([[]] * chance.randint(0, 2))
+    return text.getvalue().encode(chance.choice(["utf-8", "utf-8-sig", "utf-16"])), columns
+
+
+def damaged(data, seed):
+    chance, data = random.Random(seed), bytearray(data)
+    for _ in range(chance.choice([1, 2, 5, 40])):
+        at = chance.randrange(len(data) + 1)
+        junk = [
+            b'"',
+            b",",
+            b";",
+            b"\n",
+            b"\r",
+            b"\t",
+            b" ",
+            b"",
+            b"1e999",
+            b"-",
+            chance.randbytes(1),
+        ]
+        data[at : at + chance.choice([0, 1, 1, 30])] = chance.choice(junk)
+    return bytes(data[: chance.choice([None, None, None, 15, 60])])
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_a_random_table_in_a_random_dialect_reads_back_the_same(read, seed):
+    data, columns = random_file(seed)
+    assert cells_of(read(data)) == columns
+
+
+def test_a_damaged_file_gives_a_table_or_a_one_line_message(read):
+    messages, scenes = [], []
+    for seed in range(400):
+        try:
+            scenes.append(stage(first_setup(read(damaged(random_file(seed)[0], seed)), Settings())))
+        except InputError as error:
+            messages.append(str(error))
+    assert len(scenes) > 40
+    assert len(messages) > 40
+    assert [text for text in messages if "\n" in text or not text.endswith(".")] == []
