@@ -53,7 +53,7 @@ class BoundaryPlot(Canvas):
         titles = (axis.column.name if self._small else axis.column.title for axis in plane.axes)
         self.set_titles(*(shortened(title, longest) for title in titles))
         for side, axis in zip(("bottom", "left"), plane.axes, strict=True):
-            self.plot.getAxis(side).set_levels(axis.column.levels if axis.is_strips else None)
+            self.axes[side].set_levels(axis.column.levels if axis.is_strips else None)
         if earlier is None or (earlier.x.span, earlier.y.span) != (plane.x.span, plane.y.span):
             self.show_everything()
         self._view_changed()

@@ -42,11 +42,15 @@ class Layer(QGraphicsItem):
 class Canvas(pg.GraphicsView):  # type: ignore[misc]
     def __init__(self, axes: dict[str, pg.AxisItem]) -> None:
         super().__init__()
-        self.plot = pg.PlotItem(axisItems=axes, enableMenu=False)
-        self.plot.hideButtons()
-        self.plot.layout.setContentsMargins(4, 1, 1, 5)
-        self.setCentralItem(self.plot)
-        self.box = self.plot.getViewBox()
+        # A PlotItem would add menus and forms that are never shown, and take 20 ms to make.
+        self.axes, self.box = axes, pg.ViewBox(enableMenu=False)
+        grid = pg.GraphicsLayout()
+        grid.setContentsMargins(4, 1, 1, 5)
+        grid.setSpacing(0)
+        grid.addItem(axes["left"], 0, 0)
+        grid.addItem(self.box, 0, 1)
+        grid.addItem(axes["bottom"], 1, 1)
+        self.setCentralItem(grid)
         self.box.disableAutoRange()
         self.box.sigResized.connect(self._resized)
         self.layers: list[Layer] = []
@@ -56,6 +60,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.readout.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.readout.hide()
         for axis in axes.values():
+            axis.linkToView(self.box)
             axis.enableAutoSIPrefix(False)
             axis.setStyle(tickLength=4, tickTextOffset=4, maxTickLevel=0, tickAlpha=255)
 
@@ -70,7 +75,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         """Title the axes, and take up the theme's colours."""
         self.setBackground(theme().card)
         for side, title in (("bottom", across), ("left", up)):
-            axis = self.plot.getAxis(side)
+            axis = self.axes[side]
             axis.setPen(theme().border)
             axis.setTextPen(theme().muted)
             axis.setLabel(escaped(title), color=theme().text)

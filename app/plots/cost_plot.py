@@ -85,8 +85,8 @@ class CostPlot(Canvas):
         width, height = max(self.box.width(), 2 * _ROOM_FOR_VALUES), max(self.box.height(), 50)
         across = self._steps.ticks((width - _ROOM_FOR_VALUES) / 40)
         up = self._costs.ticks(height / 22)
-        self.plot.getAxis("bottom").setTicks([across])
-        self.plot.getAxis("left").setTicks([up])
+        self.axes["bottom"].setTicks([across])
+        self.axes["left"].setTicks([up])
         self._grid = [at for at, _ in across], [at for at, _ in up]
         right = self._steps.span[1] * width / (width - _ROOM_FOR_VALUES)
         bottom, top = self._costs.span

@@ -165,7 +165,7 @@ def test_names_that_look_like_markup_show_as_typed(user, tmp_path):
     window = user.window
     assert plain(window.boundary.legend.text()).count("<=50K") == 1
     assert "R&D (positive)" in plain(window.boundary.legend.text())
-    axes = [window.boundary.plot.plot.getAxis(side) for side in ("bottom", "left")]
+    axes = [window.boundary.plot.axes[side] for side in ("bottom", "left")]
     assert [axis.label.toPlainText().strip() for axis in axes] == ["<b>", "A&B"]
     assert user.control("R&D").shortcut().isEmpty()
     assert plain(user.control("<=50K").toolTip()) == "Untick to leave out <=50K"

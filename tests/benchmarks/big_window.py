@@ -1,4 +1,4 @@
-"""How long each action takes in the window at a million rows, and how long it holds the window up."""
+"""How long each action takes at a million rows, and how long it holds the window up."""
 
 import tempfile
 import time

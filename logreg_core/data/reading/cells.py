@@ -20,6 +20,7 @@ class Cells:
     frame: pl.DataFrame  # stripped strings, null where empty; or numbers, where all were plain
     lines: Indices  # where each row is in the file
     line_word: str = "line"
+    decimal: str = "."  # of the columns that are numbers already
 
     def where(self, rows: Indices, most: int = 5) -> str:
         """ "line 4", or "lines 4, 9 and 12"."""
@@ -42,7 +43,10 @@ def stripped(frame: pl.DataFrame) -> pl.DataFrame:
 
 def data_rows(cells: Cells, notes: list[str]) -> Cells:
     """Without empty rows, repeats of the header, remarks and footers."""
-    counts = cells.frame.select(pl.sum_horizontal(pl.all().is_not_null())).to_series().to_numpy()
+    counts = np.full(len(cells.lines), cells.frame.width)
+    for column in cells.frame:
+        if column.has_nulls():
+            counts -= column.is_null().to_numpy()
     is_empty = counts == 0
     if (inside := np.flatnonzero(is_empty[: np.flatnonzero(counts).max(initial=0)])).size:
         notes.append(f"Skipped {counted(len(inside), 'empty row')}: {cells.where(inside)}.")

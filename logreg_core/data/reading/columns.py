@@ -55,7 +55,9 @@ def typed_columns(
         report(n / len(series) / 2)
         if each.dtype != pl.String:
             marks[n] = (
-                {"."} if np.any(np.abs(np.modf(each.head(_GLANCE).to_numpy())[0]) > 0) else set()
+                {cells.decimal}
+                if np.any(np.abs(np.modf(each.head(_GLANCE).to_numpy())[0]) > 0)
+                else set()
             )
         elif kinds.get(n) == "number" or _may_be_numbers(each):
             undressed[n] = undress(each)
@@ -71,8 +73,8 @@ def typed_columns(
             if not np.isinf(numbers).any():
                 columns.append(Column(name, "number", numbers))
                 continue
-            each = each.cast(pl.String)
-            undressed[n] = undress(each)
+            each = each.cast(pl.String).str.replace(".", cells.decimal, literal=True)
+            undressed[n], marks[n] = undress(each), {cells.decimal}
         column = None
         if n in undressed:
             digits, notes = undressed[n].digits, findings.notes

@@ -55,11 +55,8 @@ def undress(cells: pl.Series) -> Undressed:
 
 def marks_in(digits: pl.Series) -> set[str]:
     """The decimal marks that some cell can only be read with."""
-    return {mark for mark in _OTHER if _only_with(digits, mark).any()}
-
-
-def _only_with(digits: pl.Series, decimal: str) -> pl.Series:
-    return digits.str.contains(_grammar(decimal)) & ~digits.str.contains(_grammar(_OTHER[decimal]))
+    reads = {mark: digits.str.contains(_grammar(mark)) for mark in _OTHER}
+    return {mark for mark in _OTHER if (reads[mark] & ~reads[_OTHER[mark]]).any()}
 
 
 def could_be_either(digits: pl.Series, mark: str = ".,") -> pl.Series:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -26,8 +27,11 @@ class Record(NamedTuple):
 def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The same text in UTF-8, which is what Polars parses, and the encoding that it had."""
     if encoding is None:
-        # Best first, but its ranking can put Shift JIS above valid UTF-8.
-        matches = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS)
+        evidence = data[:4096] if data.isascii() else data  # more ASCII would tell it no more
+        # It judges by how much like prose a text is, which would drop valid UTF-8 that is a table.
+        matches = charset_normalizer.from_bytes(
+            evidence, cp_isolation=ENCODINGS, threshold=math.inf
+        )
         match = min(matches, key=lambda each: each.encoding != "utf_8", default=None)
         if match is None:
             raise InputError("It is a binary file, or text in an encoding that has to be named.")

@@ -62,9 +62,9 @@ def test_the_cells_of_csv_spectrum_parse_right(subtests):
             expected = json.loads((folder / "json" / f"{path.stem}.json").read_text("utf-8"))
             rows = [list(row.values()) for row in expected]
             assert [each.cells for each in records_of(path.read_bytes(), ",")][1:] == rows
-            # A decimal comma keeps every cell as text.
-            cells = delimited_cells(
-                path.read_bytes(), Reading(decimal=","), Findings(), lambda _: None
-            )
+            cells = delimited_cells(path.read_bytes(), Reading(), Findings(), lambda _: None)
             assert cells.layout.names == list(expected[0])
-            assert [cells.texts(n) for n in range(len(cells.lines))] == rows
+            parsed = cells.frame.rows()  # with plain numbers already made numbers
+            for row, texts in zip(parsed, rows, strict=True):
+                pairs = zip(row, texts, strict=True)
+                assert list(row) == [type(cell)(text) if text else None for cell, text in pairs]

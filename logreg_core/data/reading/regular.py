@@ -1,0 +1,101 @@
+"""A regular text table, parsed all at once by Polars.
+
+Polars pads short lines in silence, and cannot say which line is at fault. So its result is taken
+only when every line end and separator is accounted for.
+"""
+
+from itertools import islice
+
+import numpy as np
+import polars as pl
+
+from logreg_core.data.reading.cells import Cells, stripped
+from logreg_core.data.reading.layout import Layout
+from logreg_core.data.reading.numbers import marks_in
+from logreg_core.data.reading.spellings import PLAIN_NUMBER
+from logreg_core.data.reading.text import Record, lines_of
+from logreg_core.data.source import SPACES
+
+_PLAIN_MISSING = ["NA", "?", "N/A", "#N/A", "NULL", "null"]
+_BYTES_PER_PART = 1 << 18
+
+
+def parsed_by_polars(
+    utf8: bytes, separator: str, layout: Layout, sample: list[Record], decimal: str | None
+) -> Cells | None:
+    start = sum(len(line.encode()) for line in islice(lines_of(utf8), layout.first_line - 1))
+    tail = utf8[-1000:]
+    end = len(utf8) - len(tail) + len(tail.rstrip(b"\r\n"))
+    if separator == SPACES or count_in(utf8, '"', start) % 2:
+        return None
+
+    width = len(layout.names)
+    rows = [r.cells for r in sample if r.line >= layout.first_line and len(r.cells) == width][:100]
+    decimal = decimal or _plain_decimal(rows, separator)
+    # Told of a decimal comma, Polars would still take the 1.234 of a thousand for a fraction.
+    is_safe = decimal == "." or (decimal == "," != separator and utf8.find(b".", start) < 0)
+    numbers = _plain_number_columns(rows, decimal) if is_safe else frozenset()
+    for typed in dict.fromkeys([numbers, frozenset[int]()]):
+        try:
+            frame = pl.read_csv(
+                utf8,
+                separator=separator,
+                has_header=False,
+                skip_lines=layout.first_line - 1,
+                schema={str(n): pl.Float64 if n in typed else pl.String for n in range(width)},
+                null_values=_PLAIN_MISSING if typed else None,
+                decimal_comma=bool(typed) and decimal == ",",
+            )
+        except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
+            continue
+        frame = frame.head(len(frame) - max(0, utf8.count(b"\n", end) - 1))  # empty last lines
+        if not _accounts_for(frame, utf8, separator, start, end):
+            return None
+        lines = layout.first_line + np.arange(len(frame))
+        return Cells(layout, stripped(frame.rechunk()), lines, decimal=decimal or ".")
+    return None
+
+
+def count_in(utf8: bytes, character: str, start: int = 0, end: int | None = None) -> int:
+    """NumPy counts several times faster than bytes.count, and without holding the GIL."""
+    if utf8.find(character.encode(), start, end) < 0:
+        return 0
+    data = np.frombuffer(utf8, np.uint8)[start:end]
+    parts = (data[at : at + _BYTES_PER_PART] for at in range(0, len(data), _BYTES_PER_PART))
+    return sum(int(np.count_nonzero(part == ord(character))) for part in parts)
+
+
+def _plain_decimal(rows: list[list[str]], separator: str) -> str | None:
+    marks = marks_in(pl.Series([cell for row in rows for cell in row], dtype=pl.String))
+    if not marks and separator == ",":
+        return "."
+    return marks.pop() if len(marks) == 1 else None
+
+
+def _plain_number_columns(rows: list[list[str]], decimal: str | None) -> frozenset[int]:
+    """The columns that Polars may parse as numbers by itself, which is much faster."""
+
+    def is_plain(cell: str) -> bool:
+        number = cell.replace(",", ".") if decimal == "," else cell
+        return bool(PLAIN_NUMBER.fullmatch(number)) or not cell or cell in _PLAIN_MISSING
+
+    columns = enumerate(zip(*rows, strict=True))
+    return frozenset(n for n, cells in columns if all(map(is_plain, cells)))
+
+
+def _accounts_for(frame: pl.DataFrame, utf8: bytes, separator: str, start: int, end: int) -> bool:
+    """Whether each line of the text between `start` and `end` became exactly one whole row."""
+    breaks = len(frame) - 1
+    if count_in(utf8, "\n", start, end) != breaks or count_in(utf8, "\r", start, end) not in (
+        0,
+        breaks,
+    ):
+        return False
+    texts = [column for column in frame if column.dtype == pl.String]
+    has_quotes = utf8.find(b'"', start) >= 0
+    if has_quotes and any(column.str.contains(r'^ +"').any() for column in texts):
+        return False  # a quote after a space was not taken for one
+    if not frame.to_series(-1).has_nulls():
+        return True
+    quoted = sum(column.str.count_matches(separator, literal=True).sum() for column in texts)
+    return count_in(utf8, separator, start, end) - quoted == len(frame) * (frame.width - 1)
