@@ -78,6 +78,8 @@ class ConfusionTable(QTableView):
         self._counts.beginResetModel()
         self._counts.names, self._counts.counts = names, None
         self._counts.endResetModel()
+        widest = max(self.fontMetrics().horizontalAdvance(shortened(name, 14)) for name in names)
+        self.verticalHeader().setFixedWidth(widest + 20)
         rows = _ROW_HEIGHT * min(len(names), _ROWS_IN_SIGHT)
         scroll_bar = 10 * (len(names) > 3)
         self.setFixedHeight(self.horizontalHeader().sizeHint().height() + rows + scroll_bar + 3)

@@ -33,7 +33,7 @@ class StatusLine(View):
         snapshot = frame.lead.snapshot
         if activity != "finished":
             doing = "Training." if activity == "training" else "Paused. Press Space to go on."
-            return f"{doing} {stops(snapshot)}".strip()
+            return f"{doing} So far, {stops(snapshot)}" if any(snapshot.stopped) else doing
         ways = {"epsilon": "lower ε", "step_limit": "raise the step limit"}
         go_on = " or ".join(way for reason, way in ways.items() if reason in snapshot.stopped)
         return f"Training ended: {stops(snapshot)}" + (f" To go on, {go_on}." if go_on else "")

@@ -26,7 +26,10 @@ def why_stopped(reason: str, steps: int) -> str:
 
 def stops(snapshot: Snapshot) -> str:
     """Why each stopped model stopped, and when. Models that stopped alike share a phrase."""
-    names = model_names(snapshot.problem) if len(snapshot.steps) > 1 else ["the model"]
+    names = [
+        f"class {name}" if name[0].isdigit() else name for name in model_names(snapshot.problem)
+    ]
+    names = names if len(names) > 1 else ["the model"]
     alike: dict[str, list[str]] = {}
     for name, reason, steps in zip(names, snapshot.stopped, snapshot.steps, strict=True):
         if reason:

@@ -35,6 +35,8 @@ def parsed_by_polars(
     # Told of a decimal comma, Polars would still take the 1.234 of a thousand for a fraction.
     is_safe = decimal == "." or (decimal == "," != separator and utf8.find(b".", start) < 0)
     numbers = _plain_number_columns(rows, decimal) if is_safe else frozenset()
+    # Each spelling slows Polars down, and one that turns up later only takes the slower way.
+    gaps = sorted({"NA"} | {cell for row in rows for cell in row if cell in _PLAIN_MISSING})
     for typed in dict.fromkeys([numbers, frozenset[int]()]):
         try:
             frame = pl.read_csv(
@@ -43,7 +45,7 @@ def parsed_by_polars(
                 has_header=False,
                 skip_lines=layout.first_line - 1,
                 schema={str(n): pl.Float64 if n in typed else pl.String for n in range(width)},
-                null_values=_PLAIN_MISSING if typed else None,
+                null_values=gaps if typed else None,
                 decimal_comma=bool(typed) and decimal == ",",
             )
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
@@ -85,14 +87,13 @@ def _plain_number_columns(rows: list[list[str]], decimal: str | None) -> frozens
 
 def _accounts_for(frame: pl.DataFrame, utf8: bytes, separator: str, start: int, end: int) -> bool:
     """Whether each line of the text between `start` and `end` became exactly one whole row."""
+    has_quotes, returns = utf8.find(b'"', start) >= 0, count_in(utf8, "\r", start, end)
     breaks = len(frame) - 1
-    if count_in(utf8, "\n", start, end) != breaks or count_in(utf8, "\r", start, end) not in (
-        0,
-        breaks,
-    ):
+    if returns not in (0, breaks):
+        return False
+    if (has_quotes or returns) and count_in(utf8, "\n", start, end) != breaks:
         return False
     texts = [column for column in frame if column.dtype == pl.String]
-    has_quotes = utf8.find(b'"', start) >= 0
     if has_quotes and any(column.str.contains(r'^ +"').any() for column in texts):
         return False  # a quote after a space was not taken for one
     if not frame.to_series(-1).has_nulls():
