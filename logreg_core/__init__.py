@@ -6,7 +6,8 @@ result.predict([[4.5, 1.4]])
 
 from logreg_core.data.loading import load
 from logreg_core.data.table import Table
-from logreg_core.fitting import Fit, FittedModel, fit
+from logreg_core.fitted import Fit, FittedModel
+from logreg_core.fitting import fit
 from logreg_core.messages import InputError
 from logreg_core.settings import Settings
 

@@ -33,7 +33,7 @@ class Settings:
         None,
         "Learning rate α",
         "How far each step moves the weights against the gradient.",
-        limits=(0, 1e9),
+        limits=(0, 10**9),
         above_zero=True,
         live=True,
     )
@@ -42,7 +42,7 @@ class Settings:
         "Stop below ε",
         "A model stops when one step changes its weights by less than this on average. "
         "0 turns that off.",
-        limits=(0, 1e9),
+        limits=(0, 10**9),
         live=True,
     )
     max_steps: int = _declare(
@@ -52,6 +52,57 @@ class Settings:
         limits=(0, 10**9),
         whole=True,
         live=True,
+    )
+    threshold: float = _declare(
+        0.5,
+        "Threshold",
+        "With two classes, the probability from which a row is predicted positive.",
+        limits=(0.0001, 0.9999),
+        live=True,
+    )
+    multiclass: str = _declare(
+        "ovr",
+        "Many classes",
+        "One model for each class against the rest, or one softmax model for all.",
+        choices={"ovr": "One-vs-rest", "softmax": "Softmax"},
+    )
+    optimizer: str = _declare(
+        "gd",
+        "Optimizer",
+        "How each step is worked out from the gradient.",
+        choices={
+            "gd": "Gradient descent",
+            "minibatch": "Mini-batch",
+            "momentum": "Momentum",
+            "adam": "Adam",
+            "newton": "Newton",
+        },
+    )
+    batch_size: int = _declare(
+        32,
+        "Batch size",
+        "Rows in each update of mini-batch descent.",
+        limits=(1, 10**9),
+        whole=True,
+    )
+    degree: int = _declare(
+        1,
+        "Degree",
+        "Add powers and products of the number features, up to this degree, to bend the boundary.",
+        limits=(1, 6),
+        whole=True,
+    )
+    l2: float = _declare(
+        0.0, "L2 penalty λ", "Shrinks every weight. It is 1/C in scikit-learn.", limits=(0, 10**9)
+    )
+    l1: float = _declare(
+        0.0, "L1 penalty λ", "Shrinks weights, and sets the least useful to 0.", limits=(0, 10**9)
+    )
+    class_weight: str = _declare(
+        "none",
+        "Class weights",
+        "Balanced makes each class count equally in the cost, however few rows it has.",
+        choices={"none": "None", "balanced": "Balanced"},
     )
     init: str = _declare(
         "zeros",
@@ -91,6 +142,11 @@ class Settings:
             value = getattr(self, declared.name)
             if value is not None or declared.default is not None:
                 object.__setattr__(self, declared.name, _checked(OPTIONS[declared.name], value))
+        if self.optimizer == "newton" and self.l1:
+            raise InputError(
+                "Newton's method needs a smooth cost, and the L1 penalty has a corner at 0. "
+                "Use another optimizer, or the L2 penalty."
+            )
 
     def needs_new_run(self, earlier: "Settings") -> bool:
         live = {name: getattr(earlier, name) for name, option in OPTIONS.items() if option.live}

@@ -16,7 +16,7 @@ from logreg_core.messages import short_number
 from logreg_core.training.history import CostCurve, outline
 from logreg_core.training.snapshot import Snapshot
 
-_SYMBOLS = {"alpha": "α", "epsilon": "ε"}
+_SYMBOLS = {"alpha": "α", "epsilon": "ε", "jump": "jump"}
 _ROOM_FOR_VALUES = 74
 _MOST_LABELLED = 8
 
@@ -165,7 +165,8 @@ class CostPlot(Canvas):
                 continue
             painter.setPen(QPen(QColor(theme().muted), 1, Qt.PenStyle.DotLine))
             painter.drawLine(QLineF(x, 0, x, self.box.height()))
-            text = f"{_SYMBOLS[change.setting]} = {short_number(change.value)}"
+            value = "" if change.value is None else f" = {short_number(change.value)}"
+            text = _SYMBOLS[change.setting] + value
             width = painter.fontMetrics().horizontalAdvance(text)
             if abs(marked[change.setting] - x) > width + 6:
                 top = line_height * (1 + list(_SYMBOLS).index(change.setting)) - 4

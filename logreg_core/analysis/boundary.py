@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from logreg_core.analysis.model import Model, labels_from, probabilities_from
+from logreg_core.analysis.model import Model
 from logreg_core.analysis.plane import Plane, Span
 from logreg_core.arrays import Indices, Matrix
 
@@ -24,29 +24,32 @@ def shading(plane: Plane, model: Model, x: Span, y: Span, cells: int) -> Shading
     across, up = (low + centres * (high - low) for low, high in (x, y))
     scores = plane.scores(model, across[None, :], up[:, None])
     top = second = np.zeros((cells, cells))
-    for probability in probabilities_from(scores):
+    for probability in model.probabilities(scores - model.cutoff):
         top, second = np.maximum(top, probability), np.maximum(second, np.minimum(top, probability))
-    return Shading(labels_from(scores), top - second)
+    return Shading(model.labels(scores), np.nan_to_num(top - second))
 
 
-def boundary(plane: Plane, model: Model, x: Span, y: Span) -> Matrix:
+def boundary(plane: Plane, model: Model, x: Span, y: Span, cells: int = 96) -> Matrix:
     """Line segments along which the prediction changes, as (segments, 2 ends, xy).
 
-    The plane is cut into triangles, inside which every score is linear. There two classes tie
-    along one segment, which is a boundary for as long as no third class beats them.
+    The plane is cut into triangles, inside which every score is linear, or for a curved model
+    all but linear. There two classes tie along one segment, which is a boundary for as long as
+    no third class beats them.
     """
-    across, up = plane.x.corners(x), plane.y.corners(y)
+    cells = cells if plane.problem.is_curved else 1
+    across, up = plane.x.corners(x, cells), plane.y.corners(y, cells)
     scores = plane.scores(model, across[None, :], up[:, None])
-    winners = labels_from(scores).ravel()
+    winners = model.labels(scores).ravel()
     if len(scores) == 1:
-        scores = np.concatenate((scores, np.zeros_like(scores)))
+        scores = np.concatenate((scores, np.full_like(scores, model.cutoff)))
     # A point is its x, its y and then every score, so that all are interpolated together.
     points = np.empty((len(up), len(across), 2 + len(scores)))
     points[..., 0], points[..., 1], points[..., 2:] = across, up[:, None], scores.transpose(1, 2, 0)
 
     corners = _triangles(len(up), len(across))
     contested = corners[(winners[corners] != winners[corners[:, :1]]).any(axis=1)]
-    segments, tied = _ties(points.reshape(len(winners), -1)[contested])
+    triangles = points.reshape(len(winners), -1)[contested]
+    segments, tied = _ties(triangles[np.isfinite(triangles).all(axis=(1, 2))])  # as for log(−1)
     return _where_unbeaten(segments, tied)
 
 

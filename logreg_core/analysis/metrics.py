@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from logreg_core.analysis.model import Model, labels_from
-from logreg_core.arrays import Indices
+from logreg_core.analysis.model import Model
+from logreg_core.arrays import Indices, Matrix
+from logreg_core.data.problem import Problem
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,12 @@ class Confusion:
     def accuracy(self) -> float | None:
         return self.right / self.rows if self.rows else None
 
+    def precision_recall_f1(self) -> Matrix:
+        """(3, classes), and NaN where one is 0/0."""
+        hits, predicted, true = self.counts.diagonal(), self.counts.sum(0), self.counts.sum(1)
+        with np.errstate(invalid="ignore"):
+            return np.array([hits / predicted, hits / true, 2 * hits / (predicted + true)])
+
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
@@ -31,15 +38,47 @@ class Evaluation:
     predicted: Indices  # a label for each row, in training order
     train: Confusion
     test: Confusion
+    right_by_model: tuple[int, ...]  # training rows on the right side of each model's own boundary
+
+    def baseline(self, confusion: Confusion) -> Confusion:
+        """What always giving the commonest training class would score on the same rows."""
+        counts = np.zeros_like(confusion.counts)
+        counts[:, self.model.problem.training_counts.argmax()] = confusion.counts.sum(axis=1)
+        return Confusion(counts)
 
 
 def evaluate(model: Model) -> Evaluation:
     problem = model.problem
-    predicted = np.concatenate([labels_from(part) for part in model.all_scores()])
-    classes = len(problem.classes.names)
+    m, classes = problem.train.rows, len(problem.classes.names)
+    positives = np.array(problem.classes.positives)[:, None]
+    parts, right, done = [], np.zeros(len(positives), int), 0
+    for scores in model.all_scores():
+        parts.append(model.labels(scores))
+        if done < m and not problem.softmax:
+            is_positive = problem.labels[done : done + scores.shape[1]] == positives
+            right += ((scores >= 0) == is_positive).sum(axis=1)
+        done += scores.shape[1]
+
+    predicted = np.concatenate(parts)
     cells = problem.labels.astype(np.int16) * classes + predicted
     train, test = (
         Confusion(np.bincount(part, minlength=classes**2).reshape(classes, classes))
-        for part in np.split(cells, [problem.train.rows])
+        for part in (cells[:m], cells[m:])
     )
-    return Evaluation(model, predicted, train, test)
+    by_model = (train.right,) if problem.softmax else tuple(right.tolist())
+    return Evaluation(model, predicted, train, test, by_model)
+
+
+def outcome_counts(problem: Problem, model: int) -> Indices:
+    """Training rows of each outcome that one model tells apart."""
+    counts = problem.training_counts
+    own = counts[problem.classes.positives[model]]
+    return counts if problem.softmax else np.array([counts.sum() - own, own])
+
+
+def null_cost(problem: Problem, model: int) -> float:
+    """The lowest cost with an intercept alone."""
+    counts = outcome_counts(problem, model)
+    shares = np.sign(counts[counts > 0]) if problem.balanced else counts[counts > 0]
+    shares = shares / shares.sum()
+    return float(-shares @ np.log(shares))

@@ -6,14 +6,14 @@ import numpy as np
 
 from logreg_core.arrays import Vector
 from logreg_core.data.in_memory import column_from
-from logreg_core.data.problem import Problem
+from logreg_core.data.problem import Problem, filled
 from logreg_core.data.table import Column, find_column
 from logreg_core.messages import InputError, counted, listed, quoted
 
 
 def feature_values(problem: Problem, rows: Any) -> dict[int, Vector]:
     """Feature → values, from named columns or from rows in the order of the features."""
-    known = {feature: problem.table.columns[feature] for feature in problem.task.features}
+    known = {feature: problem.table.columns[feature] for feature in problem.inputs}
     names = [column.name for column in known.values()]
     if hasattr(rows, "keys") or hasattr(rows, "columns"):
         keys = list(getattr(rows, "columns", rows))
@@ -27,11 +27,15 @@ def feature_values(problem: Problem, rows: Any) -> dict[int, Vector]:
 
     values = {}
     for (feature, column), cells in zip(known.items(), given, strict=True):
-        values[feature] = problem.filled(feature, _coded_like(column, cells))
-        if len(gaps := np.flatnonzero(np.isnan(values[feature]))):
-            raise InputError(f"Row {gaps[0] + 1} has no value for {quoted(column.name)}.")
+        values[feature] = _coded_like(column, cells)
     if len({len(each) for each in values.values()}) > 1:
         raise InputError("The columns must all have the same number of rows.")
+    values = problem.with_added(values)
+    for feature in problem.task.features:
+        values[feature] = filled(values[feature], problem.fills.get(feature))
+        if len(gaps := np.flatnonzero(np.isnan(values[feature]))):
+            name = quoted(problem.table.columns[feature].name)
+            raise InputError(f"Row {gaps[0] + 1} has no value for {name}.")
     return values
 
 

@@ -33,10 +33,10 @@ class Axis:
         levels: Vector = np.clip(np.round(places), 0, len(self.column.levels) - 1)
         return levels
 
-    def corners(self, span: Span) -> Vector:
-        """Places between which a score is linear: the ends, and both edges of every strip."""
+    def corners(self, span: Span, cells: int) -> Vector:
+        """The ends of evenly sized cells, or both edges of every strip."""
         if not self.is_strips or self.feature is None:
-            return np.array(span)
+            return np.linspace(*span, cells + 1)
         edges = np.arange(len(self.column.levels) - 1) + 0.5
         edges = edges[(edges > span[0] + 1e-5) & (edges < span[1] - 1e-5)]
         return np.sort(np.concatenate((span, edges - 1e-6, edges + 1e-6)))
@@ -56,13 +56,15 @@ class Plane:
     def held(self) -> list[str]:
         """The model's features that are on neither axis, and so stay at their training means."""
         shown = (self.x.feature, self.y.feature)
-        columns = self.problem.table.columns
-        return [columns[each].name for each in self.problem.task.features if each not in shown]
+        table = self.problem.table
+        hidden = (each for each in self.problem.task.features if each not in shown)
+        sources = {source for each in hidden for source in table.sources_of(each)}
+        return [table.columns[each].name for each in sorted(sources) if each not in shown]
 
     @property
     def unused(self) -> list[str]:
         """The features on the axes that the model does not use."""
-        known = (None, *self.problem.task.features)
+        known = (None, *self.problem.task.features, *self.problem.inputs)
         return [axis.column.name for axis in self.axes if axis.feature not in known]
 
     def scores(self, model: Model, x: Vector, y: Vector) -> Matrix:

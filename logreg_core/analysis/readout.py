@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from logreg_core.analysis.model import Model, labels_from, probabilities_from
+from logreg_core.analysis.model import Model
 from logreg_core.analysis.plane import Plane
 from logreg_core.arrays import Matrix
 
@@ -29,7 +29,7 @@ def about_row(plane: Plane, model: Model | None, row: int) -> list[str]:
     if model is not None:
         scores = model.score_of_row(row)
         lines += _chances(model, scores)
-        predicted = labels_from(scores)[0]
+        predicted = model.labels(scores)[0]
         if predicted != label and not model.is_blank:
             lines.append(f"Misclassified as {names[predicted]}")
     return lines
@@ -47,7 +47,9 @@ def about_place(plane: Plane, model: Model, x: float, y: float) -> list[str]:
 
 
 def _chances(model: Model, scores: Matrix) -> list[str]:
-    names, chances = model.problem.classes.names, probabilities_from(scores)[:, 0]
+    names, chances = model.problem.classes.names, model.probabilities(scores)[:, 0]
+    if np.isnan(chances).any():
+        return ["The model has no value here."]
     labels = (
         [1] if len(names) == 2 else np.argsort(-chances, kind="stable")[:_MOST_CLASSES].tolist()
     )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from logreg_core.analysis.metrics import Evaluation
-from logreg_core.analysis.model import probabilities_from
+from logreg_core.analysis.model import Model
 from logreg_core.arrays import Indices, Matrix, Vector
 from logreg_core.data.problem import Problem
 
@@ -55,7 +55,8 @@ class RowTable:
             return ""
         if column == PREDICTED:
             return problem.classes.names[int(self.evaluation.predicted[place])]
-        return f"{_shown_probability(self.evaluation.model.score_of_row(place))[0]:.4f}"
+        model = self.evaluation.model
+        return f"{_shown_probability(model, model.score_of_row(place))[0]:.4f}"
 
     def order(self, column: int, descending: bool) -> Indices:
         """The rows sorted by a column. Empty cells come last either way."""
@@ -77,11 +78,13 @@ class RowTable:
             keys[problem.rows] = evaluation.predicted
         elif evaluation:
             parts = evaluation.model.all_scores()
-            keys[problem.rows] = np.concatenate([_shown_probability(part) for part in parts])
+            keys[problem.rows] = np.concatenate(
+                [_shown_probability(evaluation.model, part) for part in parts]
+            )
         return keys
 
 
-def _shown_probability(scores: Matrix) -> Vector:
-    chances = probabilities_from(scores)
+def _shown_probability(model: Model, scores: Matrix) -> Vector:
+    chances = model.probabilities(scores)
     shown: Vector = chances[1] if len(chances) == 2 else chances.max(axis=0)
     return shown

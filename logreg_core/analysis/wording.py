@@ -1,5 +1,6 @@
 """A run in words, shared by the window and the command line."""
 
+import re
 from collections.abc import Sequence
 
 from logreg_core.analysis.metrics import Confusion
@@ -12,12 +13,17 @@ _WHY = {
     "epsilon": "stopped by ε after {}",
     "step_limit": "reached the limit of {}",
     "overflow": "overflowed after {} (lower α)",
+    "optimum": "jumped to the optimum, after {}",
     "user": "was stopped by you after {}",
 }
 
 
-def model_names(problem: Problem) -> list[str]:
+def score_names(problem: Problem) -> list[str]:
     return [problem.classes.names[label] for label in problem.classes.positives]
+
+
+def model_names(problem: Problem) -> list[str]:
+    return ["softmax"] if problem.softmax else score_names(problem)
 
 
 def why_stopped(reason: str, steps: int) -> str:
@@ -49,7 +55,8 @@ def equation(weights: Vector, names: Sequence[str], digits: int = 4) -> str:
     """z = b₀ + b₁·name₁ + …, for as many terms as there are `names` after the intercept."""
     parts = [f"z = {weights[0] + 0.0:.{digits}g}".replace("= -", "= −")]
     for weight, name in zip(weights[1:], names, strict=False):
-        factor = f"[{name}]" if " = " in name else name
+        is_compound = re.search(r" [-+*/=] ", name) and "(" not in name
+        factor = f"[{name}]" if is_compound else name
         parts.append(f"{'−' if weight < 0 else '+'}\u00a0{abs(weight):.{digits}g}·{factor}")
     if hidden := len(weights) - 1 - len(names):
         parts.append(f"+ {counted(hidden, 'more term')}")

@@ -4,13 +4,12 @@ import argparse
 from dataclasses import asdict
 from typing import Any
 
-from logreg_core.analysis.wording import percent, why_stopped
 from logreg_core.cli import data_options
 from logreg_core.cli.data_options import name_list
-from logreg_core.cli.output import aligned, as_json, as_text
+from logreg_core.cli.fit_report import as_lines, as_report
+from logreg_core.cli.output import as_json, as_text
 from logreg_core.cli.progress import progress_bar
-from logreg_core.fitting import Fit, fit
-from logreg_core.messages import counted, quoted, short_number
+from logreg_core.fitting import fit
 from logreg_core.settings import OPTIONS, Settings, typed_number, typed_setting
 
 
@@ -19,11 +18,21 @@ def declare(parser: argparse.ArgumentParser) -> None:
     data_options.declare(parser)
     task = parser.add_argument_group("what to learn")
     task.add_argument("--features", metavar="A,B", type=name_list, help="default: all usable")
+    task.add_argument(
+        "--add",
+        metavar="FORMULA",
+        action="append",
+        help="a further feature: a/b, a*b, a+b, a-b or log(a)",
+    )
     task.add_argument("--classes", metavar="A,B", type=name_list, help="keep only these classes")
     task.add_argument("--positive", metavar="CLASS", help="this class against the rest")
     task.add_argument("--cut", metavar="N", help="two classes from a number: target < N, and ≥ N")
 
     training = parser.add_argument_group("training")
+    training.add_argument(
+        "--exact", action="store_true", help="solve for the optimum, and give its statistics"
+    )
+    training.add_argument("--folds", metavar="K", help="also cross-validate the optimum")
     for name, default in asdict(Settings()).items():
         option, flag = OPTIONS[name], name.replace("_", "-")
         if default is True:
@@ -45,75 +54,15 @@ def run(parsed: argparse.Namespace) -> str:
         result = fit(
             data_options.table_for(parsed),
             features=parsed.features,
+            add=parsed.add or (),
+            exact=parsed.exact,
             classes=parsed.classes,
             positive=parsed.positive,
             cut=None if parsed.cut is None else typed_number(parsed.cut, "The cut"),
             keep_going=keep_going,
             **values,
         )
-    return as_json(_report(result)) if parsed.json else as_text(_lines(result))
-
-
-def _report(result: Fit) -> dict[str, Any]:
-    problem = result.problem
-    classes = problem.classes
-    return {
-        "rows": problem.table.rows,
-        "rows_used": len(problem.rows),
-        "target": classes.column.name,
-        "classes": dict(zip(classes.column.levels, classes.counts, strict=True)),
-        "terms": result.terms,
-        "alpha": result.snapshot.rule.alpha,
-        "epsilon": result.snapshot.rule.epsilon,
-        "train_accuracy": result.train_accuracy,
-        "test_accuracy": result.test_accuracy,
-        "seconds": result.seconds,
-        "notes": result.notes,
-        "models": [
-            {
-                "positive": model.positive,
-                "steps": model.steps,
-                "stopped": model.stopped,
-                "verdict": None,
-                "cost": model.cost,
-                "theta": model.theta.tolist(),
-                "coefficients": model.coefficients.tolist(),
-                "unbounded_terms": None,
-                "standard_errors": None,
-            }
-            for model in result.models
-        ],
-    }
-
-
-def _lines(result: Fit) -> list[str]:
-    problem, rule, models = result.problem, result.snapshot.rule, result.models
-    train, test = result.evaluation.train, result.evaluation.test
-    lines = [
-        f"{problem.table.name}: predicting {quoted(problem.classes.column.name)} from "
-        f"{counted(len(problem.task.features), 'feature')}, with "
-        f"{counted(train.rows, 'training row')} and {counted(test.rows, 'test row')}.",
-        *result.notes,
-        "",
-        f"α = {short_number(rule.alpha)}, ε = {short_number(rule.epsilon)}",
-        *(f"{m.positive}: {why_stopped(m.stopped, m.steps)}, cost {m.cost:.6g}" for m in models),
-        "",
-    ]
-    weights = [
-        [term, *(f"{model.coefficients[n]:.6g}" for model in models)]
-        for n, term in enumerate(result.terms)
-    ]
-    lines += aligned([["In the data's own units", *(m.positive for m in models)], *weights])
-    lines.append("")
-    for name, confusion in (("Training", train), ("Test", test)):
-        if confusion.rows:
-            tally = f"{confusion.right:,} of {confusion.rows:,}"
-            lines.append(f"{name} accuracy: {percent(confusion)} ({tally})")
-
-    name, confusion = ("Test", test) if test.rows else ("Training", train)
-    counts = [
-        [label, *(f"{count:,}" for count in row)]
-        for label, row in zip(result.classes, confusion.counts, strict=True)
-    ]
-    header = [f"{name} rows: true ↓ predicted →", *result.classes]
-    return [*lines, "", *aligned([header, *counts])]
+    folds = (
+        None if parsed.folds is None else result.cross_validate(typed_number(parsed.folds, "Folds"))
+    )
+    return as_json(as_report(result, folds)) if parsed.json else as_text(as_lines(result, folds))

@@ -49,6 +49,12 @@ def set_term(blocks: Blocks, term: int, values: Vector) -> None:
         blocks.x[whole, term, :left] = values[-left:]
 
 
+def every_nth_block(blocks: Blocks, stride: int) -> Blocks:
+    x = aligned_zeros(*blocks.x[::stride].shape)
+    x[:], labels = blocks.x[::stride], blocks.labels[::stride].copy()
+    return Blocks(x, labels, int(np.count_nonzero(labels != PADDING)))
+
+
 def row_of(blocks: Blocks, row: int) -> Vector:
     return blocks.x[row // BLOCK, :, row % BLOCK]
 
@@ -60,11 +66,30 @@ def scores_in_parts(blocks: Blocks, theta: Matrix) -> Iterator[Matrix]:
         yield scores.transpose(1, 0, 2).reshape(len(theta), -1)[:, : blocks.rows - first * BLOCK]
 
 
-def second_moments(blocks: Blocks) -> Matrix:
-    """XᵀX/m, which is (terms, terms)."""
+def second_moments(blocks: Blocks, class_weights: Vector | None = None) -> Matrix:
+    """XᵀWX/m, which is (terms, terms). W holds the weight of each row's class."""
     terms = blocks.x.shape[1]
     total = np.zeros((terms, terms))
     for first in range(0, len(blocks.x), _BLOCKS_PER_PART):
-        part = blocks.x[first : first + _BLOCKS_PER_PART].transpose(1, 0, 2).reshape(terms, -1)
+        among = slice(first, first + _BLOCKS_PER_PART)
+        part = blocks.x[among].transpose(1, 0, 2).reshape(terms, -1)
+        if class_weights is not None:
+            part = part * np.sqrt(class_weights)[blocks.labels[among].ravel()]
         total += part @ part.T
     return total / blocks.rows
+
+
+def standardised(blocks: Blocks) -> tuple[Blocks, Matrix]:
+    """A copy with each term at mean 0 and deviation 1, and the matrix that takes its θ back."""
+    terms, ones = blocks.x.shape[1], blocks.x[:, 0]
+    copy = blocks._replace(x=aligned_zeros(*blocks.x.shape))
+    copy.x[:, 0], back = ones, np.eye(terms)
+    for term in range(1, terms):
+        first = blocks.x[0, term, 0]  # taken off beforehand, so that a constant becomes exactly 0
+        values = (blocks.x[:, term] - first) * ones
+        mean = values.sum() / blocks.rows
+        values -= mean * ones
+        spread = np.sqrt(np.vdot(values, values) / blocks.rows) or 1.0
+        copy.x[:, term] = values / spread
+        back[0, term], back[term, term] = -(first + mean) / spread, 1 / spread
+    return copy, back

@@ -1,4 +1,4 @@
-"""Table + Task + Settings → the rows and terms that a run trains on."""
+"""What a run trains on: the rows, their terms, and the cost to lower."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,43 +6,77 @@ from functools import cached_property
 
 import numpy as np
 
-from logreg_core.arrays import Indices, Mask, Vector
-from logreg_core.data.blocks import Blocks, blocks_for, second_moments, set_term
-from logreg_core.data.classes import UNUSED, Classes, classes_and_labels
-from logreg_core.data.limits import MAX_CELLS, MAX_TERMS
-from logreg_core.data.split import held_out
-from logreg_core.data.table import Column, Table
+from logreg_core.arrays import Indices, Matrix, Vector
+from logreg_core.data.blocks import Blocks, second_moments
+from logreg_core.data.classes import Classes
+from logreg_core.data.table import Table
 from logreg_core.data.task import Task
-from logreg_core.data.terms import Term, fill_value, terms_of
-from logreg_core.messages import InputError, counted, listed, quoted
-from logreg_core.settings import Settings
+from logreg_core.data.terms import Terms
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """Rows are in training order: all training rows, then all test rows."""
+    """Rows are in training order: all training rows, then all test rows.
+
+    Each of `classes.positives` has a score, and so a row of θ. Softmax trains them as one model;
+    otherwise each is a model of its own.
+    """
 
     table: Table
     task: Task
     classes: Classes
     rows: Indices  # each one's place in the table
     labels: Indices
-    terms: tuple[Term, ...]  # without the intercept
+    terms: Terms
     fills: Mapping[int, float]  # feature → what stands in for its missing values
     train: Blocks
     test: Blocks
     notes: tuple[str, ...]
+    scaled: bool
+    softmax: bool
+    balanced: bool
+    l2: float
+    l1: float
 
     @property
+    def models(self) -> int:
+        return 1 if self.softmax else len(self.classes.positives)
+
+    @property
+    def penalised(self) -> bool:
+        return bool(self.l2 or self.l1)
+
+    @cached_property
     def term_names(self) -> tuple[str, ...]:
         return ("intercept", *(term.name for term in self.terms))
 
-    def values(self, feature: int, among: Indices | slice = slice(None)) -> Vector:
-        """A column of the table as the model sees it, in training order."""
-        return self.filled(feature, self.table.columns[feature].values[self.rows[among]])
+    @cached_property
+    def inputs(self) -> tuple[int, ...]:
+        """The table's own columns that a prediction needs."""
+        sources = (self.table.sources_of(feature) for feature in self.task.features)
+        return tuple(dict.fromkeys(each for some in sources for each in some))
 
-    def filled(self, feature: int, values: Vector) -> Vector:
-        return _filled(values, self.fills.get(feature))
+    @cached_property
+    def is_curved(self) -> bool:
+        added = any(self.table.columns[feature].formula for feature in self.task.features)
+        return added or not all(term.is_linear for term in self.terms)
+
+    @cached_property
+    def training_counts(self) -> Indices:
+        return np.bincount(self.labels[: self.train.rows], minlength=len(self.classes.names))
+
+    @cached_property
+    def class_weights(self) -> Matrix:
+        """(models, classes). Over the training rows, each model's weights average 1."""
+        counts, m = self.training_counts, self.train.rows
+        if not self.balanced:
+            return np.ones((self.models, len(counts)))
+        if self.softmax:
+            return np.array([m / np.maximum(counts, 1) / np.count_nonzero(counts)])
+        positives = np.array(self.classes.positives)[:, None]
+        own = counts[positives]
+        sides = np.where(positives == np.arange(len(counts)), own, m - own)
+        return np.asarray(m / np.maximum(sides, 1) / (1 + (own > 0)))
 
     @cached_property
     def places(self) -> Indices:
@@ -52,120 +86,39 @@ class Problem:
         return places
 
     @cached_property
+    def moments(self) -> Matrix:
+        return second_moments(self.train)
+
+    @cached_property
     def curvature(self) -> float:
-        """L = λmax(XᵀX)/4m. The cost bends no faster than this in any direction."""
-        return float(np.linalg.eigvalsh(second_moments(self.train))[-1]) / 4
+        """L = λmax(XᵀWX)/4m + λ/m, or 2m for softmax. The cost bends no faster than this."""
+        weighted = (second_moments(self.train, weights) for weights in self.class_weights)
+        top = max(
+            np.linalg.eigvalsh(each)[-1] for each in (weighted if self.balanced else [self.moments])
+        )
+        return float(top) / (2 if self.softmax else 4) + self.l2 / self.train.rows
+
+    def values(self, feature: int, among: Indices | slice = slice(None)) -> Vector:
+        """A column of the table as the model sees it, in training order."""
+        return filled(self.table.columns[feature].values[self.rows[among]], self.fills.get(feature))
+
+    def with_added(self, values: Mapping[int, Vector]) -> dict[int, Vector]:
+        """Feature values, and those of the added features that depend on them."""
+        completed = dict(values)
+        for feature in self.task.features:
+            formula = self.table.columns[feature].formula
+            if formula and feature not in values and not values.keys().isdisjoint(formula.sources):
+                made = formula.of({**self._source_means, **values})
+                completed[feature] = filled(made, self.fills.get(feature))
+        return completed
+
+    @cached_property
+    def _source_means(self) -> dict[int, Vector]:
+        added = [each for each in self.task.features if self.table.columns[each].formula]
+        sources = {source for each in added for source in self.table.sources_of(each)}
+        training = slice(self.train.rows)
+        return {each: np.array(np.nanmean(self.values(each, training))) for each in sources}
 
 
-def _filled(values: Vector, fill: float | None) -> Vector:
+def filled(values: Vector, fill: float | None) -> Vector:
     return values if fill is None else np.where(np.isnan(values), fill, values)
-
-
-def build_problem(table: Table, task: Task, settings: Settings) -> Problem:
-    classes, all_labels = classes_and_labels(table, task)
-    features = {feature: table.columns[feature] for feature in task.features}
-    check_features(table, task)
-    usable, notes = _usable_rows(all_labels, classes, list(features.values()), settings)
-    used = np.flatnonzero(usable)
-    _check_size(list(features.values()), len(used))
-
-    is_test = held_out(all_labels[used], settings)
-    rows = np.concatenate((used[~is_test], used[is_test]))
-    labels, m = all_labels[rows], len(used) - int(is_test.sum())
-    notes += _check_classes(classes, labels[:m], notes)
-
-    terms: list[Term] = []
-    fills = {}
-    for feature, column in features.items():
-        training = column.values[rows[:m]]
-        if settings.missing == "fill":
-            fills[feature] = fill_value(column, training)
-        training = _filled(training, fills.get(feature) if column.missing else None)
-        terms += terms_of(column, feature, training, settings.scale)
-        notes += _feature_notes(column, training, column.values[rows[m:]])
-
-    train, test = blocks_for(labels[:m], 1 + len(terms)), blocks_for(labels[m:], 1 + len(terms))
-    for feature, column in features.items():
-        values = _filled(column.values[rows], fills.get(feature) if column.missing else None)
-        for position, term in enumerate(terms, start=1):
-            if term.feature == feature:
-                x = term.of(values)
-                set_term(train, position, x[:m])
-                set_term(test, position, x[m:])
-    return Problem(
-        table, task, classes, rows, labels, tuple(terms), fills, train, test, tuple(notes)
-    )
-
-
-def check_features(table: Table, task: Task) -> None:
-    if task.target in task.features:
-        name = quoted(table.columns[task.target].name)
-        raise InputError(f"Column {name} is the class, so it cannot also be a feature.")
-    if not task.features:
-        reasons = [f"{quoted(c.name)} {c.left_out}" for c in table.columns if c.left_out]
-        why = f": {listed(reasons, most=4)}" if reasons else ""
-        raise InputError(f"There is no feature to learn from{why}. Choose at least one.")
-
-
-def _usable_rows(
-    labels: Indices, classes: Classes, features: list[Column], settings: Settings
-) -> tuple[Mask, list[str]]:
-    usable = labels != UNUSED
-    notes = []
-    if classes.column.missing:
-        rows = counted(classes.column.missing, "row")
-        notes.append(f"Left out {rows} with no value for {quoted(classes.column.name)}.")
-    gaps = {c.name: np.isnan(c.values) & usable for c in features if c.missing}
-    if names := [quoted(name) for name, gap in gaps.items() if gap.any()]:
-        incomplete = np.logical_or.reduce(list(gaps.values()))
-        what = f"{counted(int(incomplete.sum()), 'row')} with no {listed(names, last='or')}"
-        if settings.missing == "fill":
-            notes.append(f"Filled in {what}, with the training median or mode.")
-        else:
-            notes.append(f"Left out {what}.")
-            usable &= ~incomplete
-    return usable, notes
-
-
-def _check_size(features: list[Column], rows: int) -> None:
-    widths = [1 if c.kind == "number" else len(c.levels) - 1 for c in features]
-    terms = 1 + sum(widths)
-    if terms > MAX_TERMS:
-        widest = features[int(np.argmax(widths))]
-        cause = f" {quoted(widest.name)} alone makes {max(widths):,}." if max(widths) > 1 else ""
-        raise InputError(
-            f"These features make {terms:,} terms, and the limit is {MAX_TERMS:,}.{cause} "
-            "Choose fewer."
-        )
-    if rows * terms > MAX_CELLS:
-        raise InputError(
-            f"{rows:,} rows by {terms:,} terms is more than the limit of {MAX_CELLS:,} cells. "
-            "Choose fewer features."
-        )
-
-
-def _check_classes(classes: Classes, training: Indices, losses: list[str]) -> list[str]:
-    counts = np.bincount(training, minlength=len(classes.names))
-    absent = listed(quoted(name) for name, n in zip(classes.names, counts, strict=True) if not n)
-    if np.count_nonzero(counts) < 2:
-        way = "Fill in missing values, or choose other features." if losses else "Test on fewer."
-        raise InputError(
-            " ".join([f"Training needs two classes, but has no row of {absent}.", *losses, way])
-        )
-    return [f"There is no training row of {absent}."] if absent else []
-
-
-def _feature_notes(column: Column, training: Vector, test: Vector) -> list[str]:
-    if training.min() == training.max():
-        return [f"{quoted(column.name)} is the same in every training row, so it teaches nothing."]
-    if column.kind == "number":
-        return []
-    seen = np.bincount(training.astype(np.intp), minlength=len(column.levels)) > 0
-    unseen = int(np.count_nonzero(~seen[test[~np.isnan(test)].astype(np.intp)]))
-    if not unseen:
-        return []
-    first = column.levels[int(seen.argmax())]
-    return [
-        f"A {quoted(column.name)} that no training row has counts as {quoted(first)}, "
-        f"in {counted(unseen, 'test row')}."
-    ]

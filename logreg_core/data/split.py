@@ -19,10 +19,23 @@ def held_out(labels: Indices, settings: Settings) -> Mask:
         is_test[order[: math.ceil(settings.test_share * len(labels))]] = True
         return is_test
 
-    # Classes take their turn by first row, so renaming or swapping them keeps the same split.
-    members = [np.flatnonzero(labels == label) for label in np.flatnonzero(np.bincount(labels))]
     random = np.random.default_rng(settings.seed)
-    for rows in sorted(members, key=lambda rows: int(rows[0])):
+    for rows in _members(labels):
         wanted = min(round(settings.test_share * len(rows)), len(rows) - 1)
         is_test[rows[random.choice(len(rows), wanted, replace=False, shuffle=False)]] = True
     return is_test
+
+
+def in_fold(labels: Indices, fold: int, folds: int, seed: int) -> Mask:
+    """True for the rows of one fold. Each class is shuffled, and dealt out like cards."""
+    random = np.random.default_rng(seed)
+    dealt = np.concatenate([random.permutation(rows) for rows in _members(labels)])
+    is_test = np.zeros(len(labels), bool)
+    is_test[dealt[fold::folds]] = True
+    return is_test
+
+
+def _members(labels: Indices) -> list[Indices]:
+    """Each class's rows. Ordered by first row, so renaming or swapping classes changes nothing."""
+    members = [np.flatnonzero(labels == label) for label in np.flatnonzero(np.bincount(labels))]
+    return sorted(members, key=lambda rows: int(rows[0]))

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from logreg_core.arrays import Vector
+from logreg_core.data.formulas import Formula
 from logreg_core.data.labels import label_key, tidy
 from logreg_core.data.limits import MAX_CLASSES
 from logreg_core.data.source import ColumnName, Kind, Origin, Role
@@ -21,6 +22,7 @@ class Column:
     levels: Sequence[str] = ()
     unit: str = ""
     left_out: str = ""  # why it is not a feature by default
+    formula: Formula | None = None  # of a feature that the user added
     as_written: "Column | None" = None  # with the stray words of a number column kept as labels
 
     @property
@@ -99,7 +101,13 @@ class Table:
         return "ignored" if self.columns[column].left_out else "feature"
 
     def usable_features(self, target: int) -> tuple[int, ...]:
-        return tuple(n for n, each in enumerate(self.columns) if n != target and not each.left_out)
+        usable = (n for n, each in enumerate(self.columns) if not each.left_out)
+        return tuple(n for n in usable if target not in (n, *self.sources_of(n)))
+
+    def sources_of(self, column: int) -> tuple[int, ...]:
+        """The columns that an added feature is made from. Any other column is its own source."""
+        formula = self.columns[column].formula
+        return formula.sources if formula else (column,)
 
     def find(self, wanted: ColumnName) -> int:
         return find_column([column.name for column in self.columns], wanted)

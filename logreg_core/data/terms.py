@@ -1,67 +1,141 @@
-"""From feature values to the terms of the model. All of it is learnt from training rows alone."""
+"""The columns of X: single factors, and their powers and products.
 
+Products are made of factors that are already standardised, and are then standardised again. Raw
+x and x² can be so alike that descent all but stops.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations_with_replacement, product
 
 import numpy as np
 
-from logreg_core.arrays import Vector
+from logreg_core.arrays import Matrix, Vector
+from logreg_core.data.factors import Factor
 from logreg_core.data.limits import MAX_MAGNITUDE
 from logreg_core.data.table import Column
 from logreg_core.messages import InputError, quoted
 
+Powers = tuple[tuple[Factor, int], ...]
+_RAISED = ("", "", "²", "³", "⁴", "⁵", "⁶")
+
 
 @dataclass(frozen=True)
 class Term:
-    """One column of X: (x − centre)/spread, where x is a number, or 1 for one level and else 0."""
+    """(Π factorᵖ − centre)/spread."""
 
-    name: str
-    feature: int
-    level: int | None
-    mean: float  # of x over the training rows
-    centre: float
-    spread: float
+    powers: Powers
+    centre: float = 0.0
+    spread: float = 1.0
 
-    def of(self, values: Vector) -> Vector:
-        x = values if self.level is None else (values == self.level).astype(float)
-        return (x - self.centre) / self.spread
+    @cached_property
+    def name(self) -> str:
+        if self.is_linear:
+            return self.powers[0][0].name
+        return "·".join(_bracketed(factor.name) + _RAISED[power] for factor, power in self.powers)
 
     @property
-    def at_mean(self) -> float:
-        return (self.mean - self.centre) / self.spread
+    def is_linear(self) -> bool:
+        return len(self.powers) == self.powers[0][1] == 1
 
 
-def fill_value(column: Column, training: Vector) -> float:
-    """The median of a number column, or the commonest level of a category."""
-    present = training[~np.isnan(training)]
-    if not len(present):
-        raise InputError(f"Column {quoted(column.name)} has no value in any training row.")
-    if column.kind == "number":
-        return float(np.median(present))
-    return float(np.bincount(present.astype(np.intp)).argmax())
+def _bracketed(name: str) -> str:
+    return f"({name})" if any(f" {sign} " in name for sign in "+-*/") else name
 
 
-def terms_of(column: Column, feature: int, training: Vector, scale: bool) -> list[Term]:
-    """One term for a number. For a category, one for each level but the first."""
+class Terms:
+    """Without the intercept, which the matrices here have as their first row and column."""
 
-    def term(name: str, level: int | None, mean: float, deviation: float) -> Term:
-        centre, spread = (mean, deviation or 1.0) if scale else (0.0, 1.0)
-        return Term(name, feature, level, mean, centre, spread)
+    def __init__(self, terms: Iterable[Term]) -> None:
+        self._terms = tuple(terms)
+        self._slices: dict[frozenset[int], tuple[Matrix, list[Powers]]] = {}
 
-    if column.kind == "number":
-        low, high = float(training.min()), float(training.max())
-        if max(-low, high) > MAX_MAGNITUDE:
-            raise InputError(
-                f"Column {quoted(column.name)} has values beyond {MAX_MAGNITUDE:g}, which is too "
-                "large to compute with. Give it in larger units."
-            )
-        if low == high:  # rounding in the mean would otherwise be blown up to look like data
-            return [term(column.name, None, low, 0.0)]
-        return [term(column.name, None, float(training.mean()), float(training.std()))]
+    def __iter__(self) -> Iterator[Term]:
+        return iter(self._terms)
 
-    shares = np.bincount(training.astype(np.intp)) / len(training)
-    first = shares.nonzero()[0][0]
-    return [
-        term(f"{column.name} = {column.levels[level]}", level, share, (share * (1 - share)) ** 0.5)
-        for level, share in enumerate(shares.tolist())
-        if share and level > first
-    ]
+    def __len__(self) -> int:
+        return len(self._terms)
+
+    @cached_property
+    def to_own_units(self) -> Matrix:
+        """The matrix that turns θ into coefficients of the raw values, by multiplying out."""
+        place = {powers: n for n, powers in enumerate([(), *(term.powers for term in self)])}
+        matrix = np.zeros((len(place), len(place)))
+        matrix[0] = 1, *(-term.centre / term.spread for term in self)
+        for n, term in enumerate(self, start=1):
+            for kept in product(*(range(power + 1) for _, power in term.powers)):
+                raw = tuple((f, k) for (f, _), k in zip(term.powers, kept, strict=True) if k)
+                parts = (
+                    math.comb(power, k)
+                    * (-f.centre / f.spread) ** (power - k)
+                    * np.float64(f.spread) ** -k
+                    for (f, power), k in zip(term.powers, kept, strict=True)
+                )
+                matrix[place[raw], n] += math.prod(parts) / term.spread
+        return matrix
+
+    def sliced(self, free: frozenset[int]) -> tuple[Matrix, list[Powers]]:
+        """With all but the `free` features at their means, Xθ = Σ (θᵀM)ₖ·productₖ. Gives both."""
+        if free not in self._slices:
+            kept = [tuple(each for each in term.powers if each[0].feature in free) for term in self]
+            place = {powers: n for n, powers in enumerate(dict.fromkeys([(), *kept]))}
+            matrix = np.zeros((1 + len(self), len(place)))
+            matrix[:, 0] = 1, *(-term.centre / term.spread for term in self)
+            for n, (term, powers) in enumerate(zip(self, kept, strict=True), start=1):
+                held = (f.at_mean**power for f, power in term.powers if f.feature not in free)
+                matrix[n, place[powers]] += math.prod(held) / term.spread
+            self._slices[free] = matrix, list(place)
+        return self._slices[free]
+
+
+def highest_power(column: Column, degree: int) -> int:
+    """Categories stay out of products, and a number with k values has no new power past k − 1."""
+    if column.kind != "number" or degree == 1:
+        return 0
+    return min(degree, (column.few_values or degree + 1) - 1)
+
+
+def count_products(highest: list[int], degree: int) -> int:
+    """How many `products_of` would make, without making them."""
+    ways = [1] + [0] * degree
+    for power in filter(None, highest):
+        ways = [sum(ways[max(0, total - power) : total + 1]) for total in range(degree + 1)]
+    return sum(ways[2:])
+
+
+def products_of(highest: Mapping[Factor, int], degree: int) -> list[Powers]:
+    """Every product of degree 2 and up, lowest degree first."""
+    factors = [factor for factor, power in highest.items() if power]
+    counted = (
+        tuple(Counter(chosen).items())
+        for total in range(2, degree + 1)
+        for chosen in combinations_with_replacement(factors, total)
+    )
+    return [each for each in counted if all(power <= highest[f] for f, power in each)]
+
+
+def multiplied(powers: Powers, coded: Mapping[Factor, Vector]) -> Vector:
+    result: Vector = np.ones(())
+    for factor, power in powers:
+        for _ in range(power):
+            result = result * coded[factor]
+    return result
+
+
+def scaled_term(
+    powers: Powers, coded: Mapping[Factor, Vector], training_rows: int, scale: bool
+) -> tuple[Term, Vector]:
+    """A product, and its value in every row."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        x = multiplied(powers, coded)
+    if not np.abs(x).max() <= MAX_MAGNITUDE:
+        name = quoted(Term(powers).name)
+        raise InputError(f"{name} is too large to compute with. Standardise, or lower the degree.")
+    if not scale:
+        return Term(powers), x
+    centre, deviation = float(x[:training_rows].mean()), float(x[:training_rows].std())
+    term = Term(powers, centre, deviation if deviation > 1e-12 else 1.0)
+    return term, (x - term.centre) / term.spread

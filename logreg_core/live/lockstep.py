@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from logreg_core.data.problem import Problem, build_problem
+from logreg_core.data.building import build_problem
+from logreg_core.data.problem import Problem
 from logreg_core.live.frame import Features
 from logreg_core.messages import InputError
 from logreg_core.settings import Settings

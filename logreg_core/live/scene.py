@@ -3,8 +3,9 @@
 from dataclasses import dataclass, replace
 
 from logreg_core.analysis.plane import Axes, Plane, plane_of
+from logreg_core.data.building import build_problem, check_features
 from logreg_core.data.pairs import Pair, informative_pairs
-from logreg_core.data.problem import Problem, build_problem, check_features
+from logreg_core.data.problem import Problem
 from logreg_core.data.table import Table
 from logreg_core.data.task import Task, is_measurement, middle_cut, task_from_names
 from logreg_core.settings import Settings

@@ -167,7 +167,9 @@ class Trainer:
         progress = {}
         for features, run in runs.runs.items():
             snapshot = run.snapshot()
-            progress[features] = Progress(snapshot, evaluate(Model(run.problem, snapshot.theta)))
+            progress[features] = Progress(
+                snapshot, evaluate(Model(run.problem, snapshot.theta, snapshot.threshold))
+            )
         lead = progress[runs.lead]
         self.frame = Frame(self._commands_taken, activity, lead, progress, dict(runs.refused))
         # Publishing competes for the GIL, so it is rarer where it is slow, as with many rows.

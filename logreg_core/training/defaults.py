@@ -8,7 +8,10 @@ import numpy as np
 
 from logreg_core.arrays import Matrix
 from logreg_core.data.problem import Problem
+from logreg_core.messages import InputError
 from logreg_core.settings import Settings
+
+MAX_HESSIAN_SIDE = 3000
 
 
 class Rule(NamedTuple):
@@ -21,9 +24,26 @@ class Rule(NamedTuple):
 
 def safe_alpha(problem: Problem) -> float:
     """Just under 2/L, to two digits. Up to this rate, every step lowers the cost."""
-    bound = 2 / problem.curvature
-    exponent = math.floor(math.log10(bound)) - 1
-    return float(f"{math.floor(0.999 * bound / 10.0**exponent)}e{exponent}")
+    return _two_digits(0.999 * 2 / problem.curvature)
+
+
+def _two_digits(value: float) -> float:
+    exponent = math.floor(math.log10(value)) - 1
+    return float(f"{math.floor(value / 10.0**exponent + 1e-9)}e{exponent}")
+
+
+def default_alpha(problem: Problem, settings: Settings) -> float:
+    safe = safe_alpha(problem)
+    alphas = {
+        "gd": min(1.0, safe),
+        # A smaller batch is noisier, and needs shorter steps.
+        "minibatch": min(0.1, safe / 4) * min(1.0, settings.batch_size / 32),
+        "momentum": min(0.3, safe / 2),
+        # Adam moves each weight by about α, however large its term is.
+        "adam": min(0.05, math.sqrt(safe) / 10),
+        "newton": 1.0,
+    }
+    return _two_digits(alphas[settings.optimizer])
 
 
 def default_epsilon(rows: int) -> float:
@@ -32,16 +52,22 @@ def default_epsilon(rows: int) -> float:
 
 
 def rule_for(problem: Problem, settings: Settings) -> Rule:
+    weights = (1 + len(problem.terms)) * len(problem.classes.positives) // problem.models
+    if settings.optimizer == "newton" and weights > MAX_HESSIAN_SIDE:
+        raise InputError(
+            f"Newton's method takes models of up to {MAX_HESSIAN_SIDE:,} weights, and this has "
+            f"{weights:,}. Use another optimizer, or one-vs-rest."
+        )
     alpha, epsilon = settings.alpha, settings.epsilon
     return Rule(
-        min(1.0, safe_alpha(problem)) if alpha is None else alpha,
+        default_alpha(problem, settings) if alpha is None else alpha,
         default_epsilon(problem.train.rows) if epsilon is None else epsilon,
         settings.max_steps,
     )
 
 
 def starting_weights(problem: Problem, settings: Settings) -> Matrix:
-    """θ at step 0, (models, 1 + terms)."""
+    """θ at step 0, (scores, 1 + terms)."""
     shape = len(problem.classes.positives), 1 + len(problem.terms)
     random = np.random.default_rng(settings.seed)
     starts: dict[str, Callable[[tuple[int, int]], Matrix]] = {

@@ -1,141 +1,128 @@
-"""Gradient descent, compiled. One step has three parts:
+"""The training loop, compiled. One step has three parts:
 
-    propose    θ' = θ − α·∇J(θ)
+    propose    θ' from θ and ∇J(θ), by the run's optimizer
     measure    J(θ') and ∇J(θ'), in one pass over the rows
     accept     θ = θ', unless the numbers overflowed
 
-`descend` repeats them without the GIL. Rows are measured in fixed chunks whose sums are added
-in order, so the result is the same bit for bit however many threads share the chunks.
+`descend` repeats them without the GIL.
 """
 
 import math
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
+from numba.extending import register_jitable
 
 from logreg_core.arrays import Indices, Mask, Matrix, Vector
 from logreg_core.data.blocks import Blocks
 from logreg_core.training.compiling import compiled
 from logreg_core.training.defaults import Rule
 from logreg_core.training.history import COST, HIGHEST, LOWEST, STEP, TEST_COST, Records
-from logreg_core.training.log_loss import add_block_gradient, block_loss
+from logreg_core.training.objective import Objective, Sums, add_block, measure, total
+from logreg_core.training.optimizers.registry import Optimizer, next_weights
 
-BLOCKS_PER_CHUNK = 32
-MOVING, EPSILON, STEP_LIMIT, OVERFLOW = range(4)
+MOVING, EPSILON, STEP_LIMIT, OVERFLOW, OPTIMUM = range(5)
+_NOTICEABLE_RISE = 1e-9
 
 
 class Descent(NamedTuple):
-    """The changing state of a run. The first axis is the model, unless it says otherwise."""
+    """The changing state of a run. The first axis is the model."""
 
-    positive: Indices  # the label that each model tells from the rest
     theta: Matrix
     gradient: Matrix
     proposed: Matrix
+    cost: Vector
     steps: Indices
     change: Vector  # mean |Δθ| of the last step
-    overflowed: Mask
+    last_rise: Indices  # the last step at which the cost rose, or 0
+    halted: Indices  # OVERFLOW, OPTIMUM, or else MOVING
     moving: Mask
-    chunk_cost: Matrix  # (chunks, models)
-    chunk_gradient: NDArray[np.float64]  # (chunks, models, terms)
     records: Records
     open_record: Indices
 
 
-@compiled()
+@register_jitable
 def stop_reason(state: Descent, rule: Rule, model: int) -> int:
     """Worked out afresh each time, so a wider limit or a lower epsilon lets a model go on."""
-    if state.overflowed[model]:
-        return OVERFLOW
+    if state.halted[model] != MOVING:
+        return int(state.halted[model])
     if state.change[model] < rule.epsilon:
         return EPSILON
     return STEP_LIMIT if state.steps[model] >= rule.max_steps else MOVING
 
 
 @compiled()
-def propose(state: Descent, rule: Rule) -> bool:
-    """θ' = θ − α·∇J for each model that has not stopped. False when all have."""
+def propose(state: Descent, rule: Rule, optimizer: Optimizer, l1: Vector) -> bool:
+    """θ' for each model that has not stopped. False when all have."""
     any_moving = False
     for model in range(len(state.theta)):
         state.moving[model] = stop_reason(state, rule, model) == MOVING
         if state.moving[model]:
             any_moving = True
-            for term in range(state.theta.shape[1]):
-                step = rule.alpha * state.gradient[model, term]
-                state.proposed[model, term] = state.theta[model, term] - step
+            theta, gradient = state.theta[model], state.gradient[model]
+            next_weights(optimizer, model, theta, gradient, rule.alpha, l1, state.proposed[model])
     return any_moving
 
 
-@compiled()
-def measure(state: Descent, train: Blocks, first: int, last: int, error: Vector) -> None:
-    """The parts of J(θ') and ∇J(θ') that come from chunks `first` to `last` − 1."""
-    share = 1.0 / train.rows
-    for chunk in range(first, last):
-        for model in range(len(state.theta)):
-            state.chunk_cost[chunk, model] = 0.0
-            for term in range(state.theta.shape[1]):
-                state.chunk_gradient[chunk, model, term] = 0.0
-        start = chunk * BLOCKS_PER_CHUNK
-        for block in range(start, min(start + BLOCKS_PER_CHUNK, len(train.x))):
-            x, labels = train.x[block], train.labels[block]
-            for model in range(len(state.theta)):
-                if state.moving[model]:
-                    state.chunk_cost[chunk, model] += block_loss(
-                        x, labels, state.positive[model], state.proposed[model], share, error
-                    )
-                    add_block_gradient(x, error, share, state.chunk_gradient[chunk, model])
-
-
-@compiled()
-def cost_on(rows: Blocks, positive: int, theta: Vector, error: Vector) -> float:
-    """J(θ) alone, or NaN when there are no rows."""
-    cost = 0.0 if rows.rows else math.nan
+@compiled(rare=True)
+def loss_on(
+    objective: Objective, model: int, rows: Blocks, theta: Vector, spare: Vector, work: Matrix
+) -> float:
+    """The loss alone, with no penalty, or NaN when there are no rows."""
+    loss = 0.0 if rows.rows else math.nan
     for block in range(len(rows.x)):
-        cost += block_loss(rows.x[block], rows.labels[block], positive, theta, 1 / rows.rows, error)
-    return cost
+        x, labels = rows.x[block], rows.labels[block]
+        loss += add_block(objective.loss, model, x, labels, theta, 1 / rows.rows, spare, work)
+    return loss
 
 
 @compiled()
-def accept(state: Descent, test: Blocks, error: Vector) -> None:
+def accept(state: Descent, objective: Objective, sums: Sums, test: Blocks, work: Matrix) -> None:
     """Move to θ' and record its cost. A model that overflows keeps its last finite weights."""
-    chunks, terms = len(state.chunk_cost), state.theta.shape[1]
     for model in range(len(state.theta)):
         if not state.moving[model]:
             continue
-        cost = change = 0.0
-        for chunk in range(chunks):
-            cost += state.chunk_cost[chunk, model]
-        for term in range(terms):
-            change += abs(state.proposed[model, term] - state.theta[model, term])
-        if not (math.isfinite(cost) and math.isfinite(change)):
-            state.overflowed[model] = True
+        theta, proposed = state.theta[model], state.proposed[model]
+        gradient = sums[0, model]  # set aside there, until the cost is known to be finite
+        cost = total(objective, sums, model, proposed, gradient)
+        if not math.isfinite(cost):
+            state.halted[model] = OVERFLOW
             continue
 
-        for term in range(terms):
-            slope = 0.0
-            for chunk in range(chunks):
-                slope += state.chunk_gradient[chunk, model, term]
-            state.gradient[model, term] = slope
-            state.theta[model, term] = state.proposed[model, term]
-        state.change[model] = change / terms
+        change = 0.0
+        for n in range(len(theta)):
+            change += abs(proposed[n] - theta[n])
+            theta[n], state.gradient[model, n] = proposed[n], gradient[n]
+        state.change[model] = change / len(theta)
         state.steps[model] += 1
+        if cost > state.cost[model] + _NOTICEABLE_RISE:
+            state.last_rise[model] = state.steps[model]
+        state.cost[model] = cost
 
         record = state.records[model, state.open_record[model]]
         record[COST] = cost
         record[LOWEST] = min(record[LOWEST], cost)
         record[HIGHEST] = max(record[HIGHEST], cost)
         if state.steps[model] == record[STEP]:
-            record[TEST_COST] = cost_on(test, state.positive[model], state.theta[model], error)
+            record[TEST_COST] = loss_on(objective, model, test, theta, sums[0, model], work)
             state.open_record[model] += 1
 
 
 @compiled()
 def descend(
-    state: Descent, rule: Rule, train: Blocks, test: Blocks, steps: int, error: Vector
+    state: Descent,
+    rule: Rule,
+    optimizer: Optimizer,
+    objective: Objective,
+    train: Blocks,
+    test: Blocks,
+    steps: int,
+    sums: Sums,
+    work: Matrix,
 ) -> None:
     """Take up to `steps` steps on one thread."""
+    first = len(sums) * 0  # a literal 0 would make Numba compile `measure` a second time
     for _ in range(steps):
-        if not propose(state, rule):
+        if not propose(state, rule, optimizer, objective.l1):
             return
-        measure(state, train, 0, len(state.chunk_cost), error)
-        accept(state, test, error)
+        measure(objective, train, state.proposed, state.moving, sums, first, len(sums), work)
+        accept(state, objective, sums, test, work)

@@ -1,27 +1,31 @@
 """One training run: the models of a problem, stepping from their start until each stops."""
 
-import os
-from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
+from dataclasses import replace
 
 import numpy as np
 
-from logreg_core.data.blocks import BLOCK, aligned_zeros, blocks_for
+from logreg_core.arrays import Mask, Matrix
+from logreg_core.data.blocks import BLOCK, blocks_for
 from logreg_core.data.problem import Problem
 from logreg_core.settings import Settings
 from logreg_core.training import descent
-from logreg_core.training.defaults import Rule, rule_for, starting_weights
+from logreg_core.training.compiling import uncompiled
+from logreg_core.training.defaults import rule_for, starting_weights
 from logreg_core.training.history import curve_until, empty_records
+from logreg_core.training.meter import Meter
+from logreg_core.training.objective import objective_of
+from logreg_core.training.optimizers.registry import OPTIMIZERS
+from logreg_core.training.optimum import Optimum
 from logreg_core.training.snapshot import Change, Snapshot, Stopped
 
 _REASONS: dict[int, Stopped] = {
     descent.EPSILON: "epsilon",
     descent.STEP_LIMIT: "step_limit",
     descent.OVERFLOW: "overflow",
+    descent.OPTIMUM: "optimum",
 }
-# Work is counted in cells of X, with the exponential of a row worth about ten of them.
-_WORK_PER_BATCH = 30_000_000  # a few milliseconds
-_WORK_WORTH_THREADS = 3_000_000
+_EFFORT_PER_BATCH = 30_000_000  # a few milliseconds
+_EFFORT_WORTH_THREADS = 3_000_000
 
 
 class Run:
@@ -33,44 +37,47 @@ class Run:
         settings: Settings,
         follow_test: bool = False,
         threads: int | None = None,
+        start: Matrix | None = None,
     ) -> None:
         self.problem = problem
-        theta = starting_weights(problem, settings)
-        models, terms = theta.shape
-        chunks = -(-len(problem.train.x) // descent.BLOCKS_PER_CHUNK)
+        self._rule, self._settings = rule_for(problem, settings), settings
+        self._objective = objective_of(problem)
+        self._meter = Meter(self._objective, problem.train, threads)
+        start = starting_weights(problem, settings) if start is None else start.copy()
+        theta = start.reshape(problem.models, -1)
+        models = problem.models
+        self._optimizer = OPTIMIZERS[settings.optimizer].start(self._meter, settings)
+        self._test = problem.test if follow_test else blocks_for(problem.labels[:0], 1)
         self._state = descent.Descent(
-            positive=np.array(problem.classes.positives),
             theta=theta,
             gradient=np.zeros_like(theta),
             proposed=np.zeros_like(theta),
+            cost=np.full(models, np.inf),
             steps=np.full(models, -1),
             change=np.full(models, np.inf),
-            overflowed=np.zeros(models, bool),
+            last_rise=np.zeros(models, int),
+            halted=np.full(models, descent.MOVING),
             moving=np.ones(models, bool),
-            chunk_cost=np.zeros((chunks, models)),
-            chunk_gradient=np.zeros((chunks, models, terms)),
             records=empty_records(models),
             open_record=np.zeros(models, int),
         )
-        self._test = problem.test if follow_test else blocks_for(problem.labels[:0], terms)
-        self._work = len(problem.train.x) * BLOCK * (terms + 10) * models
-        threads = min(threads or os.cpu_count() or 1, chunks, 1 + self._work // 1_000_000)
-        self._shares = list(pairwise(chunks * n // threads for n in range(threads + 1)))
-        self._errors = aligned_zeros(threads, BLOCK)
         self._changes: list[Change] = []
-        self._stopped: tuple[Stopped | None, ...] = (None,) * models
-
-        # A step of length zero measures the start and records it as step 0.
-        self._rule = Rule(alpha=0.0, epsilon=0.0, max_steps=0)
-        self.advance(1)
+        self._move_to(theta, np.ones(models, bool))  # which records the start as step 0
         self._state.change[:] = np.inf
-        self._rule = rule_for(problem, settings)
         self._note_stops()
+        self.advance(0)  # compiles the loop now, and not at the first press of Train
 
     @property
     def batch(self) -> int:
         """How many steps take a few milliseconds."""
-        return max(1, _WORK_PER_BATCH // self._work)
+        is_batched = self._settings.optimizer == "minibatch"
+        passes = 3 + BLOCK // self._settings.batch_size if is_batched else 1
+        return 1 if self.holds_gil else max(1, _EFFORT_PER_BATCH // (self._meter.effort * passes))
+
+    @property
+    def holds_gil(self) -> bool:
+        """Newton's steps are NumPy's linear algebra, and run outside the compiled loop."""
+        return self._settings.optimizer == "newton"
 
     @property
     def step(self) -> int:
@@ -82,38 +89,18 @@ class Run:
 
     def advance(self, steps: int) -> None:
         """Take up to `steps` steps with each model that has not stopped."""
-        if self.finished:
-            return
-        if self._work < _WORK_WORTH_THREADS:
-            train, error = self.problem.train, self._errors[0]
-            descent.descend(self._state, self._rule, train, self._test, steps, error)
-        else:
-            self._descend_on_threads(steps)
-        self._note_stops()
-
-    def _descend_on_threads(self, steps: int) -> None:
-        state, train, errors = self._state, self.problem.train, self._errors
-        with ThreadPoolExecutor(len(self._shares)) as pool:
-            for _ in range(steps):
-                if not descent.propose(state, self._rule):
-                    return
-                others = [
-                    pool.submit(descent.measure, state, train, *share, error)
-                    for share, error in zip(self._shares[1:], errors[1:], strict=True)
-                ]
-                descent.measure(state, train, *self._shares[0], errors[0])
-                for other in others:
-                    other.result()
-                descent.accept(state, self._test, errors[0])
+        if not self.finished:
+            self._take_steps(steps)
+            self._note_stops()
 
     def retune(self, settings: Settings) -> None:
-        """Take up a new alpha, epsilon or step limit from the next step on."""
+        """Take up new live settings from the next step on."""
         old, new = self._rule, rule_for(self.problem, settings)
-        self._rule = new
+        self._rule, self._settings = new, settings
         if new.alpha > old.alpha:  # the next step may be long enough to pass epsilon
             self._state.change[:] = np.inf
         if new.alpha < old.alpha:  # or short enough not to overflow
-            self._state.overflowed[:] = False
+            self._state.halted[self._state.halted == descent.OVERFLOW] = descent.MOVING
         self._note_stops()
         steps = self._steps()
         for setting in ("alpha", "epsilon"):
@@ -121,30 +108,75 @@ class Run:
                 earlier = [c for c in self._changes if (c.setting, c.steps) != (setting, steps)]
                 self._changes = [*earlier, Change(setting, getattr(new, setting), steps)]
 
+    def adopt(self, optimum: Matrix, models: Mask) -> None:
+        """Put some models at the optimum in one step, and stop them there."""
+        models = models & (self._state.halted != descent.OPTIMUM)
+        if models.any():
+            self._changes = [*self._changes, Change("jump", None, self._steps())]
+            self._move_to(optimum.reshape(self._state.theta.shape), models)
+            self._state.halted[models] = descent.OPTIMUM
+            self._note_stops()
+
     def snapshot(self) -> Snapshot:
         state, steps = self._state, self._steps()
         curves = tuple(map(curve_until, state.records, state.open_record, steps))
-        for curve, positive, theta in zip(curves, state.positive, state.theta, strict=True):
+        for model, curve in enumerate(curves):
             if self._test.rows and np.isnan(curve.test_cost[-1]):
-                curve.test_cost[-1] = descent.cost_on(self._test, positive, theta, self._errors[0])
+                spare, work = self._meter.sums[0, model], self._meter.work[0]
+                curve.test_cost[-1] = descent.loss_on(
+                    self._objective, model, self._test, state.theta[model], spare, work
+                )
+        shape = len(self.problem.classes.positives), -1
         return Snapshot(
             problem=self.problem,
             rule=self._rule,
-            theta=state.theta.copy(),
-            gradient=state.gradient.copy(),
+            optimizer=self._settings.optimizer,
+            threshold=self._settings.threshold,
+            theta=state.theta.reshape(shape).copy(),
+            gradient=state.gradient.reshape(shape).copy(),
             steps=steps,
             stopped=self._stopped,
+            last_rise=tuple(state.last_rise.tolist()),
             curves=curves,
             changes=tuple(self._changes),
         )
+
+    def _take_steps(self, steps: int) -> None:
+        state, rule, optimizer, meter = self._state, self._rule, self._optimizer, self._meter
+        if meter.effort < _EFFORT_WORTH_THREADS and not self.holds_gil:
+            rows = self.problem.train, self._test
+            descent.descend(
+                state, rule, optimizer, self._objective, *rows, steps, meter.sums, meter.work[0]
+            )
+            return
+        propose = uncompiled(descent.propose) if self.holds_gil else descent.propose
+        with meter:
+            for _ in range(steps):
+                if not propose(state, rule, optimizer, self._objective.l1):
+                    return
+                self._measure_and_accept()
+
+    def _move_to(self, theta: Matrix, models: Mask) -> None:
+        self._state.proposed[:], self._state.moving[:] = theta, models
+        self._measure_and_accept()
+
+    def _measure_and_accept(self) -> None:
+        state, meter = self._state, self._meter
+        meter.measure(state.proposed, state.moving)
+        descent.accept(state, self._objective, meter.sums, self._test, meter.work[0])
 
     def _steps(self) -> tuple[int, ...]:
         return tuple(self._state.steps.tolist())
 
     def _note_stops(self) -> None:
-        state = self._state
-        # The plain function, since a compiled call would hand the GIL over once for each model.
-        reason = descent.stop_reason.py_func  # type: ignore[attr-defined]
         self._stopped = tuple(
-            _REASONS.get(reason(state, self._rule, n)) for n in range(len(state.theta))
+            _REASONS.get(descent.stop_reason(self._state, self._rule, n))
+            for n in range(self.problem.models)
         )
+
+
+def snapshot_at(optimum: Optimum, settings: Settings) -> Snapshot:
+    """A run that starts at the solver's weights, and takes no step."""
+    # With alpha given, there is no need to work out its default, which takes a pass or two.
+    still = replace(settings, alpha=1.0, max_steps=0, optimizer="gd")
+    return Run(optimum.problem, still, start=optimum.theta).snapshot()

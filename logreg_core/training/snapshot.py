@@ -8,7 +8,7 @@ from logreg_core.data.problem import Problem
 from logreg_core.training.defaults import Rule
 from logreg_core.training.history import CostCurve
 
-Stopped = Literal["epsilon", "step_limit", "overflow"]
+Stopped = Literal["epsilon", "step_limit", "overflow", "optimum"]
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Change:
     """A setting that changed during the run, and the step each model was at."""
 
     setting: str
-    value: float
+    value: float | None  # None for a jump to the optimum
     steps: tuple[int, ...]
 
 
@@ -26,10 +26,13 @@ class Snapshot:
 
     problem: Problem
     rule: Rule
-    theta: Matrix  # (models, 1 + terms), as trained
+    optimizer: str
+    threshold: float
+    theta: Matrix  # (scores, 1 + terms), as trained
     gradient: Matrix
     steps: tuple[int, ...]
     stopped: tuple[Stopped | None, ...]
+    last_rise: tuple[int, ...]  # the last step at which the cost rose, or 0
     curves: tuple[CostCurve, ...]
     changes: tuple[Change, ...]
 

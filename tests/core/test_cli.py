@@ -28,7 +28,6 @@ def test_fit_reads_a_file_and_says_why_training_stopped(tmp_path, capsys):
     assert main(["fit", str(path), "--test-share", "0"]) == 0
     text = capsys.readouterr().out
     assert "stopped by ε after" in text
-    assert "converged" not in text
     assert "Test accuracy" not in text
 
 

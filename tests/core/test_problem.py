@@ -6,11 +6,11 @@ from sklearn.metrics import confusion_matrix
 from sklearn.multiclass import OneVsRestClassifier
 
 from logreg_core import InputError, fit, load
-from logreg_core.analysis.model import probabilities_from
 from logreg_core.data.in_memory import table_from
 from logreg_core.data.pairs import informative_pairs
 from logreg_core.data.task import task_from_names
 from logreg_core.settings import Settings, typed_setting
+from logreg_core.training.probability import probabilities_from
 from tests.examples import columns_of, noisy_classes, problem_of
 
 
@@ -63,8 +63,12 @@ def test_the_stratified_split_takes_the_same_share_of_each_class_and_follows_the
 def test_scaling_is_learnt_from_training_rows_only():
     problem = problem_of("iris")
     training = load_iris().data[problem.rows[:120]]
-    np.testing.assert_allclose([term.centre for term in problem.terms], training.mean(axis=0))
-    np.testing.assert_allclose([term.spread for term in problem.terms], training.std(axis=0))
+    np.testing.assert_allclose(
+        [term.powers[0][0].centre for term in problem.terms], training.mean(axis=0)
+    )
+    np.testing.assert_allclose(
+        [term.powers[0][0].spread for term in problem.terms], training.std(axis=0)
+    )
 
 
 def test_a_constant_feature_gets_no_weight():

@@ -1,0 +1,149 @@
+"""Optimum → Statistics. The covariance of the weights is the inverse of m times the Hessian."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from logreg_core.analysis.metrics import null_cost
+from logreg_core.analysis.separation import unbounded_directions
+from logreg_core.analysis.statistics import Contrast, Statistics
+from logreg_core.arrays import Indices, Matrix
+from logreg_core.data.blocks import Blocks, second_moments
+from logreg_core.data.problem import Problem
+from logreg_core.training.curvature import chances, hessian
+from logreg_core.training.meter import Meter
+from logreg_core.training.objective import objective_of
+from logreg_core.training.optimum import BUDGET_SECONDS, Optimum, well_scaled
+
+_COLLINEAR = 1e-13  # of a term's variance, left over after the earlier terms
+
+
+@dataclass(frozen=True, eq=False)
+class _Basis:
+    """Standardised terms, of which `kept` are no mix of others."""
+
+    rows: Blocks
+    kept: Indices
+    to_trained: Matrix
+    from_trained: Matrix  # (terms, terms): θ as trained → θ here, with 0 for terms not kept
+    to_own_units: Matrix  # (terms, kept)
+
+
+def infer(
+    optimum: Optimum, budget: float = BUDGET_SECONDS, check: Callable[[], None] = lambda: None
+) -> tuple[Statistics, ...]:
+    """One for each model. `check` is called between them, and may raise to give up."""
+    problem, deadline = optimum.problem, time.monotonic() + budget
+    if problem.penalised:
+        reason = "A penalty pulls the weights towards 0, so their standard errors would mislead."
+        return (Statistics(withheld=reason),) * problem.models
+
+    basis = _basis_of(problem)
+    collinear = tuple(np.delete(np.array(problem.term_names, object), basis.kept))
+
+    found = []
+    for model in range(problem.models):
+        check()
+        if optimum.costs[model] is None:
+            statistics = Statistics("The optimum was not found in time.", unbounded_terms=None)
+        elif optimum.separable[model]:
+            reason = "The classes are completely separated, so no weight has a finite best value."
+            statistics = Statistics(reason, unbounded_terms=problem.term_names)
+        else:
+            with Meter(objective_of(problem).only(model), basis.rows) as meter:
+                statistics = _statistics(optimum, model, meter, basis, deadline - time.monotonic())
+        found.append(replace(statistics, collinear_terms=collinear))
+    return tuple(found)
+
+
+def without_collinear(optimum: Optimum) -> Optimum:
+    """The same scores, with no weight on terms that earlier ones make, to match the statistics."""
+    if optimum.problem.penalised:
+        return optimum
+    basis = _basis_of(optimum.problem)
+    return replace(optimum, theta=optimum.theta @ basis.from_trained.T @ basis.to_trained.T)
+
+
+def _basis_of(problem: Problem) -> _Basis:
+    rows, back = well_scaled(problem)
+    moments = problem.moments if problem.scaled else second_moments(rows)
+    kept = _independent(moments)
+    onto_kept, dropped = np.eye(len(moments)), np.delete(np.arange(len(moments)), kept)
+    onto_kept[:, dropped] = 0
+    if len(dropped):
+        onto_kept[np.ix_(kept, dropped)] = np.linalg.solve(
+            moments[np.ix_(kept, kept)], moments[np.ix_(kept, dropped)]
+        )
+    own_units = (problem.terms.to_own_units @ back)[:, kept]
+    return _Basis(rows, kept, back, onto_kept @ np.linalg.inv(back), own_units)
+
+
+def _independent(moments: Matrix) -> Indices:
+    """As in R, a term is dropped when the terms before it already make it."""
+    factor, kept = np.zeros_like(moments), []
+    for n in range(len(moments)):
+        left = moments[n:, n] - factor[n:, :n] @ factor[n, :n]
+        if left[0] > _COLLINEAR * len(moments) * max(moments[n, n], 1):
+            factor[n:, n] = left / np.sqrt(left[0])
+            kept.append(n)
+    return np.array(kept)
+
+
+def _statistics(
+    optimum: Optimum, model: int, meter: Meter, basis: _Basis, seconds: float
+) -> Statistics:
+    problem, kept = optimum.problem, basis.kept
+    names, terms = problem.classes.names, len(problem.term_names)
+    theta = (optimum.theta if problem.softmax else optimum.theta[[model]]) @ basis.from_trained.T
+    if problem.softmax:
+        reference = _reference_class(problem, meter, theta)
+        theta = theta - theta[reference]
+        scores = [k for k in range(len(names)) if k != reference]
+        pairs = [(names[k], names[reference]) for k in scores]
+    else:
+        scores = [0]
+        pairs = [
+            (names[problem.classes.positives[model]], names[0] if len(names) == 2 else "the rest")
+        ]
+    free = (terms * np.array(scores)[:, None] + kept).ravel()
+
+    runaway = unbounded_directions(meter, theta.ravel(), free, seconds)
+    if runaway is None:
+        return Statistics("There was no time to check for separation.", unbounded_terms=None)
+    to_own = np.kron(np.eye(len(scores)), basis.to_own_units)
+    is_kept = np.tile(np.isin(np.arange(terms), kept), len(scores))
+    drift = np.linalg.norm(to_own @ runaway, axis=1)
+    is_unbounded = (is_kept & (drift > 1e-7 * np.linalg.norm(to_own, axis=1))).reshape(-1, terms)
+    separated = [name for (name, _), row in zip(pairs, is_unbounded, strict=True) if row.any()]
+    facts = Statistics(
+        unbounded_terms=tuple(np.array(problem.term_names, object)[is_unbounded.any(axis=0)]),
+        separated_classes=tuple(separated) if problem.softmax else (),
+    )
+    if problem.balanced:
+        reason = "Class weights count rows unequally, so the standard errors would be wrong."
+        return replace(facts, withheld=reason)
+
+    m = problem.train.rows
+    bowl = hessian(meter, theta.ravel())[np.ix_(free, free)] + runaway @ runaway.T
+    variances = np.einsum("ij,ji->i", to_own, np.linalg.lstsq(m * bowl, to_own.T, rcond=1e-15)[0])
+    shown = is_kept.reshape(-1, terms) & ~is_unbounded
+    errors = np.where(shown, np.sqrt(np.abs(variances)).reshape(-1, terms), np.nan)
+    coefficients = np.where(shown, (to_own @ theta.ravel()[free]).reshape(-1, terms), np.nan)
+    return replace(
+        facts,
+        contrasts=tuple(
+            Contrast(*pair, *row) for pair, *row in zip(pairs, coefficients, errors, strict=True)
+        ),
+        deviance=2 * m * (optimum.costs[model] or 0.0),
+        null_deviance=2 * m * null_cost(problem, model),
+        parameters=len(free),
+    )
+
+
+def _reference_class(problem: Problem, meter: Meter, theta: Matrix) -> int:
+    """The first class, unless it is split off: then every contrast with it would be unbounded."""
+    p = chances(meter, theta.ravel())
+    is_mixed = ((p > 1e-4) & (p < 1 - 1e-4) & (meter.rows.labels >= 0)).any(axis=(1, 2))
+    return int(np.argmax(is_mixed & (problem.training_counts > 0)))

@@ -1,0 +1,77 @@
+"""What to change when a verdict is not the one hoped for, likeliest cure first."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from logreg_core.analysis.verdict import Verdict
+from logreg_core.data.building import terms_fit
+from logreg_core.messages import short_number
+from logreg_core.settings import OPTIONS, Settings
+from logreg_core.training.defaults import default_alpha, default_epsilon
+from logreg_core.training.snapshot import Snapshot
+
+_MOST_STEPS = int((OPTIONS["max_steps"].limits or (0, 0))[1])
+_SMALLEST_EPSILON = 1e-15
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """Change these settings, and train."""
+
+    label: str
+    changes: Mapping[str, Any]
+    restart: bool = False  # even where the settings would let the run go on
+
+
+def remedies(verdict: Verdict, run: Snapshot, settings: Settings, model: int) -> list[Remedy]:
+    problem = run.problem
+    if verdict.name == "separable":
+        return [Remedy("Add a penalty", {"l2": 1.0})]
+    if verdict.name == "unstable":
+        return _for_instability(run, settings)
+    if verdict.name == "short" and run.stopped[model]:
+        return _for_falling_short(run, settings, model)
+    if verdict.is_weak and settings.degree < 3 and terms_fit(problem, settings.degree + 1):
+        return [Remedy("Try curved terms", {"degree": settings.degree + 1})]
+    return []
+
+
+def _for_instability(run: Snapshot, settings: Settings) -> list[Remedy]:
+    problem, alpha = run.problem, run.rule.alpha
+    usual = default_alpha(problem, settings)
+    # Weights that were flung far out would take ages to come back, so the run starts again.
+    found = [_new_alpha("Lower", usual if usual < alpha else alpha / 10, {}, restart=True)]
+    # Standardised terms have λmax ≤ their number, which bounds L without building them.
+    bend = (1 + len(problem.terms)) * problem.class_weights.max() / (2 if problem.softmax else 4)
+    is_safe_then = alpha < 2 / (bend + problem.l2 / problem.train.rows)
+    if not problem.scaled and settings.optimizer == "gd" and is_safe_then:
+        found.insert(0, Remedy("Standardise", {"scale": True}))
+    return found
+
+
+def _for_falling_short(run: Snapshot, settings: Settings, model: int) -> list[Remedy]:
+    problem, (alpha, epsilon, limit) = run.problem, run.rule
+    steps, usual = run.steps[model], default_alpha(problem, settings)
+    more = min(max(10 * limit, 1000), _MOST_STEPS)
+    room = {"max_steps": more} if limit - steps < limit / 2 else {}
+
+    found = [] if problem.scaled else [Remedy("Standardise", {"scale": True})]
+    is_jittering = settings.optimizer == "minibatch" and run.last_rise[model] > steps / 2
+    if is_jittering:
+        found.append(
+            _new_alpha("Lower", alpha / 10, {"max_steps": min(steps + limit, _MOST_STEPS)})
+        )
+    elif alpha < usual / 10 and not any(change.setting == "alpha" for change in run.changes):
+        found.append(_new_alpha("Raise", usual, room))
+    if run.stopped[model] == "epsilon" and epsilon > _SMALLEST_EPSILON:
+        lower = float(f"{min(epsilon / 100, default_epsilon(problem.train.rows)):.2g}")
+        found.append(Remedy(f"Lower ε to {short_number(lower)}", {"epsilon": lower, **room}))
+    elif run.stopped[model] == "step_limit" and more > limit and not is_jittering:
+        found.append(Remedy(f"Go on to {more:,} steps", {"max_steps": more}))
+    return found
+
+
+def _new_alpha(verb: str, alpha: float, others: Mapping[str, Any], restart: bool = False) -> Remedy:
+    alpha = float(f"{alpha:.2g}")
+    return Remedy(f"{verb} α to {short_number(alpha)}", {"alpha": alpha, **others}, restart)

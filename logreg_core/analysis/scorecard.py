@@ -1,0 +1,74 @@
+"""The usual measures of a classifier on one set of rows, and their spread over folds."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from logreg_core.analysis.metrics import Evaluation, evaluate
+from logreg_core.analysis.model import Model
+from logreg_core.analysis.ranking import Ranking, mean_of_known, rank
+from logreg_core.data.building import build_problem
+from logreg_core.data.problem import Problem
+from logreg_core.messages import InputError
+from logreg_core.settings import Settings
+from logreg_core.training.optimum import solve
+
+MOST_FOLDS = 20
+
+
+class Scorecard(NamedTuple):
+    """Of the positive class, or with more classes their plain mean. NaN where a measure is 0/0."""
+
+    accuracy: float
+    baseline: float
+    precision: float
+    recall: float
+    f1: float
+    log_loss: float
+    auc: float
+
+
+TITLES = ("Accuracy", "Baseline", "Precision", "Recall", "F1", "Log loss", "AUC")
+
+
+def scorecard(evaluation: Evaluation, ranking: Ranking, test: bool) -> Scorecard:
+    confusion = evaluation.test if test else evaluation.train
+    measures = confusion.precision_recall_f1()[:, evaluation.model.problem.classes.positives]
+    if measures.shape[1] > 1:  # a class that occurs but is never predicted counts as 0
+        measures = np.nan_to_num(measures[:, ~np.isnan(measures[2])])
+    precision, recall, f1 = map(mean_of_known, measures)
+    baseline = evaluation.baseline(confusion).right / confusion.rows
+    accuracy = confusion.right / confusion.rows
+    return Scorecard(accuracy, baseline, precision, recall, f1, ranking.log_loss, ranking.auc)
+
+
+def cross_validate(
+    problem: Problem,
+    settings: Settings,
+    folds: float,
+    report: Callable[[float], None] = lambda _: None,
+) -> list[Scorecard]:
+    """Score each stratified fold of all the rows in use, by the optimum of the other folds."""
+    most = min(MOST_FOLDS, len(problem.rows))
+    if not (2 <= folds <= most and float(folds).is_integer()):
+        raise InputError(f"The number of folds must be a whole number from 2 to {most}.")
+    cards = []
+    for fold in range(int(folds)):
+        part = build_problem(problem.table, problem.task, settings, (fold, int(folds)))
+        optimum = solve(part, math.inf, partial(report, fold / folds))
+        if None in optimum.costs:
+            raise InputError(f"The optimum of fold {fold + 1} was not found. Try a penalty.")
+        model = Model(part, optimum.theta, settings.threshold)
+        cards.append(scorecard(evaluate(model), rank(model, test=True), test=True))
+    return cards
+
+
+def spread_of(cards: list[Scorecard]) -> list[str]:
+    """Each measure as its mean ± its standard deviation over the folds."""
+    known = [column[~np.isnan(column)] for column in np.array(cards).T]
+    return [
+        f"{each.mean():.3f} ± {each.std(ddof=1):.3f}" if len(each) > 1 else "–" for each in known
+    ]

@@ -1,0 +1,70 @@
+"""Statistics as a table and a few sentences, shared by the window and the command line."""
+
+import math
+
+from logreg_core.analysis.statistics import Contrast, Statistics
+from logreg_core.data.problem import Problem
+from logreg_core.messages import counted, listed, quoted
+
+HEADINGS = ("Term", "Coefficient", "Std. error", "z", "p", "Odds ratio", "95% interval")
+
+
+def rows_described(problem: Problem) -> str:
+    m = problem.train.rows
+    return f"the {counted(m, 'training row')}" if problem.test.rows else f"all {counted(m, 'row')}"
+
+
+def table_of(contrast: Contrast, statistics: Statistics, problem: Problem) -> list[list[str]]:
+    columns = contrast.coefficients, contrast.standard_errors, contrast.z, contrast.p
+    rows = []
+    for name, b, error, z, p, odds, low, high in zip(
+        problem.term_names, *columns, *contrast.odds_ratios, strict=True
+    ):
+        if math.isnan(error):
+            why = "collinear" if name in statistics.collinear_terms else "unbounded"
+            rows.append([name, why, *"–" * 5])
+        else:
+            digits = min(
+                10, max(4, 2 - math.floor(math.log10(error)))
+            )  # an income's odds are near 1
+            chance = f"{p:.3g}" if p >= 1e-300 else "< 1e-300"
+            interval = f"{low:.{digits}g} to {high:.{digits}g}"
+            rows.append(
+                [
+                    name,
+                    f"{b:.6g}",
+                    f"{error:.6g}",
+                    f"{z:.2f}",
+                    chance,
+                    f"{odds:.{digits}g}",
+                    interval,
+                ]
+            )
+    return rows
+
+
+def fit_described(statistics: Statistics) -> str:
+    return (
+        f"Deviance {statistics.deviance:,.2f} (null {statistics.null_deviance:,.2f}), "
+        f"AIC {statistics.aic:,.2f}, McFadden's R² {statistics.mcfadden_r2:.4f}."
+    )
+
+
+def separation_described(statistics: Statistics, problem: Problem) -> str:
+    """Empty unless only some weights are unbounded. A verdict tells of complete separation."""
+    terms = statistics.unbounded_terms
+    if statistics.separated_classes:
+        names = listed(statistics.separated_classes, most=4)
+        return f"Some rows of {names} can be split off perfectly, so some weights are unbounded."
+    if not terms or terms is problem.term_names:
+        return ""
+    names = listed(map(quoted, terms), most=4)
+    return f"Some rows can be split off perfectly, so there is no finite best weight for {names}."
+
+
+def remarks_on(statistics: Statistics, problem: Problem) -> list[str]:
+    remarks = [statistics.withheld, separation_described(statistics, problem)]
+    if statistics.collinear_terms:
+        names = listed(map(quoted, statistics.collinear_terms))
+        remarks.append(f"Left out as exact mixes of earlier terms: {names}.")
+    return [remark for remark in remarks if remark]

@@ -1,0 +1,174 @@
+"""A fit as text or as JSON."""
+
+from typing import Any
+
+from logreg_core.analysis.remedies import remedies
+from logreg_core.analysis.scorecard import TITLES, Scorecard, spread_of
+from logreg_core.analysis.statistics import Statistics
+from logreg_core.analysis.statistics_text import (
+    HEADINGS,
+    fit_described,
+    remarks_on,
+    rows_described,
+    separation_described,
+    table_of,
+)
+from logreg_core.analysis.wording import model_names, percent, why_stopped
+from logreg_core.cli.output import aligned
+from logreg_core.fitted import Fit, FittedModel
+from logreg_core.messages import counted, quoted, short_number
+
+
+def as_report(result: Fit, folds: list[Scorecard] | None) -> dict[str, Any]:
+    problem, rule = result.problem, result.snapshot.rule
+    classes = problem.classes
+    cards = {"train": result.metrics(test=False), "test": result.metrics(test=True)}
+    return {
+        "rows": problem.table.rows,
+        "rows_used": len(problem.rows),
+        "target": classes.column.name,
+        "classes": dict(zip(classes.column.levels, classes.counts, strict=True)),
+        "terms": result.terms,
+        "alpha": None if result.solved else rule.alpha,
+        "epsilon": None if result.solved else rule.epsilon,
+        "train_accuracy": result.train_accuracy,
+        "test_accuracy": result.test_accuracy,
+        "metrics": {name: card and card._asdict() for name, card in cards.items()},
+        "folds": folds and [card._asdict() for card in folds],
+        "seconds": result.seconds,
+        "notes": [*result.notes, *_remarks(result)],
+        "models": [_model_report(result, model) for model in result.models],
+    }
+
+
+def _model_report(result: Fit, model: FittedModel) -> dict[str, Any]:
+    statistics, softmax = model.statistics, result.problem.softmax
+    own = [each for each in statistics.contrasts if each.positive == model.positive]
+    contrast = own[0] if own and result.solved else None
+    is_bounded = (
+        softmax
+        and statistics.separated_classes
+        and model.positive not in statistics.separated_classes
+    )
+    return {
+        "positive": model.positive,
+        "steps": model.steps,
+        "stopped": model.stopped,
+        "verdict": model.verdict,
+        "cost": model.cost,
+        "theta": model.theta.tolist(),
+        "coefficients": model.coefficients.tolist(),
+        "unbounded_terms": () if is_bounded else statistics.unbounded_terms,
+        "collinear_terms": statistics.collinear_terms,
+        "standard_errors": contrast.standard_errors.tolist() if contrast and not softmax else None,
+        "statistics": contrast
+        and {
+            "against": contrast.against,
+            "coefficients": contrast.coefficients.tolist(),
+            "standard_errors": contrast.standard_errors.tolist(),
+            "z": contrast.z.tolist(),
+            "p": contrast.p.tolist(),
+            "odds_ratios": contrast.odds_ratios[0].tolist(),
+            "odds_ratio_intervals": contrast.odds_ratios[1:].T.tolist(),
+            "deviance": statistics.deviance,
+            "null_deviance": statistics.null_deviance,
+            "aic": statistics.aic,
+            "mcfadden_r2": statistics.mcfadden_r2,
+        },
+    }
+
+
+def _remarks(result: Fit) -> list[str]:
+    problem = result.problem
+    return [
+        f"{name}: {remark}"
+        for name, each in zip(model_names(problem), result.statistics, strict=True)
+        for remark in (
+            remarks_on(each, problem) if result.solved else [separation_described(each, problem)]
+        )
+        if remark
+    ]
+
+
+def as_lines(result: Fit, folds: list[Scorecard] | None) -> list[str]:
+    problem = result.problem
+    opening = (
+        f"{problem.table.name}: predicting {quoted(problem.classes.column.name)} from "
+        f"{counted(len(problem.task.features), 'feature')}, with "
+        f"{counted(problem.train.rows, 'training row')} and "
+        f"{counted(problem.test.rows, 'test row')}."
+    )
+    parts = [[opening, *result.notes], _verdicts(result) + _remarks(result)]
+    with_errors = [each for each in result.statistics if each.contrasts] if result.solved else []
+    if len(with_errors) < problem.models or problem.softmax:
+        parts.append(_weights(result))
+    parts += [_statistics(result, each) for each in with_errors]
+    parts += [_measures(result, folds), _confusion(result)]
+    return [line for part in parts for line in ("", *part)][1:]
+
+
+def _verdicts(result: Fit) -> list[str]:
+    run = result.snapshot
+    lines = (
+        []
+        if result.solved
+        else [f"α = {short_number(run.rule.alpha)}, ε = {short_number(run.rule.epsilon)}"]
+    )
+    for n, (name, verdict) in enumerate(
+        zip(model_names(result.problem), result.verdicts, strict=True)
+    ):
+        model = result.models[n]
+        how = why_stopped(model.stopped, model.steps) if model.stopped else "solved exactly"
+        lines += [f"{name}: {how}.", f"  {verdict.sentence}"]
+        for remedy in remedies(verdict, run, result.settings, n)[:1]:
+            flags = [
+                "leave off --no-scale"
+                if name == "scale"
+                else f"--{name.replace('_', '-')} {short_number(value)}"
+                for name, value in remedy.changes.items()
+            ]
+            lines.append(f"  {remedy.label}: {' '.join(flags)}")
+    return lines
+
+
+def _weights(result: Fit) -> list[str]:
+    rows = [
+        [term, *(f"{model.coefficients[n]:.6g}" for model in result.models)]
+        for n, term in enumerate(result.terms)
+    ]
+    return aligned(
+        [["In the data's own units", *(model.positive for model in result.models)], *rows]
+    )
+
+
+def _statistics(result: Fit, statistics: Statistics) -> list[str]:
+    lines = []
+    for contrast in statistics.contrasts:
+        lines.append(
+            f"{contrast.positive} against {contrast.against}, on {rows_described(result.problem)}:"
+        )
+        lines += aligned([HEADINGS, *table_of(contrast, statistics, result.problem)])
+    return [*lines, fit_described(statistics)]
+
+
+def _measures(result: Fit, folds: list[Scorecard] | None) -> list[str]:
+    evaluation, lines, columns = result.evaluation, [], [["", *TITLES]]
+    for name, confusion in (("Training", evaluation.train), ("Test", evaluation.test)):
+        if card := result.metrics(test=name == "Test"):
+            lines.append(
+                f"{name} accuracy: {percent(confusion)} ({confusion.right:,} of {confusion.rows:,})"
+            )
+            columns.append([name, *(f"{value:.3f}".replace("nan", "–") for value in card)])
+    if folds:
+        columns.append([f"{len(folds)} folds", *spread_of(folds)])
+    return [*lines, "", *aligned(list(zip(*columns, strict=True)))]
+
+
+def _confusion(result: Fit) -> list[str]:
+    train, test = result.evaluation.train, result.evaluation.test
+    name, confusion = ("Test", test) if test.rows else ("Training", train)
+    counts = [
+        [label, *(f"{count:,}" for count in row)]
+        for label, row in zip(result.classes, confusion.counts, strict=True)
+    ]
+    return aligned([[f"{name} rows: true ↓ predicted →", *result.classes], *counts])

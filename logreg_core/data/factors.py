@@ -1,0 +1,69 @@
+"""How each feature is coded and scaled. All of it is learnt from training rows alone."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from logreg_core.arrays import Vector
+from logreg_core.data.limits import MAX_MAGNITUDE
+from logreg_core.data.table import Column
+from logreg_core.messages import InputError, quoted
+
+
+@dataclass(frozen=True)
+class Factor:
+    """(x − centre)/spread, where x is a number, or 1 for one level of a category and else 0."""
+
+    name: str
+    feature: int
+    level: int | None
+    mean: float  # of x over the training rows
+    centre: float
+    spread: float
+
+    def of(self, values: Vector) -> Vector:
+        x = values if self.level is None else (values == self.level).astype(float)
+        return (x - self.centre) / self.spread
+
+    @property
+    def at_mean(self) -> float:
+        return (self.mean - self.centre) / self.spread
+
+
+def fill_value(column: Column, training: Vector) -> float:
+    """The median of a number column, or the commonest level of a category."""
+    present = training[~np.isnan(training)]
+    if not len(present):
+        raise InputError(f"Column {quoted(column.name)} has no value in any training row.")
+    if column.kind == "number":
+        return float(np.median(present))
+    return float(np.bincount(present.astype(np.intp)).argmax())
+
+
+def factors_of(column: Column, feature: int, training: Vector, scale: bool) -> list[Factor]:
+    """One factor for a number. For a category, one for each level but the first."""
+
+    def factor(name: str, level: int | None, mean: float, deviation: float) -> Factor:
+        centre, spread = (mean, deviation or 1.0) if scale else (0.0, 1.0)
+        return Factor(name, feature, level, mean, centre, spread)
+
+    if column.kind == "number":
+        low, high = float(training.min()), float(training.max())
+        if max(-low, high) > MAX_MAGNITUDE:
+            raise InputError(
+                f"Column {quoted(column.name)} has values beyond {MAX_MAGNITUDE:g}, which is too "
+                "large to compute with. Give it in larger units."
+            )
+        if low == high:  # rounding in the mean would otherwise be blown up to look like data
+            return [factor(column.name, None, low, 0.0)]
+        return [factor(column.name, None, float(training.mean()), float(training.std()))]
+
+    shares = np.bincount(training.astype(np.intp)) / len(training)
+    first = shares.nonzero()[0][0]
+    return [
+        factor(
+            f"{column.name} = {column.levels[level]}", level, share, (share * (1 - share)) ** 0.5
+        )
+        for level, share in enumerate(shares.tolist())
+        if share and level > first
+    ]

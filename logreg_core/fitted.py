@@ -1,0 +1,136 @@
+"""The result of `fit`. The optimum and its statistics are worked out when first asked for."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logreg_core.analysis.metrics import Evaluation, evaluate
+from logreg_core.analysis.model import Model
+from logreg_core.analysis.new_rows import feature_values
+from logreg_core.analysis.ranking import rank
+from logreg_core.analysis.scorecard import Scorecard, cross_validate, scorecard
+from logreg_core.analysis.statistics import Statistics
+from logreg_core.analysis.verdict import Verdict, judge
+from logreg_core.analysis.wording import score_names
+from logreg_core.arrays import Matrix, Vector
+from logreg_core.data.problem import Problem
+from logreg_core.data.summary import table_notes
+from logreg_core.settings import Settings
+from logreg_core.training.history import CostCurve
+from logreg_core.training.optimum import Optimum, solve
+from logreg_core.training.snapshot import Snapshot
+
+
+@dataclass(frozen=True, eq=False)
+class FittedModel:
+    """One class's score. Under softmax, all share their steps, cost and verdict."""
+
+    positive: str
+    steps: int
+    stopped: str | None  # None when it was solved, not stepped
+    cost: float
+    theta: Vector  # as trained
+    coefficients: Vector  # in the data's own units
+    history: CostCurve = field(repr=False)
+    _fit: "Fit" = field(repr=False)
+    _model: int = field(repr=False)
+
+    @property
+    def verdict(self) -> str:
+        return self._fit.verdicts[self._model].name
+
+    @property
+    def statistics(self) -> Statistics:
+        """Of the optimum, wherever this model's own weights are."""
+        return self._fit.statistics[self._model]
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    snapshot: Snapshot
+    settings: Settings
+    seconds: float
+    solved: Optimum | None = None  # for an exact fit
+
+    @property
+    def problem(self) -> Problem:
+        return self.snapshot.problem
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.problem.classes.names
+
+    @property
+    def terms(self) -> tuple[str, ...]:
+        return self.problem.term_names
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        task = self.problem.task
+        return table_notes(self.problem.table, (task.target, *task.features)) + self.problem.notes
+
+    @cached_property
+    def evaluation(self) -> Evaluation:
+        return evaluate(self._predictor)
+
+    @property
+    def train_accuracy(self) -> float | None:
+        return self.evaluation.train.accuracy
+
+    @property
+    def test_accuracy(self) -> float | None:
+        return self.evaluation.test.accuracy
+
+    @cached_property
+    def optimum(self) -> Optimum:
+        return self.solved or solve(self.problem)
+
+    @cached_property
+    def verdicts(self) -> list[Verdict]:
+        models = range(self.problem.models)
+        return [judge(self.snapshot, self.evaluation, self.optimum, model) for model in models]
+
+    @cached_property
+    def statistics(self) -> tuple[Statistics, ...]:
+        from logreg_core.analysis.inference import infer  # loads Numba
+
+        return infer(self.optimum)
+
+    @cached_property
+    def models(self) -> list[FittedModel]:
+        run, found = self.snapshot, []
+        for score, name in enumerate(score_names(self.problem)):
+            n = 0 if self.problem.softmax else score
+            steps = self.solved.iterations[n] if self.solved else run.steps[n]
+            stopped = None if self.solved else run.stopped[n] or "user"
+            weights = run.theta[score], self._predictor.coefficients[score]
+            found.append(
+                FittedModel(name, steps, stopped, run.costs[n], *weights, run.curves[n], self, n)
+            )
+        return found
+
+    def metrics(self, test: bool = True) -> Scorecard | None:
+        """On the test rows or the training rows. None when there are no such rows."""
+        if test and not self.problem.test.rows:
+            return None
+        return scorecard(self.evaluation, rank(self._predictor, test), test)
+
+    def cross_validate(self, folds: float = 5) -> list[Scorecard]:
+        return cross_validate(self.problem, self.settings, folds)
+
+    def probabilities(self, rows: Any) -> Matrix:
+        """(rows, classes), for named columns or for rows of values in the order of the features."""
+        return self._predictor.probabilities(self._scores(rows)).T
+
+    def predict(self, rows: Any) -> NDArray[np.str_]:
+        return np.array(self.classes)[self._predictor.labels(self._scores(rows))]
+
+    @cached_property
+    def _predictor(self) -> Model:
+        return Model(self.problem, self.snapshot.theta, self.settings.threshold)
+
+    def _scores(self, rows: Any) -> Matrix:
+        return self._predictor.scores_at(feature_values(self.problem, rows))

@@ -1,0 +1,102 @@
+"""The Hessian of the cost, and the step to the bottom of the bowl that it describes.
+
+    one score:   H = Xᵀ·diag(w·h·(1 − h))·X / m
+    softmax:     H = Σ over pairs of classes (eₐ − e_b)(eₐ − e_b)ᵀ ⊗ Xᵀ·diag(w·pₐ·p_b)·X / m
+
+plus λ₂/m on the diagonal.
+"""
+
+from collections.abc import Callable
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logreg_core.arrays import Matrix, Vector
+from logreg_core.data.blocks import BLOCK
+from logreg_core.training.compiling import compiled
+from logreg_core.training.meter import Meter
+from logreg_core.training.probability import probabilities_from
+
+PerRow = NDArray[np.float64]  # (..., blocks, BLOCK)
+_PARTS = 8  # fixed, so that the sum does not depend on the number of threads
+_RIDGE = 1e-13
+
+
+@compiled("contract", "reassoc")
+def _add_gram(
+    x: PerRow, weights: PerRow, first: int, last: int, gram: Matrix, work: Matrix
+) -> None:
+    """Add the lower triangle of XᵀWX for some blocks, four rows of it at a time."""
+    terms = x.shape[1]
+    for block in range(first, last):
+        for top in range(0, terms, 4):
+            for n in range(4):
+                for row in range(BLOCK):
+                    work[n, row] = weights[block, row] * x[block, min(top + n, terms - 1), row]
+            for other in range(min(top + 4, terms)):
+                a = b = c = d = 0.0
+                for row in range(BLOCK):
+                    value = x[block, other, row]
+                    a, b = a + work[0, row] * value, b + work[1, row] * value
+                    c, d = c + work[2, row] * value, d + work[3, row] * value
+                gram[top, other] += a
+                gram[top + 1, other] += b
+                gram[top + 2, other] += c
+                gram[top + 3, other] += d
+
+
+def gram(meter: Meter, weights: PerRow) -> Matrix:
+    """XᵀWX, (terms, terms)."""
+    x = meter.rows.x
+    terms, count = x.shape[1], _PARTS if len(x) > 4 * _PARTS else 1
+    parts = np.zeros((count, terms + 3, terms))
+
+    def task(first: int, last: int, thread: int) -> None:
+        for n in range(first, last):
+            blocks = len(x) * n // count, len(x) * (n + 1) // count
+            _add_gram(x, weights, *blocks, parts[n], meter.work[thread])
+
+    meter.share_out(count, task)
+    lower = parts.sum(axis=0)[:terms]
+    order = np.arange(terms)
+    return np.asarray(np.where(order[:, None] >= order, lower, lower.T))
+
+
+def chances(meter: Meter, theta: Vector) -> PerRow:
+    """One model's probability of each class in each row. With one score: other, then positive."""
+    scores = theta.reshape(meter.objective.scores, -1) @ meter.rows.x
+    return probabilities_from(scores.transpose(1, 0, 2), softmax=True)
+
+
+def over_pairs(meter: Meter, weights_of: Callable[[int, int], PerRow]) -> Matrix:
+    """Σ (eₐ − e_b)(eₐ − e_b)ᵀ ⊗ Xᵀ·diag(weights_of(a, b))·X, as a (weights, weights) matrix."""
+    classes, terms = meter.objective.scores, meter.rows.x.shape[1]
+    if classes == 1:
+        return gram(meter, weights_of(0, 1))
+    matrix = np.zeros((classes, terms, classes, terms))
+    for a, b in combinations(range(classes), 2):
+        pair = gram(meter, weights_of(a, b))
+        matrix[a, :, a] += pair
+        matrix[b, :, b] += pair
+        matrix[a, :, b] = matrix[b, :, a] = -pair
+    return matrix.reshape(classes * terms, -1)
+
+
+def hessian(meter: Meter, theta: Vector) -> Matrix:
+    p, weights = chances(meter, theta), meter.objective.outcome_weights
+    shares = (
+        1.0 if np.ptp(weights) == 0 else weights[meter.objective.outcomes(meter.rows.labels)]
+    ) / meter.rows.rows
+    matrix = over_pairs(meter, lambda a, b: shares * p[a] * p[b])
+    matrix.flat[:: len(theta) + 1] += meter.objective.l2
+    return matrix
+
+
+def newton_step(hessian: Matrix, gradient: Vector) -> Vector:
+    """−H⁻¹∇J. A trace of ridge keeps it finite where terms are collinear or the bowl is flat."""
+    size = np.sqrt(np.maximum(hessian.diagonal(), 1e-20))
+    even = hessian / size / size[:, None]
+    even.flat[:: len(size) + 1] += _RIDGE
+    step: Vector = -np.linalg.solve(even, gradient / size) / size
+    return step

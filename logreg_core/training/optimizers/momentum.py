@@ -1,0 +1,34 @@
+"""Momentum: θ' = θ − α·∇J + 0.9·(the step before)."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from logreg_core.arrays import Matrix, Vector
+from logreg_core.settings import Settings
+from logreg_core.training.meter import Meter
+from logreg_core.training.optimizers.plain import shrunk
+
+KEPT = 0.9
+
+
+class Momentum(NamedTuple):
+    velocity: Matrix  # (models, weights)
+
+    @classmethod
+    def start(cls, meter: Meter, settings: Settings) -> Self:
+        return cls(np.zeros(meter.shape))
+
+    def step(
+        self,
+        model: int,
+        theta: Vector,
+        gradient: Vector,
+        alpha: float,
+        l1: Vector,
+        proposed: Vector,
+    ) -> None:
+        velocity = self.velocity[model]
+        for n in range(len(theta)):
+            proposed[n] = shrunk(theta[n] - alpha * gradient[n] + KEPT * velocity[n], alpha * l1[n])
+            velocity[n] = proposed[n] - theta[n]

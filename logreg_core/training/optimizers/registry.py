@@ -1,0 +1,18 @@
+"""Every optimizer. Each is a NamedTuple of what it remembers, with `start` and `step`."""
+
+from logreg_core.training.compiling import by_kind
+from logreg_core.training.optimizers.adam import Adam
+from logreg_core.training.optimizers.minibatch import MiniBatch
+from logreg_core.training.optimizers.momentum import Momentum
+from logreg_core.training.optimizers.newton import Newton
+from logreg_core.training.optimizers.plain import Plain
+
+Optimizer = Plain | MiniBatch | Momentum | Adam | Newton
+OPTIMIZERS: dict[str, type[Optimizer]] = {
+    "gd": Plain,
+    "minibatch": MiniBatch,
+    "momentum": Momentum,
+    "adam": Adam,
+    "newton": Newton,
+}
+next_weights = by_kind({kind: kind.step for kind in OPTIMIZERS.values()})

@@ -1,0 +1,85 @@
+"""Where a problem's cost is lowest."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from logreg_core.arrays import Mask, Matrix
+from logreg_core.data.blocks import Blocks, standardised
+from logreg_core.data.problem import Problem
+from logreg_core.training.defaults import MAX_HESSIAN_SIDE
+
+BUDGET_SECONDS = 30.0
+
+
+class _OutOfTime(Exception):
+    pass
+
+
+@dataclass(frozen=True, eq=False)
+class Optimum:
+    """Tuples have one entry for each model."""
+
+    problem: Problem
+    theta: Matrix  # (scores, 1 + terms), as trained
+    costs: tuple[float | None, ...]  # J*, attained or not; None where it was not found
+    separable: tuple[bool, ...]  # there θ is just one set of weights that gets every row right
+    iterations: tuple[int, ...]
+
+    @cached_property
+    def attained(self) -> Mask:
+        pairs = zip(self.costs, self.separable, strict=True)
+        return np.array([cost is not None and not separable for cost, separable in pairs])
+
+    def in_place_of(self, theta: Matrix) -> Matrix:
+        """A run's weights, with each model that has an optimum moved to it."""
+        return np.where(self.attained[:, None], self.theta, theta)
+
+
+def well_scaled(problem: Problem) -> tuple[Blocks, Matrix]:
+    """Standardised training rows, and the matrix that takes their θ to the problem's."""
+    if problem.scaled:
+        return problem.train, np.eye(1 + len(problem.terms))
+    return standardised(problem.train)
+
+
+def solve(
+    problem: Problem, budget: float = BUDGET_SECONDS, check: Callable[[], None] = lambda: None
+) -> Optimum:
+    """`check` is called often, and may raise to give up."""
+    from logreg_core.training.objective import objective_of  # these load Numba
+    from logreg_core.training.solver import minimise
+
+    rows, back = well_scaled(problem)
+    objective = objective_of(problem)
+    if not problem.scaled:  # the penalty stays that of the weights as trained
+        size = np.tile(back.diagonal(), objective.scores)
+        objective = objective._replace(l2=objective.l2 * size**2, l1=objective.l1 * size)
+    deadline = time.monotonic() + budget
+
+    def check_time() -> None:
+        check()
+        if time.monotonic() > deadline:
+            raise _OutOfTime
+
+    theta = np.zeros((problem.models, len(objective.l2)))
+    costs: list[float | None] = [None] * problem.models
+    separable, iterations = [False] * problem.models, [0] * problem.models
+    for model in range(problem.models if len(objective.l2) <= MAX_HESSIAN_SIDE else 0):
+        try:
+            found = minimise(objective.only(model), rows, check_time)
+        except _OutOfTime:
+            break
+        theta[model], separable[model] = found.theta, found.separates
+        iterations[model] = found.iterations
+        if found.solved:
+            costs[model] = 0.0 if found.separates else found.cost
+
+    theta = theta.reshape(-1, len(back)) @ back.T
+    if problem.softmax:  # adding the same to every score changes nothing, so they sum to 0
+        free = slice(1 if problem.penalised else None)
+        theta[:, free] -= theta[:, free].mean(axis=0)
+    return Optimum(problem, theta, tuple(costs), tuple(separable), tuple(iterations))

@@ -1,0 +1,25 @@
+"""From (scores, ...) to probabilities, which are (classes, ...)."""
+
+import numpy as np
+
+from logreg_core.arrays import Matrix
+
+
+def sigmoid(z: Matrix) -> Matrix:
+    """σ(z) = 1 / (1 + e⁻ᶻ). Where e⁻ᶻ overflows to infinity the result is 0, as it should be."""
+    with np.errstate(over="ignore"):
+        h: Matrix = 1 / (1 + np.exp(-z))
+    return h
+
+
+def probabilities_from(scores: Matrix, softmax: bool = False) -> Matrix:
+    """One-vs-rest divides each class's σ(z) by their sum, as softmax does with each eᶻ."""
+    if len(scores) == 1:
+        return sigmoid(np.concatenate((-scores, scores)))
+    top = scores.max(axis=0)
+    # Far below zero σ(z) is eᶻ, so there too a common shift keeps the ratios and avoids 0/0.
+    raw = (
+        np.exp(scores - top) if softmax else sigmoid(np.where(top < -40, scores - top - 40, scores))
+    )
+    normalised: Matrix = raw / raw.sum(axis=0)
+    return normalised

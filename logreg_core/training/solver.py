@@ -1,0 +1,100 @@
+"""The lowest cost of one model, in as few passes over the rows as can be.
+
+It is Newton's method with a line search. Where a Hessian costs many passes, the first comes from a
+sample of the rows and later ones from the BFGS update, until progress slows.
+"""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from logreg_core.arrays import Matrix, Vector
+from logreg_core.data.blocks import BLOCK, Blocks, every_nth_block
+from logreg_core.training.curvature import hessian, newton_step
+from logreg_core.training.lasso import lasso_step
+from logreg_core.training.meter import Meter
+from logreg_core.training.objective import Objective
+
+_TOLERANCE = 1e-13  # on what is left of the cost to gain
+_MOST_ITERATIONS = 300
+_SAMPLE_ROWS_PER_WEIGHT, _FEWEST_SAMPLE_ROWS = 50, 6000
+
+
+class Solution(NamedTuple):
+    theta: Vector
+    cost: float  # of theta
+    iterations: int
+    separates: bool  # every row is on its right side with no penalty, so J* is 0 and never reached
+    solved: bool
+
+
+def minimise(objective: Objective, rows: Blocks, check: Callable[[], None]) -> Solution:
+    """`check` is called between iterations, and may raise to give up."""
+    theta, bowl = np.zeros(len(objective.l2)), None
+    stride = rows.rows // max(_FEWEST_SAMPLE_ROWS, _SAMPLE_ROWS_PER_WEIGHT * len(theta))
+    if stride >= 3:
+        sample = every_nth_block(rows, stride)
+        # A sample can be separable where the whole is not, so it gets a slight penalty.
+        damping = np.full(len(theta), 0.01 / sample.rows)
+        with Meter(objective._replace(l2=objective.l2 + damping), sample) as meter:
+            theta = _iterate(meter, theta, None, 1e-4, check).theta
+            bowl = hessian(meter, theta)
+    with Meter(objective, rows) as meter:
+        return _iterate(meter, theta, bowl, _TOLERANCE, check)
+
+
+def _iterate(
+    meter: Meter, theta: Vector, bowl: Matrix | None, tolerance: float, check: Callable[[], None]
+) -> Solution:
+    objective, terms = meter.objective, meter.rows.x.shape[1]
+    l1, has_l1 = objective.l1, bool(objective.l1.any())
+    # A row on the wrong side costs at least log 2 by itself.
+    one_miss = math.log(2) * objective.outcome_weights.min() / meter.rows.rows
+    separating_cost = -1.0 if has_l1 or objective.l2.any() else 0.01 * one_miss
+    passes_per_hessian = 3 + terms * objective.scores / 12
+
+    cost, gradient = meter.cost_and_gradient(theta)
+    slow_passes, earlier_gain = 0, math.inf
+    for iteration in range(_MOST_ITERATIONS):
+        check()
+        if cost < separating_cost:
+            return Solution(theta, cost, iteration, separates=True, solved=True)
+        is_fresh = bowl is None
+        bowl = hessian(meter, theta) if bowl is None else bowl
+        move = lasso_step(bowl, gradient, l1, theta) if has_l1 else newton_step(bowl, gradient)
+        gain = -float(gradient @ move)  # twice what the bowl promises
+        if has_l1:
+            gain -= float(l1 @ (np.abs(theta + move) - np.abs(theta)))
+        if 0 <= gain < tolerance or (is_fresh and gain < tolerance):
+            return Solution(theta + move, cost, iteration + 1, separates=False, solved=True)
+
+        for _ in range(80 if is_fresh else 4 * (gain > 0)):
+            new_cost, new_gradient = meter.cost_and_gradient(theta + move)
+            if new_cost <= cost + 1e-15:
+                break
+            move /= 3
+        else:
+            if is_fresh:  # rounding hides whatever is left
+                return Solution(theta, cost, iteration, separates=False, solved=gain < 1e-9)
+            bowl = None
+            continue
+
+        slow_passes = slow_passes + 1 if gain > earlier_gain / 20 else 0
+        is_cheap = meter.rows.x.size * len(theta) < 4000 * BLOCK * 4
+        if is_cheap or slow_passes >= passes_per_hessian / 2:
+            bowl, slow_passes = None, 0
+        else:
+            bowl = _bfgs(bowl, move, new_gradient - gradient)
+        theta, cost, gradient, earlier_gain = theta + move, new_cost, new_gradient, gain
+    return Solution(theta, cost, _MOST_ITERATIONS, separates=False, solved=False)
+
+
+def _bfgs(bowl: Matrix, move: Vector, change: Vector) -> Matrix:
+    """The nearest bowl that would have foreseen this `change` of gradient for this `move`."""
+    foreseen = bowl @ move
+    expected, seen = float(move @ foreseen), float(move @ change)
+    if min(expected, seen) <= 0:
+        return bowl
+    return bowl + np.outer(change, change / seen) - np.outer(foreseen, foreseen / expected)
