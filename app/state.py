@@ -198,7 +198,9 @@ class Lab(QObject):
             self._trainer.retune(scene.setup.settings)
             self._expect("training" if self.activity == "training" else "paused")
         self.follow_pairs(self._following)
-        if self.notice and self.notice.is_error:
+        was, now = earlier.problem.classes.column, scene.problem.classes.column
+        is_outdated = scene.setup.table is earlier.setup.table and was.levels != now.levels
+        if self.notice and (self.notice.is_error or is_outdated):
             self.tell(None)
         self.scene_changed.emit()
         self.frame_changed.emit()

@@ -22,7 +22,11 @@ def no_shortcut(text: str) -> str:
 
 
 def shortened(text: str, longest: int) -> str:
-    return text if len(text) <= longest else text[: longest - 1] + "…"
+    """Cut in the middle, since long names often differ only at their ends."""
+    tail = (longest - 1) // 3
+    return (
+        text if len(text) <= longest else f"{text[: longest - 1 - tail]}…{text[len(text) - tail :]}"
+    )
 
 
 def label(text: str = "", name: str = "", muted: bool = False, wrap: bool = False) -> QLabel:

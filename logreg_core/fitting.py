@@ -15,8 +15,8 @@ from logreg_core.data.source import ColumnName
 from logreg_core.data.table import Table
 from logreg_core.data.task import task_from_names
 from logreg_core.fitted import Fit
-from logreg_core.messages import InputError
-from logreg_core.settings import Settings
+from logreg_core.messages import InputError, quoted
+from logreg_core.settings import OPTIONS, Settings
 from logreg_core.training.optimum import solve
 
 
@@ -39,11 +39,14 @@ def fit(
     further features, such as "a/b". `settings` are the fields of `Settings`. Anything that cannot
     be used raises `InputError`.
     """
+    if unknown := sorted(settings.keys() - OPTIONS.keys()):
+        raise InputError(f"fit has no option {quoted(unknown[0])}. Options for reading go to load.")
     chosen = Settings(**settings)
+    features = [features] if isinstance(features, str) else features
     if isinstance(data, str | PathLike):
         data = load(data)
     table = data if isinstance(data, Table) else table_from(data)
-    for text in add:
+    for text in [add] if isinstance(add, str) else add:
         table = with_feature(table, typed_formula(table, text))
         features = None if features is None else [*features, len(table.columns)]
     task = task_from_names(table, target, features, classes, positive, cut)

@@ -12,6 +12,7 @@ from app.view import View
 from app.widgets import button, column, combo, described, holding, row
 from logreg_core.data.builtin import BUILT_IN
 from logreg_core.data.source import Shape
+from logreg_core.data.table import Table
 from logreg_core.data.task import is_measurement, middle_cut
 from logreg_core.live.scene import Setup
 from logreg_core.messages import counted, short_number
@@ -22,6 +23,7 @@ class DataSection(View):
     def __init__(self, lab: Lab, review: Callable[[], None]) -> None:
         super().__init__(lab)
         self.source = combo("Data", "A built-in table. Open data… reads your own.", self._open)
+        self._own_table: Table | None = None
         self.summary = label(muted=True, wrap=True)
         self.target = combo("Class column", "The column to predict", self._choose_target)
         self.cut = described(
@@ -59,7 +61,9 @@ class DataSection(View):
         source = table.origin.source if table.origin else None
         built_in = source.name if isinstance(source, Shape) else source
         if not isinstance(built_in, str):
-            self.source.insertItem(0, table.name)
+            self._own_table = table
+        if self._own_table:  # it stays on offer, since a pasted table has no file to go back to
+            self.source.insertItem(0, self._own_table.name)
         self.source.setCurrentIndex(
             self.source.findData(built_in) if isinstance(built_in, str) else 0
         )
@@ -85,9 +89,12 @@ class DataSection(View):
         self.summary.setToolTip(tooltip("\n".join(problem.notes)) if problem.notes[3:] else "")
 
     def _open(self, position: int) -> None:
+        own = self._own_table
         if name := self.source.itemData(position):
             self.lab.open(name)
-            self.show_scene()  # the box names what is on show, until the new table is
+        elif own and own.origin and own is not self.lab.scene.setup.table:
+            self.lab.open(own.origin.source, own.origin.reading, ready=own)
+        self.show_scene()  # the box names what is on show, until the new table is
 
     def _choose_target(self, position: int) -> None:
         target = self.target.itemData(position)

@@ -36,6 +36,10 @@ _FIELDS = {
     "decimal": ("Decimal mark", "Whether one and a half is 1.5 or 1,5"),
     "header_row": ("Header row", "The line that holds the column names"),
 }
+_SWITCHES = {
+    "skip_bad_lines": ("Skip bad lines", "Leave out lines with too many or too few cells"),
+    "labels_as_typed": ("Keep labels as typed", "AA and Aa stay apart, and NA is a label"),
+}
 
 
 class ReadingForm(QWidget):
@@ -52,15 +56,15 @@ class ReadingForm(QWidget):
                 column(label(title, muted=True), self._boxes[name], spacing=2)
             )
         self._boxes["encoding"].setEditable(True)
-        self._skip = described(
-            QCheckBox("Skip bad lines"),
-            "Skip bad lines",
-            "Leave out lines with too many or too few cells",
+        self._switches = {
+            name: described(QCheckBox(title), title, tip)
+            for name, (title, tip) in _SWITCHES.items()
+        }
+        for name, switch in self._switches.items():
+            switch.toggled.connect(partial(self._switched, name))
+        self.setLayout(
+            column(row(*self._fields.values()), row(*self._switches.values(), None, spacing=18))
         )
-        self._skip.clicked.connect(
-            lambda on: self.changed.emit(replace(self._reading, skip_bad_lines=on))
-        )
-        self.setLayout(column(row(*self._fields.values()), self._skip))
 
     def show_reading(self, reading: Reading, found: Findings, is_pasted: bool) -> None:
         self._reading = reading
@@ -87,8 +91,14 @@ class ReadingForm(QWidget):
         self._fields["sheet"].setVisible(not is_text)
         self._fields["encoding"].setVisible(is_text and not is_pasted)
         self._fields["separator"].setVisible(is_text)
-        self._skip.setVisible(is_text)
-        self._skip.setChecked(reading.skip_bad_lines)
+        self._switches["skip_bad_lines"].setVisible(is_text)
+        for name, switch in self._switches.items():
+            switch.setChecked(getattr(reading, name))
+
+    def _switched(self, name: str, on: Any) -> None:
+        if on != getattr(self._reading, name):
+            self._reading = replace(self._reading, **{name: on})
+            self.changed.emit(self._reading)
 
     def _chosen(self, name: str, position: int) -> None:
         box = self._boxes[name]

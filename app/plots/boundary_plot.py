@@ -49,7 +49,7 @@ class BoundaryPlot(Canvas):
             self.set_titles("", "")
             self._show_crowd(self.crowd)
             return
-        longest = 26 if self._small else 60
+        longest = 22 if self._small else 44
         titles = (axis.column.name if self._small else axis.column.title for axis in plane.axes)
         self.set_titles(*(shortened(title, longest) for title in titles))
         for side, axis in zip(("bottom", "left"), plane.axes, strict=True):

@@ -17,6 +17,7 @@ class BoundaryView(View):
         self.plot = described(ZoomablePlot(lab), "Boundary plot", "")
         self.plot.setAccessibleDescription("Arrow keys pan, plus and minus zoom, 0 shows all.")
         self.plot.setToolTip("")  # the plot reads out what is under the pointer instead
+        self.plot.setMinimumHeight(150)
         self.legend = Legend()
         self.caption = label(muted=True, wrap=True)
         self.whole = button(

@@ -21,7 +21,7 @@ class Legend(QLabel):
 
     def show_problem(self, problem: Problem) -> None:
         classes = problem.classes
-        names = [shortened(name, 30) for name in classes.names]
+        names = [shortened(name, 30 if len(classes.names) < 5 else 16) for name in classes.names]
         if len(names) == 2:
             names[1] += " (positive)"
         named = list(zip(classes.levels, names, strict=True))[:_MOST_CLASSES]
@@ -37,8 +37,9 @@ class Legend(QLabel):
 def _entry(picture: QPixmap, text: str, colour: str) -> str:
     buffer = QBuffer()
     picture.save(buffer, "PNG")
+    unbroken = escaped(text).replace(" ", "&nbsp;").replace("…", "…&#8288;")
     source = f"data:image/png;base64,{buffer.data().toBase64().toStdString()}"
     return (
         f'<span style="white-space: pre; color: {colour}">'
-        f'<img src="{source}" width="16" height="16" align="top">&nbsp;{escaped(text)}</span>'
+        f'<img src="{source}" width="16" height="16" align="top">&nbsp;{unbroken}</span>'
     )

@@ -35,6 +35,9 @@ def declare(parser: argparse.ArgumentParser) -> None:
     file.add_argument(
         "--skip-bad-lines", action="store_true", help="skip lines with too many or too few cells"
     )
+    file.add_argument(
+        "--labels-as-typed", action="store_true", help="keep AA and Aa apart, and NA as a label"
+    )
 
     columns = parser.add_argument_group("columns, by name or by position from 1")
     columns.add_argument("--target", metavar="COL", help="the class column")
@@ -68,6 +71,7 @@ def table_for(parsed: argparse.Namespace) -> Table:
         header_row=header,
         sheet=parsed.sheet,
         skip_bad_lines=parsed.skip_bad_lines,
+        labels_as_typed=parsed.labels_as_typed,
         kinds=by_column(_KINDS),
         roles=by_column(_ROLES) | ({} if parsed.target is None else {parsed.target: "target"}),
     )

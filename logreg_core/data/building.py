@@ -35,7 +35,9 @@ def build_problem(
     _check_size(list(features.values()), len(used), settings.degree)
 
     labels = all_labels[used]
-    is_test = in_fold(labels, *fold, settings.seed) if fold else held_out(labels, settings)
+    is_test = (
+        in_fold(labels, *fold, settings.seed) if fold else held_out(all_labels, settings)[used]
+    )
     rows = np.concatenate((used[~is_test], used[is_test]))
     labels, m = all_labels[rows], len(used) - int(is_test.sum())
     notes += _check_classes(classes, labels[:m], notes)

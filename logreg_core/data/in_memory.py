@@ -41,7 +41,14 @@ def _numbers(name: str, values: Any) -> Column:
 
 
 def table_from(data: Any, name: str = "Table") -> Table:
-    """From a dict of columns, or a pandas or Polars data frame. The last column is the class."""
+    """From a dict of columns, a data frame or rows of values. The last column is the class."""
+    if not (hasattr(data, "keys") or hasattr(data, "columns")):
+        grid = np.asarray(data, dtype=getattr(data, "dtype", object))
+        if grid.ndim != 2:
+            raise InputError(
+                "Give a path, a dict of columns, a data frame or a list of equal rows."
+            )
+        data = {f"column {n}": cells for n, cells in enumerate(grid.T, start=1)}
     names = list(getattr(data, "columns", data))
     columns = tuple(column_from(tidy(str(each)), data[each]) for each in names)
     if len({len(column.values) for column in columns}) != 1 or not len(columns[0].values):

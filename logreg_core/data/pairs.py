@@ -10,8 +10,11 @@ import numpy as np
 
 from logreg_core.arrays import Indices, Matrix
 from logreg_core.data.classes import UNUSED, classes_and_labels
+from logreg_core.data.split import held_out
 from logreg_core.data.table import Column, Table
 from logreg_core.data.task import Task
+from logreg_core.messages import InputError
+from logreg_core.settings import Settings
 
 Pair = tuple[int, int]
 _SAMPLE = 1500
@@ -19,10 +22,11 @@ _FINALISTS = 10
 _COMMON_LEVELS = 8
 
 
-def informative_pairs(table: Table, task: Task) -> list[Pair]:
+def informative_pairs(table: Table, task: Task, settings: Settings) -> list[Pair]:
     """Pairs of the task's features, best first. Only the best single features are paired."""
     _, all_labels = classes_and_labels(table, task)
-    rows = _even_sample(all_labels)
+    # Picking the best of many pairs with the test rows in view would flatter its test accuracy.
+    rows = _even_sample(np.where(held_out(all_labels, settings), UNUSED, all_labels))
     labels = np.unique(all_labels[rows], return_inverse=True)[1]
     coded = {feature: _coded(table.columns[feature], rows) for feature in task.features}
 
@@ -44,6 +48,8 @@ def informative_pairs(table: Table, task: Task) -> list[Pair]:
 def _even_sample(labels: Indices) -> Indices:
     """Rows of every class, however rare, spread through the table."""
     present = np.flatnonzero(np.bincount(labels[labels != UNUSED]))
+    if not len(present):
+        raise InputError("No row is left to train on. Lower the test share.")
     members = (np.flatnonzero(labels == label) for label in present)
     return np.concatenate([rows[:: 1 + len(rows) * len(present) // _SAMPLE] for rows in members])
 

@@ -20,9 +20,12 @@ def _any_of(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_IDENTIFIERS = _any_of("id uuid guid identifier")
+_IDENTIFIERS = _any_of("id uuid guid identifier phone telephone zip zipcode postcode ssn")
 _DATE_NAMES = _any_of("date datetime timestamp datum fecha")
-_COUNTERS = _any_of("index idx row rowid rownames no nr num number key serial unnamed obs case")
+_COUNTERS = _any_of(
+    "index idx row rowid rownames no nr num number key serial unnamed obs case"
+    " subject patient participant respondent sample record"
+)
 _CLASS_NAMES = _any_of(
     "class classe clase klasse label target outcome response y species diagnosis"
 )
@@ -41,7 +44,7 @@ def _words(name: str) -> list[str]:
 def with_default_roles(table: Table, named: Sequence[bool]) -> Table:
     """`named` says which columns got their name from the file."""
     columns = [
-        replace(column, left_out=column.left_out or _why_left_out(column, n, named[n]))
+        replace(column, left_out=column.left_out or _why_left_out(column, n, named[n], any(named)))
         for n, column in enumerate(table.columns)
     ]
     columns = [
@@ -62,7 +65,7 @@ def _sounds_like_a_counter(column: Column) -> bool:
     return not (_COUNTERS | _IDENTIFIERS).isdisjoint(_words(column.name)[-1:] or ["row"])
 
 
-def _why_left_out(column: Column, position: int, named: bool) -> str:
+def _why_left_out(column: Column, position: int, named: bool, has_header: bool) -> str:
     rows = len(column.values)
     present, words = rows - column.missing, _words(column.name)
     if not present:
@@ -73,11 +76,15 @@ def _why_left_out(column: Column, position: int, named: bool) -> str:
         return f"is mostly empty ({column.missing:,} of {rows:,} rows)"
     if named and not _IDENTIFIERS.isdisjoint(words[:1] + words[-1:]):
         is_class_code = not (_CLASS_NAMES | _OUTCOME_NAMES).isdisjoint(words)
-        if not is_class_code and (column.kind != "number" or column.is_whole):
+        if not is_class_code and _holds_codes(column):
             return "is an identifier"
-    if column.kind == "number" and not _DATE_NAMES.isdisjoint(words) and _are_date_codes(column):
+    if column.kind == "number" and _are_date_codes(column):
         return DATES
     if column.kind == "number":
+        # pandas and R write their row labels first, with no name, in any order.
+        is_index = has_header and not named and position == 0 and column.is_whole
+        if is_index and len(np.unique(column.values)) == rows > 2:
+            return ROW_NUMBER
         return _why_numbers_identify(column, position, named)
 
     if not _is_text(column):
@@ -87,6 +94,11 @@ def _why_left_out(column: Column, position: int, named: bool) -> str:
     return f"is free text, or too fine a category ({len(column.levels):,} different values)"
 
 
+def _holds_codes(column: Column) -> bool:
+    """A yes-or-no column, such as "has phone", identifies nobody."""
+    return column.few_values != 2 and (column.kind != "number" or column.is_whole)
+
+
 def _is_text(column: Column) -> bool:
     levels, present = len(column.levels), len(column.values) - column.missing
     return levels == present >= 5 or levels > min(MAX_CLASSES, max(present / 2, 12))
@@ -94,7 +106,12 @@ def _is_text(column: Column) -> bool:
 
 def _are_date_codes(column: Column) -> bool:
     """A spreadsheet's day numbers, 20240131, or seconds since 1970."""
-    return bool(np.nanmin(column.values) > 10_000)
+    glance = (column.values[~np.isnan(column.values)] if column.missing else column.values)[:1000]
+    if not _DATE_NAMES.isdisjoint(_words(column.name)):
+        return bool(glance.min() > 10_000)
+    year, month, day = glance // 10_000, glance // 100 % 100, glance % 100
+    is_day = (year > 1900) & (year < 2100) & (month > 0) & (month <= 12) & (day > 0) & (day <= 31)
+    return bool(is_day.all()) and column.is_whole
 
 
 def _why_numbers_identify(column: Column, position: int, named: bool) -> str:
@@ -104,7 +121,7 @@ def _why_numbers_identify(column: Column, position: int, named: bool) -> str:
         return ""
     is_counter = _sounds_like_a_counter(column) if named else position == 0
     unbroken = np.ptp(values) == rows - 1 and len(np.unique(values)) == rows
-    if unbroken and (is_counter or (rows >= 20 and (position == 0 or values.min() in (0, 1)))):
+    if unbroken and (is_counter or (rows >= 50 and (position == 0 or values.min() in (0, 1)))):
         return ROW_NUMBER
     if is_counter and rows >= 10:
         # A filtered table keeps its row numbers in order, with gaps; codes are long.
@@ -133,10 +150,10 @@ def _likeliest_target(columns: Sequence[Column]) -> int | None:
             score -= 3.5
         return score, n
 
-    return max((n for n in usable if _could_be_classes(columns[n])), key=likelihood, default=None)
+    return max((n for n in usable if could_be_classes(columns[n])), key=likelihood, default=None)
 
 
-def _could_be_classes(column: Column) -> bool:
+def could_be_classes(column: Column) -> bool:
     count = column.few_values or 0
     if column.kind != "number" or count <= 2:
         return count >= 2

@@ -43,6 +43,7 @@ class Reading:
     header_row: int | None = None  # the line with the names, counted from 1, or NO_HEADER
     sheet: ColumnName | None = None
     skip_bad_lines: bool = False
+    labels_as_typed: bool = False  # AA and Aa differ, and NA is a label
     kinds: Mapping[ColumnName, Kind] = field(default_factory=dict)
     roles: Mapping[ColumnName, Role] = field(default_factory=dict)
 

@@ -5,11 +5,18 @@ import math
 import numpy as np
 
 from logreg_core.arrays import Indices, Mask
+from logreg_core.data.classes import UNUSED
 from logreg_core.settings import Settings
 
 
 def held_out(labels: Indices, settings: Settings) -> Mask:
-    """True for each test row."""
+    """True for each test row. It takes no heed of features, so all choices of them compare."""
+    is_test, is_labelled = np.zeros(len(labels), bool), labels != UNUSED
+    is_test[is_labelled] = _held_out(labels[is_labelled], settings)
+    return is_test
+
+
+def _held_out(labels: Indices, settings: Settings) -> Mask:
     is_test = np.zeros(len(labels), bool)
     if settings.test_share == 0:
         return is_test
@@ -21,7 +28,8 @@ def held_out(labels: Indices, settings: Settings) -> Mask:
 
     random = np.random.default_rng(settings.seed)
     for rows in _members(labels):
-        wanted = min(round(settings.test_share * len(rows)), len(rows) - 1)
+        due = settings.test_share * len(rows)
+        wanted = min(round(due), len(rows) - 1) if due >= 1 else 0  # a tiny class can spare none
         is_test[rows[random.choice(len(rows), wanted, replace=False, shuffle=False)]] = True
     return is_test
 

@@ -73,6 +73,8 @@ class Column:
         return self.levels[int(value)]
 
     def level_named(self, label: str) -> int | None:
+        if label in self.levels:
+            return self.levels.index(label)
         key = label_key(label)
         return next((n for n, level in enumerate(self.levels) if label_key(level) == key), None)
 

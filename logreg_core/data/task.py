@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from logreg_core.data.limits import MAX_CLASSES
+from logreg_core.data.roles import could_be_classes
 from logreg_core.data.source import ColumnName
 from logreg_core.data.table import Column, Table
 from logreg_core.messages import InputError, counted, listed, quoted, short_number
@@ -41,10 +42,7 @@ def class_column(table: Table, target: int, cut: float | None = None) -> Column:
 
 def is_measurement(column: Column) -> bool:
     """Whether a column's numbers are amounts, which need a cut to be classes, rather than codes."""
-    if column.kind != "number":
-        return False
-    count = column.few_values
-    return count is None or (count > 2 and (count > len(column.values) / 2 or not column.is_whole))
+    return column.kind == "number" and not could_be_classes(column)
 
 
 def middle_cut(column: Column) -> float:

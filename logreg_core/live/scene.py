@@ -84,10 +84,10 @@ class Scene:
 def stage(setup: Setup, earlier: Scene | None = None, problem: Problem | None = None) -> Scene:
     """The scene for a setup. It keeps what it can of the earlier one, or uses a ready `problem`."""
     check_features(setup.table, setup.task)
-    if earlier and (earlier.setup.table, earlier.setup.task) == (setup.table, setup.task):
+    if earlier and _ranked_by(earlier.setup) == _ranked_by(setup):
         pairs = earlier.pairs
     else:
-        pairs = tuple(informative_pairs(setup.table, setup.task)[:PANELS])
+        pairs = tuple(informative_pairs(setup.table, setup.task, setup.settings)[:PANELS])
 
     axes = setup.axes or _first_axes(setup, pairs)
     setup = replace(setup, axes=axes)
@@ -99,6 +99,11 @@ def stage(setup: Setup, earlier: Scene | None = None, problem: Problem | None = 
     # Slow on a big table, so they are worked out here, off the GUI thread.
     _ = problem.curvature, problem.places
     return Scene(setup, plane_of(problem, axes), pairs)
+
+
+def _ranked_by(setup: Setup) -> tuple[object, ...]:
+    settings = setup.settings
+    return setup.table, setup.task, settings.seed, settings.test_share, settings.split
 
 
 def _first_axes(setup: Setup, pairs: tuple[Pair, ...]) -> Axes:

@@ -50,6 +50,10 @@ def test_a_pasted_table_opens_with_a_summary(user):
     user.press(Key.Key_V, CONTROL)
     user.settle()
     assert user.message == 'Pasted table: 30 rows and 1 feature, to predict "y". Left out: "id".'
+    for name in ("Iris", "Pasted table"):
+        user.choose("Data", name)
+        user.settle()
+    assert user.lab.scene.setup.table.rows == 30
 
 
 def choose_in_preview(user, qtbot, row, column, choice):

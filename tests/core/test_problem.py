@@ -83,7 +83,31 @@ def test_the_most_informative_pair_is_found_among_many_features():
     random = np.random.default_rng(0)
     features = random.normal(size=(500, 40))
     table = table_from(columns_of(features, features[:, 7] + features[:, 31] > 0))
-    assert informative_pairs(table, task_from_names(table))[0] == (7, 31)
+    assert informative_pairs(table, task_from_names(table), Settings())[0] == (7, 31)
+
+
+def test_pairs_are_ranked_without_a_look_at_the_test_rows():
+    features, labels = np.random.default_rng(0).normal(size=(40, 30)), np.arange(40) % 2
+    test_rows = problem_of(columns_of(features, labels)).rows[32:]
+    rankings = []
+    for telltale in (0, 9):
+        features[test_rows, 5] = telltale * labels[test_rows]
+        table = table_from(columns_of(features, labels))
+        rankings.append(informative_pairs(table, task_from_names(table), Settings()))
+    assert rankings[0] == rankings[1]
+
+
+def test_a_truth_table_is_too_small_to_hold_rows_back():
+    result = fit([[0, 0, 0], [0, 1, 0], [1, 0, 0], [1, 1, 1]], max_steps=100)
+    assert (result.train_accuracy, result.test_accuracy) == (1, None)
+
+
+def test_slips_in_python_get_a_message_or_are_understood():
+    assert fit("iris", features="petal width", max_steps=0).terms == ("intercept", "petal width")
+    with pytest.raises(InputError, match="go to load"):
+        fit("iris", separator=";")
+    with pytest.raises(InputError, match="list of equal rows"):
+        fit([1, 2, 3])
 
 
 @pytest.mark.parametrize(

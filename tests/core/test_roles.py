@@ -39,6 +39,8 @@ def test_the_class_column_is_guessed(table, columns, target):
     ("name", "values", "reason"),
     [
         ("", range(ROWS), "numbers the rows"),
+        ("", np.arange(ROWS) * 37 % 101, "numbers the rows"),
+        ("visit", 20240101 + np.arange(ROWS) % 28, "dates"),
         ("patientID", RANDOM.integers(0, 30, ROWS), "identifier"),
         ("code", [f"K-{n}" for n in range(ROWS)], "different in every row"),
         ("seen", [f"{1 + n % 28}/3/2024" for n in range(ROWS)], "dates"),

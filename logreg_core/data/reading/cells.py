@@ -1,5 +1,6 @@
 """A table's cells, still untyped, and the lines among them that are not rows of data."""
 
+import math
 import re
 from dataclasses import dataclass, replace
 
@@ -10,7 +11,11 @@ from logreg_core.arrays import Indices, Mask
 from logreg_core.data.reading.layout import Layout, filled
 from logreg_core.messages import counted, listed, quoted
 
-_TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average|avg)\W*", re.IGNORECASE)
+_TOTAL = re.compile(
+    r"(grand |sub)?(total[es]?|sum|summe|somme|suma|gesamt|mean|average|avg|mittelwert|moyenne"
+    r"|median?|sd|std|st\.? ?dev|variance|min|max|minimum|maximum|count)\W*",
+    re.IGNORECASE,
+)
 _LONGEST_FOOTER = 20
 
 
@@ -34,7 +39,8 @@ class Cells:
         return replace(self, frame=self.frame.filter(~rows), lines=self.lines[~rows])
 
     def texts(self, row: int) -> list[str]:
-        return ["" if cell is None else str(cell) for cell in self.frame.row(row)]
+        cells = self.frame.row(row)
+        return [f"{cell:.15g}" if isinstance(cell, float) else cell or "" for cell in cells]
 
 
 def stripped(frame: pl.DataFrame) -> pl.DataFrame:
@@ -89,12 +95,28 @@ def _remarks(cells: Cells, counts: Indices) -> Mask:
 def _footer(cells: Cells, counts: Indices) -> Mask:
     """Totals, sources and the like, under the last row of data."""
     body, is_footer = cells.layout.body, np.zeros(len(counts), bool)
+    leads = []
     for row in np.flatnonzero(counts)[: -_LONGEST_FOOTER - 1 : -1].tolist():
         texts = cells.texts(row)
         lead = next(n for n, text in enumerate(texts) if text)
         is_total = _TOTAL.fullmatch(texts[lead]) and not body.votes(texts[: lead + 1])[2]
-        _, words, known, _ = body.votes(texts)
-        if not is_total and (known or not words or filled(texts) >= body.filled):
+        values, words, known, _ = body.votes(texts)
+        is_prose = words and not known and (filled(texts) < body.filled or words > values)
+        if not (is_total or is_prose or (not known and _sums_those_above(cells.frame, row))):
             break
         is_footer[row] = True
-    return is_footer
+        leads.append(texts[lead].lower())
+    return is_footer & (leads not in (["max"], ["min"]))  # alone, that is somebody's name
+
+
+def _sums_those_above(frame: pl.DataFrame, row: int) -> bool:
+    """A total with no label. It takes several columns and rows to rule out chance."""
+    sums = 0
+    for column in frame:
+        last = column[row : row + 1].cast(pl.Float64, strict=False).item()
+        if last is not None:
+            above = column[:row].cast(pl.Float64, strict=False).sum()
+            if not math.isclose(last, float(above), rel_tol=1e-4):
+                return False
+            sums += abs(last) > 1
+    return sums >= 2 and row >= 4

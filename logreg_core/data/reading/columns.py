@@ -15,7 +15,7 @@ from logreg_core.data.reading.decimals import decimal_mark
 from logreg_core.data.reading.numbers import Undressed, marks_in, parse, undress
 from logreg_core.data.reading.spellings import DATE, MISSING, NO_NUMBER
 from logreg_core.data.roles import DATES
-from logreg_core.data.source import Findings, Kind
+from logreg_core.data.source import Findings, Kind, Reading
 from logreg_core.data.table import Column
 from logreg_core.messages import counted, listed, quoted
 
@@ -44,11 +44,11 @@ def typed_columns(
     cells: Cells,
     names: list[str],
     kinds: dict[int, Kind],
-    decimal: str | None,
+    reading: Reading,
     findings: Findings,
     report: Callable[[float], None],
 ) -> list[Column]:
-    series = cells.frame.get_columns()
+    series, decimal = cells.frame.get_columns(), reading.decimal
     undressed: dict[int, Undressed] = {}
     marks: dict[int, set[str]] = {}
     for n, each in enumerate(series):
@@ -87,7 +87,7 @@ def typed_columns(
             ):  # typed by hand, now one way and now the other
                 values = values.fill_null(parse(digits, ","))
             column = _numbers(name, each, values, undressed[n].units, kinds.get(n), cells, notes)
-        columns.append(column or _labels(name, each, findings.notes))
+        columns.append(column or _labels(name, each, findings.notes, reading.labels_as_typed))
     return columns
 
 
@@ -120,7 +120,7 @@ def _numbers(
         return column
 
     words, present = texts.gather(strays), len(values) - len(gaps) + len(strays)
-    if column.few_values is not None and column.few_values <= _FEW_NUMBERS:
+    if column.few_values and column.few_values <= min(_FEW_NUMBERS, present / 3):
         # In 0, 1, 2, 3+ the word is one of the levels. A stray does not come back often.
         most = 1 if present < 20 else max(2, 0.02 * present)
     else:
@@ -155,12 +155,14 @@ def _unit(name: str, values: Vector, units: pl.Series, notes: list[str]) -> str:
     return str(found[0]) if len(found) == 1 else ""
 
 
-def _labels(name: str, texts: pl.Series, notes: list[str]) -> Column:
+def _labels(name: str, texts: pl.Series, notes: list[str], as_typed: bool = False) -> Column:
     tally = texts.drop_nulls().alias("text").value_counts()
-    tally = tally.filter(~pl.col("text").str.to_lowercase().is_in(MISSING)).sort("text")
+    tally = tally.filter(
+        ~pl.col("text").str.to_lowercase().is_in([""] if as_typed else MISSING)
+    ).sort("text")
     spellings = tally["text"]
     levels: Sequence[str]
-    if len(spellings) > MAX_TERMS:
+    if len(spellings) > MAX_TERMS or as_typed:
         levels, positions = _Texts(spellings), np.arange(len(spellings), dtype=float)
     else:
         levels, positions = merge_spellings(spellings.to_list(), tally["count"].to_list())

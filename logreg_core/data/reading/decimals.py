@@ -34,14 +34,15 @@ def decimal_mark(
     mark = "," if "," in example else "."
     as_thousands, as_decimal = example.replace(mark, ""), example.replace(mark, ".")
     if not own and not could_be_either(digits, "." if mark == "," else ",").any():
-        # 950 beside 1.234 suggests thousands, whatever the custom.
-        hundreds = digits.str.contains(r"^[+-]?\d{3}$").any()
-        if mark == "." and (separator == "," or not (hundreds or in_file)):
-            return "."
-        if mark == "," and (separator == "," or (separator == ";" and not hundreds)):
-            meaning = as_thousands if separator == "," else as_decimal
-            notes.append(f"In {quoted(name)}, {example} is read as {meaning}.")
-            return "." if separator == "," else ","
+        # 950 beside 1.234 suggests thousands, whatever the custom. So do 32.500 and 28.000.
+        is_round = digits.gather(doubtful).str.ends_with("0").sum() > len(doubtful) / 2
+        like_thousands = is_round or digits.str.contains(r"^[+-]?\d{3}$").any()
+        customary = "," if separator == ";" else "."
+        if separator == "," or (mark == customary and not like_thousands):
+            if (mark, separator) != (".", ","):
+                meaning = as_decimal if mark == customary else as_thousands
+                notes.append(f"In {quoted(name)}, {example} is read as {meaning}.")
+            return customary
     raise InputError(
         f"In column {quoted(name)}, {example} on {cells.where(doubtful[:1].to_numpy())} could mean "
         f"{as_thousands} or {as_decimal}. Choose the decimal mark."

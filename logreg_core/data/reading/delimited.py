@@ -31,7 +31,7 @@ def delimited_cells(
     layout = find_layout(sample, reading.header_row)
     findings.header_row = layout.header.line if layout.header else 0
 
-    if cells := parsed_by_polars(utf8, separator, layout, sample, reading.decimal):
+    if cells := parsed_by_polars(utf8, separator, layout, sample, reading):
         return data_rows(cells, findings.notes)
     records = (r for r in records_of(utf8, separator, width) if r.line >= layout.first_line)
     lines = max(count_in(utf8, "\n"), count_in(utf8, "\r"))

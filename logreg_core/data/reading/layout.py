@@ -34,15 +34,14 @@ class Body:
         """Values and words in the number columns; known and unknown labels in the categories."""
         values = words = known = unknown = 0
         copies = self._rows.count(cells)  # a repeated header must not vouch for itself
+        own_copies = copies if 1 < copies < 0.1 * len(self._rows) else 1
         for n, cell in enumerate(cells[: self.width]):
             if is_blank(cell):
                 continue
             if self._numeric[n]:
                 values += is_value(cell)
                 words += not is_value(cell)
-            elif self._labels[n][cell.casefold()] > (
-                copies if copies < 0.1 * len(self._rows) else 1
-            ):
+            elif self._labels[n][cell.casefold()] > own_copies:
                 known += 1
             else:
                 unknown += self._repeats[n]
@@ -56,7 +55,8 @@ class Body:
         """Names can be numbers, such as years, so a line that passes for data may be names too."""
         _, words, known, unknown = self.votes(cells)
         counting = [cell for cell in cells if cell]
-        if len(counting) >= 3 and counting == [str(n) for n in range(len(counting))]:
+        numbered = counting[:-1] if words else counting  # as pandas names them: 0, 1, 2, target
+        if len(counting) >= 3 and numbered == [str(n) for n in range(len(numbered))]:
             return True
         if not self.is_data(cells):
             return True

@@ -40,7 +40,7 @@ def read_table(
     names = _distinct_names(given, findings.notes)
     kinds = {find_column(names, column): kind for column, kind in reading.kinds.items()}
     columns = typed_columns(
-        cells, names, kinds, reading.decimal, findings, lambda done: report(0.7 + 0.25 * done)
+        cells, names, kinds, reading, findings, lambda done: report(0.7 + 0.25 * done)
     )
     table = Table(name, tuple(columns), target=None, notes=tuple(findings.notes))
     return with_default_roles(table, named=[bool(each) for each in given])

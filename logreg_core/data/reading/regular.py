@@ -14,14 +14,14 @@ from logreg_core.data.reading.layout import Layout
 from logreg_core.data.reading.numbers import marks_in
 from logreg_core.data.reading.spellings import PLAIN_NUMBER
 from logreg_core.data.reading.text import Record, lines_of
-from logreg_core.data.source import SPACES
+from logreg_core.data.source import SPACES, Reading
 
 _PLAIN_MISSING = ["NA", "?", "N/A", "#N/A", "NULL", "null"]
 _BYTES_PER_PART = 1 << 18
 
 
 def parsed_by_polars(
-    utf8: bytes, separator: str, layout: Layout, sample: list[Record], decimal: str | None
+    utf8: bytes, separator: str, layout: Layout, sample: list[Record], reading: Reading
 ) -> Cells | None:
     start = sum(len(line.encode()) for line in islice(lines_of(utf8), layout.first_line - 1))
     tail = utf8[-1000:]
@@ -31,10 +31,14 @@ def parsed_by_polars(
 
     width = len(layout.names)
     rows = [r.cells for r in sample if r.line >= layout.first_line and len(r.cells) == width][:100]
-    decimal = decimal or _plain_decimal(rows, separator)
+    decimal = reading.decimal or _plain_decimal(rows, separator)
     # Told of a decimal comma, Polars would still take the 1.234 of a thousand for a fraction.
     is_safe = decimal == "." or (decimal == "," != separator and utf8.find(b".", start) < 0)
-    numbers = _plain_number_columns(rows, decimal) if is_safe else frozenset()
+    numbers = (
+        _plain_number_columns(rows, decimal)
+        if is_safe and not reading.labels_as_typed
+        else frozenset()
+    )
     # Each spelling slows Polars down, and one that turns up later only takes the slower way.
     gaps = sorted({"NA"} | {cell for row in rows for cell in row if cell in _PLAIN_MISSING})
     for typed in dict.fromkeys([numbers, frozenset[int]()]):

@@ -75,6 +75,7 @@ def sample_of(records: Iterable[Record]) -> list[Record]:
 
 def _aligned(lines: Iterable[str], width: int) -> Iterator[Record]:
     for number, line in enumerate(lines, start=1):
+        line = line.removeprefix("# ") if len(line.split()) == width + 1 else line  # NumPy's header
         if '"' in line:
             cells = [
                 bare or inside.replace('""', '"') for inside, bare in _WORD_OR_QUOTE.findall(line)

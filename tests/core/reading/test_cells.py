@@ -75,6 +75,17 @@ def test_spellings_of_one_label_are_one_class(read):
     assert "joined 3 other spellings" in table.notes[0]
 
 
+def test_round_figures_with_a_point_are_not_taken_for_fractions(read):
+    for separator in ";\t":
+        with pytest.raises(InputError, match="could mean 32500"):
+            column(read, ["32.500 €", "28.000 €", "61.200 €"], separator)
+
+
+def test_labels_can_be_kept_as_typed(read):
+    cells = ["AA", "Aa", "aa", "NA"] * 2
+    assert column(read, cells, labels_as_typed=True)[0] == cells
+
+
 def test_none_and_a_dash_among_words_are_labels(read):
     assert column(read, ["None", "mild", "-", "NA", "mild"])[0] == [
         "None",

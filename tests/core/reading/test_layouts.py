@@ -46,6 +46,9 @@ SAME_TABLE = {
     "comments": "# made by hand\n" + TOP + "# second week\n" + BOTTOM,
     "repeated header": TOP + HEADER + BOTTOM,
     "total and source": CLEAN + "Total,342,\n\nSource: the lab\n",
+    "unlabelled total": CLEAN + "15.81,342,\n",
+    "source with commas": CLEAN + "\nSource: the lab, second floor, 2024\n",
+    "numpy's header": "# " + CLEAN.replace(",", " "),
     "markdown": each_line("| {} | {} | {} |").replace("|\n", "|\n|---|---|---|\n", 1),
     "utf-8 with a mark": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
@@ -73,6 +76,17 @@ def test_the_table_reads_the_same(read, way):
 )
 def test_whatever_is_skipped_is_told(read, way, told):
     assert told in " ".join(read(SAME_TABLE[way]).notes)
+
+
+def test_summary_rows_under_a_column_of_names_are_not_trained_on(read):
+    rows = "".join(f"P{n},{n * n},{n % 2}\n" for n in range(6))
+    table = read(f"name,x,y\n{rows}Total,55,3\nAverage,9.2,0.5\nSD,9.7,0.55\n")
+    assert (table.rows, table.columns[2].few_values) == (6, 2)
+    assert read(f"name,x,y\n{rows}Max,7,1\n").rows == 7
+
+
+def test_columns_numbered_by_pandas_beside_a_named_one_are_a_header(read):
+    assert list(cells_of(read("0,1,target\n" + "0.5,2,0\n1.5,1,1\n" * 3))) == ["0", "1", "target"]
 
 
 def test_a_clean_file_has_nothing_to_tell(read):
