@@ -12,7 +12,7 @@ from logreg_core.data.blocks import PADDING
 from logreg_core.training.curvature import chances, over_pairs
 from logreg_core.training.meter import Meter
 
-_IN_DOUBT = 1e-4  # a rival with less probability than this may have been split off
+_IN_DOUBT = 1e-3  # a rival with less probability than this may have been split off
 _FLAT = 1e-13
 _MOST_CONSTRAINT_CELLS = 20_000_000
 

@@ -13,8 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logreg_core.arrays import Matrix, Vector
-from logreg_core.data.blocks import BLOCK
+from logreg_core.data.blocks import BLOCK, Blocks
 from logreg_core.training.compiling import compiled
+from logreg_core.training.exponential import exp_of_minus
+from logreg_core.training.log_loss import LogLoss, block_scores
 from logreg_core.training.meter import Meter
 from logreg_core.training.probability import probabilities_from
 
@@ -27,7 +29,7 @@ _RIDGE = 1e-13
 def _add_gram(
     x: PerRow, weights: PerRow, first: int, last: int, gram: Matrix, work: Matrix
 ) -> None:
-    """Add the lower triangle of XᵀWX for some blocks, four rows of it at a time."""
+    """Add XᵀWX for some blocks. Its lower triangle is worked out four rows at a time."""
     terms = x.shape[1]
     for block in range(first, last):
         for top in range(0, terms, 4):
@@ -44,6 +46,22 @@ def _add_gram(
                 gram[top + 1, other] += b
                 gram[top + 2, other] += c
                 gram[top + 3, other] += d
+    for term in range(terms):
+        for other in range(term):
+            gram[other, term] = gram[term, other]
+
+
+@compiled("contract")
+def _set_bends(loss: LogLoss, rows: Blocks, theta: Vector, bends: PerRow) -> None:
+    """w·h·(1 − h)/m for each row, where h·(1 − h) is e/(1 + e)² with e = exp(−|z|)."""
+    positive = loss.positive[0]
+    own, other = loss.positive_weight[0] / rows.rows, loss.other_weight[0] / rows.rows
+    for block in range(len(rows.x)):
+        z, labels = bends[block], rows.labels[block]
+        block_scores(rows.x[block], theta, z)
+        for row in range(BLOCK):
+            e = exp_of_minus(abs(z[row]))
+            z[row] = (own if labels[row] == positive else other) * e / ((1 + e) * (1 + e))
 
 
 def gram(meter: Meter, weights: PerRow) -> Matrix:
@@ -58,9 +76,8 @@ def gram(meter: Meter, weights: PerRow) -> Matrix:
             _add_gram(x, weights, *blocks, parts[n], meter.work[thread])
 
     meter.share_out(count, task)
-    lower = parts.sum(axis=0)[:terms]
-    order = np.arange(terms)
-    return np.asarray(np.where(order[:, None] >= order, lower, lower.T))
+    matrix: Matrix = (parts.sum(axis=0) if count > 1 else parts[0])[:terms]
+    return matrix
 
 
 def chances(meter: Meter, theta: Vector) -> PerRow:
@@ -84,11 +101,14 @@ def over_pairs(meter: Meter, weights_of: Callable[[int, int], PerRow]) -> Matrix
 
 
 def hessian(meter: Meter, theta: Vector) -> Matrix:
-    p, weights = chances(meter, theta), meter.objective.outcome_weights
-    shares = (
-        1.0 if np.ptp(weights) == 0 else weights[meter.objective.outcomes(meter.rows.labels)]
-    ) / meter.rows.rows
-    matrix = over_pairs(meter, lambda a, b: shares * p[a] * p[b])
+    loss, rows = meter.objective.loss, meter.rows
+    if isinstance(loss, LogLoss):
+        bends = np.empty(rows.labels.shape)
+        _set_bends(loss, rows, theta, bends)
+        matrix = gram(meter, bends)
+    else:
+        p, shares = chances(meter, theta), loss.class_weights[rows.labels] / rows.rows
+        matrix = over_pairs(meter, lambda a, b: shares * p[a] * p[b])
     matrix.flat[:: len(theta) + 1] += meter.objective.l2
     return matrix
 

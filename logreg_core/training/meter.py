@@ -13,6 +13,7 @@ from logreg_core.data.blocks import BLOCK, Blocks, aligned_zeros
 from logreg_core.training.objective import BLOCKS_PER_CHUNK, Objective, measure, total
 from logreg_core.training.softmax import SPARE_ROWS
 
+_CORES = os.cpu_count() or 1
 _WORK_PER_THREAD = 1_000_000
 
 
@@ -25,7 +26,7 @@ class Meter:
         # Counted in cells of X, with the exponential of a row worth about ten of them.
         self.effort = len(rows.x) * BLOCK * (rows.x.shape[1] + 10) * models * objective.scores
         worthwhile = 1 + self.effort // _WORK_PER_THREAD
-        self.threads = max(1, min(threads or os.cpu_count() or 1, chunks, worthwhile))
+        self.threads = max(1, min(threads or _CORES, chunks, worthwhile))
         self.shape = models, len(objective.l2)  # of the weights
         self.sums = np.zeros((chunks, models, len(objective.l2) + 1))
         self.work = aligned_zeros(self.threads, objective.scores + SPARE_ROWS, BLOCK)

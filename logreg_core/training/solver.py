@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from logreg_core.arrays import Matrix, Vector
-from logreg_core.data.blocks import BLOCK, Blocks, every_nth_block
+from logreg_core.data.blocks import Blocks, every_nth_block
 from logreg_core.training.curvature import hessian, newton_step
 from logreg_core.training.lasso import lasso_step
 from logreg_core.training.meter import Meter
@@ -24,7 +24,7 @@ _SAMPLE_ROWS_PER_WEIGHT, _FEWEST_SAMPLE_ROWS = 50, 6000
 
 class Solution(NamedTuple):
     theta: Vector
-    cost: float  # of theta
+    cost: float
     iterations: int
     separates: bool  # every row is on its right side with no penalty, so J* is 0 and never reached
     solved: bool
@@ -32,17 +32,28 @@ class Solution(NamedTuple):
 
 def minimise(objective: Objective, rows: Blocks, check: Callable[[], None]) -> Solution:
     """`check` is called between iterations, and may raise to give up."""
-    theta, bowl = np.zeros(len(objective.l2)), None
+    theta, bowl = _intercepts_alone(objective, rows), None
     stride = rows.rows // max(_FEWEST_SAMPLE_ROWS, _SAMPLE_ROWS_PER_WEIGHT * len(theta))
     if stride >= 3:
         sample = every_nth_block(rows, stride)
         # A sample can be separable where the whole is not, so it gets a slight penalty.
         damping = np.full(len(theta), 0.01 / sample.rows)
         with Meter(objective._replace(l2=objective.l2 + damping), sample) as meter:
-            theta = _iterate(meter, theta, None, 1e-4, check).theta
+            theta = _iterate(meter, theta, None, 1e-6, check).theta
             bowl = hessian(meter, theta)
     with Meter(objective, rows) as meter:
-        return _iterate(meter, theta, bowl, _TOLERANCE, check)
+        return _iterate(meter, theta, bowl, min(_TOLERANCE, 1e-10 / rows.rows), check)
+
+
+def _intercepts_alone(objective: Objective, rows: Blocks) -> Vector:
+    """The best weights that ignore the features, which is a far better start for a rare class."""
+    outcomes = objective.outcomes(rows.labels.ravel()[: rows.rows])
+    weights = objective.outcome_weights
+    counts = [np.count_nonzero(outcomes == k) + 0.5 for k in range(len(weights))]
+    logs = np.log(weights * counts)
+    theta = np.zeros(len(objective.l2))
+    theta[:: rows.x.shape[1]] = logs if objective.scores > 1 else logs[1] - logs[0]
+    return theta
 
 
 def _iterate(
@@ -54,6 +65,8 @@ def _iterate(
     one_miss = math.log(2) * objective.outcome_weights.min() / meter.rows.rows
     separating_cost = -1.0 if has_l1 or objective.l2.any() else 0.01 * one_miss
     passes_per_hessian = 3 + terms * objective.scores / 12
+
+    is_cheap = meter.rows.x.size * len(theta) < 2_000_000
 
     cost, gradient = meter.cost_and_gradient(theta)
     slow_passes, earlier_gain = 0, math.inf
@@ -67,9 +80,16 @@ def _iterate(
         gain = -float(gradient @ move)  # twice what the bowl promises
         if has_l1:
             gain -= float(l1 @ (np.abs(theta + move) - np.abs(theta)))
-        if 0 <= gain < tolerance or (is_fresh and gain < tolerance):
-            return Solution(theta + move, cost, iteration + 1, separates=False, solved=True)
+        # Near an optimum each true Newton step squares what is left, so this one is the last.
+        is_last = is_fresh and iteration > 0 and gain < min(1e5 * tolerance, 30 * earlier_gain**2)
+        if 0 <= gain < tolerance or (is_fresh and gain < tolerance) or (is_last and not has_l1):
+            return Solution(
+                theta + move, cost - gain / 2, iteration + 1, separates=False, solved=True
+            )
 
+        if iteration == 0 and is_fresh and objective.scores == 1:
+            # From there `gain` is R², and Newton's step is 1 − R² of a discriminant analysis's.
+            move /= max(1 - gain, 0.4)
         for _ in range(80 if is_fresh else 4 * (gain > 0)):
             new_cost, new_gradient = meter.cost_and_gradient(theta + move)
             if new_cost <= cost + 1e-15:
@@ -82,7 +102,6 @@ def _iterate(
             continue
 
         slow_passes = slow_passes + 1 if gain > earlier_gain / 20 else 0
-        is_cheap = meter.rows.x.size * len(theta) < 4000 * BLOCK * 4
         if is_cheap or slow_passes >= passes_per_hessian / 2:
             bowl, slow_passes = None, 0
         else:

@@ -1,0 +1,177 @@
+"""Seeded random problems, against scikit-learn and statsmodels."""
+
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from sklearn import metrics
+from sklearn.linear_model import LogisticRegression
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.preprocessing import PolynomialFeatures
+
+from logreg_core import fit
+from logreg_core.analysis.ranking import rank
+from logreg_core.data.building import build_problem
+from tests.examples import columns_of
+
+SEEDS = range(6)
+
+
+def random_problem(seed, classes=2, rows=400):
+    """Well-scaled features, the same in wildly different units, and lopsided labels."""
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(rows, 4)) @ (np.eye(4) + 0.4 * random.normal(size=(4, 4)))
+    scores = 0.6 * x @ random.normal(size=(4, classes)) + np.linspace(0, 1.5, classes)
+    labels = (scores + random.gumbel(size=scores.shape)).argmax(axis=1)
+    units = random.permutation([1e-6, 1, 1e4, 1e9])
+    return (x - x.mean(axis=0)) / x.std(axis=0), units, labels
+
+
+def solved(x, labels, **options):
+    return fit(columns_of(x, labels), exact=True, test_share=0, **options)
+
+
+def weights_of(*estimators):
+    return np.vstack([np.column_stack((each.intercept_, each.coef_)) for each in estimators])
+
+
+@pytest.mark.parametrize("scale", [True, False])
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_optimum_and_its_statistics_match_statsmodels_in_any_units(seed, scale):
+    x, units, labels = random_problem(seed, rows=[400, 40_000][seed % 2])
+    theirs = sm.Logit(labels, sm.add_constant(x + 50)).fit(disp=False, tol=1e-12)
+    (model,) = solved((x + 50) * units, labels, scale=scale).models
+    statistics, (contrast,), back = model.statistics, model.statistics.contrasts, np.r_[1, units]
+    np.testing.assert_allclose(model.coefficients * back, theirs.params, rtol=1e-5)
+    np.testing.assert_allclose(contrast.standard_errors * back, theirs.bse, rtol=1e-6)
+    np.testing.assert_allclose(contrast.p, theirs.pvalues, rtol=1e-4, atol=1e-200)
+    plain = 1 + np.flatnonzero(units == 1)[0]
+    np.testing.assert_allclose(
+        contrast.odds_ratios[1:, plain], np.exp(theirs.conf_int()[plain]), 1e-6
+    )
+    ours = statistics.deviance, statistics.aic, statistics.mcfadden_r2
+    assert ours == pytest.approx((-2 * theirs.llf, theirs.aic, theirs.prsquared), rel=1e-7)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_softmax_and_its_statistics_match_statsmodels(seed):
+    x, units, labels = random_problem(seed, classes=3 + seed % 3)
+    theirs = sm.MNLogit(labels, sm.add_constant(x)).fit(disp=False, tol=1e-12)
+    ours = solved(x * units, labels, multiclass="softmax", scale=seed % 2 == 0)
+    np.testing.assert_allclose(ours.probabilities(x * units), theirs.predict(), atol=1e-7)
+    errors = [each.standard_errors * np.r_[1, units] for each in ours.statistics[0].contrasts]
+    np.testing.assert_allclose(errors, theirs.bse.T, rtol=1e-6)
+    assert ours.statistics[0].aic == pytest.approx(theirs.aic)
+
+
+@pytest.mark.parametrize("kind", ["two", "ovr", "softmax"])
+@pytest.mark.parametrize("seed", SEEDS)
+def test_l2_and_class_weights_match_scikit_learn(seed, kind):
+    x, units, labels = random_problem(seed, classes=2 if kind == "two" else 3)
+    strength, weighting = 10.0 ** (seed % 3), [None, "balanced"][seed % 2]
+    theirs = LogisticRegression(
+        C=1 / strength, class_weight=weighting, solver="newton-cholesky", tol=1e-12
+    )
+    fitted = (
+        OneVsRestClassifier(theirs).fit(x, labels).estimators_
+        if kind == "ovr"
+        else [theirs.fit(x, labels)]
+    )
+    multiclass = kind.replace("two", "ovr")
+    ours = solved(
+        x * units, labels, l2=strength, class_weight=weighting or "none", multiclass=multiclass
+    )
+    np.testing.assert_allclose(ours.snapshot.theta, weights_of(*fitted), atol=1e-7)
+    assert ours.statistics[0].withheld
+    assert not ours.statistics[0].contrasts
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_l1_matches_scikit_learn_and_reaches_the_same_exact_zeros(seed):
+    x, _, labels = random_problem(seed, classes=2 + seed % 2)
+    x *= [0.3, 1, 1, 2]
+    theirs = LogisticRegression(C=1 / 25, l1_ratio=1, solver="saga", tol=1e-11, max_iter=50_000)
+    expected = weights_of(theirs.fit(x, labels))
+    ours = solved(x, labels, l1=25, scale=False, multiclass="softmax").snapshot.theta
+    np.testing.assert_allclose(ours, expected, atol=1e-6)
+    np.testing.assert_array_equal(ours == 0, expected == 0)
+    assert (ours == 0).any()
+
+
+@pytest.mark.parametrize("scale", [True, False])
+def test_polynomial_terms_are_reported_in_the_datas_own_units(scale):
+    x, _, labels = random_problem(0, rows=2000)
+    x = x[:, :2] * [2, 0.5] + [3, -1]
+    theirs = sm.Logit(labels, PolynomialFeatures(3).fit_transform(x)).fit(disp=False, tol=1e-12)
+    ours = solved(x, labels, degree=3, scale=scale)
+    assert ours.terms[3:7] == ("x1²", "x1·x2", "x2²", "x1³")
+    np.testing.assert_allclose(ours.models[0].coefficients, theirs.params, rtol=1e-6)
+    np.testing.assert_allclose(ours.statistics[0].contrasts[0].standard_errors, theirs.bse, 1e-6)
+    np.testing.assert_allclose(ours.probabilities(x)[:, 1], theirs.predict(), atol=1e-8)
+
+
+def test_added_features_fit_and_predict_like_columns_made_by_hand():
+    x, _, labels = random_problem(1)
+    a, b = np.exp(x[:, :2].T)
+    by_hand = np.column_stack((a, a / b, np.log(b), a * b, a + b))
+    ours = fit(
+        {"a": a, "b-1": b, "y": labels},
+        features=["a"],
+        add=["a / b-1", "log(b-1)", "a*b-1", "1+2"],
+        exact=True,
+        test_share=0,
+    )
+    theirs = sm.Logit(labels, sm.add_constant(by_hand)).fit(disp=False, tol=1e-12)
+    np.testing.assert_allclose(
+        ours.probabilities({"a": a, "b-1": b})[:, 1], theirs.predict(), atol=1e-8
+    )
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_every_metric_matches_scikit_learn(seed):
+    classes = 2 + seed % 3
+    x, _, labels = random_problem(seed, classes)
+    x = x[:, :2].round()  # so that scores tie
+    multiclass = "softmax" if seed > 2 else "ovr"
+    result = fit(columns_of(x, labels), max_steps=50, threshold=0.7, multiclass=multiclass)
+    train, test = np.split(result.problem.rows, [result.problem.train.rows])
+    for rows in (train, test):
+        truth, chances = labels[rows], result.probabilities(x[rows])
+        predicted = (chances[:, 1] >= 0.7) * 1 if classes == 2 else chances.argmax(axis=1)
+        average = "binary" if classes == 2 else "macro"
+        expected = (
+            metrics.accuracy_score(truth, predicted),
+            np.mean(truth == np.bincount(labels[train]).argmax()),
+            *metrics.precision_recall_fscore_support(
+                truth, predicted, average=average, zero_division=0
+            )[:3],
+            metrics.log_loss(truth, chances),
+            metrics.roc_auc_score(
+                truth, chances[:, 1] if classes == 2 else chances, multi_class="ovr"
+            ),
+        )
+        assert result.metrics(test=rows is test) == pytest.approx(expected)
+
+        curves = rank(result.evaluation.model, rows is test).curves[-1]
+        last = truth == classes - 1, chances[:, -1]
+        assert curves.average_precision == pytest.approx(metrics.average_precision_score(*last))
+        roc = np.column_stack(metrics.roc_curve(*last, drop_intermediate=False)[:2])
+        assert {*map(tuple, curves.roc.round(9))} <= {*map(tuple, roc.round(9))}
+        assert len(curves.roc) > 0.9 * len(roc)
+
+
+def test_cross_validation_tests_every_row_once_in_stratified_folds():
+    x, _, labels = random_problem(0)
+    result = fit(columns_of(x, labels), max_steps=0)
+    tested = []
+    for fold, card in enumerate(result.cross_validate(4)):
+        part = build_problem(result.problem.table, result.problem.task, result.settings, (fold, 4))
+        train, test = np.split(part.rows, [part.train.rows])
+        theirs = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-12).fit(
+            x[train], labels[train]
+        )
+        assert card.log_loss == pytest.approx(
+            metrics.log_loss(labels[test], theirs.predict_proba(x[test]))
+        )
+        assert abs(labels[test].sum() - labels.sum() / 4) < 1
+        tested += test.tolist()
+    assert sorted(tested) == list(range(len(labels)))
