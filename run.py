@@ -48,8 +48,12 @@ def install_python_packages(lock: Path) -> None:
         return
     print("Installing into .venv. This takes a minute, once.", flush=True)
     venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
-    pip = [PYTHON, "-m", "pip", "install", "--quiet", "--no-deps"]
+    pip = [PYTHON, "-m", "pip", "install", "--quiet", "--no-deps", "--no-compile"]
     subprocess.run([*pip, "--requirement", str(lock), "--editable", str(ROOT)], check=True)
+    # Compiling the engine now spares the first launch the wait.
+    subprocess.run(
+        [PYTHON, "-c", "import logreg_core; logreg_core.fit('iris').statistics"], check=True
+    )
     stamp.write_bytes(wanted)
 
 

@@ -55,7 +55,7 @@ class Background(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.trainer = Trainer()
-        self._pool = ThreadPoolExecutor(3, "job")
+        self._pool = ThreadPoolExecutor(6, "job")
         self._jobs: dict[Hashable, _Job] = {}
         # Left to itself, Python's collector may run in a worker and free a QObject there.
         self._collector = GarbageCollector()

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from app.dialogs.review import ReviewDialog
 from app.preferences import Preferences
 from app.state import Lab
+from logreg_core.data.added import without_added
 from logreg_core.data.source import Pasted, Reading, Source
 from logreg_core.messages import InputError
 
@@ -43,7 +44,7 @@ class DataCommands:
         origin = setup.table.origin
         assert origin is not None
         if source is None or (source, reading) == (origin.source, origin.reading):
-            shown = replace(setup.table, target=setup.task.target)
+            shown = replace(without_added(setup.table), target=setup.task.target)
             dialog = ReviewDialog(self._window, self._lab, origin.source, origin.reading, shown)
         else:
             dialog = ReviewDialog(self._window, self._lab, source, reading or Reading())

@@ -1,19 +1,27 @@
 """Puts the controls and views together."""
 
+from collections.abc import Mapping
+
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
 from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QTabWidget, QWidget
 
 from app.commands import DataCommands, file_in
+from app.controls.probe import ProbeControls
 from app.controls.sidebar import Sidebar
+from app.controls.threshold import ThresholdControl
 from app.controls.toolbar import Toolbar
 from app.dialogs.messages import show_fault
 from app.menus import add_menus
 from app.panels.loading_bar import LoadingBar
 from app.panels.notice_bar import NoticeBar
+from app.panels.predict import PredictView
 from app.panels.results import ResultsView
+from app.panels.roc import RocView
 from app.panels.rows import RowsView
-from app.panels.status import StatusLine
+from app.panels.statistics import StatisticsView
+from app.panels.status import StatusStrip
+from app.panels.weights import WeightsView
 from app.plots.boundary_view import BoundaryView
 from app.plots.cost_view import CostView
 from app.plots.pairs_view import PairsView
@@ -38,16 +46,29 @@ class MainWindow(QMainWindow):
         self.toolbar = Toolbar(lab, self.data.ask_for_file)
         self.boundary, self.pairs = BoundaryView(lab), PairsView(lab)
         self.cost, self.results = CostView(lab), ResultsView(lab)
-        self.notice, self.status = NoticeBar(lab, self.data.review), StatusLine(lab)
+        self.notice, self.status = NoticeBar(lab, self.data.review), StatusStrip(lab)
         self.rows, self.loading = RowsView(lab), LoadingBar(lab)
-        self.tabs = QTabWidget()
-        described(self.tabs.tabBar(), "Views", "What to show (Ctrl+1, Ctrl+2, …)")
-        self.tabs.addTab(self.boundary, "Boundary")
-        self.tabs.addTab(self.pairs, "All pairs")
-        self.tabs.addTab(_rows_tab(lab, self.rows), "Rows")
+        self.statistics = StatisticsView(lab)
+        self.weights = WeightsView(lab, lambda: self.tabs.setCurrentWidget(self.statistics))
+        self.roc = RocView(lab, ThresholdControl(lab))
+        self.predict = PredictView(lab, ProbeControls(lab))
+        views = {
+            "Boundary": self.boundary,
+            "All pairs": self.pairs,
+            "Rows": _rows_tab(lab, self.rows),
+            "Statistics": self.statistics,
+        }
+        panels = {
+            "Results": self.results,
+            "Weights": self.weights,
+            "ROC": self.roc,
+            "Predict": self.predict,
+        }
+        self.tabs, self.panels = _tabs("Views", views), _tabs("Panels", panels)
         self.pairs.enlarged.connect(lambda: self.tabs.setCurrentWidget(self.boundary))
+        lab.scene_changed.connect(self._show_tabs_that_apply)
         self._lay_out()
-        add_menus(self, lab, self.data, self.tabs, self.preferences)
+        add_menus(self, lab, self.data, [self.tabs, self.panels], self.preferences)
 
         lab.failed.connect(self.report_fault)
         self.preferences.theme_changed.connect(self._apply_theme)
@@ -73,7 +94,7 @@ class MainWindow(QMainWindow):
         self.lab.background.close()
 
     def _lay_out(self) -> None:
-        right = _split(Qt.Orientation.Vertical, {card(self.cost): 325, card(self.results): 405})
+        right = _split(Qt.Orientation.Vertical, {card(self.cost): 290, card(self.panels): 440})
         cards: dict[QWidget, int] = {
             card(Sidebar(self.lab, self.data.review)): 250,
             card(self.tabs): 730,
@@ -92,9 +113,23 @@ class MainWindow(QMainWindow):
         screen = self.screen().availableSize()
         self.resize(min(1440, screen.width()), min(860, screen.height() - 30))
 
+    def _show_tabs_that_apply(self) -> None:
+        has_pairs = bool(self.lab.scene.pairs)
+        if not has_pairs and self.tabs.currentWidget() is self.pairs:
+            self.tabs.setCurrentWidget(self.boundary)
+        self.tabs.setTabVisible(self.tabs.indexOf(self.pairs), has_pairs)
+
     def _apply_theme(self) -> None:
         apply_theme(self, self.preferences.theme)
         self.lab.theme_changed.emit()
+
+
+def _tabs(name: str, pages: Mapping[str, QWidget]) -> QTabWidget:
+    tabs = QTabWidget()
+    described(tabs.tabBar(), name, "What to show. The View menu has a key for each.")
+    for title, page in pages.items():
+        tabs.addTab(page, title)
+    return tabs
 
 
 def _rows_tab(lab: Lab, rows: RowsView) -> QWidget:

@@ -4,13 +4,13 @@ import math
 from functools import cache
 from typing import Literal
 
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap, QPolygonF
 
 from app.theme import Theme, theme
 from logreg_core.data.classes import REST
 
-Look = Literal["solid", "hollow", "ring", "selected"]
+Look = Literal["solid", "hollow", "ring", "selected", "cross"]
 
 # Corners, turn in degrees, outer radius, and inner radius for a star. There are 8 shapes and 7
 # colours, so the first 56 classes all differ.
@@ -39,7 +39,7 @@ def marker(level: int, look: Look = "solid", size: float = 9, ratio: float = 2) 
 
 @cache
 def _marker(level: int, look: Look, size: float, ratio: float, colours: Theme) -> QPixmap:
-    is_circle = look in ("ring", "selected")
+    is_circle = look in ("ring", "selected", "cross")
     side = 2 * math.ceil(size * (1 if is_circle else 0.72) + (2 if is_circle else 1))
     picture = QPixmap(round(side * ratio), round(side * ratio))
     picture.setDevicePixelRatio(ratio)
@@ -56,6 +56,11 @@ def _marker(level: int, look: Look, size: float, ratio: float, colours: Theme) -
             painter.drawRoundedRect(
                 -round(size), -round(size), 2 * round(size), 2 * round(size), 3, 3
             )
+        elif look == "cross":
+            for colour, width in ((colours.card, 5.5), (colours.text, 2.5)):
+                painter.setPen(QPen(QColor(colour), width))
+                reach = size - 2
+                painter.drawLines([QLineF(-reach, 0, reach, 0), QLineF(0, -reach, 0, reach)])
         elif look == "hollow":
             painter.setPen(QPen(colour_of(level), size / 5.5))
             painter.setBrush(QColor(colours.card))

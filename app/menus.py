@@ -25,7 +25,11 @@ On the boundary plot, the arrow keys pan, + and − zoom, and 0 shows everything
 
 
 def add_menus(
-    window: QMainWindow, lab: Lab, data: DataCommands, tabs: QTabWidget, preferences: Preferences
+    window: QMainWindow,
+    lab: Lab,
+    data: DataCommands,
+    tabs: list[QTabWidget],
+    preferences: Preferences,
 ) -> None:
     bar = window.menuBar()
     file = bar.addMenu("&File")
@@ -38,8 +42,9 @@ def add_menus(
     _add(file, "&Quit", window.close, "Ctrl+Q")
 
     view = bar.addMenu("&View")
-    for n in range(tabs.count()):
-        _add(view, f"&{tabs.tabText(n)}", partial(tabs.setCurrentIndex, n), f"Ctrl+{n + 1}")
+    pages = [(each, position) for each in tabs for position in range(each.count())]
+    for n, (each, position) in enumerate(pages, start=1):
+        _add(view, each.tabText(position), partial(_show_tab, each, position), f"Ctrl+{n}")
     view.addSeparator()
     themes = QActionGroup(view)
     for choice in CHOICES:
@@ -52,6 +57,7 @@ def add_menus(
     _add(training, "&Train or pause", lab.train_or_pause, "Space", "F5")
     _add(training, "&Step", lab.step, "Ctrl+Right")
     _add(training, "&Reset", lab.reset, "Ctrl+R")
+    _add(training, "&Jump to the optimum", lab.jump, "Ctrl+J")
     training.addSeparator()
     _add(training, "&Default settings", lambda: lab.change(partial(replace, settings=Settings())))
 
@@ -70,6 +76,11 @@ def _add(menu: QMenu, text: str, run: Callable[[], object], *keys: str) -> QActi
     action.setAutoRepeat("Ctrl+Right" in keys)  # only stepping is worth holding a key for
     action.triggered.connect(lambda: run())
     return action
+
+
+def _show_tab(tabs: QTabWidget, position: int) -> None:
+    if tabs.isTabVisible(position):
+        tabs.setCurrentIndex(position)
 
 
 def _list_recent(menu: QMenu, lab: Lab, preferences: Preferences) -> None:

@@ -3,15 +3,17 @@
 A change takes effect only once its scene has been built, so bad input loses nothing.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from app.answers import Answers
 from app.background import Background, Report
 from app.notice import Notice, can_be_reviewed, notice_of_opening
+from logreg_core.analysis.remedies import Remedy
 from logreg_core.arrays import Indices
 from logreg_core.data.loading import load, read
 from logreg_core.data.pairs import Pair
@@ -33,6 +35,7 @@ class Lab(QObject):
     scene_changed = Signal()  # also after a refused change, so that controls go back
     frame_changed = Signal()  # `frame` or `activity`
     selection_changed = Signal()
+    probe_changed = Signal()
     opened = Signal()
     notice_changed = Signal()
     theme_changed = Signal()
@@ -41,6 +44,9 @@ class Lab(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.background = Background(self)
+        self.answers = Answers(self.background)
+        self.answers.changed.connect(self.frame_changed)
+        self.probe: Mapping[int, float] = {}  # feature values that the user wants a prediction for
         self.scene = stage(first_setup(load("iris"), Settings()))
         self.frame: Frame | None = None  # always of the current scene's run
         self.activity: Activity = "paused"
@@ -97,7 +103,9 @@ class Lab(QObject):
         self._lesson, self._settings_before_lesson = lesson, settings
         self.tell(Notice(f"{lesson.title}. {lesson.caption}"))
 
-    def change(self, edit: Callable[[Setup], Setup]) -> None:
+    def change(
+        self, edit: Callable[[Setup], Setup], then: Callable[[], None] = lambda: None
+    ) -> None:
         try:
             setup = self._wanted = edit(self._wanted)
         except InputError as error:
@@ -105,37 +113,58 @@ class Lab(QObject):
             return
         earlier = self.scene
         only_tuned = earlier.serves(setup) and setup.axes == earlier.axes
-        quick = only_tuned or setup.table.rows * len(setup.table.columns) < _QUICK_CELLS
+        cells = setup.table.rows * len(setup.table.columns) * setup.settings.degree**4
+
+        def staged(scene: Scene) -> None:
+            self._show(scene)
+            then()
+
+        quick = only_tuned or cells < _QUICK_CELLS
         self.background.submit(
-            _STAGING, lambda _: stage(setup, earlier), self._show, self.refuse, quick
+            _STAGING, lambda _: stage(setup, earlier), staged, self.refuse, quick
         )
 
     def set(self, **values: Any) -> None:
-        self.change(lambda setup: replace(setup, settings=replace(setup.settings, **values)))
+        self.change(lambda setup: setup.with_settings(values))
+
+    def apply(self, remedy: Remedy) -> None:
+        def train() -> None:
+            if remedy.restart:
+                self.reset()
+            self._play(True)
+
+        self.change(lambda setup: setup.with_settings(remedy.changes), then=train)
 
     def enlarge(self, pair: Pair) -> None:
         """Put a panel of "All pairs" on the axes, with the run that it has."""
         setup = replace(self.scene.setup, axes=pair)
-        if not (setup.on_pair and self.frame and pair in self.frame.runs):
+        features = setup.features_for(pair)
+        if not (setup.on_pair and self.frame and features in self.frame.runs):
             self.change(lambda wanted: replace(wanted, axes=pair))
             return
         self.background.cancel(_STAGING)
-        self.frame = replace(self.frame, lead=self.frame.runs[pair])
+        self.frame = replace(self.frame, lead=self.frame.runs[features])
         self.scene = stage(setup, self.scene, self.frame.lead.snapshot.problem)
         self._wanted = setup
-        self._trainer.promote(pair)
+        self._trainer.promote(features)
+        self.answers.work_out(self.scene.problem)
         self._first_fresh_command = self._trainer.commands_sent
         self.scene_changed.emit()
         self.frame_changed.emit()
 
     def follow_pairs(self, following: bool) -> None:
         """While "All pairs" is in sight, each of its panels may need a run of its own."""
-        self._following = following
-        self._trainer.follow(self.scene.pairs if following and self.scene.setup.on_pair else ())
+        self._following, setup = following, self.scene.setup
+        pairs = self.scene.pairs if following and setup.on_pair else ()
+        self._trainer.follow(tuple(map(setup.features_for, pairs)))
 
     def select(self, rows: Indices) -> None:
         self.selection = rows
         self.selection_changed.emit()
+
+    def set_probe(self, values: Mapping[int, float]) -> None:
+        self.probe = dict(values)
+        self.probe_changed.emit()
 
     # Running
 
@@ -143,8 +172,24 @@ class Lab(QObject):
         playing = self.activity != "training"
         if self.activity == "finished":
             self.reset()
-        self._trainer.play(playing)
-        self._expect("training" if playing else "paused")
+        self._play(playing)
+
+    def jump(self) -> None:
+        """Adopt the optimum, for each model that has one."""
+        optimum = self.answers.optimum
+        if optimum and optimum.attained.any():
+            self._trainer.jump(optimum)
+        elif optimum and all(optimum.separable):
+            self.refuse(
+                InputError("Separable classes have no optimum to jump to. A penalty makes one.")
+            )
+        else:
+            self.refuse(
+                InputError(
+                    "The optimum is not known"
+                    + (": it was not found in time." if optimum else " yet.")
+                )
+            )
 
     def step(self) -> None:
         if self.activity != "finished":
@@ -187,16 +232,21 @@ class Lab(QObject):
 
     def _replace_table(self, scene: Scene) -> None:
         self.background.cancel(_STAGING)
-        self._lesson, self.selection = None, np.empty(0, int)
+        self._lesson, self.selection, self.probe = None, np.empty(0, int), {}
         self._show(scene)
 
     def _show(self, scene: Scene) -> None:
         earlier, self.scene, self._wanted = self.scene, scene, scene.setup
         if scene.problem is not earlier.problem:
+            self.answers.forget()
             self._begin()
         elif scene.setup.settings != earlier.setup.settings:
             self._trainer.retune(scene.setup.settings)
-            self._expect("training" if self.activity == "training" else "paused")
+            only_threshold = scene.setup.with_settings(
+                {"threshold": earlier.setup.settings.threshold}
+            )
+            if self.activity == "finished" and only_threshold.settings != earlier.setup.settings:
+                self.activity = "paused"
         self.follow_pairs(self._following)
         was, now = earlier.problem.classes.column, scene.problem.classes.column
         is_outdated = scene.setup.table is earlier.setup.table and was.levels != now.levels
@@ -210,6 +260,10 @@ class Lab(QObject):
         self._first_fresh_command = self._trainer.commands_sent
         self.frame, self.activity = None, "paused"
 
+    def _play(self, playing: bool) -> None:
+        self._trainer.play(playing)
+        self._expect("training" if playing else "paused")
+
     def _expect(self, activity: Activity) -> None:
         """Show a command's effect at once. The worker's next frame has the last word."""
         self.activity = activity
@@ -222,6 +276,7 @@ class Lab(QObject):
         frame = self._trainer.frame
         if frame and frame is not self.frame and frame.command >= self._first_fresh_command:
             self.frame = frame
+            self.answers.work_out(self.scene.problem)  # only now, so that it never holds up the run
             if frame.command == self._trainer.commands_sent:
                 self.activity = frame.activity
             self.frame_changed.emit()

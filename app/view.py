@@ -1,9 +1,14 @@
 """The base of every view: it follows the state while in sight, and costs nothing while hidden."""
 
+import time
+from collections.abc import Callable
+
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from app.state import Lab
+
+_READABLE_SECONDS = 0.1
 
 
 class View(QWidget):
@@ -21,6 +26,11 @@ class View(QWidget):
     def show_frame(self) -> None:
         """The run has moved on, or has been replaced and has no frame yet."""
 
+    def show_only_if(self, applies: Callable[[], bool]) -> None:
+        self.lab.scene_changed.connect(lambda: self.setHidden(not applies()))
+        if not applies():
+            self.hide()
+
     def refresh(self) -> None:
         if self.isVisible():
             if self._scene_is_stale:
@@ -34,3 +44,18 @@ class View(QWidget):
     def _scene_changed(self) -> None:
         self._scene_is_stale = True
         self.refresh()
+
+
+class TextView(View):
+    """Of figures. Digits that change every frame are a blur, so these change less often."""
+
+    _shown_at = 0.0
+
+    def show_text(self) -> None:
+        """Show the figures of the current frame."""
+
+    def show_frame(self) -> None:
+        in_flight = self.lab.activity == "training" and self.lab.frame is not None
+        if not in_flight or time.monotonic() > self._shown_at + _READABLE_SECONDS:
+            self._shown_at = time.monotonic()
+            self.show_text()

@@ -1,9 +1,10 @@
 """Controls and layouts as this window uses them: named, explained, and within reach of Tab."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -126,3 +127,20 @@ def restyle(widget: QWidget, name: str, value: bool) -> None:
     widget.setProperty(name, value)
     widget.style().unpolish(widget)
     widget.style().polish(widget)
+
+
+def refill(box: QComboBox, texts: list[str], otherwise: int = 0) -> None:
+    """Replace the choices, and keep the current one if it is still there."""
+    current = box.currentText()
+    box.clear()
+    box.addItems(texts)
+    box.setCurrentIndex(texts.index(current) if current in texts else otherwise)
+
+
+def reveal(widget: QWidget) -> None:
+    """Scroll a widget into sight, once the layout has made room for it."""
+    area = widget.parentWidget()
+    while area is not None and not isinstance(area, QScrollArea):
+        area = area.parentWidget()
+    if area is not None:
+        QTimer.singleShot(30, widget, partial(area.ensureWidgetVisible, widget, 0, 8))

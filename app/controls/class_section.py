@@ -11,7 +11,7 @@ from app.view import View
 from app.widgets import column, combo, described, empty_out, holding, row, scrolling
 from logreg_core.data.classes import REST, Classes
 
-_ALL, _ONE_AGAINST_REST, _ONE_AGAINST_ANOTHER = range(3)
+_ALL, _SOFTMAX, _ONE_AGAINST_REST, _ONE_AGAINST_ANOTHER = range(4)
 _IN_SIGHT = 6
 
 
@@ -19,7 +19,9 @@ class ClassSection(View):
     def __init__(self, lab: Lab) -> None:
         super().__init__(lab)
         self.mode = combo("Classes", "Which classes to tell apart", self._choose_mode)
-        self.mode.addItems(["All, one-vs-rest", "One against the rest", "One against another"])
+        self.mode.addItems(
+            ["All, one-vs-rest", "All, softmax", "One against the rest", "One against another"]
+        )
         self.positive = combo(
             "Positive class", "The class whose probability the model gives", self._choose_positive
         )
@@ -51,7 +53,9 @@ class ClassSection(View):
 
         two = len(classes.names) == 2
         mode = _ONE_AGAINST_REST if classes.levels[0] == REST else _ONE_AGAINST_ANOTHER
-        self.mode.setCurrentIndex(mode if two else _ALL)
+        self.mode.setCurrentIndex(
+            mode if two else _SOFTMAX if self.lab.scene.problem.softmax else _ALL
+        )
         self.mode.setVisible(len(self.ticks) > 2)
         self._positive_row.setVisible(two)
         self._negative_row.setVisible(len(classes.kept) == 2 < len(self.ticks))
@@ -92,8 +96,11 @@ class ClassSection(View):
         if mode == _ONE_AGAINST_ANOTHER:
             other = [level for level in classes.kept if level != positive][-1]
             self._choose((other, positive), positive if positive < other else None)
+        elif mode == _ONE_AGAINST_REST:
+            self._choose(kept, positive)
         else:
-            self._choose(kept, None if mode == _ALL else positive)
+            multiclass = {"multiclass": "softmax" if mode == _SOFTMAX else "ovr"}
+            self.lab.change(lambda setup: setup.with_classes(kept, None).with_settings(multiclass))
 
     def _choose_positive(self, level: int) -> None:
         kept, (other, positive) = self._classes.kept, self._classes.levels

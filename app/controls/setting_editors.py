@@ -1,6 +1,9 @@
 """One editor for each kind of setting, built from its declaration."""
 
-from PySide6.QtWidgets import QCheckBox, QWidget
+from collections.abc import Mapping
+from typing import Any
+
+from PySide6.QtWidgets import QCheckBox
 
 from app.controls.log_slider import LogSlider
 from app.controls.number_edit import NumberEdit
@@ -41,17 +44,26 @@ class NumberSetting(View):
             self.lab.set(**{self.name: value})
 
 
-class RateSetting(NumberSetting):
-    """Alpha or epsilon. Each has a slider too, and follows the problem until it is set."""
-
+class SlidSetting(NumberSetting):
     def __init__(self, lab: Lab, name: str, slider: LogSlider) -> None:
         super().__init__(lab, name)
         option = OPTIONS[name]
         self.slider = described(slider, f"{option.label} slider", option.help)
         self.slider.slid.connect(lambda value: lab.set(**{name: value}))
+        self.rows.addWidget(self.slider)
+
+    def show_scene(self) -> None:
+        super().show_scene()
+        self.slider.show_value(self.value)
+
+
+class RateSetting(SlidSetting):
+    """Alpha or epsilon, which follow the problem until they are set."""
+
+    def __init__(self, lab: Lab, name: str, slider: LogSlider) -> None:
+        super().__init__(lab, name, slider)
         self.automatic = label("auto", "fine", muted=True)
         self.top_row.insertWidget(2, self.automatic)
-        self.rows.addWidget(self.slider)
 
     @property
     def value(self) -> float:
@@ -60,7 +72,6 @@ class RateSetting(NumberSetting):
 
     def show_scene(self) -> None:
         super().show_scene()
-        self.slider.show_value(self.value)
         self.automatic.setVisible(getattr(self.lab.scene.setup.settings, self.name) is None)
 
 
@@ -72,16 +83,18 @@ class AlphaSetting(RateSetting):
 
     def show_scene(self) -> None:
         super().show_scene()
-        safe = safe_alpha(self.lab.scene.problem)
+        scene = self.lab.scene
+        safe = safe_alpha(scene.problem) if scene.setup.settings.optimizer == "gd" else None
         self.slider.show_value(self.value, mark=safe)
-        self.hint.setText(f"always descends up to {short_number(safe)}")
+        self.hint.setText(f"always descends up to {short_number(safe)}" if safe else " ")
 
 
 class _ChoiceSetting(View):
     def __init__(self, lab: Lab, name: str) -> None:
         super().__init__(lab)
         self.name, option = name, OPTIONS[name]
-        choices = option.choices or {}
+        low, high = map(int, option.limits or (0, 0))
+        choices: Mapping[Any, str] = option.choices or {n: str(n) for n in range(low, high + 1)}
         self._values = list(choices)
         self.box = combo(option.label, option.help, lambda n: lab.set(**{name: self._values[n]}))
         self.box.addItems(list(choices.values()))
@@ -104,8 +117,8 @@ class _SwitchSetting(View):
         self.box.setChecked(getattr(self.lab.scene.setup.settings, self.name))
 
 
-def editor_for(lab: Lab, name: str) -> QWidget:
+def editor_for(lab: Lab, name: str) -> View:
     option = OPTIONS[name]
-    if option.choices:
+    if option.choices or (option.whole and option.limits and option.limits[1] < 10):
         return _ChoiceSetting(lab, name)
     return NumberSetting(lab, name) if option.limits else _SwitchSetting(lab, name)

@@ -8,7 +8,7 @@ from app.markers import marker
 from app.text import label, shortened, tooltip
 from app.widgets import button, column, combo, empty_out, row
 from logreg_core.analysis.model import Model
-from logreg_core.analysis.wording import equation, model_names
+from logreg_core.analysis.wording import equation, score_names
 from logreg_core.arrays import Matrix
 from logreg_core.data.problem import Problem
 
@@ -39,7 +39,7 @@ class Equations(QWidget):
 
     def show_problem(self, problem: Problem) -> None:
         empty_out(self._grid)
-        classes, names = problem.classes, model_names(problem)
+        classes, names = problem.classes, score_names(problem)
         self.lines = [label(wrap=True) for _ in names[:_MOST_MODELS]]
         for n, line in enumerate(self.lines):
             icon = QLabel(pixmap=marker(classes.levels[classes.positives[n]]))
@@ -50,7 +50,8 @@ class Equations(QWidget):
         if len(names) == 1:
             self.meaning.setText(f"P({shortened(names[0], 40)}) = σ(z) = 1 / (1 + exp(−z))")
         else:
-            self.meaning.setText(f"{more}P(class) is its σ(z) over the sum of all {len(names)}.")
+            part = "exp(z)" if problem.softmax else "σ(z)"
+            self.meaning.setText(f"{more}P(class) is its {part} over the sum of all {len(names)}.")
 
     def show_model(self, model: Model | None) -> None:
         self._model = model
@@ -66,16 +67,13 @@ class Equations(QWidget):
         return model.theta if self.units.currentIndex() else model.coefficients
 
     def _names(self, model: Model) -> list[str]:
-        as_trained = self.units.currentIndex() == 1
+        is_standardised = self.units.currentIndex() == 1 and model.problem.scaled
         return [
-            f"std({term.name})"
-            if as_trained and (term.centre, term.spread) != (0, 1)
-            else term.name
-            for term in model.problem.terms
+            f"std({term.name})" if is_standardised else term.name for term in model.problem.terms
         ]
 
     def _copy(self) -> None:
         if model := self._model:
-            named = zip(model_names(model.problem), self._weights(model), strict=True)
+            named = zip(score_names(model.problem), self._weights(model), strict=True)
             lines = [f"For {name}: {equation(w, self._names(model), 17)}" for name, w in named]
             QGuiApplication.clipboard().setText("\n".join(lines).replace("\u00a0", " "))

@@ -1,39 +1,104 @@
-"""The status line: what the run is doing, and why each model stopped."""
+"""The status strip: a line for the run or for each model, with buttons for its remedies."""
 
+import time
+from functools import partial
+from itertools import zip_longest
+
+from PySide6.QtWidgets import QLabel, QWidget
+
+from app.markers import marker
 from app.state import Lab
 from app.text import label, shortened, tooltip
 from app.view import View
-from app.widgets import column, holding, row
-from logreg_core.analysis.wording import stops
+from app.widgets import button, column, holding, row
+from logreg_core.analysis.remedies import Remedy
+from logreg_core.live.status import Line, status_lines
+
+_LONGEST = 330
+_PATIENCE_SECONDS = 0.4
 
 
-class StatusLine(View):
+class _StatusRow(QWidget):
+    def __init__(self, lab: Lab) -> None:
+        super().__init__()
+        self.lab = lab
+        self._remedies: tuple[Remedy, ...] = ()
+        self._icon, self.text = QLabel(), label(wrap=True)
+        self.text.setAccessibleDescription("Status")
+        tip = "Make this change, and train"
+        self._cures = [button("", tip, partial(self._cure, n), "link") for n in range(2)]
+        self._jump = button(
+            "Jump to the optimum", "Adopt the best weights (Ctrl+J)", lab.jump, "link"
+        )
+        self.setLayout(row(self._icon, self.text, *self._cures, self._jump, wide=1))
+
+    def show_line(self, line: Line) -> None:
+        self.text.setText(shortened(line.text, _LONGEST))
+        self.text.setToolTip(tooltip(line.text) if len(line.text) > _LONGEST else "")
+        self._icon.setVisible(line.model is not None)
+        if line.model is not None:
+            self._icon.setPixmap(marker(self.lab.scene.problem.classes.levels[line.model]))
+        self._remedies = line.remedies
+        for cure, remedy in zip_longest(self._cures, line.remedies):
+            cure.setVisible(remedy is not None)
+            if remedy:
+                cure.setText(remedy.label)
+                cure.setAccessibleName(remedy.label)
+        self._jump.setVisible(line.can_jump)
+
+    def _cure(self, position: int) -> None:
+        self.lab.apply(self._remedies[position])
+
+
+class StatusStrip(View):
     def __init__(self, lab: Lab) -> None:
         super().__init__(lab)
-        self.text = label(wrap=True)
-        self.text.setAccessibleDescription("Status")
-        self.setLayout(column(holding(row(self.text, margins=(12, 7, 12, 7)), "status")))
-        self._has_had_frame = False
+        self._rows: list[_StatusRow] = []
+        self._lines: list[Line] = []
+        self._column = column(margins=(12, 6, 10, 6), spacing=1)
+        self.setLayout(column(holding(self._column, "status")))
+        self._had_frame_at = 0.0
+        lab.background.ticked.connect(self._wait)
+
+    @property
+    def text(self) -> str:
+        return "\n".join(each.text.text() for each in self._rows if each.isVisible())
+
+    def show_scene(self) -> None:
+        self._lines = []  # the markers may have changed colour
 
     def show_frame(self) -> None:
-        self._has_had_frame |= self.lab.frame is not None
-        sentence = self._sentence()
-        self.text.setText(shortened(sentence, 360))
-        self.text.setToolTip(tooltip(sentence) if len(sentence) > 360 else "")
+        lines = self._current_lines()
+        if lines == self._lines:
+            return
+        self._lines = lines
+        while len(self._rows) < len(lines):
+            self._rows.append(_StatusRow(self.lab))
+            self._column.addWidget(self._rows[-1])
+        for each, line in zip_longest(self._rows, lines):
+            if line:
+                each.show_line(line)
+            each.setVisible(line is not None)
 
-    def _sentence(self) -> str:
-        frame, activity = self.lab.frame, self.lab.activity
-        if frame is None and activity == "finished":
-            return "The run could not start. Press Reset to try again."
-        if frame is None and not self._has_had_frame:
-            return "Getting the engine ready. The very first time, compiling takes a few seconds."
-        if frame is None or (activity == "paused" and not frame.lead.snapshot.step):
-            return "Training." if activity == "training" else "Ready. Press Space to train."
+    def _wait(self) -> None:
+        if self.lab.frame:
+            self._had_frame_at = time.monotonic()
+        else:
+            self.refresh()
 
-        snapshot = frame.lead.snapshot
-        if activity != "finished":
-            doing = "Training." if activity == "training" else "Paused. Press Space to go on."
-            return f"{doing} So far, {stops(snapshot)}" if any(snapshot.stopped) else doing
-        ways = {"epsilon": "lower ε", "step_limit": "raise the step limit"}
-        go_on = " or ".join(way for reason, way in ways.items() if reason in snapshot.stopped)
-        return f"Training ended: {stops(snapshot)}" + (f" To go on, {go_on}." if go_on else "")
+    def _current_lines(self) -> list[Line]:
+        lab, answers = self.lab, self.lab.answers
+        if lab.frame:
+            settings = lab.scene.setup.settings
+            return status_lines(
+                lab.activity, lab.frame.lead, settings, answers.optimum, answers.statistics
+            )
+        if lab.activity == "finished":
+            return [Line("The run could not start. Press Reset to try again.")]
+        if time.monotonic() > self._had_frame_at + _PATIENCE_SECONDS:
+            return [
+                Line(
+                    "Getting ready. Each kind of model is compiled once, which takes a few seconds."
+                )
+            ]
+        return [Line("Training." if lab.activity == "training" else "Ready. Press Space to train.")]

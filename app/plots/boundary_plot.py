@@ -1,5 +1,7 @@
 """One plane: shading, boundary, rows and rings."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QColor, QImage, QPainter
@@ -7,7 +9,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from app.background import Background
 from app.markers import Look, marker
 from app.plots.axes import Axis
-from app.plots.canvas import Canvas, draw_segments, stamp
+from app.plots.canvas import Canvas, dashed, draw_segments, stamp
 from app.plots.pictures import density_picture, shading_picture
 from app.text import shortened
 from app.theme import theme
@@ -17,6 +19,7 @@ from logreg_core.analysis.metrics import Evaluation
 from logreg_core.analysis.plane import Plane
 from logreg_core.analysis.readout import about_place, about_row
 from logreg_core.arrays import Indices, Matrix
+from logreg_core.training.optimum import Optimum
 
 _NO_ROWS = np.empty(0, int)
 _REACH = 9  # pixels from the pointer to a row that it points at
@@ -33,6 +36,8 @@ class BoundaryPlot(Canvas):
         self.evaluation: Evaluation | None = None
         self.crowd = Crowd(_NO_ROWS)
         self.segments: Matrix = np.empty((0, 2, 2))
+        self.best_segments = self.segments  # of the optimum
+        self._optimum: Optimum | None = None
         self.ringed: Indices = _NO_ROWS
         self._shading = QImage()
         self._density = QImage()
@@ -58,13 +63,15 @@ class BoundaryPlot(Canvas):
             self.show_everything()
         self._view_changed()
 
-    def show_evaluation(self, evaluation: Evaluation | None) -> None:
+    def show_evaluation(
+        self, evaluation: Evaluation | None, optimum: Optimum | None = None
+    ) -> None:
         if self.plane is None or (
             evaluation and evaluation.model.problem is not self.plane.problem
         ):
             evaluation = None
-        if evaluation is not self.evaluation:
-            self.evaluation = evaluation
+        if (evaluation, optimum) != (self.evaluation, self._optimum):
+            self.evaluation, self._optimum = evaluation, optimum
             self._trace_model()
 
     def show_everything(self) -> None:
@@ -130,12 +137,19 @@ class BoundaryPlot(Canvas):
         plane, evaluation = self.plane, self.evaluation
         if plane is None or evaluation is None or evaluation.model.is_blank:
             self._shading, self.segments, self.ringed = QImage(), np.empty((0, 2, 2)), _NO_ROWS
+            self.best_segments = self.segments
         else:
             levels, rows = plane.problem.classes.levels, self.crowd.rows
             cells = 40 if self._small or len(levels) > 20 else 96
             grid = shading(plane, evaluation.model, *self.spans, cells)
             self._shading = shading_picture(grid, levels, 0.16 if self.crowd.density else 0.36)
-            self.segments = boundary(plane, evaluation.model, *self.spans)
+            self.segments = boundary(plane, evaluation.model, *self.spans, cells)
+            self.best_segments = self.segments[:0]
+            if self._optimum and self._optimum.attained.any():
+                best = replace(
+                    evaluation.model, theta=self._optimum.in_place_of(evaluation.model.theta)
+                )
+                self.best_segments = boundary(plane, best, *self.spans, cells)
             self.ringed = rows[evaluation.predicted[rows] != plane.problem.labels[rows]]
         self._regions.update()
         self.update_readout()
@@ -166,6 +180,9 @@ class BoundaryPlot(Canvas):
             self.stamp_rows(painter, rows[(labels == label) & is_test], level, "hollow")
 
     def _draw_marks(self, painter: QPainter) -> None:
+        if len(self.best_segments):
+            ends = self.to_pixels(self.best_segments[..., 0], self.best_segments[..., 1])
+            draw_segments(painter, dashed(ends), QColor(theme().muted), 1.4)
         ends = self.to_pixels(self.segments[..., 0], self.segments[..., 1])
         draw_segments(painter, ends, QColor(theme().text), 1.4 if self._small else 2)
         self.stamp_rows(painter, self.ringed, 0, "ring")

@@ -1,5 +1,7 @@
 """The Boundary tab: the large plot, its key and its caption."""
 
+from PySide6.QtWidgets import QCheckBox
+
 from app.plots.legend import Legend
 from app.plots.zoomable_plot import ZoomablePlot
 from app.state import Lab
@@ -23,9 +25,14 @@ class BoundaryView(View):
         self.whole = button(
             "Show all", "Undo zooming and panning (0)", self.plot.show_everything, "link"
         )
+        self.optimum = described(
+            QCheckBox("optimum"), "Show the optimum", "Dashed here, and as a floor on the cost plot"
+        )
+        self.optimum.setProperty("muted", True)
+        self.optimum.clicked.connect(lab.answers.set_drawn)
         self.setLayout(
             column(
-                row(self.legend, self.whole, wide=0, margins=(8, 0, 0, 0)),
+                row(self.legend, self.whole, self.optimum, wide=0, margins=(8, 0, 0, 0)),
                 self.plot,
                 row(self.caption, margins=(8, 0, 0, 0)),
                 margins=(6, 9, 14, 8),
@@ -41,7 +48,9 @@ class BoundaryView(View):
 
     def show_frame(self) -> None:
         frame = self.lab.frame
-        self.plot.show_evaluation(frame.lead.evaluation if frame else None)
+        answers = self.lab.answers
+        self.optimum.setChecked(answers.is_drawn)
+        self.plot.show_evaluation(frame.lead.evaluation if frame else None, answers.drawn_optimum)
         self._explain()
 
     def _explain(self) -> None:
@@ -58,7 +67,11 @@ class BoundaryView(View):
         elif evaluation is None or evaluation.model.is_blank:
             sentences.append("No boundary yet: every class is equally likely everywhere.")
         else:
-            sentences.append("Deeper colour means a surer prediction. Scroll to zoom, drag to pan.")
+            sentences.append("Deeper colour means a surer prediction.")
+        optimum = self.lab.answers.optimum
+        if optimum and len(self.plot.best_segments) and not self._brief:
+            partly = ", for the models that have one" * (not optimum.attained.all())
+            sentences.append(f"Dashed: the optimum{partly}.")
         if plane.unused:
             sentences.append(f"The model does not use {listed(plane.unused)}.")
         if any(axis.is_strips for axis in plane.axes):

@@ -146,6 +146,21 @@ def draw_segments(painter: QPainter, pixels: Matrix, colour: QColor, width: floa
     painter.drawLines([QLineF(*ends) for ends in pixels.reshape(-1, 4).tolist()])
 
 
+def dashed(pixels: Matrix, dash: float = 6) -> Matrix:
+    """Dashes along loose segments. A pen's pattern would start afresh on each, and look solid."""
+    start, reach = pixels[:, 0], pixels[:, 1] - pixels[:, 0]
+    each, along = np.arange(len(pixels)), np.abs(reach).argmax(axis=1)
+    origin, run = start[each, along] / (2 * dash), reach[each, along] / (2 * dash)
+    # The dashes are where the coordinate that changes most is in the first half of a period.
+    first = np.floor(np.minimum(origin, origin + run))
+    counts = (np.floor(np.maximum(origin, origin + run)) - first + 1).astype(int) * (run != 0)
+    owner = np.repeat(each, counts)
+    period = first[owner] + np.arange(len(owner)) - np.repeat(np.cumsum(counts) - counts, counts)
+    shares = np.clip((period[:, None] + (0, 0.5) - origin[owner, None]) / run[owner, None], 0, 1)
+    dashes: Matrix = start[owner, None] + shares[..., None] * reach[owner, None]
+    return dashes[np.flatnonzero(shares[:, 0] != shares[:, 1])]
+
+
 def stamp(painter: QPainter, picture: QPixmap, pixels: Matrix) -> None:
     """Draw a marker centred on each of `pixels`, which is (points, 2)."""
     corners = pixels[np.abs(pixels).sum(axis=1) < 1e6] - picture.deviceIndependentSize().width() / 2

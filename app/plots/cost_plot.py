@@ -1,5 +1,7 @@
 """A cost curve for each model, with its latest value and the changes made along the way."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -12,6 +14,7 @@ from app.text import shortened
 from app.theme import theme
 from logreg_core.analysis.wording import model_names
 from logreg_core.arrays import Matrix, Vector
+from logreg_core.data.classes import REST
 from logreg_core.messages import short_number
 from logreg_core.training.history import CostCurve, outline
 from logreg_core.training.snapshot import Snapshot
@@ -28,6 +31,7 @@ class CostPlot(Canvas):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.snapshot: Snapshot | None = None
         self.with_test = False
+        self.floors: Sequence[float | None] = ()  # the lowest cost of each model
         self._steps = StepScale.reaching(0, log=True)
         self._costs = CostScale.holding(0.1, 0.7, log=False)
         self._grid: tuple[list[float], list[float]] = ([], [])
@@ -43,6 +47,7 @@ class CostPlot(Canvas):
         if snapshot:
             curves = snapshot.curves
             extremes = [each for c in curves for each in (c.lowest.min(), c.highest.max())]
+            extremes += [floor for floor in self.floors if floor]
             if test:
                 extremes += [
                     each for c in curves for each in (c.test_cost.min(), c.test_cost.max())
@@ -72,6 +77,8 @@ class CostPlot(Canvas):
             test = f", test {curve.test_cost[at]:.4g}" if self.with_test else ""
             ended = " (stopped earlier)" if curve.steps[-1] < step else ""
             lines.append(f"{shortened(name, 20)}: {curve.cost[at]:.4g}{test}{ended}")
+        if any(self.floors):
+            lines.append("Dotted: the lowest cost possible")
         return lines
 
     def pixels_of(self, steps: Vector, costs: Vector) -> Matrix:
@@ -110,6 +117,8 @@ class CostPlot(Canvas):
             return
         classes = snapshot.problem.classes
         levels = [classes.levels[label] for label in classes.positives]
+        levels = [REST] if snapshot.problem.softmax else levels
+        self._draw_floors(painter, levels)
         self._draw_changes(painter, snapshot)
         for curve, level in zip(snapshot.curves, levels, strict=True):
             self._draw_curve(painter, curve, colour_of(level), len(levels))
@@ -119,6 +128,13 @@ class CostPlot(Canvas):
             x = self.pixels_of(step, step)[0]
             painter.setPen(QColor(theme().muted))
             painter.drawLine(QLineF(x, 0, x, self.box.height()))
+
+    def _draw_floors(self, painter: QPainter, levels: list[int]) -> None:
+        for floor, level in zip(self.floors, levels, strict=False):
+            if floor:  # a separable model has none
+                right, y = self.pixels_of(np.array(self._steps.last), np.array(floor))
+                painter.setPen(QPen(colour_of(level), 1, Qt.PenStyle.DotLine))
+                painter.drawLine(QLineF(0, y, right, y))
 
     def _draw_curve(self, painter: QPainter, curve: CostCurve, colour: QColor, among: int) -> None:
         pixels_per_point = 3 if among <= _MOST_LABELLED else 12
@@ -149,6 +165,7 @@ class CostPlot(Canvas):
                 if place.intersects(other):
                     place.moveBottom(other.top())
             if place.top() > -4 and place not in written:
+                painter.fillRect(place.adjusted(-2, 2, 2, -2), QColor(theme().card))
                 painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
                 written.append(place)
 

@@ -27,7 +27,8 @@ class CostView(View):
         self.test.setEnabled(self.lab.scene.problem.test.rows > 0)
 
     def show_frame(self) -> None:
-        frame = self.lab.frame
+        frame, optimum = self.lab.frame, self.lab.answers.drawn_optimum
+        self.plot.floors = optimum.costs if optimum and frame and frame.lead.snapshot.step else ()
         self.plot.show_run(
             frame.lead.snapshot if frame else None,
             self.log_steps.isChecked(),

@@ -57,14 +57,14 @@ class PairPanel(QWidget):
 
     def show_frame(self) -> None:
         scene, frame = self.lab.scene, self.lab.frame
-        progress = None
+        progress, features = None, scene.setup.features_for(self.pair)
         if frame:
-            progress = frame.runs.get(self.pair) if scene.setup.on_pair else frame.lead
+            progress = frame.runs.get(features) if scene.setup.on_pair else frame.lead
         if progress and scene.setup.on_pair:
             train, test = progress.evaluation.train, progress.evaluation.test
             tested = f", test {percent(test)}" if test.rows else ""
             self.title.setText(f"train {percent(train)}{tested}")
-        elif frame and self.pair in frame.refused:
+        elif frame and features in frame.refused:
             self.title.setText("Cannot train: click for why")
         else:
             self.title.setText("…" if scene.setup.on_pair else "Enlarge")
@@ -131,8 +131,7 @@ class PairsView(View):
         what = "Each panel is a slice of the one model, with the other features at their means."
         if scene.setup.on_pair:
             what = "Each pair trains a model of its own."
-        caption = f"{which}{what} Click one to enlarge it."
-        self.caption.setText(caption if shown else "There are no pairs: the model has one feature.")
+        self.caption.setText(f"{which}{what} Click one to enlarge it.")
 
     def show_frame(self) -> None:
         for panel in self.panels[: len(self.lab.scene.pairs)]:

@@ -4,9 +4,12 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 
+from app.markers import marker
 from app.plots.boundary_plot import BoundaryPlot
+from app.plots.canvas import stamp
 from app.state import Lab
-from logreg_core.arrays import Indices
+from logreg_core.analysis.new_rows import completed
+from logreg_core.arrays import Indices, Matrix
 
 _MOST_SELECTED = 2000  # that are marked on the plot
 _PANS = {
@@ -27,6 +30,7 @@ class ZoomablePlot(BoundaryPlot):
         self._pressed_at = QPointF()
         self._selected = self.add_layer(self._draw_selection)
         lab.selection_changed.connect(self._selection_changed)
+        lab.probe_changed.connect(self._selection_changed)
 
     def selected_rows(self) -> Indices:
         """The selected rows that are in the problem, by their places in it."""
@@ -34,6 +38,14 @@ class ZoomablePlot(BoundaryPlot):
             return np.empty(0, int)
         places = self.plane.problem.places[self.lab.selection[:_MOST_SELECTED]]
         return places[np.flatnonzero(places >= 0)]
+
+    def probe_pixel(self) -> Matrix | None:
+        if self.plane is None or not self.lab.probe:
+            return None
+        with np.errstate(all="ignore"):
+            return self.to_pixels(
+                *self.plane.place_of(completed(self.plane.problem, self.lab.probe))
+            )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)
@@ -53,6 +65,8 @@ class ZoomablePlot(BoundaryPlot):
 
     def _draw_selection(self, painter: QPainter) -> None:
         self.stamp_rows(painter, self.selected_rows(), 0, "selected")
+        if (pixel := self.probe_pixel()) is not None:
+            stamp(painter, marker(0, "cross", 11, self.devicePixelRatioF()), pixel)
 
     @property
     def is_zoomed(self) -> bool:

@@ -16,6 +16,7 @@ from logreg_core.training.curvature import chances, hessian
 from logreg_core.training.meter import Meter
 from logreg_core.training.objective import objective_of
 from logreg_core.training.optimum import BUDGET_SECONDS, Optimum, well_scaled
+from logreg_core.training.solver import polish
 
 _COLLINEAR = 1e-13  # of a term's variance, left over after the earlier terms
 
@@ -53,7 +54,9 @@ def infer(
             statistics = Statistics(reason, unbounded_terms=problem.term_names)
         else:
             with Meter(objective_of(problem).only(model), basis.rows) as meter:
-                statistics = _statistics(optimum, model, meter, basis, deadline - time.monotonic())
+                statistics = _statistics(
+                    optimum, model, meter, basis, deadline - time.monotonic(), check
+                )
         found.append(replace(statistics, collinear_terms=collinear))
     return tuple(found)
 
@@ -92,11 +95,18 @@ def _independent(moments: Matrix) -> Indices:
 
 
 def _statistics(
-    optimum: Optimum, model: int, meter: Meter, basis: _Basis, seconds: float
+    optimum: Optimum,
+    model: int,
+    meter: Meter,
+    basis: _Basis,
+    seconds: float,
+    check: Callable[[], None],
 ) -> Statistics:
     problem, kept = optimum.problem, basis.kept
     names, terms = problem.classes.names, len(problem.term_names)
     theta = (optimum.theta if problem.softmax else optimum.theta[[model]]) @ basis.from_trained.T
+    polished = polish(meter, theta.ravel(), check)
+    theta = polished.theta.reshape(theta.shape) @ basis.to_trained.T @ basis.from_trained.T
     if problem.softmax:
         reference = _reference_class(problem, meter, theta)
         theta = theta - theta[reference]
@@ -136,7 +146,7 @@ def _statistics(
         contrasts=tuple(
             Contrast(*pair, *row) for pair, *row in zip(pairs, coefficients, errors, strict=True)
         ),
-        deviance=2 * m * (optimum.costs[model] or 0.0),
+        deviance=2 * m * polished.cost,
         null_deviance=2 * m * null_cost(problem, model),
         parameters=len(free),
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from logreg_core.analysis.model import Model
-from logreg_core.arrays import Indices, Matrix
+from logreg_core.arrays import Indices, Matrix, Vector
 from logreg_core.data.problem import Problem
 
 
@@ -24,6 +24,12 @@ class Confusion:
     @property
     def accuracy(self) -> float | None:
         return self.right / self.rows if self.rows else None
+
+    def false_positive_rates(self) -> Vector:
+        """For each class, the share of other classes' rows that are predicted as it."""
+        with np.errstate(invalid="ignore"):
+            wrongly = self.counts.sum(0) - self.counts.diagonal()
+            return np.asarray(wrongly / (self.rows - self.counts.sum(1)))
 
     def precision_recall_f1(self) -> Matrix:
         """(3, classes), and NaN where one is 0/0."""

@@ -1,5 +1,6 @@
 """A problem seen on two axes: where its rows are, and what the model says at each place."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -66,6 +67,11 @@ class Plane:
         """The features on the axes that the model does not use."""
         known = (None, *self.problem.task.features, *self.problem.inputs)
         return [axis.column.name for axis in self.axes if axis.feature not in known]
+
+    def place_of(self, values: Mapping[int, Vector]) -> tuple[Vector, ...]:
+        """Where a row would be drawn. Along an axis that it has no value for, in the middle."""
+        known: dict[int | None, Vector] = dict(values.items())
+        return tuple(known.get(axis.feature, np.array([sum(axis.span) / 2])) for axis in self.axes)
 
     def scores(self, model: Model, x: Vector, y: Vector) -> Matrix:
         """z at places on the plane, where x and y broadcast together."""

@@ -12,8 +12,8 @@ from logreg_core.training.snapshot import Snapshot
 _WHY = {
     "epsilon": "stopped by ε after {}",
     "step_limit": "reached the limit of {}",
-    "overflow": "overflowed after {} (lower α)",
-    "optimum": "jumped to the optimum, after {}",
+    "overflow": "overflowed after {}",
+    "optimum": "jumped to the optimum after {}",
     "user": "was stopped by you after {}",
 }
 
@@ -30,12 +30,20 @@ def why_stopped(reason: str, steps: int) -> str:
     return _WHY[reason].format(counted(steps, "step"))
 
 
+def subjects(problem: Problem) -> list[str]:
+    """The models, as a sentence would name them."""
+    names = [f"class {name}" if name[0].isdigit() else name for name in model_names(problem)]
+    return names if len(names) > 1 else ["the model"]
+
+
+def pasteable(text: str) -> str:
+    """A user's text that a spreadsheet will not take for a formula."""
+    return f"'{text}" if text.startswith(("=", "+", "-", "@", '"')) else text
+
+
 def stops(snapshot: Snapshot) -> str:
     """Why each stopped model stopped, and when. Models that stopped alike share a phrase."""
-    names = [
-        f"class {name}" if name[0].isdigit() else name for name in model_names(snapshot.problem)
-    ]
-    names = names if len(names) > 1 else ["the model"]
+    names = subjects(snapshot.problem)
     alike: dict[str, list[str]] = {}
     for name, reason, steps in zip(names, snapshot.stopped, snapshot.steps, strict=True):
         if reason:

@@ -39,3 +39,8 @@ def typed_formula(table: Table, text: str) -> Formula:
         f"Cannot make a feature of {quoted(text)}. Write a/b, a*b, a+b, a-b or log(a), where a and "
         "b are columns."
     )
+
+
+def without_added(table: Table) -> Table:
+    own = tuple(column for column in table.columns if not column.formula)
+    return table if len(own) == len(table.columns) else replace(table, columns=own)

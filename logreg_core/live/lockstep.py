@@ -82,10 +82,9 @@ class Lockstep:
         lead, settings = self._members[self.lead].run.problem, self._first_settings
         try:
             problem = build_problem(lead.table, replace(lead.task, features=features), settings)
+            self._members[features] = _Member(Run(problem, settings, follow_test=True))
         except InputError as error:
             self.refused[features] = str(error)
-        else:
-            self._members[features] = _Member(Run(problem, settings, follow_test=True))
 
     def _lags(self, member: _Member) -> bool:
         return member.clock < self.clock or member.changes_taken < len(self._changes)

@@ -1,14 +1,19 @@
 """Everything the user has chosen (a Setup), and what is worked out from it (a Scene)."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 from logreg_core.analysis.plane import Axes, Plane, plane_of
+from logreg_core.data.added import with_feature, without_added
 from logreg_core.data.building import build_problem, check_features
+from logreg_core.data.formulas import Formula
 from logreg_core.data.pairs import Pair, informative_pairs
 from logreg_core.data.problem import Problem
 from logreg_core.data.table import Table
 from logreg_core.data.task import Task, is_measurement, middle_cut, task_from_names
 from logreg_core.settings import Settings
+from logreg_core.training.defaults import rule_for
 
 PANELS = 6
 
@@ -20,6 +25,9 @@ class Setup:
     settings: Settings
     axes: Axes | None = None  # None picks an informative pair
     on_pair: bool = True  # train on the two plotted features only
+
+    def with_settings(self, values: Mapping[str, Any]) -> "Setup":
+        return replace(self, settings=replace(self.settings, **values))
 
     def with_axis(self, which: int, feature: int) -> "Setup":
         """Choosing the feature that is on the other axis swaps the two."""
@@ -50,11 +58,36 @@ class Setup:
             self.table, Task(target, self.table.usable_features(target), cut=cut), self.settings
         )
 
+    def with_added(self, formula: Formula) -> "Setup":
+        """A feature made of the plotted pair joins their model. Any other takes the y axis."""
+        assert self.axes is not None
+        table, added = with_feature(self.table, formula), len(self.table.columns)
+        setup = replace(
+            self, table=table, task=replace(self.task, features=(*self.task.features, added))
+        )
+        in_model = not self.on_pair or added in setup.features_for(self.axes)
+        return setup if in_model else setup.with_axis(1, added)
+
+    def without_added(self) -> "Setup":
+        table = without_added(self.table)
+        kept = tuple(each for each in self.task.features if each < len(table.columns))
+        axes = (
+            self.axes if self.axes and {*self.axes} <= {None, *range(len(table.columns))} else None
+        )
+        return replace(self, table=table, task=replace(self.task, features=kept), axes=axes)
+
+    def features_for(self, axes: Axes) -> tuple[int, ...]:
+        """Those of a model on this pair: the two, and any added feature made of them alone."""
+        shown = {*axes}
+        return tuple(
+            n for n in self.task.features if n in shown or {*self.table.sources_of(n)} <= shown
+        )
+
     @property
     def trained_task(self) -> Task:
         if not self.on_pair or self.axes is None:
             return self.task
-        return replace(self.task, features=tuple(sorted(f for f in self.axes if f is not None)))
+        return replace(self.task, features=self.features_for(self.axes))
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +130,12 @@ def stage(setup: Setup, earlier: Scene | None = None, problem: Problem | None = 
             return Scene(setup, earlier.plane, pairs)
     problem = problem or build_problem(setup.table, setup.trained_task, setup.settings)
     # Slow on a big table, so they are worked out here, off the GUI thread.
-    _ = problem.curvature, problem.places
+    _ = (
+        problem.curvature,
+        problem.places,
+        problem.terms.to_own_units,
+        rule_for(problem, setup.settings),
+    )
     return Scene(setup, plane_of(problem, axes), pairs)
 
 

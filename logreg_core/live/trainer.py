@@ -13,6 +13,7 @@ from logreg_core.data.problem import Problem
 from logreg_core.live.frame import Activity, Features, Frame, Progress
 from logreg_core.live.pace import AUTO, Pace
 from logreg_core.settings import Settings
+from logreg_core.training.optimum import Optimum
 
 if TYPE_CHECKING:
     from logreg_core.live.lockstep import Lockstep
@@ -106,6 +107,12 @@ class Trainer:
 
         self._send_to_runs(command)
 
+    def jump(self, optimum: Optimum) -> None:
+        def command(runs: "Lockstep") -> None:
+            runs.runs[runs.lead].adopt(optimum.theta, optimum.attained)
+
+        self._send_to_runs(command)
+
     def _send(self, command: Callable[[], None]) -> None:
         self.commands_sent += 1
         self._commands.put(command)
@@ -151,6 +158,8 @@ class Trainer:
             self._publish(runs, activity)
         if resting:
             return None
+        if runs.runs[runs.lead].holds_gil:  # the window needs its turn
+            return _FRAME_SECONDS
         return 0 if behind or self._allowed >= runs.batch else _FRAME_SECONDS
 
     def _steps_due(self, runs: "Lockstep") -> int:

@@ -6,6 +6,7 @@
 plus λ₂/m on the diagonal.
 """
 
+import math
 from collections.abc import Callable
 from itertools import combinations
 
@@ -115,8 +116,26 @@ def hessian(meter: Meter, theta: Vector) -> Matrix:
 
 def newton_step(hessian: Matrix, gradient: Vector) -> Vector:
     """−H⁻¹∇J. A trace of ridge keeps it finite where terms are collinear or the bowl is flat."""
-    size = np.sqrt(np.maximum(hessian.diagonal(), 1e-20))
-    even = hessian / size / size[:, None]
-    even.flat[:: len(size) + 1] += _RIDGE
-    step: Vector = -np.linalg.solve(even, gradient / size) / size
+    step = -gradient
+    _solve_in_place(hessian.copy(), step)
     return step
+
+
+@compiled("contract", "reassoc")
+def _solve_in_place(matrix: Matrix, vector: Vector) -> None:
+    """By Cholesky, H = LLᵀ. LAPACK's threads would go on spinning, and slow the next pass."""
+    for n in range(len(vector)):
+        row, ridge = matrix[n], _RIDGE * max(matrix[n, n], 1e-20)
+        for other in range(n + 1):
+            left, above = row[other], matrix[other]
+            for k in range(other):
+                left -= row[k] * above[k]
+            row[other] = left / above[other] if other < n else math.sqrt(max(left, 0.0) + ridge)
+        left = vector[n]
+        for k in range(n):
+            left -= row[k] * vector[k]
+        vector[n] = left / row[n]
+    for n in range(len(vector) - 1, -1, -1):
+        vector[n] /= matrix[n, n]
+        for k in range(n):
+            vector[k] -= matrix[n, k] * vector[n]

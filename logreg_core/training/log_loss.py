@@ -58,7 +58,17 @@ def block_scores(x: Matrix, theta: Vector, z: Vector) -> None:
     """z = Xθ for one block."""
     for row in range(BLOCK):
         z[row] = theta[0]
-    for term in range(1, len(x)):
+    fours = 1 + (len(x) - 1) // 4 * 4
+    for term in range(1, fours, 4):  # four at a time, to keep memory busy
+        a, b, c, d = theta[term], theta[term + 1], theta[term + 2], theta[term + 3]
+        for row in range(BLOCK):
+            z[row] += (
+                a * x[term, row]
+                + b * x[term + 1, row]
+                + c * x[term + 2, row]
+                + d * x[term + 3, row]
+            )
+    for term in range(fours, len(x)):
         weight = theta[term]
         for row in range(BLOCK):
             z[row] += weight * x[term, row]

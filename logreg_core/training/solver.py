@@ -17,7 +17,7 @@ from logreg_core.training.lasso import lasso_step
 from logreg_core.training.meter import Meter
 from logreg_core.training.objective import Objective
 
-_TOLERANCE = 1e-13  # on what is left of the cost to gain
+_GOOD_ENOUGH = 3e-10  # of cost left to gain, before a last step that takes most of it
 _MOST_ITERATIONS = 300
 _SAMPLE_ROWS_PER_WEIGHT, _FEWEST_SAMPLE_ROWS = 50, 6000
 
@@ -32,17 +32,26 @@ class Solution(NamedTuple):
 
 def minimise(objective: Objective, rows: Blocks, check: Callable[[], None]) -> Solution:
     """`check` is called between iterations, and may raise to give up."""
-    theta, bowl = _intercepts_alone(objective, rows), None
+    theta = _intercepts_alone(objective, rows)
     stride = rows.rows // max(_FEWEST_SAMPLE_ROWS, _SAMPLE_ROWS_PER_WEIGHT * len(theta))
-    if stride >= 3:
-        sample = every_nth_block(rows, stride)
-        # A sample can be separable where the whole is not, so it gets a slight penalty.
-        damping = np.full(len(theta), 0.01 / sample.rows)
-        with Meter(objective._replace(l2=objective.l2 + damping), sample) as meter:
-            theta = _iterate(meter, theta, None, 1e-6, check).theta
-            bowl = hessian(meter, theta)
+    if stride < 3:
+        with Meter(objective, rows) as meter:
+            return polish(meter, theta, check)
+
+    sample = every_nth_block(rows, stride)
+    # A sample can be separable where the whole is not, so it gets a slight penalty.
+    damping = np.full(len(theta), 0.01 / sample.rows)
+    with Meter(objective._replace(l2=objective.l2 + damping), sample) as meter:
+        # It is no use coming closer to the sample's optimum than that is to the whole's.
+        theta = _iterate(meter, theta, None, 0.3 * len(theta) / sample.rows, check).theta
+        bowl = hessian(meter, theta)
     with Meter(objective, rows) as meter:
-        return _iterate(meter, theta, bowl, min(_TOLERANCE, 1e-10 / rows.rows), check)
+        return _iterate(meter, theta, bowl, _GOOD_ENOUGH, check)
+
+
+def polish(meter: Meter, theta: Vector, check: Callable[[], None]) -> Solution:
+    """So near the optimum that even one row which can be split off has been."""
+    return _iterate(meter, theta, None, min(1e-13, 1e-8 / meter.rows.rows), check)
 
 
 def _intercepts_alone(objective: Objective, rows: Blocks) -> Vector:
@@ -81,7 +90,11 @@ def _iterate(
         if has_l1:
             gain -= float(l1 @ (np.abs(theta + move) - np.abs(theta)))
         # Near an optimum each true Newton step squares what is left, so this one is the last.
-        is_last = is_fresh and iteration > 0 and gain < min(1e5 * tolerance, 30 * earlier_gain**2)
+        is_last = (
+            is_fresh
+            and iteration > 0
+            and gain < min(1e-5 / meter.rows.rows, 1e-8, 30 * earlier_gain**2)
+        )
         if 0 <= gain < tolerance or (is_fresh and gain < tolerance) or (is_last and not has_l1):
             return Solution(
                 theta + move, cost - gain / 2, iteration + 1, separates=False, solved=True
@@ -101,7 +114,7 @@ def _iterate(
             bowl = None
             continue
 
-        slow_passes = slow_passes + 1 if gain > earlier_gain / 20 else 0
+        slow_passes = slow_passes + 1 if gain > earlier_gain / 8 else 0
         if is_cheap or slow_passes >= passes_per_hessian / 2:
             bowl, slow_passes = None, 0
         else:
@@ -112,7 +125,7 @@ def _iterate(
 
 def _bfgs(bowl: Matrix, move: Vector, change: Vector) -> Matrix:
     """The nearest bowl that would have foreseen this `change` of gradient for this `move`."""
-    foreseen = bowl @ move
+    foreseen: Vector = np.einsum("ij,j", bowl, move)  # which wakes no BLAS threads
     expected, seen = float(move @ foreseen), float(move @ change)
     if min(expected, seen) <= 0:
         return bowl

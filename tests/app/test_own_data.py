@@ -37,7 +37,7 @@ def test_awkward_tables_train_and_draw_a_boundary_in_every_view(user, tmp_path, 
     assert len(plot.crowd.rows) == 300
     assert len(plot.segments) > 0
     assert len(plot.ringed) < 40
-    for view in ("All pairs", "Rows"):
+    for view in ("All pairs", "Rows", "Statistics", "Weights", "ROC", "Predict"):
         user.menu(view)
         user.settle()
         user.window.grab()

@@ -17,6 +17,7 @@ def test_the_painted_boundary_lies_where_the_prediction_changes(user, scale):
     user.type("Step limit", "2000")
     user.train_to_the_end()
     result = fit("iris", features=[3, 4], max_steps=2000, scale=scale)
+    user.click("Show the optimum")
     plot = user.window.boundary.plot
     picture = plot.viewport().grab().toImage()
     ink = QColor(theme().text).lightness()
@@ -91,7 +92,7 @@ def test_the_cost_plot_reads_out_each_model_on_any_axes(user, switches):
 def test_results_show_the_accuracies_the_confusion_and_the_equation(user):
     user.train_to_the_end()
     results, expected = user.window.results, fit("iris", features=[3, 4])
-    assert results.test.tally.text() == f"{expected.evaluation.test.right} of 30"
+    assert results.test.tally.text() == f"{expected.evaluation.test.right} of 30\nbaseline 33.3%"
     user.choose("Rows of the confusion matrix", "Training rows")
     cells = results.confusion.model()
     shown = [[int(cells.index(row, column).data()) for column in range(3)] for row in range(3)]

@@ -19,7 +19,7 @@ from tests.app.user import Key
 
 
 def test_every_control_has_a_name_and_a_tooltip_and_is_reached_by_tab(user):
-    for name in ("Start and seed", "Scaling and test split", "setosa"):
+    for name in ("Optimizer and start", "Curves and penalty", "Scaling and test split", "setosa"):
         user.click(name)
     user.settle()
     page = user.window.centralWidget()
@@ -33,7 +33,7 @@ def test_every_control_has_a_name_and_a_tooltip_and_is_reached_by_tab(user):
     assert len(controls) > 30
     assert [each for each in controls if not (each.accessibleName() and each.toolTip())] == []
     reached = set()
-    for _ in range(80):
+    for _ in range(100):
         user.press(Key.Key_Tab)
         reached.add(QApplication.focusWidget())
     # Arrow keys, not Tab, move within a group of radio buttons.

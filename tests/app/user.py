@@ -18,17 +18,21 @@ class User:
 
     @property
     def status(self):
-        return self.window.status.text.text()
+        return self.window.status.text
 
     @property
     def message(self):
         return self.window.notice.text.text() if self.window.notice.isVisible() else ""
 
+    def named(self, name):
+        widgets = self.window.findChildren(QWidget)
+        return [each for each in widgets if each.accessibleName() == name and each.isVisible()]
+
+    def has(self, name):
+        return bool(self.named(name))
+
     def control(self, name):
-        named = [
-            each for each in self.window.findChildren(QWidget) if each.accessibleName() == name
-        ]
-        (found,) = [each for each in named if each.isVisible()]
+        (found,) = self.named(name)
         return found
 
     def dialog(self):
@@ -44,6 +48,7 @@ class User:
         self.qtbot.keyClick(QApplication.focusWidget() or self.window, key, modifier)
 
     def type(self, name, text):
+        QApplication.processEvents()
         edit = self.control(name)
         edit.selectAll()
         self.qtbot.keyClick(edit, Key.Key_Delete)
@@ -76,6 +81,7 @@ class User:
         self.qtbot.keyClick(self.control("Speed"), Key.Key_End)
         self.click("Train")
         self.wait(lambda: self.lab.activity == "finished")
+        self.settle()
 
     def open(self, path):
         self.lab.open(path)

@@ -1,0 +1,48 @@
+"""Adding features such as a ratio, and taking them away again."""
+
+from app.dialogs.add_feature import AddFeatureDialog
+from app.state import Lab
+from app.text import label
+from app.view import View
+from app.widgets import button, column, row
+from logreg_core.live.scene import Setup
+from logreg_core.messages import listed
+
+
+class AddedFeatures(View):
+    def __init__(self, lab: Lab) -> None:
+        super().__init__(lab)
+        self._add = button(
+            "Add a feature…", "A ratio, product, sum, difference or logarithm", self._ask
+        )
+        self._remove = button(
+            "Remove", "Remove the added features", lambda: lab.change(Setup.without_added), "link"
+        )
+        self._names = label(muted=True, wrap=True)
+        self.setLayout(column(row(self._add, None, self._remove), self._names))
+
+    def show_scene(self) -> None:
+        added = [column.name for column in self.lab.scene.setup.table.columns if column.formula]
+        self._names.setText(f"Added: {listed(added)}")
+        self._names.setVisible(bool(added))
+        self._remove.setVisible(bool(added))
+        self._add.setEnabled(bool(self._sources()))
+
+    def _sources(self) -> dict[int, str]:
+        setup = self.lab.scene.setup
+        usable = setup.table.usable_features(setup.task.target)
+        columns = {
+            n: setup.table.columns[n] for n in (*self.lab.scene.axes, *usable) if n is not None
+        }
+        return {
+            n: each.name
+            for n, each in columns.items()
+            if each.kind == "number" and not each.formula
+        }
+
+    def _ask(self) -> None:
+        dialog = AddFeatureDialog(self, self._sources())
+        dialog.accepted.connect(
+            lambda: self.lab.change(lambda setup: setup.with_added(dialog.formula))
+        )
+        dialog.open()

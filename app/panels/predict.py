@@ -1,0 +1,77 @@
+"""The Predict tab: the current model's probabilities for the values that the user gives."""
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from app.markers import colour_of
+from app.state import Lab
+from app.tables import LEFT, RIGHT
+from app.text import label
+from app.theme import theme
+from app.view import TextView
+from app.widgets import column, scrolling
+from logreg_core.analysis.new_rows import prediction_at
+
+_MOST_BARS = 5
+_BAR_ROW = 22
+
+
+class _Chances(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Probabilities")
+        self.bars: list[tuple[str, int, float]] = []  # name, level and probability
+
+    def show_bars(self, bars: list[tuple[str, int, float]]) -> None:
+        self.bars = bars
+        self.setAccessibleDescription(", ".join(f"{name} {p:.3f}" for name, _, p in bars))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        start, length = self.width() * 0.3, self.width() * 0.7 - 50
+        with QPainter(self) as painter:
+            painter.setPen(QColor(theme().text))
+            for n, (name, level, chance) in enumerate(self.bars):
+                line = QRectF(0, n * _BAR_ROW, self.width(), _BAR_ROW)
+                fitted = self.fontMetrics().elidedText(
+                    name, Qt.TextElideMode.ElideMiddle, int(start) - 6
+                )
+                painter.drawText(line, LEFT, fitted)
+                painter.drawText(line, RIGHT, f"{chance:.3f}")
+                painter.fillRect(QRectF(start, line.top() + 5, length, 12), QColor(theme().grid))
+                painter.fillRect(
+                    QRectF(start, line.top() + 5, length * chance, 12), colour_of(level)
+                )
+
+
+class PredictView(TextView):
+    def __init__(self, lab: Lab, inputs: QWidget) -> None:
+        super().__init__(lab)
+        self.answer, self.chances = label(name="heading", wrap=True), _Chances()
+        self.caption = label(muted=True, wrap=True)
+        editors = scrolling(column(inputs, None, margins=(0, 4, 2, 0)))
+        parts = self.answer, self.chances, editors, self.caption
+        self.setLayout(column(*parts, margins=(12, 10, 12, 8), tall=2))
+        lab.probe_changed.connect(self.show_text)
+
+    def show_scene(self) -> None:
+        scene = self.lab.scene
+        self.chances.setFixedHeight(_BAR_ROW * min(len(scene.problem.classes.names), _MOST_BARS))
+        off_slice = " The plot is a slice, so it need not agree there." * bool(scene.plane.held)
+        self.caption.setText(f"The cross on the plot is this row.{off_slice}")
+
+    def show_text(self) -> None:
+        frame, probe = self.lab.frame, self.lab.probe
+        model = frame.lead.evaluation.model if frame else None
+        found = prediction_at(model, probe) if model and probe else None
+        if model is None or found is None:
+            self.answer.setText("The model has no value here." if model and probe else "…")
+            self.chances.show_bars([])
+            return
+        (predicted, chances), classes = found, model.problem.classes
+        shown = sorted((-chances).argsort(kind="stable")[:_MOST_BARS].tolist())
+        self.chances.show_bars([(classes.names[n], classes.levels[n], chances[n]) for n in shown])
+        self.answer.setText(
+            "Train first." if model.is_blank else f"Predicted: {classes.names[predicted]}"
+        )

@@ -1,0 +1,111 @@
+"""The ROC tab: the threshold, the curves, and every measure of the current model."""
+
+import numpy as np
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from app.panels.confusion import ConfusionTable
+from app.panels.folds import Folds
+from app.panels.row_choice import RowChoice
+from app.plots.roc_plot import RocPlot
+from app.state import Lab
+from app.text import label, shortened
+from app.view import TextView
+from app.widgets import column, combo, row, scrolling
+from logreg_core.analysis.model import Model
+from logreg_core.analysis.ranking import Ranking, rank
+from logreg_core.analysis.scorecard import TITLES, scorecard
+
+_QUICK_CELLS = 10_000
+
+
+class RocView(TextView):
+    def __init__(self, lab: Lab, threshold: QWidget) -> None:
+        super().__init__(lab)
+        self.rows = RowChoice("Rows of the curves", self.show_text)
+        self.kind = combo("Kind of curve", "Which curve to draw", lambda _: self._restyle())
+        self.kind.addItems(["ROC curve", "Precision and recall"])
+        self.plot, self.confusion = RocPlot(), ConfusionTable()
+        self.plot.setMinimumHeight(170)
+        self.caption = label(muted=True, wrap=True)
+        self.figures = {title: label(name="heading") for title in TITLES}
+        grid = QGridLayout()
+        for n, (title, figure) in enumerate(self.figures.items()):
+            figure.setMinimumWidth(self.fontMetrics().horizontalAdvance("00.000"))
+            grid.addWidget(label(title, muted=True), n, 0)
+            grid.addWidget(figure, n, 1)
+        self.folds = Folds(lab)
+        self._ranked: tuple[Model, bool, Ranking] | None = None
+        parts = (
+            row(self.rows, self.kind, wide=1),
+            threshold,
+            row(self.plot, column(grid, None), wide=0),
+            self.confusion,
+            self.caption,
+            self.folds,
+        )
+        self.setLayout(column(scrolling(column(*parts, margins=(12, 10, 12, 8), tall=2))))
+
+    def show_scene(self) -> None:
+        problem = self.lab.scene.problem
+        names = problem.classes.names
+        self.rows.show_problem(problem)
+        self.confusion.show_classes(names)
+        self.confusion.setVisible(len(names) == 2)
+        self.plot.show_kind(self.kind.currentIndex() == 0)
+        whose = (
+            f"are those of {shortened(names[1], 30)}"
+            if len(names) == 2
+            else "are means over the classes"
+        )
+        self.caption.setText(f"Precision, recall, F1 and AUC {whose}.")
+
+    def show_text(self) -> None:
+        evaluation = self.lab.frame.lead.evaluation if self.lab.frame else None
+        ranking = self._ranking_for(evaluation.model) if evaluation else None
+        if evaluation is None or ranking is None:
+            self.plot.show_curves([], np.empty((0, 2)), [])
+            self.confusion.show_counts(None)
+            for figure in self.figures.values():
+                figure.setText("–")
+            return
+        classes, is_test = evaluation.model.problem.classes, self.rows.is_test
+        confusion, is_roc = (
+            evaluation.test if is_test else evaluation.train,
+            self.kind.currentIndex() == 0,
+        )
+        precision, recall, _ = confusion.precision_recall_f1()
+        points = (confusion.false_positive_rates(), recall) if is_roc else (recall, precision)
+        self.plot.show_curves(
+            [each.roc if is_roc else each.precision_recall for each in ranking.curves],
+            np.column_stack(points)[list(classes.positives)],
+            [classes.levels[each] for each in classes.positives],
+        )
+        self.confusion.show_counts(confusion.counts)
+        for figure, value in zip(
+            self.figures.values(), scorecard(evaluation, ranking, is_test), strict=True
+        ):
+            figure.setText(
+                "–" if np.isnan(value) else f"{value:.3f}" if value < 100 else f"{value:.3g}"
+            )
+
+    def _ranking_for(self, model: Model) -> Ranking | None:
+        """The newest for these rows. Sorting many takes a while, so it may trail the run."""
+        is_test, problem, background = self.rows.is_test, model.problem, self.lab.background
+        if self._ranked and (self._ranked[0].problem, self._ranked[1]) != (problem, is_test):
+            self._ranked = None
+        if self._ranked is None or not np.array_equal(self._ranked[0].theta, model.theta):
+            if len(problem.rows) * len(model.theta) < _QUICK_CELLS:
+                self._ranked = model, is_test, rank(model, is_test)
+            elif background.progress(id(self)) is None:
+                background.submit(
+                    id(self), lambda _: (model, is_test, rank(model, is_test)), self._take
+                )
+        return self._ranked[2] if self._ranked else None
+
+    def _take(self, ranked: tuple[Model, bool, Ranking]) -> None:
+        self._ranked = ranked
+        self.refresh()
+
+    def _restyle(self) -> None:
+        self.show_scene()
+        self.show_text()

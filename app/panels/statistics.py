@@ -1,0 +1,87 @@
+"""The Statistics tab. It describes the optimum, wherever the run has got to."""
+
+from PySide6.QtGui import QGuiApplication
+
+from app.panels.text_table import TextTable
+from app.state import Lab
+from app.text import label
+from app.view import View
+from app.widgets import button, column, combo, described, refill, row
+from logreg_core.analysis.statistics import Contrast, Statistics
+from logreg_core.analysis.statistics_text import (
+    HEADINGS,
+    fit_described,
+    remarks_on,
+    rows_described,
+    table_of,
+)
+from logreg_core.analysis.wording import model_names, pasteable
+
+
+class StatisticsView(View):
+    def __init__(self, lab: Lab) -> None:
+        super().__init__(lab)
+        self._shown: tuple[Statistics, ...] | None = ()
+        self._entries: list[tuple[Statistics, Contrast | None]] = []
+        self.heading = label(name="heading", wrap=True)
+        self.all_rows = button(
+            "Use all rows", "Hold no rows back for testing", lambda: lab.set(test_share=0), "link"
+        )
+        self.copy = button("Copy", "Copy the table, for a spreadsheet", self._copy, "link")
+        self.which = combo(
+            "Statistics of", "Which class, against which", lambda _: self._show_entry()
+        )
+        self.table = described(
+            TextTable(HEADINGS), "Statistics", "For each term, in the data's own units"
+        )
+        self.remarks = label(wrap=True)
+        caption = label(
+            "An odds ratio is for one unit more of its term, with the others held. Intervals and "
+            "p-values are Wald's.",
+            muted=True,
+            wrap=True,
+        )
+        top = row(self.heading, self.all_rows, self.copy, wide=0)
+        parts = top, self.which, self.remarks, self.table, caption
+        self.setLayout(column(*parts, margins=(14, 12, 14, 10), spacing=8, tall=3))
+
+    def show_scene(self) -> None:
+        problem = self.lab.scene.problem
+        self.heading.setText(f"At the optimum, on {rows_described(problem)}")
+        self.all_rows.setVisible(problem.test.rows > 0)
+
+    def show_frame(self) -> None:
+        found = self.lab.answers.statistics
+        if found is self._shown:
+            return
+        self._shown, self._entries, titles = found, [], []
+        for name, statistics in zip(model_names(self.lab.scene.problem), found or (), strict=False):
+            for contrast in statistics.contrasts or (None,):
+                self._entries.append((statistics, contrast))
+                titles.append(
+                    f"{contrast.positive} against {contrast.against}"
+                    if contrast
+                    else f"{name}: withheld"
+                )
+        with_figures = (n for n, (_, contrast) in enumerate(self._entries) if contrast)
+        if found:
+            refill(self.which, titles, next(with_figures, 0))
+        self._show_entry()
+
+    def _show_entry(self) -> None:
+        problem, rows, remarks = self.lab.scene.problem, [], ["Working out the optimum…"]
+        if self._entries:
+            statistics, contrast = self._entries[self.which.currentIndex()]
+            remarks = remarks_on(statistics, problem)
+            if contrast:
+                rows = table_of(contrast, statistics, problem)
+                remarks.insert(0, fit_described(statistics))
+        self.which.setEnabled(bool(self._entries))
+        self.copy.setEnabled(bool(rows))
+        self.remarks.setText("\n".join(remarks))
+        self.table.show_rows(rows)
+        self.table.fit_columns(50)
+
+    def _copy(self) -> None:
+        rows = [(pasteable(name), *figures) for name, *figures in self.table.texts.rows]
+        QGuiApplication.clipboard().setText("\n".join(map("\t".join, [HEADINGS, *rows])))

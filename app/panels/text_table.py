@@ -1,0 +1,56 @@
+"""A table of ready-made text, with names on the left and figures on the right."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, Qt
+
+from app.tables import LEFT, RIGHT, ROOT, DataTable, Index, Role
+from app.text import tooltip
+
+
+class _Texts(QAbstractTableModel):
+    def __init__(self, headings: Sequence[str]) -> None:
+        super().__init__()
+        self.headings = headings
+        self.rows: Sequence[Sequence[str]] = ()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self.headings)
+
+    def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if role == Role.TextAlignmentRole:
+            return RIGHT if section else LEFT
+        is_heading = role == Role.DisplayRole and side == Qt.Orientation.Horizontal
+        return self.headings[section] if is_heading else None
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role == Role.DisplayRole:
+            return self.rows[index.row()][index.column()]
+        if role == Role.TextAlignmentRole:
+            return RIGHT if index.column() else LEFT
+        return tooltip(self.rows[index.row()][0]) if role == Role.ToolTipRole else None
+
+
+class TextTable(DataTable):
+    def __init__(self, headings: Sequence[str]) -> None:
+        super().__init__()
+        self.texts = _Texts(headings)
+        self.setModel(self.texts)
+        self.setShowGrid(False)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.setSelectionMode(DataTable.SelectionMode.NoSelection)
+        self.verticalHeader().hide()
+
+    def show_rows(self, rows: Sequence[Sequence[str]]) -> None:
+        """With as many rows as before, the table keeps its place."""
+        if len(rows) == len(self.texts.rows):
+            self.texts.rows = rows
+            self.viewport().update()
+        else:
+            self.texts.beginResetModel()
+            self.texts.rows = rows
+            self.texts.endResetModel()

@@ -1,0 +1,72 @@
+"""The Weights tab: the current weights in both units, with a bar for each."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem
+
+from app.markers import colour_of
+from app.panels.text_table import TextTable
+from app.state import Lab
+from app.tables import Index
+from app.text import label
+from app.theme import theme
+from app.view import TextView
+from app.widgets import button, column, combo, described, refill, row
+from logreg_core.analysis.wording import score_names
+from logreg_core.arrays import Vector
+
+
+class _Bars(QStyledItemDelegate):
+    lengths: Vector = np.empty(0)  # from −1 to 1
+    colour = QColor()
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        cell = QRectF(option.rect).adjusted(8, 0, -4, 0)
+        middle, length = cell.center().x(), self.lengths[index.row()] * cell.width() / 2
+        bar = QRectF(middle, cell.top() + 5, length, cell.height() - 10)
+        painter.fillRect(bar.normalized(), self.colour)
+        painter.fillRect(QRectF(middle, cell.top(), 1, cell.height()), QColor(theme().border))
+
+
+class WeightsView(TextView):
+    def __init__(self, lab: Lab, show_statistics: Callable[[], None]) -> None:
+        super().__init__(lab)
+        self.score = combo("Weights of", "Whose weights to show", lambda _: self.show_text())
+        self.table = described(
+            TextTable(("Term", "Own units", "As trained", "")), "Weights", "The current weights"
+        )
+        self._bars = _Bars(self.table)
+        self.table.setItemDelegateForColumn(3, self._bars)
+        header = self.table.horizontalHeader()
+        header.setDefaultSectionSize(self.fontMetrics().horizontalAdvance("-0.0001234") + 14)
+        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.caption = label(muted=True, wrap=True)
+        more = button(
+            "Statistics…",
+            "Standard errors and odds ratios, at the optimum",
+            show_statistics,
+            "link",
+        )
+        parts = row(self.score, more, wide=0), self.table, self.caption
+        self.setLayout(column(*parts, margins=(12, 10, 12, 8), tall=1))
+
+    def show_scene(self) -> None:
+        problem = self.lab.scene.problem
+        refill(self.score, score_names(problem))
+        comparable = "so they compare" if problem.scaled else "which depend on each term's units"
+        self.caption.setText(f"The weights at the current step. Bars are as trained, {comparable}.")
+
+    def show_text(self) -> None:
+        if self.lab.frame is None:
+            self.table.show_rows([])
+            return
+        model, score = self.lab.frame.lead.evaluation.model, self.score.currentIndex()
+        theta, classes = model.theta[score], model.problem.classes
+        slopes = np.append(0, theta[1:])  # the intercept would dwarf the rest
+        self._bars.lengths = slopes / (np.abs(slopes).max() or 1)
+        self._bars.colour = colour_of(classes.levels[classes.positives[score]])
+        weights = zip(model.problem.term_names, model.coefficients[score], theta, strict=True)
+        self.table.show_rows([(name, f"{b + 0:.4g}", f"{t + 0:.4g}", "") for name, b, t in weights])

@@ -1,0 +1,77 @@
+"""The lines of the status strip: what the run is doing, why each model stopped, and its verdict."""
+
+from dataclasses import dataclass
+
+from logreg_core.analysis.remedies import Remedy, remedies
+from logreg_core.analysis.statistics import Statistics
+from logreg_core.analysis.statistics_text import separation_described
+from logreg_core.analysis.verdict import Verdict, judge
+from logreg_core.analysis.wording import stops, subjects, why_stopped
+from logreg_core.live.frame import Activity, Progress
+from logreg_core.messages import counted
+from logreg_core.settings import Settings
+from logreg_core.training.optimum import Optimum
+
+_URGENCY = ("unstable", "short", "separable", "unknown", "converged")
+_MOST_OWN_LINES = 3
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str
+    model: int | None = None  # whose marker to show
+    remedies: tuple[Remedy, ...] = ()
+    can_jump: bool = False
+
+
+def status_lines(
+    activity: Activity,
+    progress: Progress,
+    settings: Settings,
+    optimum: Optimum | None,
+    statistics: tuple[Statistics, ...] | None,
+) -> list[Line]:
+    run = progress.snapshot
+    if activity != "finished" and not run.step:
+        return [Line("Training." if activity == "training" else "Ready. Press Space to train.")]
+    names = subjects(run.problem)
+    verdicts = [judge(run, progress.evaluation, optimum, n) for n in range(len(names))]
+
+    def line(opening: str, model: int, marked: bool) -> Line:
+        verdict = verdicts[model]
+        beside = separation_described(statistics[model], run.problem) if statistics else ""
+        text = f"{opening} {verdict.sentence} {beside}".strip()
+        if activity == "training":
+            return Line(text)
+        can_jump = verdict.name in ("short", "unstable") and bool(
+            optimum and optimum.attained[model]
+        )
+        cures = tuple(remedies(verdict, run, settings, model)[:2])
+        return Line(text, model if marked else None, cures, can_jump)
+
+    if activity != "finished":
+        doing = "Training." if activity == "training" else "Paused."
+        doing += f" So far, {stops(run)}" if any(run.stopped) else ""
+        worth_saying = ("unstable", "separable") if activity == "training" else _URGENCY
+        model = _most_urgent(verdicts, worth_saying)
+        if model is None:
+            return [Line(doing)]
+        return [line(f"{doing} {names[model]} –" if len(names) > 1 else doing, model, False)]
+
+    if len(names) <= _MOST_OWN_LINES:
+        openings = [
+            f"{name if len(names) > 1 else 'The model'} {why_stopped(stopped or 'user', steps)}."
+            for name, stopped, steps in zip(names, run.stopped, run.steps, strict=True)
+        ]
+        return [line(opening, n, len(names) > 1) for n, opening in enumerate(openings)]
+    lines = [Line(f"Training ended: {stops(run)}")]
+    for kind in _URGENCY:
+        if alike := [n for n, verdict in enumerate(verdicts) if verdict.name == kind]:
+            others = f" (and {counted(len(alike) - 1, 'more model')} alike)" * (len(alike) > 1)
+            lines.append(line(f"{names[alike[0]]}{others} –", alike[0], True))
+    return lines
+
+
+def _most_urgent(verdicts: list[Verdict], kinds: tuple[str, ...]) -> int | None:
+    found = (n for kind in kinds for n, verdict in enumerate(verdicts) if verdict.name == kind)
+    return next(found, None)
