@@ -50,8 +50,8 @@ class DataTable(QTableView):
         model, metrics = self.model(), self.fontMetrics()
         for column in range(min(model.columnCount(), 60)):
             cells = [
-                model.index(row, column).data() or "" for row in range(min(model.rowCount(), 8))
+                model.index(row, column).data() or "" for row in range(min(model.rowCount(), 12))
             ]
             texts = [model.headerData(column, Qt.Orientation.Horizontal), *cells]
-            widest = max(metrics.horizontalAdvance(text[:60]) for text in texts)
-            self.setColumnWidth(column, min(max(widest + 26, narrowest), 220))
+            needed = 26 + max(metrics.horizontalAdvance(text[:60]) for text in texts)
+            self.setColumnWidth(column, min(max(needed, narrowest), 220))

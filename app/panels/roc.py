@@ -1,7 +1,7 @@
 """The ROC tab: the threshold, the curves, and every measure of the current model."""
 
 import numpy as np
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from app.panels.confusion import ConfusionTable
 from app.panels.folds import Folds
@@ -25,10 +25,12 @@ class RocView(TextView):
         self.kind = combo("Kind of curve", "Which curve to draw", lambda _: self._restyle())
         self.kind.addItems(["ROC curve", "Precision and recall"])
         self.plot, self.confusion = RocPlot(), ConfusionTable()
-        self.plot.setMinimumHeight(170)
+        self.plot.setMinimumHeight(150)
+        self.plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.caption = label(muted=True, wrap=True)
         self.figures = {title: label(name="heading") for title in TITLES}
         grid = QGridLayout()
+        grid.setVerticalSpacing(4)
         for n, (title, figure) in enumerate(self.figures.items()):
             figure.setMinimumWidth(self.fontMetrics().horizontalAdvance("00.000"))
             grid.addWidget(label(title, muted=True), n, 0)

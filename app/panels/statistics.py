@@ -1,6 +1,6 @@
 """The Statistics tab. It describes the optimum, wherever the run has got to."""
 
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QGuiApplication, QResizeEvent
 
 from app.panels.text_table import TextTable
 from app.state import Lab
@@ -36,8 +36,7 @@ class StatisticsView(View):
         )
         self.remarks = label(wrap=True)
         caption = label(
-            "An odds ratio is for one unit more of its term, with the others held. Intervals and "
-            "p-values are Wald's.",
+            "An odds ratio is for one unit more of its term, with the others held.",
             muted=True,
             wrap=True,
         )
@@ -68,6 +67,9 @@ class StatisticsView(View):
             refill(self.which, titles, next(with_figures, 0))
         self._show_entry()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.table.fit_figures()
+
     def _show_entry(self) -> None:
         problem, rows, remarks = self.lab.scene.problem, [], ["Working out the optimum…"]
         if self._entries:
@@ -80,7 +82,7 @@ class StatisticsView(View):
         self.copy.setEnabled(bool(rows))
         self.remarks.setText("\n".join(remarks))
         self.table.show_rows(rows)
-        self.table.fit_columns(50)
+        self.table.fit_figures()
 
     def _copy(self) -> None:
         rows = [(pasteable(name), *figures) for name, *figures in self.table.texts.rows]

@@ -54,3 +54,13 @@ class TextTable(DataTable):
             self.texts.beginResetModel()
             self.texts.rows = rows
             self.texts.endResetModel()
+
+    def fit_figures(self) -> None:
+        """Give every figure the room it needs, and the names what is left."""
+        metrics, used = self.fontMetrics(), 0
+        columns = zip(self.texts.headings, *self.texts.rows, strict=True)
+        for n, texts in list(enumerate(columns))[1:]:
+            longest = sorted(texts, key=len)[-5:]
+            self.setColumnWidth(n, 10 + max(map(metrics.horizontalAdvance, longest)))
+            used += self.columnWidth(n)
+        self.setColumnWidth(0, max(100, self.width() - used - 14))

@@ -41,7 +41,8 @@ class WeightsView(TextView):
         self._bars = _Bars(self.table)
         self.table.setItemDelegateForColumn(3, self._bars)
         header = self.table.horizontalHeader()
-        header.setDefaultSectionSize(self.fontMetrics().horizontalAdvance("-0.0001234") + 14)
+        header.setDefaultSectionSize(self.fontMetrics().horizontalAdvance("-0.001234") + 10)
+        header.resizeSection(3, 56)
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.caption = label(muted=True, wrap=True)
         more = button(
@@ -56,8 +57,8 @@ class WeightsView(TextView):
     def show_scene(self) -> None:
         problem = self.lab.scene.problem
         refill(self.score, score_names(problem))
-        comparable = "so they compare" if problem.scaled else "which depend on each term's units"
-        self.caption.setText(f"The weights at the current step. Bars are as trained, {comparable}.")
+        comparable = "so they compare" if problem.scaled else "in mixed units"
+        self.caption.setText(f"At the current step. Bars are as trained, {comparable}.")
 
     def show_text(self) -> None:
         if self.lab.frame is None:
