@@ -1,8 +1,11 @@
 """Seeded random problems, against scikit-learn and statsmodels."""
 
+from collections import Counter
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
+from scipy.optimize import linprog
 from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
@@ -175,3 +178,26 @@ def test_cross_validation_tests_every_row_once_in_stratified_folds():
         assert abs(labels[test].sum() - labels.sum() / 4) < 1
         tested += test.tolist()
     assert sorted(tested) == list(range(len(labels)))
+
+
+def test_unbounded_terms_are_those_that_a_plain_linear_program_can_move():
+    kinds = Counter()
+    for seed in range(80):
+        random = np.random.default_rng(seed)
+        rows = random.integers(15, 60)
+        x = np.column_stack(
+            (random.integers(0, 3, rows), np.arange(rows) < 3, random.normal(size=rows).round(1))
+        )
+        labels = x @ random.normal(size=3) + random.logistic(size=rows) > 0
+        if np.ptp(labels * 1) == 0:
+            continue
+        result = solved(x, labels, scale=seed % 2 == 0)
+        margins = sm.add_constant(x) * np.where(labels, 1, -1)[:, None]
+        reach = [
+            max(-linprog(aim, -margins, np.zeros(rows), bounds=(-1, 1)).fun for aim in (way, -way))
+            for way in np.eye(4)
+        ]
+        expected = tuple(np.array(result.terms)[np.array(reach) > 1e-7])
+        assert result.statistics[0].unbounded_terms == expected
+        kinds[len(expected)] += 1
+    assert min(kinds[0], kinds[1]) > 10
