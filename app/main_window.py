@@ -102,7 +102,7 @@ class MainWindow(QMainWindow):
         }
         across = _split(Qt.Orientation.Horizontal, cards)
         across.setStretchFactor(0, 0)
-        right.setMinimumWidth(350)
+        right.setMinimumWidth(390)
         body = column(
             across, self.loading, self.notice, self.status, margins=(9, 9, 9, 9), spacing=7, tall=0
         )

@@ -187,7 +187,7 @@ class Lab(QObject):
             self.refuse(
                 InputError(
                     "The optimum is not known"
-                    + (": it was not found in time." if optimum else " yet.")
+                    + (": it could not be found." if optimum else " yet.")
                 )
             )
 

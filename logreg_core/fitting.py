@@ -75,7 +75,7 @@ def _solved(problem: Problem, settings: Settings) -> Fit:
     if None in optimum.costs:
         raise InputError(
             "The exact solver cannot take this model: it has too many weights, or terms that are "
-            "too nearly alike. Use fewer terms, a penalty, or descent."
+            "too nearly alike. Standardise, or use fewer terms or an L2 penalty."
         )
     optimum = without_collinear(optimum)
     return Fit(snapshot_at(optimum, settings), settings, seconds, solved=optimum)

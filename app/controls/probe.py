@@ -54,7 +54,7 @@ class _NumberInput(QWidget):
         self._edit.show_text(short_number(value))
         if self._stops[self._slider.value()] != value:
             self._slider.blockSignals(True)
-            self._slider.setValue(int(np.abs(self._stops - value).argmin()))
+            self._slider.setValue(int(np.searchsorted(self._stops, value)))
             self._slider.blockSignals(False)
 
 

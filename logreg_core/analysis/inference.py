@@ -10,15 +10,16 @@ from logreg_core.analysis.metrics import null_cost
 from logreg_core.analysis.separation import unbounded_directions
 from logreg_core.analysis.statistics import Contrast, Statistics
 from logreg_core.arrays import Indices, Matrix
-from logreg_core.data.blocks import Blocks, second_moments
+from logreg_core.data.blocks import Blocks
+from logreg_core.data.conditioning import decorrelated, row_sizes, well_scaled
 from logreg_core.data.problem import Problem
-from logreg_core.training.curvature import chances, hessian
+from logreg_core.training.curvature import chances, gram, hessian
 from logreg_core.training.meter import Meter
 from logreg_core.training.objective import objective_of
-from logreg_core.training.optimum import BUDGET_SECONDS, Optimum, well_scaled
+from logreg_core.training.optimum import BUDGET_SECONDS, Optimum
 from logreg_core.training.solver import polish
 
-_COLLINEAR = 1e-13  # of a term's variance, left over after the earlier terms
+_NEARLY_COLLINEAR, _COLLINEAR = 1e-7, 1e-12  # of a term's square, left over by the earlier terms
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +49,7 @@ def infer(
     for model in range(problem.models):
         check()
         if optimum.costs[model] is None:
-            statistics = Statistics("The optimum was not found in time.", unbounded_terms=None)
+            statistics = Statistics("The optimum could not be found.", unbounded_terms=None)
         elif optimum.separable[model]:
             reason = "The classes are completely separated, so no weight has a finite best value."
             statistics = Statistics(reason, unbounded_terms=problem.term_names)
@@ -70,9 +71,12 @@ def without_collinear(optimum: Optimum) -> Optimum:
 
 
 def _basis_of(problem: Problem) -> _Basis:
-    rows, back = well_scaled(problem)
-    moments = problem.moments if problem.scaled else second_moments(rows)
-    kept = _independent(moments)
+    rebased = well_scaled(problem.train, problem.scaled)
+    moments = _moments(problem, rebased.rows)
+    if len(_independent(moments, _NEARLY_COLLINEAR)) < len(moments):
+        rebased = decorrelated(rebased)
+        moments = _moments(problem, rebased.rows)
+    rows, back, kept = rebased.rows, rebased.back, _independent(moments, _COLLINEAR)
     onto_kept, dropped = np.eye(len(moments)), np.delete(np.arange(len(moments)), kept)
     onto_kept[:, dropped] = 0
     if len(dropped):
@@ -83,12 +87,18 @@ def _basis_of(problem: Problem) -> _Basis:
     return _Basis(rows, kept, back, onto_kept @ np.linalg.inv(back), own_units)
 
 
-def _independent(moments: Matrix) -> Indices:
+def _moments(problem: Problem, rows: Blocks) -> Matrix:
+    """XᵀX of rows cut to one length, so that a far row cannot hide how the others differ."""
+    with Meter(objective_of(problem).only(0), rows) as meter:
+        return gram(meter, 1 / row_sizes(rows))
+
+
+def _independent(moments: Matrix, tolerance: float) -> Indices:
     """As in R, a term is dropped when the terms before it already make it."""
     factor, kept = np.zeros_like(moments), []
     for n in range(len(moments)):
         left = moments[n:, n] - factor[n:, :n] @ factor[n, :n]
-        if left[0] > _COLLINEAR * len(moments) * max(moments[n, n], 1):
+        if left[0] > tolerance * moments[n, n]:
             factor[n:, n] = left / np.sqrt(left[0])
             kept.append(n)
     return np.array(kept)
@@ -137,7 +147,10 @@ def _statistics(
 
     m = problem.train.rows
     bowl = hessian(meter, theta.ravel())[np.ix_(free, free)] + runaway @ runaway.T
-    variances = np.einsum("ij,ji->i", to_own, np.linalg.lstsq(m * bowl, to_own.T, rcond=1e-15)[0])
+    size = np.sqrt(bowl.diagonal())  # evened out first, since the terms' bends can differ hugely
+    even = to_own / size
+    covariance = np.linalg.pinv(m * bowl / np.outer(size, size), rcond=1e-15, hermitian=True)
+    variances = ((even @ covariance) * even).sum(axis=1)
     shown = is_kept.reshape(-1, terms) & ~is_unbounded
     errors = np.where(shown, np.sqrt(np.abs(variances)).reshape(-1, terms), np.nan)
     coefficients = np.where(shown, (to_own @ theta.ravel()[free]).reshape(-1, terms), np.nan)

@@ -4,14 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from logreg_core.analysis.statistics import Statistics
 from logreg_core.analysis.verdict import Verdict
 from logreg_core.data.building import terms_fit
 from logreg_core.messages import short_number
 from logreg_core.settings import OPTIONS, Settings
-from logreg_core.training.defaults import default_alpha, default_epsilon
+from logreg_core.training.defaults import MAX_HESSIAN_SIDE, default_alpha, default_epsilon
 from logreg_core.training.snapshot import Snapshot
 
 _MOST_STEPS = int((OPTIONS["max_steps"].limits or (0, 0))[1])
+_LONG_RUN = 100_000  # steps; more of the same is unlikely to help
 _SMALLEST_EPSILON = 1e-15
 
 
@@ -24,14 +26,33 @@ class Remedy:
     restart: bool = False  # even where the settings would let the run go on
 
 
-def remedies(verdict: Verdict, run: Snapshot, settings: Settings, model: int) -> list[Remedy]:
+_STANDARDISE = Remedy("Standardise", {"scale": True})
+
+
+def remedies(
+    verdict: Verdict,
+    run: Snapshot,
+    settings: Settings,
+    model: int,
+    statistics: Statistics | None = None,
+) -> list[Remedy]:
     problem = run.problem
-    if verdict.name == "separable":
-        return [Remedy("Add a penalty", {"l2": 1.0})]
     if verdict.name == "unstable":
         return _for_instability(run, settings)
-    if verdict.name == "short" and run.stopped[model]:
-        return _for_falling_short(run, settings, model)
+    if verdict.name == "short":
+        return _for_falling_short(run, settings, model) if run.stopped[model] else []
+    if verdict.name == "unknown":
+        return [_STANDARDISE] if run.stopped[model] and not problem.scaled else []
+    if verdict.name == "separable" or (statistics and statistics.unbounded_terms):
+        # A rate that got away with it so far would make a penalised run explode.
+        if (
+            settings.optimizer != "newton"
+            and (settings.alpha or 0) * (problem.curvature + 1 / problem.train.rows) > 2
+        ):
+            return [Remedy("Add a penalty and lower α", {"l2": 1.0, "alpha": None})]
+        return [Remedy("Add a penalty", {"l2": 1.0})]
+    if verdict.is_weak and max(problem.l1, problem.l2) > 1:
+        return [Remedy("Lower the penalty", {"l1": min(problem.l1, 1), "l2": min(problem.l2, 1)})]
     if verdict.is_weak and settings.degree < 3 and terms_fit(problem, settings.degree + 1):
         return [Remedy("Try curved terms", {"degree": settings.degree + 1})]
     return []
@@ -40,13 +61,16 @@ def remedies(verdict: Verdict, run: Snapshot, settings: Settings, model: int) ->
 def _for_instability(run: Snapshot, settings: Settings) -> list[Remedy]:
     problem, alpha = run.problem, run.rule.alpha
     usual = default_alpha(problem, settings)
+    if settings.optimizer in ("momentum", "adam") and alpha <= usual and run.step < 1000:
+        # These overshoot at first by design, and settle by themselves.
+        return [Remedy("Go on", {"max_steps": max(run.rule.max_steps, 10_000)})]
     # Weights that were flung far out would take ages to come back, so the run starts again.
     found = [_new_alpha("Lower", usual if usual < alpha else alpha / 10, {}, restart=True)]
     # Standardised terms have λmax ≤ their number, which bounds L without building them.
     bend = (1 + len(problem.terms)) * problem.class_weights.max() / (2 if problem.softmax else 4)
     is_safe_then = alpha < 2 / (bend + problem.l2 / problem.train.rows)
     if not problem.scaled and settings.optimizer == "gd" and is_safe_then:
-        found.insert(0, Remedy("Standardise", {"scale": True}))
+        found.insert(0, _STANDARDISE)
     return found
 
 
@@ -56,7 +80,15 @@ def _for_falling_short(run: Snapshot, settings: Settings, model: int) -> list[Re
     more = min(max(10 * limit, 1000), _MOST_STEPS)
     room = {"max_steps": more} if limit - steps < limit / 2 else {}
 
-    found = [] if problem.scaled else [Remedy("Standardise", {"scale": True})]
+    found = [] if problem.scaled else [_STANDARDISE]
+    weights = run.theta.size // problem.models
+    if (
+        steps >= _LONG_RUN
+        and settings.optimizer != "newton"
+        and not problem.l1
+        and weights <= MAX_HESSIAN_SIDE
+    ):
+        found.append(Remedy("Use Newton's method", {"optimizer": "newton", "alpha": None}))
     is_jittering = settings.optimizer == "minibatch" and run.last_rise[model] > steps / 2
     if is_jittering:
         found.append(

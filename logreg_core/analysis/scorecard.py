@@ -12,7 +12,7 @@ from logreg_core.analysis.model import Model
 from logreg_core.analysis.ranking import Ranking, mean_of_known, rank
 from logreg_core.data.building import build_problem
 from logreg_core.data.problem import Problem
-from logreg_core.messages import InputError
+from logreg_core.messages import InputError, quoted
 from logreg_core.settings import Settings
 from logreg_core.training.optimum import solve
 
@@ -55,6 +55,12 @@ def cross_validate(
     most = min(MOST_FOLDS, len(problem.rows))
     if not (2 <= folds <= most and float(folds).is_integer()):
         raise InputError(f"The number of folds must be a whole number from 2 to {most}.")
+    counts = np.bincount(problem.labels)
+    if np.count_nonzero(counts > 1) < 2:
+        lone = quoted(problem.classes.names[int(np.argmax(counts == 1))])
+        raise InputError(
+            f"Class {lone} has only one row, so it cannot be both trained and tested on."
+        )
     cards = []
     for fold in range(int(folds)):
         part = build_problem(problem.table, problem.task, settings, (fold, int(folds)))

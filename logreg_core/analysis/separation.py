@@ -9,6 +9,7 @@ import numpy as np
 
 from logreg_core.arrays import Indices, Mask, Matrix, Vector
 from logreg_core.data.blocks import PADDING
+from logreg_core.data.conditioning import row_sizes
 from logreg_core.training.curvature import chances, over_pairs
 from logreg_core.training.meter import Meter
 
@@ -32,13 +33,15 @@ def unbounded_directions(
     if not is_beaten.any():
         return np.empty((len(free), 0))
 
+    row_size = row_sizes(meter.rows)
+
     def flat_directions(counted: Mask) -> Matrix:
         """Those that change none of the `counted` margins."""
         matrix = over_pairs(
-            meter, lambda a, b: 1.0 * ((own == a) & counted[b] | (own == b) & counted[a])
+            meter, lambda a, b: ((own == a) & counted[b] | (own == b) & counted[a]) / row_size
         )
         sizes, directions = np.linalg.eigh(matrix[np.ix_(free, free)])
-        return directions[:, sizes <= _FLAT * max(sizes[-1], meter.rows.rows)]
+        return directions[:, sizes <= _FLAT * max(sizes[-1], 1)]
 
     candidates = flat_directions(is_rival & ~is_beaten)
     rival, block, place = np.nonzero(is_beaten)
@@ -53,7 +56,7 @@ def unbounded_directions(
     for k, move in enumerate(moves.reshape(len(p), -1, candidates.shape[1])):
         for sign, among in ((1, own[block, place] == k), (-1, rival == k)):
             gains[among] += sign * meter.rows.x[block[among], :, place[among]] @ move
-    split_off = _can_be_raised(gains, seconds)
+    split_off = _can_be_raised(gains / np.sqrt(row_size[block, place, None]), seconds)
     if split_off is None:
         return None
     is_rival[rival[split_off], block[split_off], place[split_off]] = False

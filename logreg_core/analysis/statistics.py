@@ -56,4 +56,4 @@ class Statistics:
 
     @property
     def mcfadden_r2(self) -> float:
-        return 1 - self.deviance / self.null_deviance
+        return max(0.0, 1 - self.deviance / self.null_deviance)

@@ -66,5 +66,5 @@ def remarks_on(statistics: Statistics, problem: Problem) -> list[str]:
     remarks = [statistics.withheld, separation_described(statistics, problem)]
     if statistics.collinear_terms:
         names = listed(map(quoted, statistics.collinear_terms))
-        remarks.append(f"Left out as exact mixes of earlier terms: {names}.")
+        remarks.append(f"Left out as constant, or as exact mixes of earlier terms: {names}.")
     return [remark for remark in remarks if remark]

@@ -43,7 +43,7 @@ def judge(run: Snapshot, evaluation: Evaluation, optimum: Optimum | None, model:
             "unstable", f"Unstable: its cost, now {cost:.3g}, rose as lately as step {step:,}."
         )
     if best is None:
-        why = "was not found in time" if optimum else "is still being worked out"
+        why = "could not be found" if optimum else "is still being worked out"
         return Verdict("unknown", f"Its cost is {cost:.4g}, and the optimum {why}.")
     if optimum and optimum.separable[model]:
         return Verdict(
@@ -57,11 +57,12 @@ def _converged(run: Snapshot, right: int, best: float, model: int) -> Verdict:
     problem, cost = run.problem, run.costs[model]
     m, commoner = problem.train.rows, int(outcome_counts(problem, model).max())
     # A rare class is hard to beat on accuracy, so the cost must have barely fallen too.
-    if m - right > 0.75 * (m - commoner) and cost > 0.7 * null_cost(problem, model):
+    is_weak = m - right > 0.75 * (m - commoner) and cost > 0.7 * null_cost(problem, model)
+    if is_weak and not problem.balanced:  # balanced weights give up accuracy on purpose
         beats = "barely beats" if right > commoner else "does not beat"
         sentence = (
-            f"Converged at cost {cost:.3g}, yet its {right / m:.0%} right {beats} always giving "
-            f"the commoner answer ({commoner / m:.0%})."
+            f"Converged at cost {cost:.3g}, yet its {right / m:.1%} right {beats} always giving "
+            f"the commoner answer ({commoner / m:.1%})."
         )
         return Verdict("converged", sentence, is_weak=True)
     return Verdict("converged", f"Converged: its cost is {cost:.4g}, and the optimum's {best:.4g}.")

@@ -13,7 +13,7 @@ _WHY = {
     "epsilon": "stopped by ε after {}",
     "step_limit": "reached the limit of {}",
     "overflow": "overflowed after {}",
-    "optimum": "jumped to the optimum after {}",
+    "optimum": "is at the optimum, by a jump, after {}",
     "user": "was stopped by you after {}",
 }
 

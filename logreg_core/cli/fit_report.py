@@ -1,5 +1,6 @@
 """A fit as text or as JSON."""
 
+from itertools import starmap
 from typing import Any
 
 from logreg_core.analysis.remedies import remedies
@@ -120,15 +121,18 @@ def _verdicts(result: Fit) -> list[str]:
         model = result.models[n]
         how = why_stopped(model.stopped, model.steps) if model.stopped else "solved exactly"
         lines += [f"{name}: {how}.", f"  {verdict.sentence}"]
-        for remedy in remedies(verdict, run, result.settings, n)[:1]:
-            flags = [
-                "leave off --no-scale"
-                if name == "scale"
-                else f"--{name.replace('_', '-')} {short_number(value)}"
-                for name, value in remedy.changes.items()
-            ]
-            lines.append(f"  {remedy.label}: {' '.join(flags)}")
+        for remedy in remedies(verdict, run, result.settings, n, result.statistics[n])[:1]:
+            lines.append(
+                f"  {remedy.label}: {' '.join(starmap(_as_option, remedy.changes.items()))}"
+            )
     return lines
+
+
+def _as_option(name: str, value: float | str | None) -> str:
+    flag = f"--{name.replace('_', '-')}"
+    if value is None or value is True:
+        return f"(without {flag if value is None else f'--no-{name}'})"
+    return f"{flag} {value if isinstance(value, str) else short_number(value)}"
 
 
 def _weights(result: Fit) -> list[str]:

@@ -77,19 +77,3 @@ def second_moments(blocks: Blocks, class_weights: Vector | None = None) -> Matri
             part = part * np.sqrt(class_weights)[blocks.labels[among].ravel()]
         total += part @ part.T
     return total / blocks.rows
-
-
-def standardised(blocks: Blocks) -> tuple[Blocks, Matrix]:
-    """A copy with each term at mean 0 and deviation 1, and the matrix that takes its θ back."""
-    terms, ones = blocks.x.shape[1], blocks.x[:, 0]
-    copy = blocks._replace(x=aligned_zeros(*blocks.x.shape))
-    copy.x[:, 0], back = ones, np.eye(terms)
-    for term in range(1, terms):
-        first = blocks.x[0, term, 0]  # taken off beforehand, so that a constant becomes exactly 0
-        values = (blocks.x[:, term] - first) * ones
-        mean = values.sum() / blocks.rows
-        values -= mean * ones
-        spread = np.sqrt(np.vdot(values, values) / blocks.rows) or 1.0
-        copy.x[:, term] = values / spread
-        back[0, term], back[term, term] = -(first + mean) / spread, 1 / spread
-    return copy, back

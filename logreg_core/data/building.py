@@ -125,6 +125,8 @@ def _usable_rows(
         else:
             notes.append(f"Left out {what}.")
             usable &= ~incomplete
+        if any(c.formula and gaps.get(c.name, usable[:0]).any() for c in features):
+            notes.append("A logarithm has no value at 0 or below, and a ratio none over 0.")
     return usable, notes
 
 

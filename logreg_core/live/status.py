@@ -39,14 +39,15 @@ def status_lines(
 
     def line(opening: str, model: int, marked: bool) -> Line:
         verdict = verdicts[model]
-        beside = separation_described(statistics[model], run.problem) if statistics else ""
+        own = statistics[model] if statistics else None
+        beside = separation_described(own, run.problem) if own else ""
         text = f"{opening} {verdict.sentence} {beside}".strip()
         if activity == "training":
             return Line(text)
         can_jump = verdict.name in ("short", "unstable") and bool(
             optimum and optimum.attained[model]
         )
-        cures = tuple(remedies(verdict, run, settings, model)[:2])
+        cures = tuple(remedies(verdict, run, settings, model, own)[:2])
         return Line(text, model if marked else None, cures, can_jump)
 
     if activity != "finished":

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from logreg_core.arrays import Mask, Matrix
-from logreg_core.data.blocks import Blocks, standardised
+from logreg_core.data.conditioning import Rebased, decorrelated, well_scaled
 from logreg_core.data.problem import Problem
 from logreg_core.training.defaults import MAX_HESSIAN_SIDE
 
@@ -39,25 +39,10 @@ class Optimum:
         return np.where(self.attained[:, None], self.theta, theta)
 
 
-def well_scaled(problem: Problem) -> tuple[Blocks, Matrix]:
-    """Standardised training rows, and the matrix that takes their θ to the problem's."""
-    if problem.scaled:
-        return problem.train, np.eye(1 + len(problem.terms))
-    return standardised(problem.train)
-
-
 def solve(
     problem: Problem, budget: float = BUDGET_SECONDS, check: Callable[[], None] = lambda: None
 ) -> Optimum:
     """`check` is called often, and may raise to give up."""
-    from logreg_core.training.objective import objective_of  # these load Numba
-    from logreg_core.training.solver import minimise
-
-    rows, back = well_scaled(problem)
-    objective = objective_of(problem)
-    if not problem.scaled:  # the penalty stays that of the weights as trained
-        size = np.tile(back.diagonal(), objective.scores)
-        objective = objective._replace(l2=objective.l2 * size**2, l1=objective.l1 * size)
     deadline = time.monotonic() + budget
 
     def check_time() -> None:
@@ -65,12 +50,34 @@ def solve(
         if time.monotonic() > deadline:
             raise _OutOfTime
 
+    scaled = well_scaled(problem.train, problem.scaled)
+    optimum = _solve_in(problem, scaled, check_time)
+    # A penalty is on the terms as they are, so only a plain cost can change to others.
+    if (
+        None in optimum.costs
+        and not problem.penalised
+        and time.monotonic() < deadline
+        and any(optimum.iterations)
+    ):
+        return _solve_in(problem, decorrelated(scaled), check_time)
+    return optimum
+
+
+def _solve_in(problem: Problem, rebased: Rebased, check: Callable[[], None]) -> Optimum:
+    from logreg_core.training.objective import objective_of  # these load Numba
+    from logreg_core.training.solver import minimise
+
+    objective, back = objective_of(problem), rebased.back
+    if problem.penalised:  # the penalty stays that of the weights as trained
+        size = np.tile(back.diagonal(), objective.scores)
+        objective = objective._replace(l2=objective.l2 * size**2, l1=objective.l1 * size)
+
     theta = np.zeros((problem.models, len(objective.l2)))
     costs: list[float | None] = [None] * problem.models
     separable, iterations = [False] * problem.models, [0] * problem.models
     for model in range(problem.models if len(objective.l2) <= MAX_HESSIAN_SIDE else 0):
         try:
-            found = minimise(objective.only(model), rows, check_time)
+            found = minimise(objective.only(model), rebased, check)
         except _OutOfTime:
             break
         theta[model], separable[model] = found.theta, found.separates

@@ -12,6 +12,7 @@ import numpy as np
 
 from logreg_core.arrays import Matrix, Vector
 from logreg_core.data.blocks import Blocks, every_nth_block
+from logreg_core.data.conditioning import Rebased, without_outliers
 from logreg_core.training.curvature import hessian, newton_step
 from logreg_core.training.lasso import lasso_step
 from logreg_core.training.meter import Meter
@@ -30,9 +31,17 @@ class Solution(NamedTuple):
     solved: bool
 
 
-def minimise(objective: Objective, rows: Blocks, check: Callable[[], None]) -> Solution:
+def minimise(objective: Objective, rebased: Rebased, check: Callable[[], None]) -> Solution:
     """`check` is called between iterations, and may raise to give up."""
+    rows = rebased.rows
     theta = _intercepts_alone(objective, rows)
+    if rebased.has_outliers:
+        # A far row bends the cost so sharply that Newton would creep. Start beyond it if that pays.
+        tamed = minimise(objective, Rebased(without_outliers(rows), rebased.back), check).theta
+        with Meter(objective, rows) as meter:
+            start = min(theta, tamed, key=lambda each: meter.cost_and_gradient(each)[0])
+            return polish(meter, start, check)
+
     stride = rows.rows // max(_FEWEST_SAMPLE_ROWS, _SAMPLE_ROWS_PER_WEIGHT * len(theta))
     if stride < 3:
         with Meter(objective, rows) as meter:
@@ -100,7 +109,7 @@ def _iterate(
                 theta + move, cost - gain / 2, iteration + 1, separates=False, solved=True
             )
 
-        if iteration == 0 and is_fresh and objective.scores == 1:
+        if objective.scores == 1 and iteration == 0 and not theta[1:].any():
             # From there `gain` is R², and Newton's step is 1 − R² of a discriminant analysis's.
             move /= max(1 - gain, 0.4)
         for _ in range(80 if is_fresh else 4 * (gain > 0)):
@@ -110,7 +119,7 @@ def _iterate(
             move /= 3
         else:
             if is_fresh:  # rounding hides whatever is left
-                return Solution(theta, cost, iteration, separates=False, solved=gain < 1e-9)
+                return Solution(theta, cost, iteration + 1, separates=False, solved=gain < 1e-9)
             bowl = None
             continue
 

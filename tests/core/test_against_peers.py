@@ -201,3 +201,37 @@ def test_unbounded_terms_are_those_that_a_plain_linear_program_can_move():
         assert result.statistics[0].unbounded_terms == expected
         kinds[len(expected)] += 1
     assert min(kinds[0], kinds[1]) > 10
+
+
+@pytest.mark.parametrize("scale", [True, False])
+@pytest.mark.parametrize(
+    ("far", "degree", "rows"), [(99_999_999, 1, 200), (1e11, 1, 30_000), (999, 3, 200)]
+)
+def test_a_far_outlier_on_its_right_side_changes_nothing(far, degree, rows, scale):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(rows, 2))
+    labels = (x[:, 0] + 0.2 * x[:, 0] ** 3 - x[:, 1] + random.logistic(size=rows) > 0) * 1
+    theirs = sm.Logit(labels, PolynomialFeatures(degree).fit_transform(x)).fit(
+        disp=False, tol=1e-12
+    )
+    assert theirs.params[1 if degree == 1 else 6] > 0
+    (model,) = solved(
+        np.vstack((x, [far, 0])), np.append(labels, 1), degree=degree, scale=scale
+    ).models
+    assert model.statistics.unbounded_terms == ()
+    np.testing.assert_allclose(model.coefficients, theirs.params, rtol=1e-4)
+    np.testing.assert_allclose(model.statistics.contrasts[0].standard_errors, theirs.bse, rtol=1e-4)
+
+
+def test_two_timestamps_seconds_apart_are_told_apart():
+    random = np.random.default_rng(0)
+    start, seconds = 1.7e9 + random.integers(0, 10**8, 300), random.integers(0, 9, 300)
+    labels = (seconds - 4 + random.logistic(size=300) > 0) * 1
+    theirs = sm.Logit(labels, sm.add_constant(np.column_stack((start / 1e8, seconds)))).fit(
+        disp=False
+    )
+    (model,) = solved(np.column_stack((start, start + seconds)), labels).models
+    assert model.cost == pytest.approx(-theirs.llf / 300, abs=1e-8)
+    assert model.statistics.contrasts[0].standard_errors[2] == pytest.approx(
+        theirs.bse[2], rel=1e-4
+    )

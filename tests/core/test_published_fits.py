@@ -95,6 +95,12 @@ MISLEADING = {
     "wine": ("wine.data", {"epsilon": 1e-4}, "separable"),
     "barely separable": ("wdbc.data", {"exact": True}, "separable"),
     "one unbounded term": ("Endometrial.dat", {"exact": True}, "converged"),
+    "overshoot": ("ucla_binary.csv", {"optimizer": "adam", "max_steps": 30}, "unstable"),
+    "lucky leap": (
+        "iris",
+        RAW | {"positive": "setosa", "alpha": 1000, "max_steps": 50},
+        "separable",
+    ),
     "noisy batches": (
         "iris",
         VIRGINICA | {"optimizer": "minibatch", "alpha": 3, "batch_size": 4, "max_steps": 500},

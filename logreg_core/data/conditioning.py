@@ -1,0 +1,84 @@
+"""The same training rows in terms that the exact solver can compute with.
+
+A change of terms moves no score, so the optimum found there is the problem's own. Each function
+gives the new rows, and the matrix that takes their θ back to the old.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from logreg_core.arrays import Matrix
+from logreg_core.data.blocks import BLOCK, Blocks, aligned_zeros
+
+_SQUASHED = 1e-2  # the middle half of a term spans less than this many deviations
+_FAR = 1e3
+_ALIASED = 1e-9
+_BLOCKS_PER_PART = 64
+
+
+class Rebased(NamedTuple):
+    rows: Blocks
+    back: Matrix
+    has_outliers: bool = False
+
+
+def well_scaled(blocks: Blocks, is_standardised: bool) -> Rebased:
+    """Each term centred on its median, with its usual distance from that as the unit.
+
+    A code such as 99999999 would otherwise squash all other rows into the last few digits.
+    """
+    terms, ones = blocks.x.shape[1], blocks.x[:, 0]
+    if is_standardised:
+        count = min(blocks.rows, BLOCK)
+        glance = np.sort(blocks.x[0, :, :count])
+        middle = glance[:, (3 * count - 1) // 4] - glance[:, count // 4]
+        if middle.min(where=middle > 0, initial=1.0) > _SQUASHED:
+            return Rebased(blocks, np.eye(terms))
+
+    copy = blocks._replace(x=aligned_zeros(*blocks.x.shape))
+    copy.x[:, 0], back, farthest = ones, np.eye(terms), 0.0
+    for term in range(1, terms):
+        values = blocks.x[:, term].ravel()[: blocks.rows]
+        centre = np.quantile(values[:: 1 + len(values) // 5000], 0.5, method="lower")
+        distances = np.abs(values - centre)
+        some = distances[distances > 0]
+        unit = (
+            np.quantile(some[:: 1 + len(some) // 5000], 0.5, method="lower") if len(some) else 1.0
+        )
+        copy.x[:, term] = (blocks.x[:, term] - centre) * ones / unit
+        back[0, term], back[term, term] = -centre / unit, 1 / unit
+        farthest = max(farthest, distances.max() / unit)
+    return Rebased(copy, back, farthest > _FAR)
+
+
+def without_outliers(blocks: Blocks) -> Blocks:
+    return blocks._replace(x=np.clip(blocks.x, -_FAR, _FAR))
+
+
+def row_sizes(blocks: Blocks) -> Matrix:
+    """(blocks, BLOCK) squared lengths, and 1 in the padding."""
+    sizes: Matrix = np.maximum(np.einsum("btr,btr->br", blocks.x, blocks.x), 1.0)
+    return sizes
+
+
+def decorrelated(scaled: Rebased) -> Rebased:
+    """Each term less what the earlier ones explain, for terms as alike as a year's powers.
+
+    QR keeps the digits that XᵀX would lose. A term with nothing left becomes 0.
+    """
+    x, sizes = scaled.rows.x, np.sqrt(row_sizes(scaled.rows))
+    terms = x.shape[1]
+    upper = np.zeros((terms, terms))
+    for first in range(0, len(x), _BLOCKS_PER_PART):
+        among = slice(first, first + _BLOCKS_PER_PART)
+        part = (x[among] / sizes[among, None]).transpose(0, 2, 1).reshape(-1, terms)
+        upper = np.asarray(np.linalg.qr(np.vstack((upper, part)), mode="r"))
+    aliased = np.abs(upper.diagonal()) <= _ALIASED * np.linalg.norm(upper, axis=0)
+    upper /= upper[0, 0]
+    upper[aliased] = np.eye(terms)[aliased]
+    mixing = np.linalg.inv(upper)
+    mixing[1:, 0], mixing[0, 0] = 0, 1  # exactly, since the kernel counts on a column of ones
+    rows = scaled.rows._replace(x=np.matmul(mixing.T, x, out=aligned_zeros(*x.shape)))
+    rows.x[:, aliased] = 0
+    return Rebased(rows, scaled.back @ mixing, scaled.has_outliers)
