@@ -18,7 +18,7 @@ from logreg_core.training.lasso import lasso_step
 from logreg_core.training.meter import Meter
 from logreg_core.training.objective import Objective
 
-_GOOD_ENOUGH = 3e-10  # of cost left to gain, before a last step that takes most of it
+_LEFT_PER_WEIGHT, _MOST_LEFT = 2e-12, 5e-10  # of the gain, when BFGS stops
 _MOST_ITERATIONS = 300
 _SAMPLE_ROWS_PER_WEIGHT, _FEWEST_SAMPLE_ROWS = 50, 6000
 
@@ -55,7 +55,7 @@ def minimise(objective: Objective, rebased: Rebased, check: Callable[[], None]) 
         theta = _iterate(meter, theta, None, 0.3 * len(theta) / sample.rows, check).theta
         bowl = hessian(meter, theta)
     with Meter(objective, rows) as meter:
-        return _iterate(meter, theta, bowl, _GOOD_ENOUGH, check)
+        return _iterate(meter, theta, bowl, min(_LEFT_PER_WEIGHT * len(theta), _MOST_LEFT), check)
 
 
 def polish(meter: Meter, theta: Vector, check: Callable[[], None]) -> Solution:
@@ -98,13 +98,12 @@ def _iterate(
         gain = -float(gradient @ move)  # twice what the bowl promises
         if has_l1:
             gain -= float(l1 @ (np.abs(theta + move) - np.abs(theta)))
-        # Near an optimum each true Newton step squares what is left, so this one is the last.
-        is_last = (
-            is_fresh
-            and iteration > 0
-            and gain < min(1e-5 / meter.rows.rows, 1e-8, 30 * earlier_gain**2)
-        )
-        if 0 <= gain < tolerance or (is_fresh and gain < tolerance) or (is_last and not has_l1):
+        if is_fresh:  # near an optimum, each true Newton step squares what is left
+            is_last = gain < min(1e-5 / meter.rows.rows, 1e-8, 30 * earlier_gain**2)
+        else:  # and a BFGS step takes about the same share of it as the step before did
+            is_last = 0 <= gain < 50 * tolerance and gain * gain < tolerance * earlier_gain
+        is_there = gain < tolerance and (is_fresh or gain >= 0)
+        if is_there or (is_last and iteration > 0 and not has_l1):
             return Solution(
                 theta + move, cost - gain / 2, iteration + 1, separates=False, solved=True
             )

@@ -5,6 +5,7 @@ at which its cost is within 1e-9 of the lowest. Arguments such as 1000x10 pick t
 """
 
 import sys
+import time
 import warnings
 from functools import partial
 
@@ -30,7 +31,7 @@ def example(rows, width, kind):
 
 
 def scikit_learn(solver, x, with_ones, y, tolerance):
-    fitted = LogisticRegression(C=np.inf, solver=solver, tol=tolerance, max_iter=1000).fit(x, y)
+    fitted = LogisticRegression(C=np.inf, solver=solver, tol=tolerance, max_iter=200).fit(x, y)
     return np.r_[fitted.intercept_, fitted.coef_[0]]
 
 
@@ -44,8 +45,8 @@ def statsmodels(x, with_ones, y, tolerance):
 
 
 PEERS = {
-    "lbfgs": partial(scikit_learn, "lbfgs"),
     "newton-cholesky": partial(scikit_learn, "newton-cholesky"),
+    "lbfgs": partial(scikit_learn, "lbfgs"),
     "glum": glum,
     "statsmodels": statsmodels,
 }
@@ -55,13 +56,26 @@ def compare(rows, width, kind):
     x, y = example(rows, width, kind)
     with_ones, problem = oracle.with_ones(x), problem_of(columns_of(x, y), test_share=0)
     lowest = oracle.cost(with_ones, y, solve(problem).theta[0])
-    fair = {}
+    assert (
+        oracle.cost(with_ones, y, PEERS["newton-cholesky"](x, with_ones, y, 1e-12)) > lowest - 1e-9
+    )
+    fair, quickest = {}, float("inf")
     for name, peer in PEERS.items():
         for tolerance in 10.0 ** -np.arange(4, 10):
-            excess = oracle.cost(with_ones, y, peer(x, with_ones, y, tolerance)) - lowest
+            started = time.perf_counter()
+            weights = peer(x, with_ones, y, tolerance)
+            took, excess = (
+                time.perf_counter() - started,
+                oracle.cost(with_ones, y, weights) - lowest,
+            )
             assert excess > -1e-9, f"{name} found a lower cost"
+            if took > 0.05 + 3 * quickest:  # out of the race
+                break
             if excess < 1e-9:
-                fair[name] = partial(peer, x, with_ones, y, tolerance)
+                fair[name], quickest = (
+                    partial(peer, x, with_ones, y, tolerance),
+                    min(quickest, took),
+                )
                 break
     rounds = 3 if rows > 1000 else 50
     ours, *theirs = side_by_side(
