@@ -27,7 +27,7 @@ def engine_loop(problem, steps):
 
 def main():
     print("| Step with its cost | NumPy | LogReg Lab | Faster by |\n|---|---|---|---|")
-    problems = [("Iris, 120 × 4", problem_of("iris", {"positive": "virginica"}), 30_000)]
+    problems = [("Iris, 120 × 4", problem_of("iris", {"positive": "virginica"}), 100_000)]
     for rows, width, steps in [
         (1000, 7, 5000),
         (10_000, 10, 1000),
@@ -44,7 +44,7 @@ def main():
             partial(engine_loop, problem, steps),
         )
         np.testing.assert_allclose(loops[0](), loops[1](), atol=1e-10)
-        theirs, ours = (1e6 * each / steps for each in side_by_side(*loops, rounds=3))
+        theirs, ours = (1e6 * each / steps for each in side_by_side(*loops, rounds=3, rest=0.2))
         print(f"| {name} | {theirs:,.1f} µs | {ours:,.2f} µs | {theirs / ours:.1f}× |")
 
 
