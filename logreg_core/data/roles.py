@@ -33,7 +33,9 @@ _OUTCOME_NAMES = _any_of(
     "result status survived survival died death churn churned exited attrition default fraud spam "
     "passed admit admitted approved purchased bought clicked converted disease quality variety"
 )
-_BACKGROUND_NAMES = _any_of("sex gender age year month day weekday fold split batch block")
+_BACKGROUND_NAMES = _any_of(
+    "sex gender age year month day weekday fold split batch block city country region"
+)
 
 
 def _words(name: str) -> list[str]:
