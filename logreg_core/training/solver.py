@@ -29,6 +29,7 @@ class Solution(NamedTuple):
     iterations: int
     separates: bool  # every row is on its right side with no penalty, so J* is 0 and never reached
     solved: bool
+    is_exact: bool = False  # it ended on a true Newton step, and not one of BFGS
 
 
 def minimise(objective: Objective, rebased: Rebased, check: Callable[[], None]) -> Solution:
@@ -60,7 +61,12 @@ def minimise(objective: Objective, rebased: Rebased, check: Callable[[], None]) 
 
 def polish(meter: Meter, theta: Vector, check: Callable[[], None]) -> Solution:
     """So near the optimum that even one row which can be split off has been."""
-    return _iterate(meter, theta, None, min(1e-13, 1e-8 / meter.rows.rows), check)
+    tolerance = min(1e-13, 1e-8 / meter.rows.rows)
+    near = _iterate(meter, theta, None, tolerance, check)
+    if near.is_exact or near.separates or not near.solved:
+        return near
+    last = _iterate(meter, near.theta, None, tolerance, check)  # begins with a true Newton step
+    return last._replace(iterations=near.iterations + last.iterations)
 
 
 def _intercepts_alone(objective: Objective, rows: Blocks) -> Vector:
@@ -105,7 +111,12 @@ def _iterate(
         is_there = gain < tolerance and (is_fresh or gain >= 0)
         if is_there or (is_last and iteration > 0 and not has_l1):
             return Solution(
-                theta + move, cost - gain / 2, iteration + 1, separates=False, solved=True
+                theta + move,
+                cost - gain / 2,
+                iteration + 1,
+                separates=False,
+                solved=True,
+                is_exact=is_fresh,
             )
 
         if objective.scores == 1 and iteration == 0 and not theta[1:].any():
