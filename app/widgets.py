@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -144,3 +144,9 @@ def reveal(widget: QWidget) -> None:
         area = area.parentWidget()
     if area is not None:
         QTimer.singleShot(30, widget, partial(area.ensureWidgetVisible, widget, 0, 8))
+
+
+def move_quietly(slider: QAbstractSlider, position: int) -> None:
+    """Show a value on a slider, without it being taken for the user's choice."""
+    with QSignalBlocker(slider):
+        slider.setValue(position)

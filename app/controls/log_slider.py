@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSlider
 
 from app.theme import theme
+from app.widgets import move_quietly
 
 _PER_DECADE = ("1", "1.5", "2", "3", "5", "7")
 _HANDLE = 14
@@ -28,9 +29,7 @@ class LogSlider(QSlider):
     def show_value(self, value: float, mark: float | None = None) -> None:
         """`mark` is a value to point out on the track."""
         self._mark = mark
-        self.blockSignals(True)
-        self.setValue(round(self._position(value)))
-        self.blockSignals(False)
+        move_quietly(self, round(self._position(value)))
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:

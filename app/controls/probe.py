@@ -11,7 +11,7 @@ from app.controls.number_edit import NumberEdit
 from app.state import Lab
 from app.text import label, shortened
 from app.view import View
-from app.widgets import column, combo, described, empty_out, holding, row
+from app.widgets import column, combo, described, empty_out, holding, move_quietly, row
 from logreg_core.analysis.new_rows import Input, inputs_of
 from logreg_core.messages import InputError, short_number
 from logreg_core.settings import typed_number
@@ -53,9 +53,7 @@ class _NumberInput(QWidget):
         self._value = value
         self._edit.show_text(short_number(value))
         if self._stops[self._slider.value()] != value:
-            self._slider.blockSignals(True)
-            self._slider.setValue(int(np.searchsorted(self._stops, value)))
-            self._slider.blockSignals(False)
+            move_quietly(self._slider, int(np.searchsorted(self._stops, value)))
 
 
 class ProbeControls(View):

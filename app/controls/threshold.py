@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QSlider
 
 from app.controls.setting_editors import NumberSetting
 from app.state import Lab
-from app.widgets import described
+from app.widgets import described, move_quietly
 from logreg_core.settings import OPTIONS
 
 
@@ -22,6 +22,4 @@ class ThresholdControl(NumberSetting):
 
     def show_scene(self) -> None:
         super().show_scene()
-        self.slider.blockSignals(True)
-        self.slider.setValue(round(100 * self.value))
-        self.slider.blockSignals(False)
+        move_quietly(self.slider, round(100 * self.value))

@@ -12,7 +12,7 @@ from app.text import label, shortened, tooltip
 from app.view import View
 from app.widgets import button, column, holding, row
 from logreg_core.analysis.remedies import Remedy
-from logreg_core.live.status import Line, status_lines
+from logreg_core.live.status import Line, starting_line, status_lines
 
 _LONGEST = 330
 _PATIENCE_SECONDS = 0.4
@@ -101,4 +101,4 @@ class StatusStrip(View):
                     "Getting ready. Each kind of model is compiled once, which takes a few seconds."
                 )
             ]
-        return [Line("Training." if lab.activity == "training" else "Ready. Press Space to train.")]
+        return [starting_line(lab.activity)]

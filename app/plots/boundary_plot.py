@@ -43,7 +43,7 @@ class BoundaryPlot(Canvas):
         self._density = QImage()
         self._regions = self.add_layer(self._draw_shading)
         self._rows = self.add_layer(self._draw_rows, cached=True)
-        self._marks = self.add_layer(self._draw_marks)
+        self.add_layer(self._draw_marks)
         self.box.sigRangeChanged.connect(self._view_changed)
 
     def show_plane(self, plane: Plane | None) -> None:

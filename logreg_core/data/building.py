@@ -34,10 +34,10 @@ def build_problem(
     used = np.flatnonzero(usable)
     _check_size(list(features.values()), len(used), settings.degree)
 
-    labels = all_labels[used]
-    is_test = (
-        in_fold(labels, *fold, settings.seed) if fold else held_out(all_labels, settings)[used]
-    )
+    if fold:
+        is_test = in_fold(all_labels[used], *fold, settings.seed)
+    else:
+        is_test = held_out(all_labels, settings)[used]
     rows = np.concatenate((used[~is_test], used[is_test]))
     labels, m = all_labels[rows], len(used) - int(is_test.sum())
     notes += _check_classes(classes, labels[:m], notes)

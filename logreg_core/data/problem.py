@@ -86,16 +86,10 @@ class Problem:
         return places
 
     @cached_property
-    def moments(self) -> Matrix:
-        return second_moments(self.train)
-
-    @cached_property
     def curvature(self) -> float:
         """L = λmax(XᵀWX)/4m + λ/m, or 2m for softmax. The cost bends no faster than this."""
-        weighted = (second_moments(self.train, weights) for weights in self.class_weights)
-        top = max(
-            np.linalg.eigvalsh(each)[-1] for each in (weighted if self.balanced else [self.moments])
-        )
+        weightings = list(self.class_weights) if self.balanced else [None]
+        top = max(np.linalg.eigvalsh(second_moments(self.train, w))[-1] for w in weightings)
         return float(top) / (2 if self.softmax else 4) + self.l2 / self.train.rows
 
     def values(self, feature: int, among: Indices | slice = slice(None)) -> Vector:

@@ -24,6 +24,11 @@ class Line:
     can_jump: bool = False
 
 
+def starting_line(activity: Activity) -> Line:
+    """For a run that has not yet taken a step."""
+    return Line("Training." if activity == "training" else "Ready. Press Space to train.")
+
+
 def status_lines(
     activity: Activity,
     progress: Progress,
@@ -33,7 +38,7 @@ def status_lines(
 ) -> list[Line]:
     run = progress.snapshot
     if activity != "finished" and not run.step:
-        return [Line("Training." if activity == "training" else "Ready. Press Space to train.")]
+        return [starting_line(activity)]
     names = subjects(run.problem)
     verdicts = [judge(run, progress.evaluation, optimum, n) for n in range(len(names))]
 

@@ -29,7 +29,7 @@ def delimited_cells(
     findings.separator = separator
     sample = sample_of(records_of(utf8, separator, width))
     layout = find_layout(sample, reading.header_row)
-    findings.header_row = layout.header.line if layout.header else 0
+    findings.header_row = layout.header_row
 
     if cells := parsed_by_polars(utf8, separator, layout, sample, reading):
         return data_rows(cells, findings.notes)

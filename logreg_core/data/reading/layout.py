@@ -83,6 +83,10 @@ class Layout:
     skipped: list[Record]  # titles, units and the like
     body: Body
 
+    @property
+    def header_row(self) -> int:
+        return self.header.line if self.header else NO_HEADER
+
 
 def filled(cells: list[str]) -> int:
     return len(cells) - cells.count("")

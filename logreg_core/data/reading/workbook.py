@@ -46,7 +46,7 @@ def workbook_cells(data: bytes, reading: Reading, findings: Findings) -> Cells:
         Record(n, [cell or "" for cell in row]) for n, row in enumerate(frame.iter_rows(), 1)
     )
     layout = find_layout(sample_of(records), reading.header_row)
-    findings.header_row = layout.header.line if layout.header else 0
+    findings.header_row = layout.header_row
     rows = frame.slice(layout.first_line - 1)
     lines = layout.first_line + np.arange(len(rows))
     return data_rows(Cells(layout, rows, lines, "sheet row"), findings.notes)
