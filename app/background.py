@@ -9,7 +9,7 @@ import threading
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -17,6 +17,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from logreg_core.live.trainer import Trainer
 from logreg_core.messages import InputError
 
+Request = TypeVar("Request")
 Result = TypeVar("Result")
 Report = Callable[[float], None]
 
@@ -116,3 +117,35 @@ class Background(QObject):
                 del self._jobs[channel]
                 job.deliver(job.future.result)
         self.ticked.emit()
+
+
+class Trailing(Generic[Request, Result]):
+    """Work that may be too slow for every frame. It is never cut short, so results keep coming."""
+
+    def __init__(
+        self,
+        background: Background,
+        work: Callable[[Request, Report], Result],
+        ready: Callable[[], None],
+    ) -> None:
+        self._background, self._work, self._ready = background, work, ready
+        self._subject: object = None
+        self._newest: tuple[Request, Result] | None = None
+
+    def result(self, subject: object, request: Request, quick: bool = False) -> Result | None:
+        """The newest for this subject, which may be for an earlier request."""
+        if subject != self._subject:
+            self._background.cancel(self)
+            self._subject, self._newest = subject, None
+        if self._newest is None or self._newest[0] != request:
+            if quick:
+                self._newest = request, self._work(request, lambda _: None)
+            elif self._background.progress(self) is None:
+                self._background.submit(
+                    self, lambda report: (request, self._work(request, report)), self._take
+                )
+        return self._newest[1] if self._newest else None
+
+    def _take(self, newest: tuple[Request, Result]) -> None:
+        self._newest = newest
+        self._ready()

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from app.dialogs.review import ReviewDialog
 from app.preferences import Preferences
-from app.state import Lab
+from app.state.lab import Lab
 from logreg_core.data.added import without_added
 from logreg_core.data.source import Pasted, Reading, Source
 from logreg_core.messages import InputError

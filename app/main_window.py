@@ -9,8 +9,10 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QTabWidget, 
 from app.commands import DataCommands, file_in
 from app.controls.probe import ProbeControls
 from app.controls.sidebar import Sidebar
+from app.controls.slices import SliceControls
 from app.controls.threshold import ThresholdControl
 from app.controls.toolbar import Toolbar
+from app.controls.tools import Tools, editing_switch
 from app.dialogs.messages import show_fault
 from app.menus import add_menus
 from app.panels.loading_bar import LoadingBar
@@ -19,14 +21,21 @@ from app.panels.predict import PredictView
 from app.panels.results import ResultsView
 from app.panels.roc import RocView
 from app.panels.rows import RowsView
+from app.panels.runs import RunsView
 from app.panels.statistics import StatisticsView
 from app.panels.status import StatusStrip
+from app.panels.this_step import ThisStepView
 from app.panels.weights import WeightsView
 from app.plots.boundary_view import BoundaryView
 from app.plots.cost_view import CostView
+from app.plots.editable_plot import EditablePlot
+from app.plots.landscape_view import LandscapeView
 from app.plots.pairs_view import PairsView
+from app.plots.sigmoid_view import SigmoidView
+from app.plots.zoomable_plot import ZoomablePlot
 from app.preferences import Preferences
-from app.state import Lab
+from app.state.hand import Hand
+from app.state.lab import Lab
 from app.theme import apply_theme, icon_path
 from app.widgets import card, column, described, holding
 
@@ -39,22 +48,31 @@ class MainWindow(QMainWindow):
         self.setWindowIcon(QIcon(icon_path("app.svg")))
         self.setAcceptDrops(True)
         self.lab = lab = Lab(self)
+        self.hand = hand = Hand(lab)
         self.preferences = Preferences(self)
         self._apply_theme()
 
         self.data = DataCommands(self, lab, self.preferences)
         self.toolbar = Toolbar(lab, self.data.ask_for_file)
-        self.boundary, self.pairs = BoundaryView(lab), PairsView(lab)
+        plot = EditablePlot(hand)
+        self.tools = Tools(hand, plot.flip)
+        self.boundary = BoundaryView(plot, editing_switch(hand), self.tools, SliceControls(lab))
+        self.pairs, self.sigmoid = PairsView(lab), SigmoidView(lab)
+        self.landscape, self.this_step = LandscapeView(hand), ThisStepView(lab)
+        self.runs = RunsView(lab)
         self.cost, self.results = CostView(lab), ResultsView(lab)
         self.notice, self.status = NoticeBar(lab, self.data.review), StatusStrip(lab)
         self.rows, self.loading = RowsView(lab), LoadingBar(lab)
         self.statistics = StatisticsView(lab)
-        self.weights = WeightsView(lab, lambda: self.tabs.setCurrentWidget(self.statistics))
+        self.weights = WeightsView(hand, lambda: self.tabs.setCurrentWidget(self.statistics))
         self.roc = RocView(lab, ThresholdControl(lab))
         self.predict = PredictView(lab, ProbeControls(lab))
         views = {
             "Boundary": self.boundary,
             "All pairs": self.pairs,
+            "Sigmoid": self.sigmoid,
+            "Landscape": self.landscape,
+            "This step": self.this_step,
             "Rows": _rows_tab(lab, self.rows),
             "Statistics": self.statistics,
         }
@@ -63,14 +81,15 @@ class MainWindow(QMainWindow):
             "Weights": self.weights,
             "ROC": self.roc,
             "Predict": self.predict,
+            "Runs": self.runs,
         }
         self.tabs, self.panels = _tabs("Views", views), _tabs("Panels", panels)
         self.pairs.enlarged.connect(lambda: self.tabs.setCurrentWidget(self.boundary))
         lab.scene_changed.connect(self._show_tabs_that_apply)
         self._lay_out()
-        add_menus(self, lab, self.data, [self.tabs, self.panels], self.preferences)
+        add_menus(self, hand, self.data, [self.tabs, self.panels], self.preferences)
 
-        lab.failed.connect(self.report_fault)
+        lab.playback.failed.connect(self.report_fault)
         self.preferences.theme_changed.connect(self._apply_theme)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
         # Loading the engine competes for the GIL, so it waits until the window has been drawn.
@@ -134,7 +153,7 @@ def _tabs(name: str, pages: Mapping[str, QWidget]) -> QTabWidget:
 
 def _rows_tab(lab: Lab, rows: RowsView) -> QWidget:
     """The plot stays in sight above the table, so that a selection shows in both."""
-    return _split(Qt.Orientation.Vertical, {BoundaryView(lab, brief=True): 330, rows: 370})
+    return _split(Qt.Orientation.Vertical, {BoundaryView(ZoomablePlot(lab)): 330, rows: 370})
 
 
 def _split(direction: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:

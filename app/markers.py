@@ -4,13 +4,15 @@ import math
 from functools import cache
 from typing import Literal
 
+import numpy as np
 from PySide6.QtCore import QLineF, QPointF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap, QPolygonF
+from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPainterPath, QPen, QPixmap, QPolygonF
 
 from app.theme import Theme, theme
+from logreg_core.arrays import Matrix
 from logreg_core.data.classes import REST
 
-Look = Literal["solid", "hollow", "ring", "selected", "cross"]
+Look = Literal["solid", "hollow", "ring", "selected", "cross", "handle", "arrow"]
 
 # Corners, turn in degrees, outer radius, and inner radius for a star. There are 8 shapes and 7
 # colours, so the first 56 classes all differ.
@@ -37,39 +39,73 @@ def marker(level: int, look: Look = "solid", size: float = 9, ratio: float = 2) 
     return _marker(level, look, size, ratio, theme())
 
 
+def ghost_colour(number: int) -> QColor:
+    """Of a pinned run."""
+    return QColor(theme().ghosts[number % len(theme().ghosts)])
+
+
+def stamp(
+    painter: QPainter, pixels: Matrix, level: int, look: Look = "solid", size: float = 9
+) -> None:
+    """Draw a marker centred on each of `pixels`, which is (points, 2)."""
+    centres = pixels[np.abs(pixels).sum(axis=1) < 1e6]
+    if painter.paintEngine().type() == QPaintEngine.Type.Raster:  # stamping a picture is faster
+        picture = marker(level, look, size, round(painter.deviceTransform().m11(), 2))
+        for x, y in (centres - picture.deviceIndependentSize().width() / 2).tolist():
+            painter.drawPixmap(QPointF(x, y), picture)
+        return
+    for x, y in centres.tolist():
+        painter.save()
+        painter.translate(x, y)
+        _draw(painter, level, look, size, theme())
+        painter.restore()
+
+
 @cache
 def _marker(level: int, look: Look, size: float, ratio: float, colours: Theme) -> QPixmap:
-    is_circle = look in ("ring", "selected", "cross")
-    side = 2 * math.ceil(size * (1 if is_circle else 0.72) + (2 if is_circle else 1))
+    is_shape = look in ("solid", "hollow")
+    side = 2 * math.ceil(size * (0.72 if is_shape else 1) + (1 if is_shape else 2))
     picture = QPixmap(round(side * ratio), round(side * ratio))
     picture.setDevicePixelRatio(ratio)
     picture.fill(Qt.GlobalColor.transparent)
     with QPainter(picture) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.translate(side / 2, side / 2)
-        if look == "ring":
-            painter.setOpacity(1 if size > 7 else 0.7)  # small rings come in crowds
-            painter.setPen(QPen(QColor(colours.danger), size / 6))
-            painter.drawEllipse(QPointF(), 0.92 * size, 0.92 * size)
-        elif look == "selected":
-            painter.setPen(QPen(QColor(colours.text), 2))
-            painter.drawRoundedRect(
-                -round(size), -round(size), 2 * round(size), 2 * round(size), 3, 3
-            )
-        elif look == "cross":
-            for colour, width in ((colours.card, 5.5), (colours.text, 2.5)):
-                painter.setPen(QPen(QColor(colour), width))
-                reach = size - 2
-                painter.drawLines([QLineF(-reach, 0, reach, 0), QLineF(0, -reach, 0, reach)])
-        elif look == "hollow":
-            painter.setPen(QPen(colour_of(level), size / 5.5))
-            painter.setBrush(QColor(colours.card))
-            painter.drawPath(_outline(level, size * 0.42))
-        else:
-            outline = _outline(level, size * 0.47)
-            painter.strokePath(outline, QPen(QColor(colours.card), size / 6))
-            painter.fillPath(outline, colour_of(level))
+        _draw(painter, level, look, size, colours)
     return picture
+
+
+def _draw(painter: QPainter, level: int, look: Look, size: float, colours: Theme) -> None:
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    if look == "ring":
+        painter.setOpacity(1 if size > 7 else 0.7)  # small rings come in crowds
+        painter.setPen(QPen(QColor(colours.danger), size / 6))
+        painter.drawEllipse(QPointF(), 0.92 * size, 0.92 * size)
+    elif look == "selected":
+        painter.setPen(QPen(QColor(colours.text), 2))
+        painter.drawRoundedRect(-round(size), -round(size), 2 * round(size), 2 * round(size), 3, 3)
+    elif look == "cross":
+        for colour, width in ((colours.card, size / 2), (colours.text, size / 4.4)):
+            painter.setPen(QPen(QColor(colour), width))
+            reach = size - 2
+            painter.drawLines([QLineF(-reach, 0, reach, 0), QLineF(0, -reach, 0, reach)])
+    elif look == "arrow":
+        painter.setPen(QPen(QColor(colours.danger), 1.8))
+        painter.drawLines(
+            [QLineF(size, 0, x * size, y * size) for x, y in ((-1, 0), (0.3, 0.6), (0.3, -0.6))]
+        )
+    elif look == "handle":
+        painter.setPen(QPen(QColor(colours.accent), 3))
+        painter.setBrush(QColor(colours.card))
+        painter.drawEllipse(QPointF(), size - 1, size - 1)
+    elif look == "hollow":
+        painter.setPen(QPen(colour_of(level), size / 5.5))
+        painter.setBrush(QColor(colours.card))
+        painter.drawPath(_outline(level, size * 0.42))
+    else:
+        outline = _outline(level, size * 0.47)
+        painter.strokePath(outline, QPen(QColor(colours.card), size / 6))
+        painter.fillPath(outline, colour_of(level))
 
 
 def _outline(level: int, radius: float) -> QPainterPath:

@@ -9,13 +9,15 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QTabWidget
 
 from app.commands import DataCommands
+from app.controls.tools import TOOLS
 from app.dialogs.messages import show_message
 from app.preferences import Preferences
-from app.state import Lab
+from app.state.hand import Hand, Tool
+from app.state.lab import Lab
 from app.text import no_shortcut, shortened
 from app.theme import CHOICES
 from logreg_core import __version__
-from logreg_core.lessons import built_in_lessons
+from logreg_core.data.builtin import CANVAS
 from logreg_core.settings import Settings
 
 _OTHER_KEYS = """
@@ -26,12 +28,12 @@ On the boundary plot, the arrow keys pan, + and − zoom, and 0 shows everything
 
 def add_menus(
     window: QMainWindow,
-    lab: Lab,
+    hand: Hand,
     data: DataCommands,
     tabs: list[QTabWidget],
     preferences: Preferences,
 ) -> None:
-    bar = window.menuBar()
+    bar, lab = window.menuBar(), hand.lab
     file = bar.addMenu("&File")
     _add(file, "&Open data…", data.ask_for_file, "Ctrl+O")
     recent = file.addMenu("Open &recent")
@@ -41,11 +43,21 @@ def add_menus(
     file.addSeparator()
     _add(file, "&Quit", window.close, "Ctrl+Q")
 
+    edit = bar.addMenu("&Edit")
+    _add(edit, "&Undo", hand.undo, "Ctrl+Z")
+    _add(edit, "&Redo", hand.redo, "Ctrl+Shift+Z", "Ctrl+Y")
+    edit.addSeparator()
+    for tool, (title, key, _) in TOOLS.items():
+        _add(edit, f"{title} tool", partial(_pick_tool, hand, tool, tabs[0]), key)
+    _add(edit, "&Delete the selected rows", lambda: hand.delete(lab.focus.selection), "Del")
+    edit.addSeparator()
+    _add(edit, "Paint on an &empty canvas", partial(lab.open, CANVAS))
+
     view = bar.addMenu("&View")
-    pages = [(each, position) for each in tabs for position in range(each.count())]
-    for n, (each, position) in enumerate(pages, start=1):
-        _add(view, each.tabText(position), partial(_show_tab, each, position), f"Ctrl+{n}")
-    view.addSeparator()
+    for each, modifier in zip(tabs, ("Ctrl", "Alt"), strict=True):
+        for n in range(each.count()):
+            _add(view, each.tabText(n), partial(_show_tab, each, n), f"{modifier}+{n + 1}")
+        view.addSeparator()
     themes = QActionGroup(view)
     for choice in CHOICES:
         action = _add(view, f"&{choice} theme", partial(preferences.set_theme, choice))
@@ -55,15 +67,13 @@ def add_menus(
 
     training = bar.addMenu("&Training")
     _add(training, "&Train or pause", lab.train_or_pause, "Space", "F5")
-    _add(training, "&Step", lab.step, "Ctrl+Right")
+    _add(training, "&Step", lab.playback.step, "Ctrl+Right")
+    _add(training, "Step &back", lab.playback.step_back, "Ctrl+Left")
+    _add(training, "&Pin run", lab.pin, "Ctrl+P")
     _add(training, "&Reset", lab.reset, "Ctrl+R")
     _add(training, "&Jump to the optimum", lab.jump, "Ctrl+J")
     training.addSeparator()
     _add(training, "&Default settings", lambda: lab.change(partial(replace, settings=Settings())))
-
-    lessons = bar.addMenu("&Lessons")
-    for lesson in built_in_lessons():
-        _add(lessons, no_shortcut(lesson.title), partial(lab.open_lesson, lesson))
 
     help_menu = bar.addMenu("&Help")
     _add(help_menu, "&Keyboard shortcuts", partial(_show_shortcuts, window), "F1")
@@ -73,9 +83,17 @@ def add_menus(
 def _add(menu: QMenu, text: str, run: Callable[[], object], *keys: str) -> QAction:
     action = menu.addAction(text)
     action.setShortcuts([QKeySequence(key) for key in keys])
-    action.setAutoRepeat("Ctrl+Right" in keys)  # only stepping is worth holding a key for
+    action.setAutoRepeat(
+        not {"Ctrl+Right", "Ctrl+Left"}.isdisjoint(keys)
+    )  # only stepping is worth holding a key for
     action.triggered.connect(lambda: run())
     return action
+
+
+def _pick_tool(hand: Hand, tool: Tool, views: QTabWidget) -> None:
+    is_in_use = hand.tool == tool and views.currentIndex() == 0
+    views.setCurrentIndex(0)
+    hand.pick(None if is_in_use else tool)
 
 
 def _show_tab(tabs: QTabWidget, position: int) -> None:

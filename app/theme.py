@@ -27,6 +27,7 @@ class Theme:
     danger_tint: str
     classes: tuple[str, ...]  # after Okabe and Ito, whose colours survive colour blindness
     rest: str
+    ghosts: tuple[str, ...]  # for pinned runs, and unlike the first classes
 
 
 LIGHT = Theme(
@@ -45,6 +46,7 @@ LIGHT = Theme(
     danger_tint="#fde7e5",
     classes=("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8a7b00"),
     rest="#7b8594",
+    ghosts=("#8e44d6", "#c2185b", "#8a5a2b", "#64748b", "#4a55c8", "#5b6b00", "#c75000"),
 )
 DARK = Theme(
     window="#12161c",
@@ -62,6 +64,7 @@ DARK = Theme(
     danger_tint="#46242a",
     classes=("#3f9fe0", "#f2b024", "#22bf91", "#e08fbd", "#a5dcfa", "#f07a2b", "#f0e442"),
     rest="#929cab",
+    ghosts=("#c79bff", "#ff86b4", "#d2a679", "#a8b4c6", "#9fa8ff", "#c3d45a", "#ffa366"),
 )
 CHOICES = ("System", "Light", "Dark")
 _current = LIGHT

@@ -124,6 +124,8 @@ def empty_out(layout: QLayout) -> None:
 
 def restyle(widget: QWidget, name: str, value: bool) -> None:
     """Set a property that the style sheet looks at."""
+    if widget.property(name) == value:
+        return
     widget.setProperty(name, value)
     widget.style().unpolish(widget)
     widget.style().polish(widget)

@@ -9,3 +9,4 @@ Vector = NDArray[np.float64]
 Matrix = NDArray[np.float64]
 Indices = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
+Memory = tuple[NDArray[Any], ...]  # what an optimizer carries from one step to the next

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields
 from numbers import Real
 from typing import Any
 
@@ -19,6 +19,7 @@ class Option:
     whole: bool = False
     choices: Mapping[str, str] | None = None  # value → how the window says it
     live: bool = False  # a run in progress takes it up; any other change starts a new run
+    same_problem: bool = False  # the new run has the same rows, terms and cost
 
 
 def _declare(default: Any, label: str, text: str, **rules: Any) -> Any:
@@ -77,6 +78,7 @@ class Settings:
             "adam": "Adam",
             "newton": "Newton",
         },
+        same_problem=True,
     )
     batch_size: int = _declare(
         32,
@@ -84,6 +86,7 @@ class Settings:
         "Rows in each update of mini-batch descent.",
         limits=(1, 10**9),
         whole=True,
+        same_problem=True,
     )
     degree: int = _declare(
         1,
@@ -114,6 +117,7 @@ class Settings:
             "uniform": "Random, 0 to 1",
             "normal": "Random, normal",
         },
+        same_problem=True,
     )
     seed: int = _declare(
         0, "Seed", "Fixes the test split and a random start.", limits=(0, 2**32 - 1), whole=True
@@ -148,9 +152,15 @@ class Settings:
                 "Use another optimizer, or the L2 penalty."
             )
 
+    def differences(self, other: "Settings") -> list[str]:
+        return [name for name in OPTIONS if getattr(self, name) != getattr(other, name)]
+
     def needs_new_run(self, earlier: "Settings") -> bool:
-        live = {name: getattr(earlier, name) for name, option in OPTIONS.items() if option.live}
-        return replace(self, **live) != earlier
+        return not all(OPTIONS[name].live for name in self.differences(earlier))
+
+    def needs_new_problem(self, earlier: "Settings") -> bool:
+        changed = (OPTIONS[name] for name in self.differences(earlier))
+        return not all(option.live or option.same_problem for option in changed)
 
 
 OPTIONS: dict[str, Option] = {each.name: each.metadata["option"] for each in fields(Settings)}

@@ -5,7 +5,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QSizePolicy
 
 from app.markers import marker
-from app.state import Lab
+from app.state.lab import Lab
 from app.text import label, no_shortcut, shortened
 from app.view import View
 from app.widgets import column, combo, described, empty_out, holding, row, scrolling

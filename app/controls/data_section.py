@@ -6,15 +6,15 @@ from PySide6.QtWidgets import QCheckBox
 
 from app.controls.number_edit import NumberEdit
 from app.controls.shape_controls import ShapeControls
-from app.state import Lab
+from app.state.lab import Lab
+from app.state.shelf import built_in_name
 from app.text import label, tooltip
 from app.view import View
 from app.widgets import button, column, combo, described, holding, row
-from logreg_core.data.builtin import BUILT_IN
-from logreg_core.data.source import Shape
-from logreg_core.data.table import Table
+from logreg_core.data.builtin import BUILT_IN, CANVAS
 from logreg_core.data.task import is_measurement, middle_cut
-from logreg_core.live.scene import Setup
+from logreg_core.live.setup import Setup
+from logreg_core.live.takes import Take
 from logreg_core.messages import counted, short_number
 from logreg_core.settings import typed_number
 
@@ -23,7 +23,6 @@ class DataSection(View):
     def __init__(self, lab: Lab, review: Callable[[], None]) -> None:
         super().__init__(lab)
         self.source = combo("Data", "A built-in table. Open data… reads your own.", self._open)
-        self._own_table: Table | None = None
         self.summary = label(muted=True, wrap=True)
         self.target = combo("Class column", "The column to predict", self._choose_target)
         self.cut = described(
@@ -56,17 +55,14 @@ class DataSection(View):
         problem = self.lab.scene.problem
         table, task = problem.table, problem.task
         self.source.clear()
-        for name, title in BUILT_IN.items():
+        built_in = built_in_name(table)
+        for own in [] if built_in else [table]:
+            self.source.addItem(own.name)
+        for position, shelved in enumerate(self.lab.shelf.setups):
+            self.source.addItem(shelved.table.name, position)
+        for name, title in {**BUILT_IN, CANVAS: "Empty canvas"}.items():
             self.source.addItem(title, name)
-        source = table.origin.source if table.origin else None
-        built_in = source.name if isinstance(source, Shape) else source
-        if not isinstance(built_in, str):
-            self._own_table = table
-        if self._own_table:  # it stays on offer, since a pasted table has no file to go back to
-            self.source.insertItem(0, self._own_table.name)
-        self.source.setCurrentIndex(
-            self.source.findData(built_in) if isinstance(built_in, str) else 0
-        )
+        self.source.setCurrentIndex(self.source.findData(built_in) if built_in else 0)
 
         self.target.clear()
         for n, each in enumerate(table.columns):
@@ -89,11 +85,11 @@ class DataSection(View):
         self.summary.setToolTip(tooltip("\n".join(problem.notes)) if problem.notes[3:] else "")
 
     def _open(self, position: int) -> None:
-        own = self._own_table
-        if name := self.source.itemData(position):
-            self.lab.open(name)
-        elif own and own.origin and own is not self.lab.scene.setup.table:
-            self.lab.open(own.origin.source, own.origin.reading, ready=own)
+        chosen = self.source.itemData(position)
+        if isinstance(chosen, str):
+            self.lab.open(chosen)
+        elif chosen is not None:
+            self.lab.restore(Take(self.lab.shelf.setups[chosen]))
         self.show_scene()  # the box names what is on show, until the new table is
 
     def _choose_target(self, position: int) -> None:

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QRadioButton
 
 from app.dialogs.features import FeaturesDialog
-from app.state import Lab
+from app.state.lab import Lab
 from app.text import label
 from app.view import View
 from app.widgets import column, combo, described, holding, row
@@ -49,7 +49,8 @@ class FeatureSection(View):
         for box, feature in zip((self.across, self.up), axes, strict=True):
             box.clear()
             box.addItems(titles)
-            box.setCurrentIndex(-1 if feature is None else self._offered.index(feature))
+            box.addItems(["none: one feature"] * (box is self.up))
+            box.setCurrentIndex(len(titles) if feature is None else self._offered.index(feature))
         for widget in (self._up_row, self.on_pair, self.on_chosen):
             widget.setVisible(len(titles) > 1)
         (self.on_pair if setup.on_pair else self.on_chosen).setChecked(True)
@@ -58,7 +59,7 @@ class FeatureSection(View):
         self.on_chosen.setText(f"Train on {count}chosen {noun}…")
 
     def _put(self, axis: int, position: int) -> None:
-        feature = self._offered[position]
+        feature = (*self._offered, None)[position]
         self.lab.change(lambda setup: setup.with_axis(axis, feature))
 
     def _ask(self) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox
 
 from app.controls.log_slider import LogSlider
 from app.controls.number_edit import NumberEdit
-from app.state import Lab
+from app.state.lab import Lab
 from app.text import label
 from app.view import View
 from app.widgets import column, combo, described, row
@@ -105,6 +105,14 @@ class _ChoiceSetting(View):
         self.box.setCurrentIndex(self._values.index(value))
 
 
+class _StartSetting(_ChoiceSetting):
+    def show_scene(self) -> None:
+        super().show_scene()
+        if self.lab.scene.setup.start is not None:
+            self.box.setPlaceholderText("Set by hand")
+            self.box.setCurrentIndex(-1)
+
+
 class _SwitchSetting(View):
     def __init__(self, lab: Lab, name: str) -> None:
         super().__init__(lab)
@@ -119,6 +127,8 @@ class _SwitchSetting(View):
 
 def editor_for(lab: Lab, name: str) -> View:
     option = OPTIONS[name]
+    if name == "init":
+        return _StartSetting(lab, name)
     if option.choices or (option.whole and option.limits and option.limits[1] < 10):
         return _ChoiceSetting(lab, name)
     return NumberSetting(lab, name) if option.limits else _SwitchSetting(lab, name)

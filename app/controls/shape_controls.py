@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from app.controls.number_edit import NumberEdit
-from app.state import Lab
+from app.state.lab import Lab
 from app.text import label
 from app.widgets import column, described, row
 from logreg_core.data.source import Shape
@@ -31,7 +31,8 @@ class ShapeControls(QWidget):
 
     @property
     def _shape(self) -> Shape | None:
-        origin = self.lab.scene.setup.table.origin
+        table = self.lab.scene.setup.table
+        origin = None if table.is_edited else table.origin
         return origin.source if origin and isinstance(origin.source, Shape) else None
 
     def _show(self) -> None:

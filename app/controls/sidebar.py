@@ -11,7 +11,7 @@ from app.controls.data_section import DataSection
 from app.controls.feature_section import FeatureSection
 from app.controls.log_slider import LogSlider
 from app.controls.setting_editors import AlphaSetting, RateSetting, SlidSetting, editor_for
-from app.state import Lab
+from app.state.lab import Lab
 from app.text import label
 from app.theme import icon_path
 from app.widgets import button, column, holding, reveal, scrolling

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider
 
 from app.controls.setting_editors import NumberSetting
-from app.state import Lab
+from app.state.lab import Lab
 from app.widgets import described, move_quietly
 from logreg_core.settings import OPTIONS
 

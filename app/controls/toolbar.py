@@ -4,13 +4,14 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QSizePolicy, QSlider
+from PySide6.QtWidgets import QSlider
 
-from app.state import Lab
+from app.controls.timeline import TimelineSlider
+from app.state.lab import Lab
 from app.text import label
 from app.theme import icon_path
 from app.view import View
-from app.widgets import button, column, described, holding, row
+from app.widgets import button, column, described, holding, move_quietly, row
 from logreg_core.live.pace import AUTO, PACES
 
 _TRAIN_TEXT = {"paused": "Train", "training": "Pause", "finished": "Train again"}
@@ -22,8 +23,9 @@ class Toolbar(View):
         opener = button("Open data…", "Open a table of your own (Ctrl+O)", open_data)
         self.train = button("Train", "Train or pause (Space)", lab.train_or_pause, "primary")
         self.train.setFixedWidth(self.fontMetrics().horizontalAdvance("Train again") + 56)
-        self.step = button("Step", "Take one step (Ctrl+Right)", lab.step)
+        self.step = button("Step", "Take one step (Ctrl+Right)", lab.playback.step)
         reset = button("Reset", "Go back to step 0 (Ctrl+R)", lab.reset)
+        pin = button("Pin run", "Keep this run as a ghost, to compare with (Ctrl+P)", lab.pin)
         self.speed = described(
             QSlider(Qt.Orientation.Horizontal),
             "Speed",
@@ -31,30 +33,35 @@ class Toolbar(View):
         )
         self.speed.setMaximum(len(PACES) - 1)
         self.speed.setPageStep(1)
-        self.speed.setFixedWidth(130)
+        self.speed.setFixedWidth(100)
         self.speed.setValue(PACES.index(AUTO))
-        self.speed.valueChanged.connect(self._set_pace)
+        self.speed.valueChanged.connect(lambda n: lab.playback.set_pace(PACES[n]))
         self.pace = label(AUTO.label)
         self.counter = label()
-        self.counter.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.counter.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.pace.setFixedWidth(self.fontMetrics().horizontalAdvance("100,000/s "))
+        self.counter.setFixedWidth(self.fontMetrics().horizontalAdvance("step 100,000,000"))
+        self.timeline = described(
+            TimelineSlider(lab.playback),
+            "Timeline",
+            "Go back to any step. Ctrl+Left goes back one.",
+        )
+        timeline = row(label("Timeline", muted=True), self.timeline, self.counter, wide=1)
         self._icons = {name: QIcon(icon_path(f"{name}.svg")) for name in ("play", "pause")}
         speed = row(label("Speed", muted=True), self.speed, self.pace, margins=(16, 0, 0, 0))
-        running = row(self.train, self.step, reset, margins=(14, 0, 0, 0))
-        bar = row(opener, running, speed, self.counter, margins=(12, 5, 20, 8), wide=3)
+        running = row(self.train, self.step, reset, pin, margins=(14, 0, 0, 0))
+        bar = row(opener, running, speed, timeline, margins=(12, 5, 12, 8), wide=3)
         self.setLayout(column(holding(bar, "toolbar")))
         self._shown = ""
 
     def show_frame(self) -> None:
         activity, frame = self.lab.activity, self.lab.frame
         self.counter.setText(f"step {frame.lead.snapshot.step if frame else 0:,}")
+        self.timeline.show_frame()
+        self.pace.setText(self.lab.playback.pace.label)
+        move_quietly(self.speed, PACES.index(self.lab.playback.pace))
         if activity != self._shown:
             self._shown = activity
             self.train.setText(_TRAIN_TEXT[activity])
             self.train.setAccessibleName(_TRAIN_TEXT[activity])
             self.train.setIcon(self._icons["pause" if activity == "training" else "play"])
             self.step.setEnabled(activity != "finished")
-
-    def _set_pace(self, position: int) -> None:
-        self.pace.setText(PACES[position].label)
-        self.lab.set_pace(PACES[position])

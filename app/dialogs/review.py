@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit, QTabWidget, QWidget
 
 from app.dialogs.preview import KIND, Preview
 from app.dialogs.reading_form import ReadingForm
-from app.state import Lab
+from app.state.lab import Lab
 from app.text import label
 from app.widgets import button, column, described, restyle, row
 from logreg_core.data.loading import read

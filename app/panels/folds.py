@@ -1,6 +1,6 @@
 """Cross-validation, on request."""
 
-from app.state import Lab
+from app.state.lab import Lab
 from app.text import label
 from app.view import View
 from app.widgets import button, column, combo, reveal, row

@@ -4,7 +4,7 @@ import time
 
 from PySide6.QtWidgets import QFrame, QProgressBar
 
-from app.state import Lab
+from app.state.lab import Lab
 from app.text import label, shortened
 from app.widgets import button, row
 from logreg_core.data.source import name_of

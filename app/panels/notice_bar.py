@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
-from app.state import Lab
+from app.state.lab import Lab
 from app.text import label
 from app.widgets import button, restyle, row
 from logreg_core.data.source import Reading, Source

@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from app.markers import colour_of
-from app.state import Lab
+from app.state.lab import Lab
 from app.tables import LEFT, RIGHT
 from app.text import label
 from app.theme import theme
@@ -53,7 +53,7 @@ class PredictView(TextView):
         editors = scrolling(column(inputs, None, margins=(0, 4, 2, 0)))
         parts = self.answer, self.chances, editors, self.caption
         self.setLayout(column(*parts, margins=(12, 10, 12, 8), tall=2))
-        lab.probe_changed.connect(self.show_text)
+        lab.focus.probe_changed.connect(self.show_text)
 
     def show_scene(self) -> None:
         scene = self.lab.scene
@@ -62,7 +62,7 @@ class PredictView(TextView):
         self.caption.setText(f"The cross on the plot is this row.{off_slice}")
 
     def show_text(self) -> None:
-        frame, probe = self.lab.frame, self.lab.probe
+        frame, probe = self.lab.frame, self.lab.focus.probe
         model = frame.lead.evaluation.model if frame else None
         found = prediction_at(model, probe) if model and probe else None
         if model is None or found is None:

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from app.panels.confusion import ConfusionTable
 from app.panels.equations import Equations
 from app.panels.row_choice import RowChoice
-from app.state import Lab
+from app.state.lab import Lab
 from app.text import label, tooltip
 from app.view import TextView
 from app.widgets import column, row, scrolling

@@ -3,11 +3,12 @@
 import numpy as np
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
+from app.background import Trailing
 from app.panels.confusion import ConfusionTable
 from app.panels.folds import Folds
 from app.panels.row_choice import RowChoice
 from app.plots.roc_plot import RocPlot
-from app.state import Lab
+from app.state.lab import Lab
 from app.text import label, shortened
 from app.view import TextView
 from app.widgets import column, combo, row, scrolling
@@ -36,7 +37,9 @@ class RocView(TextView):
             grid.addWidget(label(title, muted=True), n, 0)
             grid.addWidget(figure, n, 1)
         self.folds = Folds(lab)
-        self._ranked: tuple[Model, bool, Ranking] | None = None
+        self._ranking: Trailing[tuple[Model, bool], Ranking] = Trailing(
+            lab.background, lambda request, _: rank(*request), self.refresh
+        )
         parts = (
             row(self.rows, self.kind, wide=1),
             threshold,
@@ -92,21 +95,9 @@ class RocView(TextView):
 
     def _ranking_for(self, model: Model) -> Ranking | None:
         """The newest for these rows. Sorting many takes a while, so it may trail the run."""
-        is_test, problem, background = self.rows.is_test, model.problem, self.lab.background
-        if self._ranked and (self._ranked[0].problem, self._ranked[1]) != (problem, is_test):
-            self._ranked = None
-        if self._ranked is None or not np.array_equal(self._ranked[0].theta, model.theta):
-            if len(problem.rows) * len(model.theta) < _QUICK_CELLS:
-                self._ranked = model, is_test, rank(model, is_test)
-            elif background.progress(id(self)) is None:
-                background.submit(
-                    id(self), lambda _: (model, is_test, rank(model, is_test)), self._take
-                )
-        return self._ranked[2] if self._ranked else None
-
-    def _take(self, ranked: tuple[Model, bool, Ranking]) -> None:
-        self._ranked = ranked
-        self.refresh()
+        is_test, problem = self.rows.is_test, model.problem
+        quick = len(problem.rows) * len(model.theta) < _QUICK_CELLS
+        return self._ranking.result((problem, is_test), (model, is_test), quick)
 
     def _restyle(self) -> None:
         self.show_scene()

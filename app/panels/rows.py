@@ -9,7 +9,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTableView
 
 from app.panels.rows_model import RowsDelegate, RowsModel
-from app.state import Lab
+from app.state.lab import Lab
 from app.tables import DataTable
 from app.text import label
 from app.view import View
@@ -48,7 +48,7 @@ class RowsView(View):
         self._painted_at = 0.0
         self._shown: Problem | None = None
         self._sorted_for: Evaluation | None = None
-        lab.selection_changed.connect(self._follow_selection)
+        lab.focus.selection_changed.connect(self._follow_selection)
 
     def show_scene(self) -> None:
         problem, earlier = self.lab.scene.problem, self.model.rows
@@ -112,13 +112,13 @@ class RowsView(View):
             ranges = map(selection.at, range(selection.count()))
             rows = [self.model.order[each.top() : each.bottom() + 1] for each in ranges]
             self._selecting = True
-            self.lab.select(np.concatenate(rows) if rows else np.empty(0, int))
+            self.lab.focus.select(np.concatenate(rows) if rows else np.empty(0, int))
             self._selecting = False
 
     def _follow_selection(self, scroll: bool = True) -> None:
         if not self.isVisible() or self._shown is not self.lab.scene.problem:
             return
-        model, selection = self.model, self.lab.selection
+        model, selection = self.model, self.lab.focus.selection
         model.is_selected[:] = False
         model.is_selected[selection] = True
         chosen = f", {len(selection):,} selected" if len(selection) else ""

@@ -3,7 +3,7 @@
 from PySide6.QtGui import QGuiApplication, QResizeEvent
 
 from app.panels.text_table import TextTable
-from app.state import Lab
+from app.state.lab import Lab
 from app.text import label
 from app.view import View
 from app.widgets import button, column, combo, described, refill, row

@@ -7,7 +7,7 @@ from itertools import zip_longest
 from PySide6.QtWidgets import QLabel, QWidget
 
 from app.markers import marker
-from app.state import Lab
+from app.state.lab import Lab
 from app.text import label, shortened, tooltip
 from app.view import View
 from app.widgets import button, column, holding, row
@@ -81,7 +81,7 @@ class StatusStrip(View):
             each.setVisible(line is not None)
 
     def _wait(self) -> None:
-        if self.lab.frame:
+        if self.lab.frame or not self.lab.scene.problem.can_train:
             self._had_frame_at = time.monotonic()
         else:
             self.refresh()
@@ -89,16 +89,18 @@ class StatusStrip(View):
     def _current_lines(self) -> list[Line]:
         lab, answers = self.lab, self.lab.answers
         if lab.frame:
-            settings = lab.scene.setup.settings
             return status_lines(
-                lab.activity, lab.frame.lead, settings, answers.optimum, answers.statistics
+                lab.activity, lab.frame, lab.scene, answers.optimum, answers.statistics
             )
         if lab.activity == "finished":
             return [Line("The run could not start. Press Reset to try again.")]
-        if time.monotonic() > self._had_frame_at + _PATIENCE_SECONDS:
+        if (
+            lab.scene.problem.can_train
+            and time.monotonic() > self._had_frame_at + _PATIENCE_SECONDS
+        ):
             return [
                 Line(
                     "Getting ready. Each kind of model is compiled once, which takes a few seconds."
                 )
             ]
-        return [starting_line(lab.activity)]
+        return [starting_line(lab.activity, lab.scene)]

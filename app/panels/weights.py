@@ -3,20 +3,24 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem
 
 from app.markers import colour_of
 from app.panels.text_table import TextTable
-from app.state import Lab
+from app.plots.model_choice import ModelChoice
+from app.state.hand import Hand
 from app.tables import Index
 from app.text import label
 from app.theme import theme
 from app.view import TextView
-from app.widgets import button, column, combo, described, refill, row
-from logreg_core.analysis.wording import score_names
+from app.widgets import button, column, described, row
 from logreg_core.arrays import Vector
+from logreg_core.messages import InputError
+from logreg_core.settings import typed_number
+
+_OWN_UNITS, _AS_TRAINED = 1, 2
 
 
 class _Bars(QStyledItemDelegate):
@@ -32,12 +36,16 @@ class _Bars(QStyledItemDelegate):
 
 
 class WeightsView(TextView):
-    def __init__(self, lab: Lab, show_statistics: Callable[[], None]) -> None:
-        super().__init__(lab)
-        self.score = combo("Weights of", "Whose weights to show", lambda _: self.show_text())
+    def __init__(self, hand: Hand, show_statistics: Callable[[], None]) -> None:
+        super().__init__(lab := hand.lab)
+        self.hand = hand
         self.table = described(
             TextTable(("Term", "Own units", "As trained", "")), "Weights", "The current weights"
         )
+        self.table.texts.editable = (_OWN_UNITS, _AS_TRAINED)
+        # Queued, since the new run resets the table that the editor is still open in.
+        self.table.texts.typed.connect(self._typed, Qt.ConnectionType.QueuedConnection)
+        self.table.setSelectionMode(TextTable.SelectionMode.SingleSelection)
         self._bars = _Bars(self.table)
         self.table.setItemDelegateForColumn(3, self._bars)
         header = self.table.horizontalHeader()
@@ -51,23 +59,33 @@ class WeightsView(TextView):
             show_statistics,
             "link",
         )
-        parts = row(self.score, more, wide=0), self.table, self.caption
+        parts = row(ModelChoice(lab, "Weights of"), None, more), self.table, self.caption
         self.setLayout(column(*parts, margins=(12, 10, 12, 8), tall=1))
 
     def show_scene(self) -> None:
         problem = self.lab.scene.problem
-        refill(self.score, score_names(problem))
-        comparable = "so they compare" if problem.scaled else "in mixed units"
-        self.caption.setText(f"At the current step. Bars are as trained, {comparable}.")
+        comparable = "standardised" if problem.scaled else "in mixed units"
+        self.caption.setText(f"Double-click a weight to type it. Bars are {comparable}.")
 
     def show_text(self) -> None:
         if self.lab.frame is None:
             self.table.show_rows([])
             return
-        model, score = self.lab.frame.lead.evaluation.model, self.score.currentIndex()
+        model, score = self.lab.frame.lead.evaluation.model, self.lab.focus.score
         theta, classes = model.theta[score], model.problem.classes
         slopes = np.append(0, theta[1:])  # the intercept would dwarf the rest
         self._bars.lengths = slopes / (np.abs(slopes).max() or 1)
         self._bars.colour = colour_of(classes.levels[classes.positives[score]])
         weights = zip(model.problem.term_names, model.coefficients[score], theta, strict=True)
         self.table.show_rows([(name, f"{b + 0:.4g}", f"{t + 0:.4g}", "") for name, b, t in weights])
+
+    def _typed(self, term: int, column: int, text: str) -> None:
+        if self.lab.frame is None:
+            return
+        try:
+            weight = typed_number(text, "A weight")
+        except InputError as error:
+            self.lab.refuse(error)
+            return
+        model, score = self.lab.frame.lead.evaluation.model, self.lab.focus.score
+        self.hand.set_weights(model.with_weight(score, term, weight, column == _OWN_UNITS))

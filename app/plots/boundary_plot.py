@@ -1,25 +1,22 @@
 """One plane: shading, boundary, rows and rings."""
 
-from dataclasses import replace
-
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Signal
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtGui import QImage, QPainter
 
 from app.background import Background
-from app.markers import Look, marker
+from app.markers import Look, stamp
 from app.plots.axes import Axis
-from app.plots.canvas import Canvas, dashed, draw_segments, stamp
+from app.plots.canvas import Canvas
 from app.plots.pictures import density_picture, shading_picture
+from app.plots.tracing import Picture, Tracing, draw_tracing, trace
 from app.text import shortened
-from app.theme import theme
-from logreg_core.analysis.boundary import boundary, shading
+from logreg_core.analysis.boundary import shading
 from logreg_core.analysis.crowd import MOST_POINTS, Crowd, crowd_in
 from logreg_core.analysis.metrics import Evaluation
 from logreg_core.analysis.plane import Plane
 from logreg_core.analysis.readout import about_place, about_row
 from logreg_core.arrays import Indices, Matrix
-from logreg_core.training.optimum import Optimum
 
 _NO_ROWS = np.empty(0, int)
 _REACH = 9  # pixels from the pointer to a row that it points at
@@ -33,11 +30,9 @@ class BoundaryPlot(Canvas):
         self._worker = background
         self._small = small
         self.plane: Plane | None = None
-        self.evaluation: Evaluation | None = None
+        self.picture, self.tracing = Picture(), Tracing()
+        self.keeps_view = False  # even when the rows outgrow it, as during a drag
         self.crowd = Crowd(_NO_ROWS)
-        self.segments: Matrix = np.empty((0, 2, 2))
-        self.best_segments = self.segments  # of the optimum
-        self._optimum: Optimum | None = None
         self.ringed: Indices = _NO_ROWS
         self._shading = QImage()
         self._density = QImage()
@@ -46,32 +41,39 @@ class BoundaryPlot(Canvas):
         self.add_layer(self._draw_marks)
         self.box.sigRangeChanged.connect(self._view_changed)
 
+    @property
+    def evaluation(self) -> Evaluation | None:
+        return self.picture.evaluation
+
     def show_plane(self, plane: Plane | None) -> None:
         earlier, self.plane = self.plane, plane
         if plane is not earlier:
-            self.evaluation, self.crowd = None, Crowd(_NO_ROWS)
+            self.picture, self.crowd = Picture(), Crowd(_NO_ROWS)
         if plane is None:
             self.set_titles("", "")
             self._show_crowd(self.crowd)
             return
         longest = 22 if self._small else 44
-        titles = (axis.column.name if self._small else axis.column.title for axis in plane.axes)
+        titles = [axis.column.name if self._small else axis.column.title for axis in plane.axes]
+        levels = [axis.column.levels if axis.is_strips else None for axis in plane.axes]
+        if plane.is_sigmoid:
+            titles[1], levels[1] = f"P({plane.problem.classes.names[1]})", None
         self.set_titles(*(shortened(title, longest) for title in titles))
-        for side, axis in zip(("bottom", "left"), plane.axes, strict=True):
-            self.axes[side].set_levels(axis.column.levels if axis.is_strips else None)
-        if earlier is None or (earlier.x.span, earlier.y.span) != (plane.x.span, plane.y.span):
+        for side, strips in zip(("bottom", "left"), levels, strict=True):
+            self.axes[side].set_levels(strips)
+        spans = earlier and (earlier.x.span, earlier.y.span)
+        if spans != (plane.x.span, plane.y.span) and not self.keeps_view:
             self.show_everything()
         self._view_changed()
 
-    def show_evaluation(
-        self, evaluation: Evaluation | None, optimum: Optimum | None = None
-    ) -> None:
+    def show_picture(self, picture: Picture) -> None:
+        evaluation = picture.evaluation
         if self.plane is None or (
             evaluation and evaluation.model.problem is not self.plane.problem
         ):
-            evaluation = None
-        if (evaluation, optimum) != (self.evaluation, self._optimum):
-            self.evaluation, self._optimum = evaluation, optimum
+            picture = Picture()
+        if picture != self.picture:
+            self.picture = picture
             self._trace_model()
 
     def show_everything(self) -> None:
@@ -102,7 +104,7 @@ class BoundaryPlot(Canvas):
     def read_out(self, pointer: QPointF) -> list[str]:
         if self.plane is None:
             return []
-        model = self.evaluation.model if self.evaluation else None
+        model = self.picture.model
         rows = self.rows_near(pointer)
         if not len(rows):
             lines = about_place(self.plane, model, *self.to_place(pointer)) if model else []
@@ -134,23 +136,16 @@ class BoundaryPlot(Canvas):
         self.crowd_changed.emit()
 
     def _trace_model(self) -> None:
-        plane, evaluation = self.plane, self.evaluation
-        if plane is None or evaluation is None or evaluation.model.is_blank:
-            self._shading, self.segments, self.ringed = QImage(), np.empty((0, 2, 2)), _NO_ROWS
-            self.best_segments = self.segments
-        else:
+        plane, evaluation, model = self.plane, self.evaluation, self.picture.model
+        self._shading, self.tracing, self.ringed = QImage(), Tracing(), _NO_ROWS
+        if plane:
             levels, rows = plane.problem.classes.levels, self.crowd.rows
             cells = 40 if self._small or len(levels) > 20 else 96
-            grid = shading(plane, evaluation.model, *self.spans, cells)
-            self._shading = shading_picture(grid, levels, 0.16 if self.crowd.density else 0.36)
-            self.segments = boundary(plane, evaluation.model, *self.spans, cells)
-            self.best_segments = self.segments[:0]
-            if self._optimum and self._optimum.attained.any():
-                best = replace(
-                    evaluation.model, theta=self._optimum.in_place_of(evaluation.model.theta)
-                )
-                self.best_segments = boundary(plane, best, *self.spans, cells)
-            self.ringed = rows[evaluation.predicted[rows] != plane.problem.labels[rows]]
+            self.tracing = trace(plane, self.picture, *self.spans, cells)
+            if evaluation and model and not model.is_blank:
+                grid = shading(plane, model, *self.spans, cells)
+                self._shading = shading_picture(grid, levels, 0.16 if self.crowd.density else 0.36)
+                self.ringed = rows[evaluation.predicted[rows] != plane.problem.labels[rows]]
         self._regions.update()
         self.update_readout()
 
@@ -158,7 +153,7 @@ class BoundaryPlot(Canvas):
         crowded = len(self.crowd.rows) > 600 or self.crowd.density is not None
         size = (6.5 if self._small else 9.5) * (0.72 if crowded else 1)
         size *= 0.8 if crowded and look == "ring" else 1
-        stamp(painter, marker(level, look, size, self.devicePixelRatioF()), self.pixels_of(rows))
+        stamp(painter, self.pixels_of(rows), level, look, size)
 
     def _draw_shading(self, painter: QPainter) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
@@ -180,9 +175,5 @@ class BoundaryPlot(Canvas):
             self.stamp_rows(painter, rows[(labels == label) & is_test], level, "hollow")
 
     def _draw_marks(self, painter: QPainter) -> None:
-        if len(self.best_segments):
-            ends = self.to_pixels(self.best_segments[..., 0], self.best_segments[..., 1])
-            draw_segments(painter, dashed(ends), QColor(theme().muted), 1.4)
-        ends = self.to_pixels(self.segments[..., 0], self.segments[..., 1])
-        draw_segments(painter, ends, QColor(theme().text), 1.4 if self._small else 2)
+        draw_tracing(painter, self, self.tracing, 1.4 if self._small else 2)
         self.stamp_rows(painter, self.ringed, 0, "ring")

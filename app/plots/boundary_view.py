@@ -1,82 +1,93 @@
 """The Boundary tab: the large plot, its key and its caption."""
 
-from PySide6.QtWidgets import QCheckBox
+from PySide6.QtWidgets import QWidget
 
-from app.plots.legend import Legend
+from app.plots.legend import class_entries
+from app.plots.plot_view import PlotView
+from app.plots.tracing import Ghost, Picture
 from app.plots.zoomable_plot import ZoomablePlot
-from app.state import Lab
-from app.text import label
-from app.view import View
-from app.widgets import button, column, described, row
+from app.widgets import button, described
 from logreg_core.messages import listed
 
 
-class BoundaryView(View):
-    def __init__(self, lab: Lab, brief: bool = False) -> None:
-        """A `brief` view is the one above the table of rows."""
-        super().__init__(lab)
-        self._brief = brief
-        self.plot = described(ZoomablePlot(lab), "Boundary plot", "")
+class BoundaryView(PlotView):
+    def __init__(self, plot: ZoomablePlot, *extras: QWidget) -> None:
+        """`extras` are the tools' switch, the tools and the slice. Above Rows it has none."""
+        super().__init__(lab := plot.lab)
+        self._brief = not extras
+        self.plot = described(plot, "Boundary plot", "")
         self.plot.setAccessibleDescription("Arrow keys pan, plus and minus zoom, 0 shows all.")
         self.plot.setToolTip("")  # the plot reads out what is under the pointer instead
         self.plot.setMinimumHeight(150)
-        self.legend = Legend()
-        self.caption = label(muted=True, wrap=True)
         self.whole = button(
             "Show all", "Undo zooming and panning (0)", self.plot.show_everything, "link"
         )
-        self.optimum = described(
-            QCheckBox("optimum"), "Show the optimum", "Dashed here, and as a floor on the cost plot"
+        self.own_lines = self.switch(
+            "0.5 lines", "Each class's own line", "Where each class's own model gives 0.5"
         )
-        self.optimum.setProperty("muted", True)
-        self.optimum.clicked.connect(lab.answers.set_drawn)
-        self.setLayout(
-            column(
-                row(self.legend, self.whole, self.optimum, wide=0, margins=(8, 0, 0, 0)),
-                self.plot,
-                row(self.caption, margins=(8, 0, 0, 0)),
-                margins=(6, 9, 14, 8),
-                spacing=4,
-                tall=1,
+        self.optimum = self.switch(
+            "optimum", "Show the optimum", "Dashed here, and as a floor on the cost plot"
+        )
+        self.optimum.clicked.connect(lambda: lab.answers.set_drawn(not lab.answers.is_drawn))
+        if extras:
+            editing, tools, slices = extras
+            self.lay_out(
+                [self.whole, self.own_lines, self.optimum, editing], tools, plot, slices, tall=1
             )
-        )
+        else:
+            self.lay_out([self.whole, self.own_lines, self.optimum], plot)
         self.plot.crowd_changed.connect(self._explain)
 
     def show_scene(self) -> None:
-        self.legend.show_problem(self.lab.scene.problem)
+        problem = self.lab.scene.problem
+        self.legend.show_entries(class_entries(problem))
+        self.own_lines.setVisible(problem.models > 1)
         self.plot.show_plane(self.lab.scene.plane)
 
     def show_frame(self) -> None:
-        frame = self.lab.frame
-        answers = self.lab.answers
-        self.optimum.setChecked(answers.is_drawn)
-        self.plot.show_evaluation(frame.lead.evaluation if frame else None, answers.drawn_optimum)
+        lab, frame = self.lab, self.lab.frame
+        self.optimum.setChecked(lab.answers.is_drawn)
+        picture = Picture(
+            frame.lead.evaluation if frame else None,
+            lab.answers.drawn_optimum,
+            lab.focus.slice if lab.scene.plane.held else {},
+            tuple(Ghost.of(pin) for pin in lab.pins.ghosts(lambda alike: alike.data)),
+            self.own_lines.isChecked() or self.plot.needs_own_lines,
+        )
+        self.plot.show_picture(picture)
         self._explain()
 
     def _explain(self) -> None:
         plane, evaluation = self.lab.scene.plane, self.plot.evaluation
         sentences = []
         if plane.held:
-            means = "their training means" if len(plane.held) > 1 else "its training mean"
-            sentences.append(
-                f"A slice of the model, with {listed(plane.held, most=3)} at {means}. "
-                "Rings come from the full model."
-            )
+            sentences.append(self._slice_described())
+            sentences += ["Rings come from the full model."] * bool(len(self.plot.ringed))
         elif self._brief:
             sentences.append("Click a point or a row to find it in both.")
         elif evaluation is None or evaluation.model.is_blank:
             sentences.append("No boundary yet: every class is equally likely everywhere.")
+        elif plane.is_sigmoid:
+            sentences.append(
+                "The curve is the probability. The boundary is where it meets the threshold."
+            )
         else:
             sentences.append("Deeper colour means a surer prediction.")
         optimum = self.lab.answers.optimum
-        if optimum and len(self.plot.best_segments) and not self._brief:
+        if optimum and len(self.plot.tracing.best) and not self._brief:
             partly = ", for the models that have one" * (not optimum.attained.all())
             sentences.append(f"Dashed: the optimum{partly}.")
         if plane.unused:
             sentences.append(f"The model does not use {listed(plane.unused)}.")
-        if any(axis.is_strips for axis in plane.axes):
-            sentences.append("Rows are spread out within each strip.")
+        if any(axis.is_strips for axis in plane.axes) and not plane.is_sigmoid:
+            sentences.append("Rows are spread within strips.")
         if self.plot.crowd.density:
-            sentences.append("Each class is drawn as its density: zoom in for rows and rings.")
+            sentences.append("Classes show as density: zoom in for rows.")
         self.caption.setText(" ".join(sentences))
         self.whole.setVisible(self.plot.is_zoomed)
+
+    def _slice_described(self) -> str:
+        focus = self.lab.focus
+        if focus.slice_row is not None:
+            return f"A slice of the model, through row {focus.slice_row + 1:,}."
+        return f"A slice of the model, at the {'values set' if focus.slice else 'training means'}."

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QLineF, QPoint, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFocusEvent, QMouseEvent, QPainter, QPen, QPixmap
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from app.text import escaped, label
@@ -13,6 +13,14 @@ from app.theme import theme
 from app.widgets import restyle
 from logreg_core.analysis.plane import Span
 from logreg_core.arrays import Matrix, Vector
+
+_PANS = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, 1),
+    Qt.Key.Key_Down: (0, -1),
+}
+_ZOOMS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
 
 
 class Layer(QGraphicsItem):
@@ -40,6 +48,9 @@ class Layer(QGraphicsItem):
 
 
 class Canvas(pg.GraphicsView):  # type: ignore[misc]
+    moved = Signal()  # panned or zoomed by the user
+    whole_wanted = Signal()
+
     def __init__(self, axes: dict[str, pg.AxisItem]) -> None:
         super().__init__()
         # A PlotItem would add menus and forms that are never shown, and take 20 ms to make.
@@ -53,6 +64,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.setCentralItem(grid)
         self.box.disableAutoRange()
         self.box.sigResized.connect(self._resized)
+        self.box.sigRangeChangedManually.connect(lambda: self.moved.emit())
+        self._pressed_at: QPointF | None = None
         self.layers: list[Layer] = []
         self.pointer: QPointF | None = None  # in the plot area's pixels
         self.readout = label(name="readout")
@@ -88,9 +101,10 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     def to_pixels(self, x: Vector, y: Vector) -> Matrix:
         """(..., 2), from the top left corner of the plot area."""
         (left, right), (bottom, top) = self.spans
-        across = (x - left) * (self.box.width() / (right - left))
-        down = (top - y) * (self.box.height() / (top - bottom))
-        return np.stack((across, down), axis=-1)
+        with np.errstate(over="ignore"):
+            across = (x - left) * (self.box.width() / (right - left))
+            down = (top - y) * (self.box.height() / (top - bottom))
+        return np.stack((across, down), axis=-1).clip(-1e6, 1e6)
 
     def to_place(self, pixel: QPointF) -> tuple[float, float]:
         (left, right), (bottom, top) = self.spans
@@ -118,9 +132,45 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.pointer = pointer
         self.update_readout()
 
-    def pixel_under(self, event: QMouseEvent) -> QPointF | None:
+    def pixel_of(self, event: QMouseEvent) -> QPointF:
         pixel: QPointF = self.box.mapFromScene(self.mapToScene(event.position().toPoint()))
+        return pixel
+
+    def pixel_under(self, event: QMouseEvent) -> QPointF | None:
+        pixel = self.pixel_of(event)
         return pixel if self.box.rect().contains(pixel) else None
+
+    def click_at(self, pixel: QPointF, event: QMouseEvent) -> None:
+        """The left button was pressed and let go at one place."""
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)
+        self._pressed_at = event.position() if event.button() == Qt.MouseButton.LeftButton else None
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        pixel, pressed_at, self._pressed_at = self.pixel_under(event), self._pressed_at, None
+        if (
+            pixel is not None
+            and pressed_at
+            and (event.position() - pressed_at).manhattanLength() < 4
+        ):
+            self.click_at(pixel, event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = Qt.Key(event.key())
+        if key in _PANS:
+            (left, right), (bottom, top) = self.spans
+            across, up = _PANS[key]
+            self.box.translateBy((across * (right - left) / 10, up * (top - bottom) / 10))
+            self.moved.emit()
+        elif key in _ZOOMS:
+            self.box.scaleBy((_ZOOMS[key], _ZOOMS[key]))
+            self.moved.emit()
+        elif key in (Qt.Key.Key_0, Qt.Key.Key_Home):
+            self.whole_wanted.emit()
+        else:
+            event.ignore()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
@@ -138,31 +188,3 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     def _resized(self) -> None:
         for layer in self.layers:
             layer.cover(self.box.rect())
-
-
-def draw_segments(painter: QPainter, pixels: Matrix, colour: QColor, width: float) -> None:
-    """`pixels` is (segments, 2, 2). Qt draws these far faster than one wide jagged path."""
-    painter.setPen(QPen(colour, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.SquareCap))
-    painter.drawLines([QLineF(*ends) for ends in pixels.reshape(-1, 4).tolist()])
-
-
-def dashed(pixels: Matrix, dash: float = 6) -> Matrix:
-    """Dashes along loose segments. A pen's pattern would start afresh on each, and look solid."""
-    start, reach = pixels[:, 0], pixels[:, 1] - pixels[:, 0]
-    each, along = np.arange(len(pixels)), np.abs(reach).argmax(axis=1)
-    origin, run = start[each, along] / (2 * dash), reach[each, along] / (2 * dash)
-    # The dashes are where the coordinate that changes most is in the first half of a period.
-    first = np.floor(np.minimum(origin, origin + run))
-    counts = (np.floor(np.maximum(origin, origin + run)) - first + 1).astype(int) * (run != 0)
-    owner = np.repeat(each, counts)
-    period = first[owner] + np.arange(len(owner)) - np.repeat(np.cumsum(counts) - counts, counts)
-    shares = np.clip((period[:, None] + (0, 0.5) - origin[owner, None]) / run[owner, None], 0, 1)
-    dashes: Matrix = start[owner, None] + shares[..., None] * reach[owner, None]
-    return dashes[np.flatnonzero(shares[:, 0] != shares[:, 1])]
-
-
-def stamp(painter: QPainter, picture: QPixmap, pixels: Matrix) -> None:
-    """Draw a marker centred on each of `pixels`, which is (points, 2)."""
-    corners = pixels[np.abs(pixels).sum(axis=1) < 1e6] - picture.deviceIndependentSize().width() / 2
-    for x, y in corners.tolist():
-        painter.drawPixmap(QPointF(x, y), picture)

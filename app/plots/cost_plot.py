@@ -1,19 +1,21 @@
 """A cost curve for each model, with its latest value and the changes made along the way."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+from PySide6.QtCore import QLineF, QPointF, Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QPolygonF
 
-from app.markers import colour_of, marker
-from app.plots.canvas import Canvas, draw_segments, stamp
+from app.markers import colour_of, stamp
+from app.plots.canvas import Canvas
 from app.plots.cost_scales import CostScale, StepScale
+from app.plots.drawing import Tags, draw_line, faded
 from app.text import shortened
 from app.theme import theme
 from logreg_core.analysis.wording import model_names
-from logreg_core.arrays import Matrix, Vector
+from logreg_core.arrays import Indices, Matrix, Vector
 from logreg_core.data.classes import REST
 from logreg_core.messages import short_number
 from logreg_core.training.history import CostCurve, outline
@@ -24,13 +26,25 @@ _ROOM_FOR_VALUES = 74
 _MOST_LABELLED = 8
 
 
+class GhostCurve(NamedTuple):
+    curve: CostCurve
+    colour: QColor
+    name: str
+
+
 class CostPlot(Canvas):
+    scrubbed = Signal(int)  # to this step
+
     def __init__(self) -> None:
         super().__init__({"bottom": pg.AxisItem("bottom"), "left": pg.AxisItem("left")})
         self.box.setMouseEnabled(False, False)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.snapshot: Snapshot | None = None
+        self.whole: Snapshot | None = None  # longer than `snapshot` when that is rewound
+        self.ghosts: Sequence[GhostCurve] = ()
+        self.singled_out: int | None = None  # the one model that has ghosts
         self.with_test = False
+        self._is_scrubbing = False
         self.floors: Sequence[float | None] = ()  # the lowest cost of each model
         self._steps = StepScale.reaching(0, log=True)
         self._costs = CostScale.holding(0.1, 0.7, log=False)
@@ -40,20 +54,33 @@ class CostPlot(Canvas):
         self.box.sigResized.connect(self._set_axes)
 
     def show_run(
-        self, snapshot: Snapshot | None, log_steps: bool, log_cost: bool, test: bool
+        self,
+        snapshot: Snapshot | None,
+        whole: Snapshot | None,
+        log_steps: bool,
+        log_cost: bool,
+        test: bool,
     ) -> None:
-        self.snapshot, self.with_test = snapshot, test
-        extremes = [0.1, 0.7]
-        if snapshot:
-            curves = snapshot.curves
+        self.snapshot, self.whole, self.with_test = snapshot, whole, test
+        extremes, last = [0.1, 0.7], 0.0
+        if whole:
+            curves = whole.curves
+            last = max(whole.step, *(ghost.curve.steps[-1] for ghost in self.ghosts), 0)
             extremes = [each for c in curves for each in (c.lowest.min(), c.highest.max())]
+            for curve, *_ in self.ghosts:  # one that shoots off may leave the plot
+                extremes += [
+                    curve.lowest.min(),
+                    min(curve.highest.max(), np.inf if log_cost else 2 * curve.cost[0]),
+                ]
             extremes += [floor for floor in self.floors if floor]
+            if not whole.step:  # so that the axis holds still while weights are tried by hand
+                extremes.append(0.7)
             if test:
                 extremes += [
                     each for c in curves for each in (c.test_cost.min(), c.test_cost.max())
                 ]
         scales = (
-            StepScale.reaching(snapshot.step if snapshot else 0, log_steps),
+            StepScale.reaching(int(last), log_steps),
             CostScale.holding(np.nanmin(extremes), np.nanmax(extremes), log_cost),
         )
         if scales != (self._steps, self._costs):
@@ -67,11 +94,11 @@ class CostPlot(Canvas):
         self._curves.update()
 
     def read_out(self, pointer: QPointF) -> list[str]:
-        if self.snapshot is None:
+        if self.whole is None:
             return []
-        step = self._step_near(pointer, self.snapshot)
+        step = self._step_near(pointer, self.whole)
         lines = [f"step {step:,.0f}"]
-        named = zip(model_names(self.snapshot.problem), self.snapshot.curves, strict=True)
+        named = zip(model_names(self.whole.problem), self.whole.curves, strict=True)
         for name, curve in list(named)[:_MOST_LABELLED]:
             at = min(int(np.searchsorted(curve.steps, step)), len(curve.steps) - 1)
             test = f", test {curve.test_cost[at]:.4g}" if self.with_test else ""
@@ -80,6 +107,20 @@ class CostPlot(Canvas):
         if any(self.floors):
             lines.append("Dotted: the lowest cost possible")
         return lines
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._is_scrubbing = event.button() == Qt.MouseButton.LeftButton
+        self.mouseMoveEvent(event)
+
+    mouseDoubleClickEvent = mousePressEvent
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        if self._is_scrubbing:
+            self.scrubbed.emit(self._steps.step_at(self.to_place(self.pixel_of(event))[0]))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._is_scrubbing = False
 
     def pixels_of(self, steps: Vector, costs: Vector) -> Matrix:
         return self.to_pixels(self._steps.place(steps), self._costs.place(costs))
@@ -113,21 +154,39 @@ class CostPlot(Canvas):
             painter.drawLine(QLineF(0, y, self.box.width(), y))
 
     def _draw_curves(self, painter: QPainter) -> None:
-        if (snapshot := self.snapshot) is None:
+        snapshot, whole = self.snapshot, self.whole
+        if snapshot is None or whole is None:
             return
         classes = snapshot.problem.classes
         levels = [classes.levels[label] for label in classes.positives]
         levels = [REST] if snapshot.problem.softmax else levels
         self._draw_floors(painter, levels)
-        self._draw_changes(painter, snapshot)
-        for curve, level in zip(snapshot.curves, levels, strict=True):
-            self._draw_curve(painter, curve, colour_of(level), len(levels))
+        self._draw_changes(painter, whole)
+        for ghost in self.ghosts:
+            draw_line(painter, self._outline(ghost.curve, 3)[1], faded(ghost.colour, 0.8), 1.3)
+        pixels_per_point = 3 if len(levels) <= _MOST_LABELLED else 12
+        if whole is not snapshot:
+            for curve, level in zip(whole.curves, levels, strict=True):
+                draw_line(
+                    painter,
+                    self._outline(curve, pixels_per_point)[1],
+                    faded(colour_of(level), 0.35),
+                    1,
+                )
+            self._draw_upright(painter, snapshot.step, QPen(QColor(theme().accent), 1.5))
+        for model, (curve, level) in enumerate(zip(snapshot.curves, levels, strict=True)):
+            opacity = 1 if self.singled_out in (None, model) else 0.2
+            self._draw_curve(painter, curve, faded(colour_of(level), opacity), pixels_per_point)
         self._draw_ends(painter, snapshot, levels)
         if self.pointer is not None:
-            step = np.array(self._step_near(self.pointer, snapshot))
-            x = self.pixels_of(step, step)[0]
-            painter.setPen(QColor(theme().muted))
-            painter.drawLine(QLineF(x, 0, x, self.box.height()))
+            self._draw_upright(
+                painter, self._step_near(self.pointer, whole), QPen(QColor(theme().muted))
+            )
+
+    def _draw_upright(self, painter: QPainter, step: float, pen: QPen) -> None:
+        x = self.pixels_of(np.array(step, float), np.array(1.0))[0]
+        painter.setPen(pen)
+        painter.drawLine(QLineF(x, 0, x, self.box.height()))
 
     def _draw_floors(self, painter: QPainter, levels: list[int]) -> None:
         for floor, level in zip(self.floors, levels, strict=False):
@@ -136,12 +195,16 @@ class CostPlot(Canvas):
                 painter.setPen(QPen(colour_of(level), 1, Qt.PenStyle.DotLine))
                 painter.drawLine(QLineF(0, y, right, y))
 
-    def _draw_curve(self, painter: QPainter, curve: CostCurve, colour: QColor, among: int) -> None:
-        pixels_per_point = 3 if among <= _MOST_LABELLED else 12
+    def _outline(self, curve: CostCurve, pixels_per_point: int) -> tuple[Indices, Matrix]:
         columns = self.pixels_of(curve.steps, curve.cost)[:, 0] / pixels_per_point
         records, costs = outline(curve, columns)
-        points = self.pixels_of(curve.steps[records], costs)
-        draw_segments(painter, np.stack((points[:-1], points[1:]), axis=1), colour, 2)
+        return records, self.pixels_of(curve.steps[records], costs)
+
+    def _draw_curve(
+        self, painter: QPainter, curve: CostCurve, colour: QColor, pixels_per_point: int
+    ) -> None:
+        records, points = self._outline(curve, pixels_per_point)
+        draw_line(painter, points, colour, 2)
         if self.with_test:
             points = self.pixels_of(curve.steps[records], curve.test_cost[records])
             points = points[np.isfinite(points[:, 1])]
@@ -151,23 +214,15 @@ class CostPlot(Canvas):
     def _draw_ends(self, painter: QPainter, snapshot: Snapshot, levels: list[int]) -> None:
         ends = self.pixels_of(np.array(snapshot.steps, float), np.array(snapshot.costs))
         for end, level in zip(ends, levels, strict=True):
-            stamp(painter, marker(level, ratio=self.devicePixelRatioF()), end[None])
-        if len(levels) > _MOST_LABELLED:
-            return
-        # From the lowest up, each value steps over those already written.
-        written: list[QRectF] = []
-        painter.setPen(QColor(theme().text))
-        for model in np.argsort(-ends[:, 1]):
+            stamp(painter, end[None], level)
+        tags = Tags(painter, self.box.rect())
+        for model in np.argsort(-ends[:, 1]) if len(levels) <= _MOST_LABELLED else ():
             text = f"{snapshot.costs[model]:.3g}".replace("e-0", "e-")
-            place = QRectF(painter.fontMetrics().boundingRect(text)).adjusted(0, 1, 2, -1)
-            place.moveCenter(QPointF(ends[model, 0] + 9 + place.width() / 2, ends[model, 1]))
-            for other in written:
-                if place.intersects(other):
-                    place.moveBottom(other.top())
-            if place.top() > -4 and place not in written:
-                painter.fillRect(place.adjusted(-2, 2, 2, -2), QColor(theme().card))
-                painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
-                written.append(place)
+            if self.singled_out in (None, model):
+                tags.write(text, ends[model] + (7, 0), theme().text)
+        for curve, colour, name in self.ghosts:
+            if name:
+                tags.write(name, self.pixels_of(curve.steps[-1], curve.cost[-1]) + (3, 0), colour)
 
     def _draw_changes(self, painter: QPainter, snapshot: Snapshot) -> None:
         """Dragging a slider makes many changes. Where they crowd, the latest is the one marked."""
@@ -180,8 +235,9 @@ class CostPlot(Canvas):
             x = self.pixels_of(step, step)[0]
             if abs(marked[change.setting] - x) < 4:
                 continue
-            painter.setPen(QPen(QColor(theme().muted), 1, Qt.PenStyle.DotLine))
-            painter.drawLine(QLineF(x, 0, x, self.box.height()))
+            self._draw_upright(
+                painter, float(step), QPen(QColor(theme().muted), 1, Qt.PenStyle.DotLine)
+            )
             value = "" if change.value is None else f" = {short_number(change.value)}"
             text = _SYMBOLS[change.setting] + value
             width = painter.fontMetrics().horizontalAdvance(text)

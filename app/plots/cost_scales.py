@@ -33,6 +33,9 @@ class StepScale:
     def place(self, steps: Vector) -> Vector:
         return np.log10(1 + steps) if self.log else steps
 
+    def step_at(self, place: float) -> int:
+        return max(0, round(10 ** min(place, 10) - 1 if self.log else place))
+
     def ticks(self, most: float) -> Ticks:
         if not self.log:
             return [(at, _compact(at)) for at, _ in even_ticks(0, self.last, most)]

@@ -2,14 +2,18 @@
 
 from PySide6.QtWidgets import QCheckBox
 
-from app.plots.cost_plot import CostPlot
-from app.state import Lab
-from app.text import label
-from app.view import View
-from app.widgets import column, described, row
+from app.markers import ghost_colour
+from app.plots.cost_plot import CostPlot, GhostCurve
+from app.plots.plot_view import PlotView
+from app.state.lab import Lab
+from app.text import label, shortened
+from app.widgets import column, row
+from logreg_core.analysis.wording import model_names
+
+_MOST_GHOST_CURVES = 6
 
 
-class CostView(View):
+class CostView(PlotView):
     def __init__(self, lab: Lab) -> None:
         super().__init__(lab)
         self.plot = CostPlot()
@@ -20,24 +24,55 @@ class CostView(View):
         self.log_steps.setChecked(True)
         switches = self.log_steps, self.log_cost, self.test
         header = row(label("Cost", "heading"), None, *switches, spacing=12, margins=(8, 0, 4, 0))
-        self.setLayout(column(header, self.plot, margins=(4, 8, 8, 4), spacing=4, tall=1))
+        self.setLayout(
+            column(
+                header,
+                self.plot,
+                row(self.caption, margins=(8, 0, 0, 0)),
+                margins=(4, 8, 8, 5),
+                spacing=2,
+                tall=1,
+            )
+        )
+        self.caption.setObjectName("fine")
+        self.plot.scrubbed.connect(lab.playback.seek_step)
 
     def show_scene(self) -> None:
-        self.plot.set_titles("step", "")
+        self.plot.set_titles("", "")
         self.test.setEnabled(self.lab.scene.problem.test.rows > 0)
 
     def show_frame(self) -> None:
         frame, optimum = self.lab.frame, self.lab.answers.drawn_optimum
-        self.plot.floors = optimum.costs if optimum and frame and frame.lead.snapshot.step else ()
+        self.plot.floors = (
+            optimum.costs if optimum and frame and not frame.lead.evaluation.model.is_blank else ()
+        )
+        self._show_ghosts()
         self.plot.show_run(
             frame.lead.snapshot if frame else None,
+            frame.lead.whole if frame else None,
             self.log_steps.isChecked(),
             self.log_cost.isChecked(),
             self.test.isChecked() and self.test.isEnabled(),
         )
 
+    def _show_ghosts(self) -> None:
+        problem, focused = self.lab.scene.problem, self.lab.focus.model
+        pins = self.lab.pins.ghosts(lambda alike: alike.cost)
+        is_crowded = problem.models > 1 and len(pins) * problem.models > _MOST_GHOST_CURVES
+        self.plot.singled_out = focused if is_crowded else None
+        self.plot.ghosts = [
+            GhostCurve(
+                pin.progress.snapshot.curves[n], ghost_colour(pin.colour), pin.name * (n == focused)
+            )
+            for pin in pins
+            for n in ([focused] if is_crowded else range(problem.models))
+        ]
+        whose = (
+            f"Ghosts are of {shortened(model_names(problem)[focused], 20)}."
+            if is_crowded
+            else "Drag along it to rewind."
+        )
+        self.caption.setText(f"The cost at each step. {whose}")
+
     def _switch(self, text: str, tip: str) -> QCheckBox:
-        switch = described(QCheckBox(text), f"Cost plot: {text}", tip)
-        switch.setProperty("muted", True)
-        switch.clicked.connect(self.refresh)
-        return switch
+        return self.switch(text, f"Cost plot: {text}", tip)

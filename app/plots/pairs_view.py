@@ -7,10 +7,11 @@ from PySide6.QtGui import QHideEvent, QMouseEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from app.plots.boundary_plot import BoundaryPlot
-from app.plots.legend import Legend
-from app.state import Lab
-from app.text import label, tooltip
-from app.view import View
+from app.plots.legend import class_entries
+from app.plots.plot_view import PlotView
+from app.plots.tracing import Picture
+from app.state.lab import Lab
+from app.text import tooltip
 from app.widgets import button, column, row
 from logreg_core.analysis.plane import Plane, plane_of
 from logreg_core.analysis.wording import percent
@@ -25,10 +26,8 @@ class _SmallPlot(BoundaryPlot):
     def read_out(self, pointer: QPointF) -> list[str]:
         return []
 
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        super().mouseReleaseEvent(event)
-        if event.button() == Qt.MouseButton.LeftButton:
-            self.clicked.emit()
+    def click_at(self, pixel: QPointF, event: QMouseEvent) -> None:
+        self.clicked.emit()
 
 
 class PairPanel(QWidget):
@@ -71,7 +70,8 @@ class PairPanel(QWidget):
 
         own_problem = progress.snapshot.problem if progress else None
         self._draw(own_problem if scene.setup.on_pair else scene.problem)
-        self.plot.show_evaluation(progress.evaluation if progress else None)
+        held = {} if scene.setup.on_pair else self.lab.focus.slice
+        self.plot.show_picture(Picture(progress.evaluation if progress else None, held=held))
 
     def _draw(self, problem: Problem | None) -> None:
         pair = self.pair
@@ -96,25 +96,15 @@ class PairPanel(QWidget):
         self.chosen.emit(self.pair)
 
 
-class PairsView(View):
+class PairsView(PlotView):
     enlarged = Signal()
 
     def __init__(self, lab: Lab) -> None:
         super().__init__(lab)
-        self.legend = Legend()
-        self.caption = label(muted=True, wrap=True)
         self.panels: list[PairPanel] = []  # made when first shown, so that start-up is quick
         self._grid = QGridLayout()
         self._grid.setSpacing(4)
-        self.setLayout(
-            column(
-                row(self.legend, margins=(8, 0, 0, 0)),
-                self._grid,
-                row(self.caption, margins=(8, 0, 0, 0)),
-                margins=(6, 9, 14, 8),
-                tall=1,
-            )
-        )
+        self.lay_out([], self._grid)
 
     def show_scene(self) -> None:
         scene = self.lab.scene
@@ -124,16 +114,17 @@ class PairsView(View):
         for panel, pair in zip(self.panels, scene.pairs, strict=False):
             panel.show_pair(pair)
         self._arrange()
-        self.legend.show_problem(scene.problem)
+        self.legend.show_entries(class_entries(scene.problem))
 
+    def show_frame(self) -> None:
+        scene = self.lab.scene
         shown, possible = len(scene.pairs), comb(len(scene.setup.task.features), 2)
         which = f"The {shown} most informative of {possible:,} pairs. " if possible > shown else ""
-        what = "Each panel is a slice of the one model, with the other features at their means."
+        where = "where the Boundary tab has them" if self.lab.focus.slice else "at their means"
+        what = f"Each panel is a slice of the one model, with the other features {where}."
         if scene.setup.on_pair:
             what = "Each pair trains a model of its own."
         self.caption.setText(f"{which}{what} Click one to enlarge it.")
-
-    def show_frame(self) -> None:
         for panel in self.panels[: len(self.lab.scene.pairs)]:
             panel.show_frame()
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QColor, QImage
 
 from app.markers import colour_of
 from logreg_core.analysis.boundary import Shading
@@ -32,3 +32,9 @@ def _picture(colours: Matrix, opacity: Matrix) -> QImage:
     pixels[::-1, :, 3] = 255 * opacity
     image = QImage(pixels.data, width, height, QImage.Format.Format_RGBA8888)
     return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+
+
+def tint_picture(depth: Matrix, colour: QColor, strongest: float) -> QImage:
+    return _picture(
+        np.array([colour.red(), colour.green(), colour.blue()], float), strongest * depth**1.5
+    )

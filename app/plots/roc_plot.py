@@ -4,9 +4,10 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter
 
-from app.markers import colour_of, marker
+from app.markers import colour_of, stamp
 from app.plots.axes import Axis
-from app.plots.canvas import Canvas, draw_segments, stamp
+from app.plots.canvas import Canvas
+from app.plots.drawing import draw_line, draw_segments
 from app.theme import theme
 from logreg_core.arrays import Matrix
 
@@ -37,7 +38,6 @@ class RocPlot(Canvas):
             diagonal = np.array([[0.0, 1.0]])
             draw_segments(painter, self.to_pixels(diagonal, diagonal), QColor(theme().border), 1)
         for curve, level in zip(self._curves, self._levels, strict=False):
-            pixels = self.to_pixels(*curve.T)
-            draw_segments(painter, np.stack((pixels[:-1], pixels[1:]), axis=1), colour_of(level), 2)
+            draw_line(painter, self.to_pixels(*curve.T), colour_of(level), 2)
         for point, level in zip(self.to_pixels(*self.points.T), self._levels, strict=True):
-            stamp(painter, marker(level, size=12, ratio=self.devicePixelRatioF()), point[None])
+            stamp(painter, point[None], level, size=12)

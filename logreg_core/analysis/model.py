@@ -5,7 +5,7 @@ Scores are (scores, ...) and probabilities (classes, ...). Two classes share one
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -22,6 +22,7 @@ class Model:
     problem: Problem
     theta: Matrix  # (scores, 1 + terms), as trained
     threshold: float = 0.5  # counts with two classes only
+    held: Mapping[int, float] = field(default_factory=dict)  # where a slice leaves the means
 
     @property
     def is_blank(self) -> bool:
@@ -38,6 +39,25 @@ class Model:
         """The same scores, written for the data's own units."""
         return self.theta @ self.problem.terms.to_own_units.T
 
+    def alone(self, score: int) -> "Model":
+        """One class's own model in one-vs-rest, whose boundary is where its σ(z) is 0.5."""
+        return (
+            self
+            if len(self.theta) == 1
+            else Model(self.problem, self.theta[[score]], 0.5, self.held)
+        )
+
+    def with_weight(self, score: int, term: int, weight: float, own_units: bool) -> Matrix:
+        """θ with one weight changed. The others stay as they are in the same units."""
+        theta = self.theta.copy()
+        if own_units:
+            coefficients = self.coefficients[score].copy()
+            coefficients[term] = weight
+            theta[score] = np.linalg.solve(self.problem.terms.to_own_units, coefficients)
+        else:
+            theta[score, term] = weight
+        return theta
+
     def probabilities(self, scores: Matrix) -> Matrix:
         return probabilities_from(scores, self.problem.softmax)
 
@@ -47,10 +67,12 @@ class Model:
         return np.asarray(labels, np.int8)
 
     def scores_at(self, values: Mapping[int, Vector]) -> Matrix:
-        """z at feature values that broadcast together. Other features are at their means."""
-        values = self.problem.with_added(values)
+        """z at feature values that broadcast together. Others are held, or at their means."""
+        held = {f: np.array(value) for f, value in self.held.items() if f not in values}
+        values, held = self.problem.with_added(values, held), self.problem.with_added(held)
+        at = frozenset((f, float(value)) for f, value in held.items() if f not in values)
         shape = np.broadcast_shapes(*(each.shape for each in values.values()))
-        mixing, products = self.problem.terms.sliced(frozenset(values))
+        mixing, products = self.problem.terms.sliced(frozenset(values), at)
         coded = {f: f.of(values[f.feature]) for f in {f for each in products for f, _ in each}}
         weights = (self.theta @ mixing).T.reshape(len(products), -1, *(1,) * len(shape))
         # On a grid most products vary along one axis only, and are cheap to add up first.

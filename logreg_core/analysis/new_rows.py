@@ -1,7 +1,7 @@
 """Rows that a model has not seen, put in the terms of its problem."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,9 +9,10 @@ import numpy as np
 
 from logreg_core.analysis.model import Model
 from logreg_core.arrays import Vector
+from logreg_core.data.coding import filled
 from logreg_core.data.factors import fill_value
 from logreg_core.data.in_memory import column_from
-from logreg_core.data.problem import Problem, filled
+from logreg_core.data.problem import Problem
 from logreg_core.data.table import Column, find_column
 from logreg_core.messages import InputError, counted, listed, quoted
 
@@ -19,7 +20,7 @@ from logreg_core.messages import InputError, counted, listed, quoted
 def feature_values(problem: Problem, rows: Any) -> dict[int, Vector]:
     """Feature → values, from named columns or from rows in the order of the features."""
     known = {feature: problem.table.columns[feature] for feature in problem.inputs}
-    names = [column.name for column in known.values()]
+    names = problem.input_names
     if hasattr(rows, "keys") or hasattr(rows, "columns"):
         keys = list(getattr(rows, "columns", rows))
         given = [rows[keys[find_column([str(key) for key in keys], name)]] for name in names]
@@ -68,6 +69,7 @@ class Input:
     low: float
     typical: float
     high: float
+    central: float  # the mean of a number, which is where a slice lies, or the commonest level
 
     def stops(self, count: int) -> Vector:
         """Round values from the lowest to the highest, for a slider."""
@@ -76,14 +78,17 @@ class Input:
         return np.linspace(self.low, self.high, count + 1).round(decimals)
 
 
-def inputs_of(problem: Problem) -> list[Input]:
+def inputs_of(problem: Problem, features: Iterable[int]) -> list[Input]:
     sample = slice(0, problem.train.rows, 1 + problem.train.rows // 5000)
+    means = {f.feature: f.mean for term in problem.terms for f, _ in term.powers if f.level is None}
     inputs = []
-    for feature in problem.inputs:
+    for feature in features:
         column, values = problem.table.columns[feature], problem.values(feature, sample)
         values = np.zeros(1) if np.isnan(values).all() else values
         low, high = float(np.nanmin(values)), float(np.nanmax(values))
-        inputs.append(Input(feature, column, low, fill_value(column, values), high))
+        typical = fill_value(column, values)
+        usual = float(np.nanmean(values)) if column.kind == "number" else typical
+        inputs.append(Input(feature, column, low, typical, high, means.get(feature, usual)))
     return inputs
 
 

@@ -54,13 +54,18 @@ class Plane:
         return self.x, self.y
 
     @property
-    def held(self) -> list[str]:
-        """The model's features that are on neither axis, and so stay at their training means."""
+    def is_sigmoid(self) -> bool:
+        """With one feature and two classes, the way up can show the probability."""
+        return self.y.feature is None and len(self.problem.classes.names) == 2
+
+    @property
+    def held(self) -> list[int]:
+        """The model's inputs that are on neither axis, and so are fixed across the plane."""
         shown = (self.x.feature, self.y.feature)
         table = self.problem.table
         hidden = (each for each in self.problem.task.features if each not in shown)
         sources = {source for each in hidden for source in table.sources_of(each)}
-        return [table.columns[each].name for each in sorted(sources) if each not in shown]
+        return [each for each in sorted(sources) if each not in shown]
 
     @property
     def unused(self) -> list[str]:
@@ -95,9 +100,18 @@ def _axis(problem: Problem, feature: int | None) -> Axis:
     if column.kind != "number":
         random = np.random.default_rng(0 if feature is None else feature + 1)
         jitter = random.uniform(-_JITTER, _JITTER, problem.table.rows)[problem.rows]
+        if feature is None and len(column.levels) == 2:  # these are y = 0 and y = 1
+            return Axis(feature, column, values + jitter / 8, (-0.12, 1.12))
         return Axis(feature, column, values + jitter, (-0.5, len(column.levels) - 0.5))
-    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
-    if np.isnan(low):
-        low = high = 0.0
+    low, high = (float(f.reduce(values, initial=np.nan)) for f in (np.fmin, np.fmax))
+    if column.extent:
+        fixed = _with_margin(*column.extent)
+        if not (low < fixed[0] or high > fixed[1]):
+            return Axis(feature, column, values, fixed)
+        low, high = min(low, column.extent[0]), max(high, column.extent[1])
+    return Axis(feature, column, values, _with_margin(*np.nan_to_num((low, high)).tolist()))
+
+
+def _with_margin(low: float, high: float) -> Span:
     margin = 0.07 * (high - low) or 0.1 * abs(low) or 1.0
-    return Axis(feature, column, values, (float(low - margin), float(high + margin)))
+    return low - margin, high + margin

@@ -74,7 +74,7 @@ def _keeps_rising(run: Snapshot, model: int) -> bool:
     halfway = (since + run.steps[model]) / 2
     if run.last_rise[model] <= halfway:
         return False
-    if run.optimizer != "minibatch":
+    if run.settings.optimizer != "minibatch":
         return True
     # Mini-batch always jitters. It is unstable only where it jumps to well above a blind guess.
     curve, classes = run.curves[model], len(outcome_counts(run.problem, model))

@@ -26,6 +26,10 @@ def model_names(problem: Problem) -> list[str]:
     return ["softmax"] if problem.softmax else score_names(problem)
 
 
+def subscript(number: int) -> str:
+    return "".join("₀₁₂₃₄₅₆₇₈₉"[int(digit)] for digit in str(number))
+
+
 def why_stopped(reason: str, steps: int) -> str:
     return _WHY[reason].format(counted(steps, "step"))
 

@@ -76,4 +76,4 @@ def second_moments(blocks: Blocks, class_weights: Vector | None = None) -> Matri
         if class_weights is not None:
             part = part * np.sqrt(class_weights)[blocks.labels[among].ravel()]
         total += part @ part.T
-    return total / blocks.rows
+    return total / max(blocks.rows, 1)

@@ -2,31 +2,31 @@
 
 import numpy as np
 
-from logreg_core.arrays import Indices, Mask, Vector
+from logreg_core.arrays import Indices, Mask
 from logreg_core.data.blocks import blocks_for, set_term
 from logreg_core.data.classes import UNUSED, Classes, classes_and_labels
-from logreg_core.data.factors import Factor, factors_of, fill_value
+from logreg_core.data.coding import Coding, filled, learn_coding, term_values
 from logreg_core.data.limits import MAX_CELLS, MAX_TERMS
-from logreg_core.data.problem import Problem, filled
+from logreg_core.data.problem import Problem
 from logreg_core.data.split import held_out, in_fold
 from logreg_core.data.table import Column, Table
 from logreg_core.data.task import Task
-from logreg_core.data.terms import (
-    Term,
-    Terms,
-    count_products,
-    highest_power,
-    products_of,
-    scaled_term,
-)
+from logreg_core.data.terms import count_products, highest_power
 from logreg_core.messages import InputError, counted, listed, quoted
 from logreg_core.settings import Settings
 
 
 def build_problem(
-    table: Table, task: Task, settings: Settings, fold: tuple[int, int] | None = None
+    table: Table,
+    task: Task,
+    settings: Settings,
+    fold: tuple[int, int] | None = None,
+    coding: Coding | None = None,
 ) -> Problem:
-    """With `fold` as (n, of), the test rows are that fold of a cross-validation."""
+    """With `fold` as (n, of), the test rows are that fold of a cross-validation.
+
+    A given `coding` is held as it is, so that weights keep their meaning.
+    """
     classes, all_labels = classes_and_labels(table, task)
     features = {feature: table.columns[feature] for feature in task.features}
     check_features(table, task)
@@ -37,46 +37,20 @@ def build_problem(
     if fold:
         is_test = in_fold(all_labels[used], *fold, settings.seed)
     else:
-        is_test = held_out(all_labels, settings)[used]
+        is_test = held_out(table, task, all_labels, settings)[used]
     rows = np.concatenate((used[~is_test], used[is_test]))
     labels, m = all_labels[rows], len(used) - int(is_test.sum())
-    notes += _check_classes(classes, labels[:m], notes)
+    if coding is None or np.count_nonzero(np.bincount(labels[:m])) > 1:
+        notes += _check_classes(classes, labels[:m], notes)
+        coding = coding or learn_coding(features, rows[:m], settings)
+        for feature, column in features.items():
+            notes += _feature_notes(column, feature, coding, rows[:m], rows[m:])
 
-    fills: dict[int, float] = {}
-
-    def values_of(feature: int, among: Indices) -> Vector:
-        column = features[feature]
-        return filled(column.values[among], fills.get(feature) if column.missing else None)
-
-    factors: list[Factor] = []
-    for feature, column in features.items():
-        if settings.missing == "fill":
-            fills[feature] = fill_value(column, column.values[rows[:m]])
-        training = values_of(feature, rows[:m])
-        factors += factors_of(column, feature, training, settings.scale)
-        notes += _feature_notes(column, training, rows[m:])
-
-    highest = {f: highest_power(features[f.feature], settings.degree) for f in factors}
-    products = products_of(highest, settings.degree)
-    terms = [Term(((factor, 1),)) for factor in factors]
-    width = 1 + len(terms) + len(products)
+    width = 1 + len(coding.terms)
     train, test = blocks_for(labels[:m], width), blocks_for(labels[m:], width)
-
-    def store(position: int, x: Vector) -> None:
+    for position, x in enumerate(term_values(features, rows, coding), start=1):
         set_term(train, position, x[:m])
         set_term(test, position, x[m:])
-
-    coded, values, loaded = {}, np.empty(0), None
-    for position, factor in enumerate(factors, start=1):
-        if factor.feature != loaded:
-            values, loaded = values_of(factor.feature, rows), factor.feature
-        store(position, x := factor.of(values))
-        if products and highest[factor]:
-            coded[factor] = x
-    for powers in products:
-        term, x = scaled_term(powers, coded, m, settings.scale)
-        terms.append(term)
-        store(len(terms), x)
 
     softmax = settings.multiclass == "softmax" and len(classes.names) > 2
     return Problem(
@@ -85,8 +59,8 @@ def build_problem(
         classes=classes,
         rows=rows,
         labels=labels,
-        terms=Terms(terms),
-        fills=fills,
+        terms=coding.terms,
+        fills=coding.fills,
         train=train,
         test=test,
         notes=tuple(notes),
@@ -166,7 +140,12 @@ def _check_classes(classes: Classes, training: Indices, losses: list[str]) -> li
     return [f"There is no training row of {absent}."] if absent else []
 
 
-def _feature_notes(column: Column, training: Vector, test_rows: Indices) -> list[str]:
+def _feature_notes(
+    column: Column, feature: int, coding: Coding, rows: Indices, test_rows: Indices
+) -> list[str]:
+    if column.kind == "number" and np.ptp(column.values[rows[:100]]) > 0:
+        return []
+    training = filled(column.values[rows], coding.fills.get(feature))
     if training.min() == training.max():
         return [f"{quoted(column.name)} is the same in every training row, so it teaches nothing."]
     if column.kind == "number":

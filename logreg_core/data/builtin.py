@@ -14,8 +14,10 @@ _STORED = {
     "penguins": ("Penguins", None),
     "wine": ("Wine", None),
     "breast-cancer": ("Breast cancer", None),
+    "four-flowers": ("Four flowers", (2, 3)),
 }
 BUILT_IN = {name: about[0] for name, about in (_STORED | SHAPES).items()}
+CANVAS = "canvas"  # for the window alone, since it has no rows
 
 
 def stored_table(name: str) -> Table:

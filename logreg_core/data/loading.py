@@ -6,7 +6,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from logreg_core.data.builtin import BUILT_IN, stored_table
+from logreg_core.data.builtin import BUILT_IN, CANVAS, stored_table
+from logreg_core.data.canvas import empty_canvas
 from logreg_core.data.roles import with_overrides
 from logreg_core.data.shapes import SHAPES, generate
 from logreg_core.data.source import Findings, Origin, Pasted, Reading, Shape, Source
@@ -25,6 +26,8 @@ def read(
     report: Callable[[float], None] = lambda progress: None,
 ) -> Table:
     findings = findings or Findings()
+    if source == CANVAS:
+        return replace(empty_canvas(), origin=Origin(source, reading, findings))
     if isinstance(source, str) and source in SHAPES:
         source = Shape(source)
     if isinstance(source, Shape):

@@ -26,7 +26,7 @@ def informative_pairs(table: Table, task: Task, settings: Settings) -> list[Pair
     """Pairs of the task's features, best first. Only the best single features are paired."""
     _, all_labels = classes_and_labels(table, task)
     # Picking the best of many pairs with the test rows in view would flatter its test accuracy.
-    rows = _even_sample(np.where(held_out(all_labels, settings), UNUSED, all_labels))
+    rows = _even_sample(np.where(held_out(table, task, all_labels, settings), UNUSED, all_labels))
     labels = np.unique(all_labels[rows], return_inverse=True)[1]
     coded = {feature: _coded(table.columns[feature], rows) for feature in task.features}
 

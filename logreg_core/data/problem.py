@@ -9,6 +9,7 @@ import numpy as np
 from logreg_core.arrays import Indices, Matrix, Vector
 from logreg_core.data.blocks import Blocks, second_moments
 from logreg_core.data.classes import Classes
+from logreg_core.data.coding import Coding, filled
 from logreg_core.data.table import Table
 from logreg_core.data.task import Task
 from logreg_core.data.terms import Terms
@@ -46,6 +47,15 @@ class Problem:
     def penalised(self) -> bool:
         return bool(self.l2 or self.l1)
 
+    @property
+    def can_train(self) -> bool:
+        """Only edits by hand can leave fewer than two classes."""
+        return bool(np.count_nonzero(self.training_counts) > 1)
+
+    @property
+    def coding(self) -> Coding:
+        return Coding(self.terms, self.fills)
+
     @cached_property
     def term_names(self) -> tuple[str, ...]:
         return ("intercept", *(term.name for term in self.terms))
@@ -55,6 +65,10 @@ class Problem:
         """The table's own columns that a prediction needs."""
         sources = (self.table.sources_of(feature) for feature in self.task.features)
         return tuple(dict.fromkeys(each for some in sources for each in some))
+
+    @property
+    def input_names(self) -> list[str]:
+        return [self.table.columns[each].name for each in self.inputs]
 
     @cached_property
     def is_curved(self) -> bool:
@@ -88,6 +102,8 @@ class Problem:
     @cached_property
     def curvature(self) -> float:
         """L = λmax(XᵀWX)/4m + λ/m, or 2m for softmax. The cost bends no faster than this."""
+        if not self.can_train:
+            return 1.0
         weightings = list(self.class_weights) if self.balanced else [None]
         top = max(np.linalg.eigvalsh(second_moments(self.train, w))[-1] for w in weightings)
         return float(top) / (2 if self.softmax else 4) + self.l2 / self.train.rows
@@ -96,13 +112,18 @@ class Problem:
         """A column of the table as the model sees it, in training order."""
         return filled(self.table.columns[feature].values[self.rows[among]], self.fills.get(feature))
 
-    def with_added(self, values: Mapping[int, Vector]) -> dict[int, Vector]:
-        """Feature values, and those of the added features that depend on them."""
+    def with_added(
+        self, values: Mapping[int, Vector], others: Mapping[int, Vector] | None = None
+    ) -> dict[int, Vector]:
+        """Feature values, and those of the added features that depend on them.
+
+        A source that is not among them takes its value from `others`, or else its mean.
+        """
         completed = dict(values)
         for feature in self.task.features:
             formula = self.table.columns[feature].formula
             if formula and feature not in values and not values.keys().isdisjoint(formula.sources):
-                made = formula.of({**self._source_means, **values})
+                made = formula.of({**self._source_means, **(others or {}), **values})
                 completed[feature] = filled(made, self.fills.get(feature))
         return completed
 
@@ -112,7 +133,3 @@ class Problem:
         sources = {source for each in added for source in self.table.sources_of(each)}
         training = slice(self.train.rows)
         return {each: np.array(np.nanmean(self.values(each, training))) for each in sources}
-
-
-def filled(values: Vector, fill: float | None) -> Vector:
-    return values if fill is None else np.where(np.isnan(values), fill, values)

@@ -6,11 +6,20 @@ import numpy as np
 
 from logreg_core.arrays import Indices, Mask
 from logreg_core.data.classes import UNUSED
+from logreg_core.data.table import SplitKey, Table
+from logreg_core.data.task import Task
 from logreg_core.settings import Settings
 
 
-def held_out(labels: Indices, settings: Settings) -> Mask:
+def split_key(task: Task, settings: Settings) -> SplitKey:
+    drawn_by = settings.seed, settings.test_share, settings.split
+    return SplitKey(task.target, task.classes, task.positive, task.cut, *drawn_by)
+
+
+def held_out(table: Table, task: Task, labels: Indices, settings: Settings) -> Mask:
     """True for each test row. It takes no heed of features, so all choices of them compare."""
+    if (held := table.held_splits.get(split_key(task, settings))) is not None:
+        return held
     is_test, is_labelled = np.zeros(len(labels), bool), labels != UNUSED
     is_test[is_labelled] = _held_out(labels[is_labelled], settings)
     return is_test

@@ -1,12 +1,13 @@
 """A table of examples, as read: typed columns, and what the reader noticed."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from logreg_core.arrays import Vector
+from logreg_core.arrays import Mask, Vector
 from logreg_core.data.formulas import Formula
 from logreg_core.data.labels import label_key, tidy
 from logreg_core.data.limits import MAX_CLASSES
@@ -24,6 +25,7 @@ class Column:
     left_out: str = ""  # why it is not a feature by default
     formula: Formula | None = None  # of a feature that the user added
     as_written: "Column | None" = None  # with the stray words of a number column kept as labels
+    extent: tuple[float, float] | None = None  # the range to plot, so that edits do not move it
 
     @property
     def title(self) -> str:
@@ -84,6 +86,18 @@ def _distinct(values: Vector) -> Vector:
     return distinct[~np.isnan(distinct)]
 
 
+class SplitKey(NamedTuple):
+    """All that the choice of test rows depends on."""
+
+    target: int
+    classes: tuple[int, ...] | None
+    positive: int | None
+    cut: float | None
+    seed: int
+    test_share: float
+    split: str
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     name: str
@@ -92,6 +106,9 @@ class Table:
     notes: tuple[str, ...] = ()
     first_pair: tuple[int, int] | None = None  # the customary view of a well-known table
     origin: Origin | None = None
+    held_splits: Mapping[SplitKey, Mask] = field(default_factory=dict)  # not to be drawn afresh
+    is_edited: bool = False
+    is_canvas: bool = False  # it began empty, and may have too few rows to train on
 
     @property
     def rows(self) -> int:

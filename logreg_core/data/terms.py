@@ -8,7 +8,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import combinations_with_replacement, product
 
 import numpy as np
@@ -51,7 +51,7 @@ class Terms:
 
     def __init__(self, terms: Iterable[Term]) -> None:
         self._terms = tuple(terms)
-        self._slices: dict[frozenset[int], tuple[Matrix, list[Powers]]] = {}
+        self.sliced = lru_cache(16)(self._sliced)
 
     def __iter__(self) -> Iterator[Term]:
         return iter(self._terms)
@@ -77,18 +77,29 @@ class Terms:
                 matrix[place[raw], n] += math.prod(parts) / term.spread
         return matrix
 
-    def sliced(self, free: frozenset[int]) -> tuple[Matrix, list[Powers]]:
-        """With all but the `free` features at their means, Xθ = Σ (θᵀM)ₖ·productₖ. Gives both."""
-        if free not in self._slices:
-            kept = [tuple(each for each in term.powers if each[0].feature in free) for term in self]
-            place = {powers: n for n, powers in enumerate(dict.fromkeys([(), *kept]))}
-            matrix = np.zeros((1 + len(self), len(place)))
-            matrix[:, 0] = 1, *(-term.centre / term.spread for term in self)
-            for n, (term, powers) in enumerate(zip(self, kept, strict=True), start=1):
-                held = (f.at_mean**power for f, power in term.powers if f.feature not in free)
-                matrix[n, place[powers]] += math.prod(held) / term.spread
-            self._slices[free] = matrix, list(place)
-        return self._slices[free]
+    def _sliced(
+        self, free: frozenset[int], held: frozenset[tuple[int, float]]
+    ) -> tuple[Matrix, list[Powers]]:
+        """With only the `free` features varying, Xθ = Σ (θᵀM)ₖ·productₖ. Gives M and the products.
+
+        The other features are at their `held` values, or else at their means.
+        """
+        at = dict(held)
+
+        def value(factor: Factor) -> float:
+            is_held = factor.feature in at
+            return float(factor.of(np.array(at[factor.feature]))) if is_held else factor.at_mean
+
+        kept = [tuple(each for each in term.powers if each[0].feature in free) for term in self]
+        place = {powers: n for n, powers in enumerate(dict.fromkeys([(), *kept]))}
+        matrix = np.zeros((1 + len(self), len(place)))
+        matrix[:, 0] = 1, *(-term.centre / term.spread for term in self)
+        for n, (term, powers) in enumerate(zip(self, kept, strict=True), start=1):
+            fixed = (
+                value(f) for f, power in term.powers if f.feature not in free for _ in range(power)
+            )
+            matrix[n, place[powers]] += math.prod(fixed) / term.spread
+        return matrix, list(place)
 
 
 def highest_power(column: Column, degree: int) -> int:
@@ -125,17 +136,16 @@ def multiplied(powers: Powers, coded: Mapping[Factor, Vector]) -> Vector:
     return result
 
 
-def scaled_term(
-    powers: Powers, coded: Mapping[Factor, Vector], training_rows: int, scale: bool
-) -> tuple[Term, Vector]:
-    """A product, and its value in every row."""
+def product_of(powers: Powers, coded: Mapping[Factor, Vector]) -> Vector:
     with np.errstate(over="ignore", invalid="ignore"):
         x = multiplied(powers, coded)
-    if not np.abs(x).max() <= MAX_MAGNITUDE:
+    if not np.abs(x).max(initial=0) <= MAX_MAGNITUDE:
         name = quoted(Term(powers).name)
         raise InputError(f"{name} is too large to compute with. Standardise, or lower the degree.")
-    if not scale:
-        return Term(powers), x
-    centre, deviation = float(x[:training_rows].mean()), float(x[:training_rows].std())
-    term = Term(powers, centre, deviation if deviation > 1e-12 else 1.0)
-    return term, (x - term.centre) / term.spread
+    return x
+
+
+def scaled_term(powers: Powers, training: Mapping[Factor, Vector]) -> Term:
+    x = product_of(powers, training)
+    deviation = float(x.std())
+    return Term(powers, float(x.mean()), deviation if deviation > 1e-12 else 1.0)

@@ -2,13 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from logreg_core.analysis.metrics import Evaluation
+from logreg_core.analysis.metrics import Evaluation, evaluate
+from logreg_core.analysis.model import Model
+from logreg_core.arrays import Matrix
+from logreg_core.training.recording import Recording
 from logreg_core.training.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from logreg_core.training.timeline import Timeline
 
 Activity = Literal["paused", "training", "finished"]
 Features = tuple[int, ...]
+Rival = Mapping[str, Any]  # the settings in which a run of a race differs from the lead
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,12 +24,25 @@ class Progress:
 
     snapshot: Snapshot
     evaluation: Evaluation
+    recording: Recording
+    whole: Snapshot  # as far as it has got, which is further when it has been rewound
 
 
 @dataclass(frozen=True, eq=False)
 class Frame:
     command: int  # the number of the last command obeyed, by which stale frames are known
     activity: Activity
+    tick: int
+    end: int  # the last tick that there is to rewind from
+    is_there: bool  # the lead has reached the tick, and is not still on its way
     lead: Progress
     runs: Mapping[Features, Progress]  # the lead and its followers
     refused: Mapping[Features, str]  # followers that cannot train, and why
+    rivals: tuple[Progress, ...]
+    next_theta: Matrix | None  # the lead's, when it has been asked for
+
+
+def progress_of(timeline: "Timeline", threshold: float) -> Progress:
+    snapshot = timeline.run.snapshot()
+    evaluation = evaluate(Model(snapshot.problem, snapshot.theta, threshold))
+    return Progress(snapshot, evaluation, timeline.recording(), timeline.whole or snapshot)

@@ -1,20 +1,15 @@
-"""Runs on different features that keep in step, as the panels of "All pairs" do."""
+"""Runs that keep in step with a lead: the panels of "All pairs", and the rivals of a race."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 from logreg_core.data.building import build_problem
-from logreg_core.data.problem import Problem
-from logreg_core.live.frame import Features
+from logreg_core.live.frame import Activity, Features, Frame, Progress, Rival, progress_of
 from logreg_core.messages import InputError
 from logreg_core.settings import Settings
-from logreg_core.training.run import Run
-
-
-@dataclass
-class _Member:
-    run: Run
-    clock: int = 0
-    changes_taken: int = 0
+from logreg_core.training.optimum import Optimum
+from logreg_core.training.recording import Jump, Retune
+from logreg_core.training.timeline import Timeline
 
 
 class Lockstep:
@@ -23,75 +18,132 @@ class Lockstep:
     A run that joins late therefore catches up to exactly where it would have been.
     """
 
-    def __init__(self, problem: Problem, settings: Settings) -> None:
-        self.lead: Features = problem.task.features
-        self.clock = 0
-        self.refused: dict[Features, str] = {}
-        self._first_settings = settings
-        self._changes: list[tuple[int, Settings]] = []
-        self._members = {self.lead: _Member(Run(problem, settings, follow_test=True))}
+    def __init__(self, lead: Timeline, threshold: float, rivals: Sequence[Rival] = ()) -> None:
+        problem, opening = lead.run.problem, lead.recording()
+        self.clock = lead.tick
+        self.threshold = threshold
+        self._lead: Features = problem.task.features
+        self._first_settings = opening.settings
+        self._members = {self._lead: lead}
         self._followers: tuple[Features, ...] = ()
+        self._refused: dict[Features, str] = {}
+        self._rivals = {
+            Timeline(problem, replace(opening.settings, **rival), opening.start): rival
+            for rival in rivals
+        }
+        self._shown: dict[Timeline, tuple[object, Progress]] = {}
 
     @property
-    def runs(self) -> dict[Features, Run]:
-        """The lead, and the followers that have joined."""
-        return {features: member.run for features, member in self._active().items()}
+    def lead(self) -> Timeline:
+        return self._members[self._lead]
 
     @property
     def behind(self) -> bool:
-        return bool(self._waiting()) or any(map(self._lags, self._active().values()))
+        return bool(self._waiting()) or not all(each.is_at(self.clock) for each in self._moving())
 
     @property
     def finished(self) -> bool:
-        return not self.behind and all(run.finished for run in self.runs.values())
+        return not self.behind and all(each.finished for each in self._moving())
 
     @property
     def batch(self) -> int:
         """How many ticks take each run a few milliseconds at most."""
-        return min(run.batch for run in self.runs.values())
+        return min((each.run.batch for each in self._moving() if not each.finished), default=1)
+
+    @property
+    def holds_gil(self) -> bool:
+        return any(each.run.holds_gil and not each.finished for each in self._moving())
 
     def follow(self, followers: tuple[Features, ...]) -> None:
         """Train these beside the lead. Earlier followers rest, and keep their place."""
         self._followers = followers
         if followers:
-            kept = (self.lead, *followers)
+            kept = (self._lead, *followers)
             self._members = {key: each for key, each in self._members.items() if key in kept}
 
+    def promote(self, follower: Features) -> None:
+        self._lead = follower
+
+    def dismiss_rivals(self) -> None:
+        self._rivals = {}
+
+    def seek(self, tick: int) -> None:
+        self.clock = min(max(tick, 0), self._end)
+
+    def step_back(self) -> None:
+        self.seek(min(self.clock, self._end) - 1)
+
     def retune(self, settings: Settings) -> None:
-        self._changes.append((self.clock, settings))
+        self._skip_idle_ticks()
+        for each in self._everyone():
+            each.schedule(Retune(self.clock, replace(settings, **self._rivals.get(each, {}))))
+
+    def jump(self, optimum: Optimum) -> None:
+        self._skip_idle_ticks()
+        for each in self._everyone():
+            each.cut(self.clock)
+        self.clock += 1
+        self.lead.schedule(Jump(self.clock, optimum.theta, optimum.attained))
 
     def catch_up(self) -> None:
         """One short piece of work towards the clock."""
         if waiting := self._waiting():
             self._join(waiting[0])
-        for member in self._active().values():
-            self._advance(member, min(self.clock, member.clock + member.run.batch))
+        for each in self._moving():
+            each.move_towards(self.clock)
 
-    def _advance(self, member: _Member, until: int) -> None:
-        for tick, settings in self._changes[member.changes_taken :]:
-            if tick > until:
-                break
-            member.run.advance(tick - member.clock)
-            member.run.retune(settings)
-            member.clock, member.changes_taken = tick, member.changes_taken + 1
-        if until > member.clock:
-            member.run.advance(until - member.clock)
-            member.clock = until
+    def frame(self, command: int, activity: Activity, look_ahead: bool) -> Frame:
+        self._shown = {each: self._progress(each) for each in self._moving()}
+        runs = {features: self._shown[each][1] for features, each in self._active().items()}
+        is_there = self.lead.is_at(self.clock)
+        return Frame(
+            command=command,
+            activity=activity,
+            tick=min(self.clock, self._end),
+            end=self._end,
+            is_there=is_there,
+            lead=runs[self._lead],
+            runs=runs,
+            refused=dict(self._refused),
+            rivals=tuple(self._shown[each][1] for each in self._rivals),
+            next_theta=self.lead.next_weights() if look_ahead and is_there else None,
+        )
+
+    @property
+    def _end(self) -> int:
+        return max(each.end for each in self._moving())
+
+    def _progress(self, timeline: Timeline) -> tuple[object, Progress]:
+        """A run that has not moved is not evaluated again, nor drawn again."""
+        state = timeline.tick, timeline.end, self.threshold, *timeline.events[-1:]
+        state += (timeline.is_at(timeline.tick),)
+        if timeline in self._shown and self._shown[timeline][0] == state:
+            return self._shown[timeline]
+        return state, progress_of(timeline, self.threshold)
+
+    def _skip_idle_ticks(self) -> None:
+        if self.finished:
+            self.clock = max(each.tick for each in self._moving())
 
     def _join(self, features: Features) -> None:
-        lead, settings = self._members[self.lead].run.problem, self._first_settings
+        lead, settings = self.lead.run.problem, self._first_settings
         try:
             problem = build_problem(lead.table, replace(lead.task, features=features), settings)
-            self._members[features] = _Member(Run(problem, settings, follow_test=True))
+            joined = self._members[features] = Timeline(problem, settings)
         except InputError as error:
-            self.refused[features] = str(error)
-
-    def _lags(self, member: _Member) -> bool:
-        return member.clock < self.clock or member.changes_taken < len(self._changes)
+            self._refused[features] = str(error)
+        else:
+            joined.events = [event for event in self.lead.events if isinstance(event, Retune)]
 
     def _waiting(self) -> list[Features]:
-        return [each for each in self._followers if each not in self._members | self.refused]
+        return [each for each in self._followers if each not in self._members | self._refused]
 
-    def _active(self) -> dict[Features, _Member]:
-        wanted = (self.lead, *self._followers)
+    def _active(self) -> dict[Features, Timeline]:
+        wanted = (self._lead, *self._followers)
         return {each: self._members[each] for each in wanted if each in self._members}
+
+    def _moving(self) -> list[Timeline]:
+        return [*self._active().values(), *self._rivals]
+
+    def _everyone(self) -> list[Timeline]:
+        return [*self._members.values(), *self._rivals]

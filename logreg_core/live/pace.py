@@ -15,7 +15,7 @@ class Pace:
 
 
 def _steady(rate: int) -> Pace:
-    return Pace(f"{rate:,} a second", rate)
+    return Pace(f"{rate:,}/s", rate)
 
 
 # The first steps, where the boundary moves most, take a few seconds. Each tenfold after that

@@ -1,93 +1,18 @@
-"""Everything the user has chosen (a Setup), and what is worked out from it (a Scene)."""
+"""What is worked out from a Setup: its problem, and the planes to show it on."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 from logreg_core.analysis.plane import Axes, Plane, plane_of
-from logreg_core.data.added import with_feature, without_added
 from logreg_core.data.building import build_problem, check_features
-from logreg_core.data.formulas import Formula
+from logreg_core.data.canvas import evenly_covered
+from logreg_core.data.classes import UNUSED, classes_and_labels
 from logreg_core.data.pairs import Pair, informative_pairs
 from logreg_core.data.problem import Problem
 from logreg_core.data.table import Table
-from logreg_core.data.task import Task, is_measurement, middle_cut, task_from_names
-from logreg_core.settings import Settings
+from logreg_core.live.setup import Setup
 from logreg_core.training.defaults import rule_for
 
 PANELS = 6
-
-
-@dataclass(frozen=True)
-class Setup:
-    table: Table
-    task: Task  # with `on_pair`, its features are those on offer for the axes
-    settings: Settings
-    axes: Axes | None = None  # None picks an informative pair
-    on_pair: bool = True  # train on the two plotted features only
-
-    def with_settings(self, values: Mapping[str, Any]) -> "Setup":
-        return replace(self, settings=replace(self.settings, **values))
-
-    def with_axis(self, which: int, feature: int) -> "Setup":
-        """Choosing the feature that is on the other axis swaps the two."""
-        assert self.axes is not None
-        x, y = self.axes
-        if which == 0:
-            return replace(self, axes=(feature, x if feature == y else y))
-        return replace(self, axes=(y if feature == x and y is not None else x, feature))
-
-    def with_features(self, features: tuple[int, ...] | None) -> "Setup":
-        """Train on these, or with None on the plotted pair."""
-        on_offer = self.table.usable_features(self.task.target)
-        task = replace(self.task, features=on_offer if features is None else features)
-        # A model that ignores both axes would leave the plot blank.
-        in_view = self.axes is not None and not set(self.axes).isdisjoint(task.features)
-        return replace(
-            self, task=task, on_pair=features is None, axes=self.axes if in_view else None
-        )
-
-    def with_classes(self, kept: tuple[int, ...], positive: int | None) -> "Setup":
-        positive = positive if positive in kept else None
-        return replace(self, task=replace(self.task, classes=kept, positive=positive))
-
-    def with_target(self, target: int, cut: float | None) -> "Setup":
-        if target == self.task.target:
-            return replace(self, task=Task(target, self.task.features, cut=cut))
-        return Setup(
-            self.table, Task(target, self.table.usable_features(target), cut=cut), self.settings
-        )
-
-    def with_added(self, formula: Formula) -> "Setup":
-        """A feature made of the plotted pair joins their model. Any other takes the y axis."""
-        assert self.axes is not None
-        table, added = with_feature(self.table, formula), len(self.table.columns)
-        setup = replace(
-            self, table=table, task=replace(self.task, features=(*self.task.features, added))
-        )
-        in_model = not self.on_pair or added in setup.features_for(self.axes)
-        return setup if in_model else setup.with_axis(1, added)
-
-    def without_added(self) -> "Setup":
-        table = without_added(self.table)
-        kept = tuple(each for each in self.task.features if each < len(table.columns))
-        axes = (
-            self.axes if self.axes and {*self.axes} <= {None, *range(len(table.columns))} else None
-        )
-        return replace(self, table=table, task=replace(self.task, features=kept), axes=axes)
-
-    def features_for(self, axes: Axes) -> tuple[int, ...]:
-        """Those of a model on this pair: the two, and any added feature made of them alone."""
-        shown = {*axes}
-        return tuple(
-            n for n in self.task.features if n in shown or {*self.table.sources_of(n)} <= shown
-        )
-
-    @property
-    def trained_task(self) -> Task:
-        if not self.on_pair or self.axes is None:
-            return self.task
-        return replace(self.task, features=self.features_for(self.axes))
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,12 +31,17 @@ class Scene:
         return self.setup.axes
 
     def serves(self, setup: Setup) -> bool:
-        """Whether this scene's problem, and so its run, is also that of `setup`."""
+        """Whether this scene's problem is also that of `setup`."""
         return (
             setup.table is self.setup.table
             and setup.trained_task == self.problem.task
-            and not setup.settings.needs_new_run(self.setup.settings)
+            and not setup.settings.needs_new_problem(self.setup.settings)
         )
+
+    def continues(self, earlier: "Scene") -> bool:
+        """Whether the earlier scene's run can go on as this one's."""
+        is_alike = self.problem is earlier.problem and self.setup.start is earlier.setup.start
+        return is_alike and not self.setup.settings.needs_new_run(earlier.setup.settings)
 
 
 def stage(setup: Setup, earlier: Scene | None = None, problem: Problem | None = None) -> Scene:
@@ -119,16 +49,22 @@ def stage(setup: Setup, earlier: Scene | None = None, problem: Problem | None = 
     check_features(setup.table, setup.task)
     if earlier and _ranked_by(earlier.setup) == _ranked_by(setup):
         pairs = earlier.pairs
+    elif setup.table.is_canvas:
+        pairs = ()
     else:
         pairs = tuple(informative_pairs(setup.table, setup.task, setup.settings)[:PANELS])
 
     axes = setup.axes or _first_axes(setup, pairs)
     setup = replace(setup, axes=axes)
-    if earlier and earlier.serves(setup):
+    if problem is None and earlier and earlier.serves(setup):
         problem = earlier.problem
-        if axes == earlier.axes:
-            return Scene(setup, earlier.plane, pairs)
-    problem = problem or build_problem(setup.table, setup.trained_task, setup.settings)
+    if earlier and problem is earlier.problem and axes == earlier.axes:
+        return Scene(setup, earlier.plane, pairs)
+    return _scene_of(setup, problem or _problem_of(setup), pairs)
+
+
+def _scene_of(setup: Setup, problem: Problem, pairs: tuple[Pair, ...]) -> Scene:
+    assert setup.axes is not None
     # Slow on a big table, so they are worked out here, off the GUI thread.
     _ = (
         problem.curvature,
@@ -136,7 +72,21 @@ def stage(setup: Setup, earlier: Scene | None = None, problem: Problem | None = 
         problem.terms.to_own_units,
         rule_for(problem, setup.settings),
     )
-    return Scene(setup, plane_of(problem, axes), pairs)
+    return Scene(setup, plane_of(problem, setup.axes), pairs)
+
+
+def restage(earlier: Scene, edited: Table) -> Scene:
+    """After an edit by hand, which holds the scaling and leaves the panels where they are."""
+    setup, coding = replace(earlier.setup, table=edited), earlier.problem.coding
+    problem = build_problem(edited, setup.trained_task, setup.settings, coding=coding)
+    return _scene_of(setup, problem, earlier.pairs)
+
+
+def _problem_of(setup: Setup) -> Problem:
+    table, task, coding = setup.table, setup.trained_task, None
+    if table.is_canvas and len(set(classes_and_labels(table, task)[1].tolist()) - {UNUSED}) < 2:
+        coding = build_problem(evenly_covered(table), task, setup.settings).coding
+    return build_problem(table, task, setup.settings, coding=coding)
 
 
 def _ranked_by(setup: Setup) -> tuple[object, ...]:
@@ -149,13 +99,3 @@ def _first_axes(setup: Setup, pairs: tuple[Pair, ...]) -> Axes:
     if customary and set(customary) <= set(setup.task.features):
         return customary
     return pairs[0] if pairs else (setup.task.features[0], None)
-
-
-def first_setup(table: Table, settings: Settings) -> Setup:
-    """How a table is first shown. A measurement becomes the class by being cut in two."""
-    numbers = [n for n, c in enumerate(table.columns) if c.kind == "number" and not c.left_out]
-    target = numbers[-1] if table.target is None and numbers else table.target
-    if target in numbers and (table.target is None or is_measurement(table.columns[target])):
-        cut = middle_cut(table.columns[target])
-        return Setup(table, Task(target, table.usable_features(target), cut=cut), settings)
-    return Setup(table, task_from_names(table), settings)

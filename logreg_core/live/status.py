@@ -7,9 +7,9 @@ from logreg_core.analysis.statistics import Statistics
 from logreg_core.analysis.statistics_text import separation_described
 from logreg_core.analysis.verdict import Verdict, judge
 from logreg_core.analysis.wording import stops, subjects, why_stopped
-from logreg_core.live.frame import Activity, Progress
-from logreg_core.messages import counted
-from logreg_core.settings import Settings
+from logreg_core.live.frame import Activity, Frame
+from logreg_core.live.scene import Scene
+from logreg_core.messages import counted, listed
 from logreg_core.training.optimum import Optimum
 
 _URGENCY = ("unstable", "short", "separable", "unknown", "converged")
@@ -24,21 +24,39 @@ class Line:
     can_jump: bool = False
 
 
-def starting_line(activity: Activity) -> Line:
+def starting_line(activity: Activity, scene: Scene) -> Line:
     """For a run that has not yet taken a step."""
+    if not scene.problem.can_train:
+        then = "training goes on" if activity == "training" else "you can train"
+        return Line(f"Once there are training points of two classes, {then}.")
     return Line("Training." if activity == "training" else "Ready. Press Space to train.")
 
 
 def status_lines(
     activity: Activity,
-    progress: Progress,
-    settings: Settings,
+    frame: Frame,
+    scene: Scene,
     optimum: Optimum | None,
     statistics: tuple[Statistics, ...] | None,
 ) -> list[Line]:
-    run = progress.snapshot
+    progress, settings = frame.lead, scene.setup.settings
+    run, is_rewound = progress.snapshot, frame.tick < frame.end
+    if activity == "paused" and is_rewound:
+        where = f"step {run.step:,} of {progress.whole.step:,}"
+        return [
+            Line(f"Rewound to {where}. Train plays it on. A new setting branches off from here.")
+        ]
+    if activity == "paused" and not run.step and scene.setup.start is not None:
+        costs = listed((f"{cost:.4g}" for cost in run.costs), most=4)
+        usual = Remedy("Use the usual start", {"init": settings.init})
+        return [
+            Line(
+                f"With your weights the cost is {costs}. Press Space to descend from here.",
+                remedies=(usual,),
+            )
+        ]
     if activity != "finished" and not run.step:
-        return [starting_line(activity)]
+        return [starting_line(activity, scene)]
     names = subjects(run.problem)
     verdicts = [judge(run, progress.evaluation, optimum, n) for n in range(len(names))]
 

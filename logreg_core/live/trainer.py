@@ -7,10 +7,8 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from logreg_core.analysis.metrics import evaluate
-from logreg_core.analysis.model import Model
-from logreg_core.data.problem import Problem
-from logreg_core.live.frame import Activity, Features, Frame, Progress
+from logreg_core.live.frame import Activity, Features, Frame
+from logreg_core.live.opening import Opening
 from logreg_core.live.pace import AUTO, Pace
 from logreg_core.settings import Settings
 from logreg_core.training.optimum import Optimum
@@ -34,7 +32,9 @@ class Trainer:
         self._open = True
         self._runs: Lockstep | None = None
         self._followers: tuple[Features, ...] = ()
-        self._playing = False
+        self._playing = self._looking_ahead = False
+        self._head_start = 0
+        self._newest_opening: Opening | None = None
         self._pace = AUTO
         self._allowed = 0.0  # steps that the pace has granted and the clock has not yet taken
         self._allowed_at = 0.0
@@ -51,16 +51,21 @@ class Trainer:
         if self._thread.is_alive():
             self._thread.join()
 
-    def begin(self, problem: Problem, settings: Settings) -> None:
-        """Drop the current run, and wait at step 0 of a new one."""
+    def begin(self, opening: Opening) -> None:
+        """Drop the current run, and wait at the opening of another."""
+        self._newest_opening = opening
 
         def command() -> None:
-            # Numba takes a second to import, so it loads here and not before the first paint.
-            from logreg_core.live.lockstep import Lockstep
-
             self._runs, self._playing, self.frame = None, False, None
-            self._runs = Lockstep(problem, settings)
-            self._runs.follow(self._followers)
+            if opening is self._newest_opening:  # a drag asks for many, and needs only the last
+                self._runs, self._head_start = opening.runs(), opening.head_start
+                self._runs.follow(self._followers)
+
+        self._send(command)
+
+    def drop_run(self) -> None:
+        def command() -> None:
+            self._runs = self.frame = None
 
         self._send(command)
 
@@ -84,6 +89,34 @@ class Trainer:
 
         self._send_to_runs(command)
 
+    def step_back(self) -> None:
+        def command(runs: "Lockstep") -> None:
+            self._playing = False
+            runs.step_back()
+
+        self._send_to_runs(command)
+
+    def seek(self, tick: int) -> None:
+        def command(runs: "Lockstep") -> None:
+            self._playing = False
+            runs.seek(tick)
+
+        self._send_to_runs(command)
+
+    def set_threshold(self, threshold: float) -> None:
+        def command(runs: "Lockstep") -> None:
+            runs.threshold = threshold
+
+        self._send_to_runs(command)
+
+    def look_ahead(self, looking: bool) -> None:
+        """Whether frames also say where the next step leads, which costs a step each."""
+
+        def command() -> None:
+            self._looking_ahead = looking
+
+        self._send(command)
+
     def retune(self, settings: Settings) -> None:
         def command(runs: "Lockstep") -> None:
             self._playing &= not runs.finished  # a run that has ended waits to be told to go on
@@ -101,15 +134,18 @@ class Trainer:
 
         self._send(command)
 
+    def dismiss_rivals(self) -> None:
+        self._send_to_runs(lambda runs: runs.dismiss_rivals())
+
     def promote(self, follower: Features) -> None:
         def command(runs: "Lockstep") -> None:
-            runs.lead = follower
+            runs.promote(follower)
 
         self._send_to_runs(command)
 
     def jump(self, optimum: Optimum) -> None:
         def command(runs: "Lockstep") -> None:
-            runs.runs[runs.lead].adopt(optimum.theta, optimum.attained)
+            runs.jump(optimum)
 
         self._send_to_runs(command)
 
@@ -158,12 +194,12 @@ class Trainer:
             self._publish(runs, activity)
         if resting:
             return None
-        if runs.runs[runs.lead].holds_gil:  # the window needs its turn
+        if runs.holds_gil:  # the window needs its turn
             return _FRAME_SECONDS
         return 0 if behind or self._allowed >= runs.batch else _FRAME_SECONDS
 
     def _steps_due(self, runs: "Lockstep") -> int:
-        now, rate = time.monotonic(), self._pace.rate(runs.clock)
+        now, rate = time.monotonic(), self._pace.rate(self._head_start + runs.clock)
         granted = self._allowed + rate * (now - self._allowed_at) if rate < math.inf else math.inf
         # Time lost to slow steps is not made up in a rush afterwards.
         granted = min(granted, 1 + rate / 10)
@@ -173,14 +209,7 @@ class Trainer:
 
     def _publish(self, runs: "Lockstep", activity: Activity) -> None:
         started = time.monotonic()
-        progress = {}
-        for features, run in runs.runs.items():
-            snapshot = run.snapshot()
-            progress[features] = Progress(
-                snapshot, evaluate(Model(run.problem, snapshot.theta, snapshot.threshold))
-            )
-        lead = progress[runs.lead]
-        self.frame = Frame(self._commands_taken, activity, lead, progress, dict(runs.refused))
+        self.frame = runs.frame(self._commands_taken, activity, self._looking_ahead)
         # Publishing competes for the GIL, so it is rarer where it is slow, as with many rows.
         took = time.monotonic() - started
         self._publish_at = started + took + max(_FRAME_SECONDS, _TRAINING_PER_PUBLISHING * took)

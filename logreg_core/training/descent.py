@@ -16,7 +16,7 @@ from logreg_core.arrays import Indices, Mask, Matrix, Vector
 from logreg_core.data.blocks import Blocks
 from logreg_core.training.compiling import compiled
 from logreg_core.training.defaults import Rule
-from logreg_core.training.history import COST, HIGHEST, LOWEST, STEP, TEST_COST, Records
+from logreg_core.training.history import COST, HIGHEST, LOWEST, STEP, TEST_COST, History
 from logreg_core.training.objective import Objective, Sums, add_block, measure, total
 from logreg_core.training.optimizers.registry import Optimizer, next_weights
 
@@ -35,8 +35,9 @@ class Descent(NamedTuple):
     change: Vector  # mean |Δθ| of the last step
     last_rise: Indices  # the last step at which the cost rose, or 0
     halted: Indices  # OVERFLOW, OPTIMUM, or else MOVING
+    extremes: Matrix  # the lowest and highest cost since the last record
     moving: Mask
-    records: Records
+    history: History
     open_record: Indices
 
 
@@ -98,13 +99,17 @@ def accept(state: Descent, objective: Objective, sums: Sums, test: Blocks, work:
             state.last_rise[model] = state.steps[model]
         state.cost[model] = cost
 
-        record = state.records[model, state.open_record[model]]
-        record[COST] = cost
-        record[LOWEST] = min(record[LOWEST], cost)
-        record[HIGHEST] = max(record[HIGHEST], cost)
+        extremes, history, at = state.extremes[model], state.history, state.open_record[model]
+        extremes[0], extremes[1] = min(extremes[0], cost), max(extremes[1], cost)
+        record = history.records[model, at]
         if state.steps[model] == record[STEP]:
+            record[COST], record[LOWEST], record[HIGHEST] = cost, extremes[0], extremes[1]
             record[TEST_COST] = loss_on(objective, model, test, theta, sums[0, model], work)
+            extremes[0], extremes[1] = math.inf, -math.inf
             state.open_record[model] += 1
+            if at % history.stride == 0:
+                for n in range(len(theta)):
+                    history.path[model, at // history.stride, n] = theta[n]
 
 
 @compiled()

@@ -1,4 +1,4 @@
-"""The cost curve of each model, in a fixed amount of memory however long the run.
+"""Each model's cost curve and path of weights, in fixed memory however long the run.
 
 Every step up to 512 has a record. After that there are 256 records each time the step count
 doubles, which is finer than a pixel on a linear or a log axis. A record also keeps the lowest
@@ -6,27 +6,51 @@ and highest cost since the one before, so no spike is lost.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from logreg_core.arrays import Indices, Vector
+from logreg_core.arrays import Indices, Matrix, Vector
 
 STEP, COST, LOWEST, HIGHEST, TEST_COST = range(5)
 _PER_DOUBLING = 256
 _DOUBLINGS = 22  # reaches past the largest step limit, 10⁹
 
-Records = NDArray[np.float64]  # (models, records, 5)
+_OCTAVE = np.arange(_PER_DOUBLING, 2 * _PER_DOUBLING)
+RECORDED_STEPS = np.concatenate(
+    [np.arange(_PER_DOUBLING), *(_OCTAVE << n for n in range(_DOUBLINGS))]
+)
+_MOST_PATH_CELLS = 4_000_000
 
 
-def empty_records(models: int) -> Records:
-    """Records that so far hold only the step at which each one closes."""
-    octave = np.arange(_PER_DOUBLING, 2 * _PER_DOUBLING)
-    steps = np.concatenate([np.arange(_PER_DOUBLING), *(octave << n for n in range(_DOUBLINGS))])
-    records = np.empty((models, len(steps), 5))
-    records[:] = 0, np.nan, np.inf, -np.inf, np.nan
-    records[:, :, STEP] = steps
-    return records
+class History(NamedTuple):
+    """A record is written only as it closes, so a run that is rewound keeps its later ones."""
+
+    records: NDArray[np.float64]  # (models, records, 5)
+    path: NDArray[np.float64]  # (models, records / stride, weights)
+    stride: int  # records for each point of the path; 1 unless there are very many weights
+
+    def until(self, step: int) -> "History":
+        closed = records_closed(step)
+        points = -(-closed // self.stride)
+        return History(self.records[:, :closed], self.path[:, :points], self.stride)
+
+
+def records_closed(step: int) -> int:
+    return int(RECORDED_STEPS.searchsorted(step, "right"))
+
+
+def history_for(models: int, weights: int, earlier: History | None = None) -> History:
+    """With room for any run, and a copy of what is `earlier`."""
+    stride = -(-models * weights * len(RECORDED_STEPS) // _MOST_PATH_CELLS)
+    records = np.zeros((models, len(RECORDED_STEPS), 5))
+    path = np.zeros((models, -(-len(RECORDED_STEPS) // stride), weights))
+    if earlier:
+        records[:, : earlier.records.shape[1]] = earlier.records
+        path[:, : earlier.path.shape[1]] = earlier.path
+    records[:, :, STEP] = RECORDED_STEPS
+    return History(records, path, stride)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,11 +64,13 @@ class CostCurve:
     test_cost: Vector  # NaN where the run does not follow the test rows
 
 
-def curve_until(records: NDArray[np.float64], open_record: int, step: int) -> CostCurve:
-    """A copy of one model's records, ending at `step`."""
-    ends_on_record = records[open_record - 1, STEP] == step
-    kept = records[: open_record + (not ends_on_record)].T.copy()
-    kept[STEP, -1] = step
+def curve_until(records: Matrix, step: int, cost: float, extremes: Vector) -> CostCurve:
+    """A copy of one model's records, ending at `step`. `extremes` are those since the last."""
+    closed = records_closed(step)
+    if records[closed - 1, STEP] == step:
+        return CostCurve(*records[:closed].T.copy())
+    kept = np.empty((5, closed + 1))
+    kept[:, :-1], kept[:, -1] = records[:closed].T, (step, cost, *extremes, np.nan)
     return CostCurve(*kept)
 
 

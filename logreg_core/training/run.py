@@ -4,18 +4,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from logreg_core.arrays import Mask, Matrix
+from logreg_core.arrays import Indices, Mask, Matrix, Memory
 from logreg_core.data.blocks import BLOCK, blocks_for
 from logreg_core.data.problem import Problem
 from logreg_core.settings import Settings
 from logreg_core.training import descent
 from logreg_core.training.compiling import uncompiled
 from logreg_core.training.defaults import rule_for, starting_weights
-from logreg_core.training.history import curve_until, empty_records
+from logreg_core.training.history import History, curve_until, history_for, records_closed
 from logreg_core.training.meter import Meter
 from logreg_core.training.objective import objective_of
 from logreg_core.training.optimizers.registry import OPTIMIZERS
 from logreg_core.training.optimum import Optimum
+from logreg_core.training.recording import Checkpoint
 from logreg_core.training.snapshot import Change, Snapshot, Stopped
 
 _REASONS: dict[int, Stopped] = {
@@ -57,11 +58,12 @@ class Run:
             change=np.full(models, np.inf),
             last_rise=np.zeros(models, int),
             halted=np.full(models, descent.MOVING),
+            extremes=np.tile([np.inf, -np.inf], (models, 1)),
             moving=np.ones(models, bool),
-            records=empty_records(models),
+            history=history_for(*theta.shape),
             open_record=np.zeros(models, int),
         )
-        self._changes: list[Change] = []
+        self._changes: tuple[Change, ...] = ()
         self._move_to(theta, np.ones(models, bool))  # which records the start as step 0
         self._state.change[:] = np.inf
         self._note_stops()
@@ -87,11 +89,22 @@ class Run:
     def finished(self) -> bool:
         return all(self._stopped)
 
-    def advance(self, steps: int) -> None:
-        """Take up to `steps` steps with each model that has not stopped."""
-        if not self.finished:
-            self._take_steps(steps)
-            self._note_stops()
+    @property
+    def theta(self) -> Matrix:
+        return self._state.theta.reshape(len(self.problem.classes.positives), -1).copy()
+
+    @property
+    def history(self) -> History:
+        return self._state.history
+
+    def advance(self, steps: int) -> int:
+        """Take up to `steps` steps with each model that has not stopped. Returns how many."""
+        if self.finished:
+            return 0
+        before = self._tries()
+        self._take_steps(steps)
+        self._note_stops()
+        return int((self._tries() - before).max())
 
     def retune(self, settings: Settings) -> None:
         """Take up new live settings from the next step on."""
@@ -106,40 +119,69 @@ class Run:
         for setting in ("alpha", "epsilon"):
             if any(steps) and getattr(new, setting) != getattr(old, setting):
                 earlier = [c for c in self._changes if (c.setting, c.steps) != (setting, steps)]
-                self._changes = [*earlier, Change(setting, getattr(new, setting), steps)]
+                self._changes = (*earlier, Change(setting, getattr(new, setting), steps))
 
     def adopt(self, optimum: Matrix, models: Mask) -> None:
         """Put some models at the optimum in one step, and stop them there."""
         models = models & (self._state.halted != descent.OPTIMUM)
         if models.any():
-            self._changes = [*self._changes, Change("jump", None, self._steps())]
+            self._changes = (*self._changes, Change("jump", None, self._steps()))
             self._move_to(optimum.reshape(self._state.theta.shape), models)
             self._state.halted[models] = descent.OPTIMUM
             self._note_stops()
 
+    def checkpoint(self) -> Checkpoint:
+        numbers = np.concatenate([each.ravel() for each in self._memory()], dtype=float)
+        return Checkpoint(numbers, self._settings, self._changes)
+
+    def restore(self, checkpoint: Checkpoint) -> None:
+        """Go back or on to a moment that this run's history has passed through."""
+        done = 0
+        for each in self._memory():
+            each[:] = checkpoint.numbers[done : done + each.size].reshape(each.shape)
+            done += each.size
+        self._state.open_record[:] = list(map(records_closed, self._steps()))
+        self._settings, self._changes = checkpoint.settings, checkpoint.changes
+        self._rule = rule_for(self.problem, checkpoint.settings)
+        self._note_stops()
+
+    def write_on_copy(self, history: History) -> None:
+        """Go on from a copy of `history`, so that snapshots which share it stay as they are."""
+        self._state = self._state._replace(history=history_for(*self._meter.shape, history))
+
     def snapshot(self) -> Snapshot:
         state, steps = self._state, self._steps()
-        curves = tuple(map(curve_until, state.records, state.open_record, steps))
+        curves = tuple(map(curve_until, state.history.records, steps, state.cost, state.extremes))
         for model, curve in enumerate(curves):
             if self._test.rows and np.isnan(curve.test_cost[-1]):
                 spare, work = self._meter.sums[0, model], self._meter.work[0]
                 curve.test_cost[-1] = descent.loss_on(
                     self._objective, model, self._test, state.theta[model], spare, work
                 )
-        shape = len(self.problem.classes.positives), -1
+        theta = self.theta
         return Snapshot(
             problem=self.problem,
             rule=self._rule,
-            optimizer=self._settings.optimizer,
-            threshold=self._settings.threshold,
-            theta=state.theta.reshape(shape).copy(),
-            gradient=state.gradient.reshape(shape).copy(),
+            settings=self._settings,
+            theta=theta,
+            gradient=state.gradient.reshape(theta.shape).copy(),
             steps=steps,
             stopped=self._stopped,
             last_rise=tuple(state.last_rise.tolist()),
             curves=curves,
-            changes=tuple(self._changes),
+            changes=self._changes,
+            history=state.history.until(max(steps)),
         )
+
+    def _memory(self) -> Memory:
+        """All that the next step depends on. Saved files hold these in this order."""
+        state = self._state
+        progress = state.steps, state.cost, state.change, state.last_rise, state.halted
+        return state.theta, *progress, state.extremes, state.gradient, *self._optimizer.memory()
+
+    def _tries(self) -> Indices:
+        """Steps, with the one that overflowed."""
+        return np.asarray(self._state.steps + (self._state.halted == descent.OVERFLOW))
 
     def _take_steps(self, steps: int) -> None:
         state, rule, optimizer, meter = self._state, self._rule, self._optimizer, self._meter

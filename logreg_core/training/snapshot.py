@@ -3,10 +3,13 @@
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
 from logreg_core.arrays import Matrix
 from logreg_core.data.problem import Problem
+from logreg_core.settings import Settings
 from logreg_core.training.defaults import Rule
-from logreg_core.training.history import CostCurve
+from logreg_core.training.history import CostCurve, History
 
 Stopped = Literal["epsilon", "step_limit", "overflow", "optimum"]
 
@@ -26,8 +29,7 @@ class Snapshot:
 
     problem: Problem
     rule: Rule
-    optimizer: str
-    threshold: float
+    settings: Settings
     theta: Matrix  # (scores, 1 + terms), as trained
     gradient: Matrix
     steps: tuple[int, ...]
@@ -35,6 +37,7 @@ class Snapshot:
     last_rise: tuple[int, ...]  # the last step at which the cost rose, or 0
     curves: tuple[CostCurve, ...]
     changes: tuple[Change, ...]
+    history: History
 
     @property
     def step(self) -> int:
@@ -43,3 +46,8 @@ class Snapshot:
     @property
     def costs(self) -> tuple[float, ...]:
         return tuple(float(curve.cost[-1]) for curve in self.curves)
+
+    def path(self, model: int, weights: list[int]) -> Matrix:
+        """(points, weights): where some of a model's weights have been, ending where they are."""
+        earlier = self.history.until(self.steps[model]).path[model][:, weights]
+        return np.vstack((earlier, self.theta.reshape(len(self.steps), -1)[model, weights]))

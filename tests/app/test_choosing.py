@@ -86,7 +86,8 @@ def test_chosen_features_make_the_plot_a_slice_with_rings_from_the_full_model(us
     user.train_to_the_end()
     problem = user.snapshot.problem
     assert problem.term_names[1:] == ("sepal width", "petal length", "petal width")
-    assert "slice of the model, with sepal width at" in user.window.boundary.caption.text()
+    assert "A slice of the model" in user.window.boundary.caption.text()
+    assert user.has("Slice of sepal width")
     x = np.column_stack([np.ones(150), *(problem.values(feature) for feature in (1, 2, 3))])
     predicted = (x @ user.lab.frame.lead.evaluation.model.coefficients.T).argmax(axis=1)
     wrong = np.flatnonzero(predicted != problem.labels)

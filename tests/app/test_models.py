@@ -73,7 +73,7 @@ def test_an_added_feature_bends_the_boundary_on_the_same_pair(user, operation, f
     same = fit("iris", **PETALS, add=[formula], classes=["versicolor", "virginica"], max_steps=300)
     assert user.snapshot.problem.term_names == same.terms
     assert "slice" not in user.window.boundary.caption.text()
-    ends = user.window.boundary.plot.segments.reshape(-1, 2)
+    ends = user.window.boundary.plot.tracing.boundary.reshape(-1, 2)
     assert len(ends) > 50
     np.testing.assert_allclose(same.probabilities(ends), 0.5, atol=1e-3)
     user.click("Remove")
@@ -99,7 +99,7 @@ def test_the_threshold_moves_the_boundary_the_confusion_and_the_roc_point_togeth
     user.settle()
     strict, roc = two_classes(threshold=0.9), user.window.roc
     assert (user.snapshot.step, user.lab.activity) == (300, "finished")
-    ends = user.window.boundary.plot.segments.reshape(-1, 2)
+    ends = user.window.boundary.plot.tracing.boundary.reshape(-1, 2)
     np.testing.assert_allclose(strict.probabilities(ends)[:, 1], 0.9)
     (right, false_alarms), (missed, hits) = counts = strict.evaluation.train.counts
     assert missed > two_classes().evaluation.train.counts[1, 0]
@@ -147,7 +147,7 @@ def test_weights_are_the_runs_and_statistics_are_the_optimums(user, two_classes)
 def test_predict_gives_the_probabilities_and_puts_the_row_on_the_plot(user, qtbot, two_classes):
     user.menu("Predict")
     user.type("Value of petal length", "5,2")
-    qtbot.keyClick(user.control("Slider for petal width"), Key.Key_End)
+    qtbot.keyClick(user.control("Value slider for petal width"), Key.Key_End)
     assert user.control("Value of petal width").text() == "2.5"
     shown = [chance for _, _, chance in user.window.predict.chances.bars]
     np.testing.assert_allclose(shown, two_classes().probabilities([[5.2, 2.5]])[0])

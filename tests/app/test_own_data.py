@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QTextDocument
 from PySide6.QtWidgets import QApplication, QLabel, QMenu
 
-import app.state
+import app.state.lab
 from app.main_window import MainWindow
 from tests.app.user import LEFT, Key
 from tests.examples import columns_of, noisy_classes, write_csv
@@ -35,7 +35,7 @@ def test_awkward_tables_train_and_draw_a_boundary_in_every_view(user, tmp_path, 
     user.train_to_the_end()
     plot = user.window.boundary.plot
     assert len(plot.crowd.rows) == 300
-    assert len(plot.segments) > 0
+    assert len(plot.tracing.boundary) > 0
     assert len(plot.ringed) < 40
     for view in ("All pairs", "Rows", "Statistics", "Weights", "ROC", "Predict"):
         user.menu(view)
@@ -105,8 +105,8 @@ def test_a_number_column_becomes_the_class_by_a_cut(user, tmp_path):
 
 
 def test_a_slow_load_can_be_cancelled_and_training_goes_on_meanwhile(user, tmp_path, monkeypatch):
-    release, read = threading.Event(), app.state.read
-    monkeypatch.setattr(app.state, "read", lambda *a, **k: release.wait(30) and read(*a, **k))
+    release, read = threading.Event(), app.state.lab.read
+    monkeypatch.setattr(app.state.lab, "read", lambda *a, **k: release.wait(30) and read(*a, **k))
     user.train_past(0)
     user.lab.open(write_csv(tmp_path / "t.csv", AWKWARD["one feature"]))
     user.wait(user.window.loading.isVisible)

@@ -69,7 +69,10 @@ def test_zooming_and_panning_redraw_the_boundary_and_can_be_undone(user, qtbot):
     (panned, right), _ = plot.spans
     assert panned > left
     assert (
-        panned - 1e-9 <= plot.segments[..., 0].min() < plot.segments[..., 0].max() <= right + 1e-9
+        panned - 1e-9
+        <= plot.tracing.boundary[..., 0].min()
+        < plot.tracing.boundary[..., 0].max()
+        <= right + 1e-9
     )
     user.click("Show all")
     np.testing.assert_allclose(plot.spans, whole)
@@ -123,7 +126,8 @@ def test_each_pair_has_its_own_model_and_a_click_enlarges_it_with_its_run(user, 
 
 
 def test_with_chosen_features_every_panel_is_a_slice_of_the_one_model(user):
-    user.menu("One-vs-rest on raw Iris")
+    user.click("Train on chosen features")
+    user.dialog().accept()
     user.menu("All pairs")
     user.train_to_the_end()
     assert {panel.plot.evaluation for panel in user.window.pairs.panels} == {

@@ -44,7 +44,7 @@ def test_reset_goes_back_to_step_0(user):
     user.click("Reset")
     user.settle()
     assert (user.snapshot.step, user.lab.activity) == (0, "paused")
-    assert len(user.window.boundary.plot.segments) == 0
+    assert len(user.window.boundary.plot.tracing.boundary) == 0
 
 
 def test_changing_alpha_mid_run_keeps_the_earlier_cost_curve_and_marks_it(user):
@@ -101,7 +101,7 @@ def test_switching_classes_mid_run_never_shows_a_stale_frame(user, qtbot):
     seen = []
     user.lab.frame_changed.connect(lambda: seen.append(user.lab.frame))
     qtbot.keyClick(user.control("setosa"), Key.Key_Space)
-    assert len(user.window.boundary.plot.segments) == 0
+    assert len(user.window.boundary.plot.tracing.boundary) == 0
     assert user.window.cost.plot.snapshot is None
     user.settle()
     shown = {(f.lead.snapshot.problem.classes.names, f.lead.snapshot.step) for f in seen if f}

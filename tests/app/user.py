@@ -1,11 +1,13 @@
 """A user of the window, who finds controls by their accessible names and presses them."""
 
+import numpy as np
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QComboBox, QDialog, QWidget
 
 Key = Qt.Key
 LEFT = Qt.MouseButton.LeftButton
+CTRL = Qt.KeyboardModifier.ControlModifier
 
 
 class User:
@@ -61,6 +63,8 @@ class User:
         box.showPopup()
         box.view().setCurrentIndex(box.model().index(box.findText(text), 0))
         self.qtbot.keyClick(box.view(), Key.Key_Return)
+        self.window.activateWindow()  # with no screen, a popup does not hand the keys back
+        self.wait(self.window.isActiveWindow)
 
     def menu(self, text):
         (action,) = [a for a in self.window.menuBar().findChildren(QAction) if a.iconText() == text]
@@ -93,3 +97,26 @@ class User:
         self.qtbot.mouseMove(plot.viewport(), place + QPoint(1, 1))
         self.qtbot.mouseMove(plot.viewport(), place)
         return place
+
+    def show(self, title):
+        self.menu(title)
+        for _ in range(3):  # a view that is laid out asks for its contents anew
+            QApplication.processEvents()
+            self.settle()
+
+    def pixel_at(self, plot, x, y):
+        return plot.to_pixels(np.array(float(x)), np.array(float(y)))
+
+    def click_on(self, plot, pixel):
+        self.qtbot.mouseClick(plot.viewport(), LEFT, pos=self.point_at(plot, pixel))
+
+    def drag(self, plot, *pixels):
+        self.qtbot.mousePress(plot.viewport(), LEFT, pos=self.point_at(plot, pixels[0]))
+        for pixel in pixels[1:]:
+            place = self.point_at(plot, pixel)
+            QApplication.processEvents()
+        self.qtbot.mouseRelease(plot.viewport(), LEFT, pos=place)
+
+    def train_for(self, steps):
+        self.type("Step limit", str(steps))
+        self.train_to_the_end()

@@ -16,7 +16,7 @@ def main():
         path = Path(folder) / "big.csv"
         example(10**6).write_csv(path)
         lab, table = window.lab, window.rows.table
-        lab.set_pace(UNLIMITED)
+        lab.playback.set_pace(UNLIMITED)
         lab.set(epsilon=0)
 
         def train():

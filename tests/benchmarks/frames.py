@@ -42,7 +42,7 @@ def main():
     print("| Frame on Iris | Worker idle | Training | Ratio | Slowest |\n|---|---|---|---|---|")
     with open_window() as window:
         lab = window.lab
-        lab.set_pace(UNLIMITED)
+        lab.playback.set_pace(UNLIMITED)
         lab.set(epsilon=0, max_steps=10**9)
         for tab in range(window.tabs.count()):
             window.tabs.setCurrentIndex(tab)

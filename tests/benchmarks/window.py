@@ -3,6 +3,7 @@
 import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
@@ -35,3 +36,8 @@ def run_until(condition):
 
 def settle(lab):
     return run_until(lambda: lab.is_settled)
+
+
+def resident_megabytes(field="VmRSS"):
+    """Or with "VmHWM", the peak so far. Linux only."""
+    return int(Path("/proc/self/status").read_text().split(f"{field}:")[1].split()[0]) / 1000

@@ -41,7 +41,7 @@ def test_a_slice_holds_the_other_features_at_their_training_means():
     plane, segments = segments_of(result, (2, 3))
     means = [result.problem.values(feature)[:120].mean() for feature in (0, 1)]
     rows = [[*means, *place] for place in segments[:, 0]]
-    assert plane.held == ["sepal length", "sepal width"]
+    assert plane.held == [0, 1]
     np.testing.assert_allclose(result.probabilities(rows), 0.5, atol=1e-12)
 
 

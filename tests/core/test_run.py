@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from logreg_core import Settings, fit
-from logreg_core.live.lockstep import Lockstep
 from logreg_core.training.defaults import default_epsilon
 from logreg_core.training.history import outline
 from logreg_core.training.run import Run
@@ -101,20 +100,3 @@ def test_the_default_alpha_never_raises_the_cost(scale):
 )
 def test_the_default_epsilon_is_the_largest_power_of_ten_under_its_bound(rows, epsilon):
     assert default_epsilon(rows) == epsilon
-
-
-def test_a_panel_that_joins_late_catches_up_exactly_through_changes_of_alpha():
-    def run_with_sepals(join_at):
-        runs = Lockstep(problem_of("iris", PETALS), Settings())
-        for turn, alpha in enumerate([0.1, 3, 0.5]):
-            runs.follow(((0, 1),) if turn >= join_at else ())
-            runs.clock += 37
-            runs.retune(Settings(alpha=alpha))
-            while runs.behind:
-                runs.catch_up()
-        return runs.runs[0, 1].snapshot()
-
-    early, late = run_with_sepals(0), run_with_sepals(2)
-    assert (late.step, late.steps) == (111, early.steps)
-    assert late.changes == early.changes
-    np.testing.assert_array_equal(late.theta, early.theta)

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from logreg_core.arrays import Matrix, Vector
+from logreg_core.arrays import Matrix, Memory, Vector
 from logreg_core.settings import Settings
 from logreg_core.training.meter import Meter
 from logreg_core.training.optimizers.plain import shrunk
@@ -21,6 +21,9 @@ class Adam(NamedTuple):
     @classmethod
     def start(cls, meter: Meter, settings: Settings) -> Self:
         return cls(np.zeros(meter.shape), np.zeros(meter.shape), np.zeros(meter.shape[0]))
+
+    def memory(self) -> Memory:
+        return self.mean, self.square, self.taken
 
     def step(
         self,

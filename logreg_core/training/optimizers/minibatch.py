@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from logreg_core.arrays import Indices, Matrix, Vector
+from logreg_core.arrays import Indices, Matrix, Memory, Vector
 from logreg_core.data.blocks import BLOCK, PADDING, Blocks, aligned_zeros
 from logreg_core.settings import Settings
 from logreg_core.training.meter import Meter
@@ -37,6 +37,9 @@ class MiniBatch(NamedTuple):
         return cls(
             meter.objective, rows, batches, orders, epochs, *block, np.zeros(weights), meter.work[0]
         )
+
+    def memory(self) -> Memory:
+        return (self.epochs,)
 
     def step(
         self,

@@ -1,4 +1,4 @@
-"""Every optimizer. Each is a NamedTuple of what it remembers, with `start` and `step`."""
+"""Every optimizer. Each is a NamedTuple with `start`, `memory` and `step`."""
 
 from logreg_core.training.compiling import by_kind
 from logreg_core.training.optimizers.adam import Adam

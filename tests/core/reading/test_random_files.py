@@ -7,7 +7,8 @@ import random
 import pytest
 
 from logreg_core import InputError, Settings
-from logreg_core.live.scene import first_setup, stage
+from logreg_core.live.scene import stage
+from logreg_core.live.setup import first_setup
 from tests.examples import cells_of
 
 WORDS = ["red", "dark blue", "a, b", "x;y", 'say "hi"', "é", "<=50K", "R&D", "p|q", "None", "Ω"]

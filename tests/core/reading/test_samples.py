@@ -9,7 +9,8 @@ from logreg_core import Settings, fit, load
 from logreg_core.data.reading.delimited import delimited_cells
 from logreg_core.data.reading.text import records_of
 from logreg_core.data.source import Findings, Reading
-from logreg_core.live.scene import first_setup, stage
+from logreg_core.live.scene import stage
+from logreg_core.live.setup import first_setup
 from tests.examples import samples_folder
 
 # Its last two columns are both diagnoses, with no names to tell them apart. The last is guessed.

@@ -20,6 +20,7 @@ class Answers(QObject):
         self.optimum: Optimum | None = None
         self.statistics: tuple[Statistics, ...] | None = None
         self.is_drawn = True
+        self.is_waiting = False
 
     @property
     def drawn_optimum(self) -> Optimum | None:
@@ -30,7 +31,7 @@ class Answers(QObject):
         self._problem = self.optimum = self.statistics = None
 
     def work_out(self, problem: Problem) -> None:
-        if problem is not self._problem:
+        if problem is not self._problem and not self.is_waiting:
             self.forget()
             self._problem = problem
             self._background.submit(

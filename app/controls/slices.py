@@ -1,0 +1,61 @@
+"""Sliders for the features that are on neither axis."""
+
+from PySide6.QtWidgets import QGridLayout
+
+from app.controls.value_inputs import MOST_INPUTS, ValueInput
+from app.state.lab import Lab
+from app.text import label
+from app.view import View
+from app.widgets import button, empty_out, row, scrolling
+from logreg_core.analysis.new_rows import inputs_of
+
+_LINES_IN_SIGHT = 2
+
+
+class SliceControls(View):
+    def __init__(self, lab: Lab) -> None:
+        super().__init__(lab)
+        self._editors: list[ValueInput] = []
+        self._made_for: object = None
+        self._shown: object = None
+        self._grid = QGridLayout()
+        self._grid.setContentsMargins(0, 0, 2, 0)
+        self._grid.setHorizontalSpacing(14)
+        self._grid.setVerticalSpacing(2)
+        self._area = scrolling(self._grid)
+        self._means = button(
+            "Means",
+            "Put the slice back at the training means",
+            lambda: lab.focus.set_slice({}),
+            "link",
+        )
+        self.setLayout(row(self._area, self._means, margins=(8, 0, 0, 0), spacing=4, wide=0))
+        self.show_only_if(lambda: bool(lab.scene.plane.held))
+
+    def show_scene(self) -> None:
+        plane = self.lab.scene.plane
+        subject = plane.problem.terms, plane.held, self.font()
+        if subject == self._made_for:
+            return
+        self._made_for, self._shown = subject, None
+        empty_out(self._grid)
+        inputs = inputs_of(plane.problem, plane.held[:MOST_INPUTS])
+        self._editors = [ValueInput(self.lab, each, "Slice", self._set) for each in inputs]
+        for n, editor in enumerate(self._editors):
+            self._grid.addWidget(editor, *divmod(n, 2))
+        if hidden := len(plane.held[MOST_INPUTS:]):
+            more = label(f"Select a row to move the other {hidden:,}.", muted=True)
+            self._grid.addWidget(more, MOST_INPUTS // 2, 0, 1, 2)
+        lines = min((len(inputs) + 1) // 2, _LINES_IN_SIGHT)
+        self._area.setFixedHeight(lines * (self.fontMetrics().height() + 14))
+
+    def show_frame(self) -> None:
+        held = self.lab.focus.slice
+        if held is not self._shown:
+            self._shown = held
+            self._means.setEnabled(bool(held))
+            for editor in self._editors:
+                editor.show_value(held.get(editor.about.feature))
+
+    def _set(self, feature: int, value: float) -> None:
+        self.lab.focus.set_slice({**self.lab.focus.slice, feature: value})

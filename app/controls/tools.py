@@ -1,0 +1,97 @@
+"""The tools for changing points and the boundary by hand, out of sight until asked for."""
+
+from collections.abc import Callable
+
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QPushButton
+
+from app.markers import marker
+from app.plots.model_choice import ModelChoice
+from app.state.hand import Hand, Tool
+from app.text import label
+from app.view import View
+from app.widgets import button, column, combo, holding, restyle, row
+from logreg_core.data.canvas import MOST_CLASSES
+
+# Each tool's title, key and use.
+TOOLS: dict[Tool, tuple[str, str, str]] = {
+    "boundary": (
+        "Boundary",
+        "B",
+        "Drag either handle, and watch the cost. Train goes on from there.",
+    ),
+    "move": ("Move", "M", "Drag a point. The scaling and the test rows stay as they are."),
+    "add": ("Add", "A", "Click to add a training point, or drag to paint many."),
+    "relabel": ("Relabel", "L", "Click or drag over points to give them this class."),
+    "erase": ("Erase", "E", "Click or drag over points to delete them."),
+}
+
+
+def editing_switch(hand: Hand) -> QPushButton:
+    tip = "Drag the boundary, or add, move, relabel and delete points"
+    switch = button("Edit", tip, lambda: hand.pick(None if hand.tool else "move"), "link")
+    hand.changed.connect(lambda: switch.setText("Done" if hand.tool else "Edit"))
+    return switch
+
+
+class Tools(View):
+    def __init__(self, hand: Hand, flip: Callable[[], None]) -> None:
+        super().__init__(hand.lab)
+        self.hand = hand
+        self._buttons = {tool: self._button(tool) for tool in TOOLS}
+        self._brush = combo(
+            "Class to paint with", "The class of new and relabelled points", self._pick
+        )
+        self._brush.setMinimumContentsLength(9)
+        self._flip = button("Flip sides", "Make the other side the positive one", flip, "link")
+        self._line = holding(
+            row(ModelChoice(self.lab, "Line to drag", under_softmax=False), self._flip)
+        )
+        self._undo = button("Undo", "Take back the last change by hand (Ctrl+Z)", hand.undo, "link")
+        self._redo = button("Redo", "Make it again (Ctrl+Shift+Z)", hand.redo, "link")
+        self.hint = label(muted=True, wrap=True)
+        tools = row(*self._buttons.values(), spacing=3)
+        top = row(tools, self._brush, self._line, None, self._undo, self._redo, spacing=6)
+        self.setLayout(column(top, self.hint, margins=(8, 2, 0, 0), spacing=3))
+        self.hide()
+        hand.changed.connect(self._show_tool)
+
+    def show_scene(self) -> None:
+        problem = self.lab.scene.problem
+        classes = problem.classes
+        self._brush.clear()
+        for level in classes.kept:
+            shown = level if level in classes.levels else classes.levels[0]
+            self._brush.addItem(QIcon(marker(shown)), classes.column.levels[level], level)
+        if problem.table.is_canvas and len(classes.counts) < MOST_CLASSES:
+            self._brush.addItem("New class")
+        self._show_tool()
+
+    def _button(self, tool: Tool) -> QPushButton:
+        title, key, use = TOOLS[tool]
+        widget = button(title, f"{use} ({key})", lambda: self.hand.pick(tool), "tool")
+        widget.setCheckable(True)
+        return widget
+
+    def _pick(self, position: int) -> None:
+        level = self._brush.itemData(position)
+        if level is None:
+            self.hand.add_class()
+        else:
+            self.hand.set_brush(level)
+
+    def _show_tool(self) -> None:
+        hand = self.hand
+        self.setHidden(hand.tool is None)
+        if hand.tool is None:
+            return
+        for tool, widget in self._buttons.items():
+            widget.setChecked(tool == hand.tool)
+        obstacle = hand.obstacle
+        self._brush.setCurrentIndex(self._brush.findData(hand.brush))
+        self._brush.setVisible(hand.tool in ("add", "relabel") and not obstacle)
+        self._line.setVisible(hand.tool == "boundary" and not obstacle)
+        self._undo.setEnabled(hand.can_undo)
+        self._redo.setEnabled(hand.can_redo)
+        self.hint.setText(obstacle or TOOLS[hand.tool][2])
+        restyle(self.hint, "error", bool(obstacle))

@@ -1,0 +1,70 @@
+"""A value for one feature: slid or typed for a number, and chosen for a category."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSlider, QWidget
+
+from app.controls.number_edit import NumberEdit
+from app.state.lab import Lab
+from app.text import label, shortened, tooltip
+from app.widgets import combo, described, move_quietly, row
+from logreg_core.analysis.new_rows import Input
+from logreg_core.messages import InputError, short_number
+from logreg_core.settings import typed_number
+
+MOST_INPUTS = 60
+_STOPS = 200
+
+
+class ValueInput(QWidget):
+    def __init__(
+        self, lab: Lab, about: Input, role: str, changed: Callable[[int, float], None]
+    ) -> None:
+        """`role` says what the value is for, in the names of the controls."""
+        super().__init__()
+        self.lab, self.about, self._changed = lab, about, changed
+        self._value: float | None = None
+        name = about.column.name
+        title = label(shortened(name, 17))
+        title.setToolTip(tooltip(name))
+        title.setFixedWidth(self.fontMetrics().horizontalAdvance("n") * 15)
+        tip = f"The {name} of the {role.lower()}"
+        if about.column.kind != "number":
+            self._box = combo(f"{role} of {name}", tip, self._take)
+            self._box.addItems(list(about.column.levels))
+            self._box.setPlaceholderText("average")
+            self.setLayout(row(title, self._box, wide=1))
+            return
+        self._stops = about.stops(_STOPS)
+        self._edit = described(NumberEdit(), f"{role} of {name}", tip)
+        self._edit.typed.connect(self._typed)
+        self._slider = described(
+            QSlider(Qt.Orientation.Horizontal), f"{role} slider for {name}", tip
+        )
+        self._slider.setRange(0, _STOPS)
+        self._slider.valueChanged.connect(lambda stop: self._take(float(self._stops[stop])))
+        self.setLayout(row(title, self._slider, self._edit, wide=1))
+
+    def show_value(self, value: float | None) -> None:
+        """None is the mean."""
+        self._value = value
+        if self.about.column.kind != "number":
+            self._box.setCurrentIndex(-1 if value is None else int(value))
+            return
+        value = float(f"{self.about.central:.4g}") if value is None else value
+        self._edit.show_text(short_number(value))
+        if self._stops[self._slider.value()] != value:
+            move_quietly(self._slider, int(np.searchsorted(self._stops, value)))
+
+    def _typed(self, text: str) -> None:
+        try:
+            self._take(typed_number(text, self.about.column.name))
+        except InputError as error:
+            self.lab.refuse(error)
+            self.show_value(self._value)
+
+    def _take(self, value: float) -> None:
+        self.show_value(value)
+        self._changed(self.about.feature, value)

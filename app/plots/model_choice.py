@@ -1,0 +1,29 @@
+"""Which class's weights to look at. Every view that shows one follows the same choice."""
+
+from app.state.lab import Lab
+from app.text import label
+from app.view import View
+from app.widgets import combo, row
+from logreg_core.analysis.wording import score_names
+
+
+class ModelChoice(View):
+    def __init__(self, lab: Lab, name: str, under_softmax: bool = True) -> None:
+        super().__init__(lab)
+        self.box = combo(name, "Each class has weights of its own", lab.focus.set_score)
+        self.box.setMinimumContentsLength(8)
+        self.box.setMinimumWidth(60)
+        self.setLayout(row(label("For", muted=True), self.box, wide=1, spacing=5))
+
+        def applies() -> bool:
+            problem = lab.scene.problem
+            return len(problem.classes.positives) > 1 and (under_softmax or not problem.softmax)
+
+        self.show_only_if(applies)
+
+    def show_scene(self) -> None:
+        self.box.clear()
+        self.box.addItems(score_names(self.lab.scene.problem))
+
+    def show_frame(self) -> None:
+        self.box.setCurrentIndex(self.lab.focus.score)

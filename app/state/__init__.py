@@ -1,0 +1,1 @@
+"""What the window shows. Controls call its methods, and views listen to its signals."""

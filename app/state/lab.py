@@ -1,0 +1,316 @@
+"""The scene on show, and every way to another.
+
+A change takes effect only once its scene has been built, so bad input loses nothing.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from app.background import Background, Report
+from app.state.answers import Answers
+from app.state.focus import Focus
+from app.state.notice import Notice, can_be_reviewed, notice_of_opening
+from app.state.pins import Pins
+from app.state.playback import Playback
+from app.state.shelf import Shelf
+from logreg_core.analysis.remedies import Remedy
+from logreg_core.data.loading import load, read
+from logreg_core.data.pairs import Pair
+from logreg_core.data.source import Reading, Source
+from logreg_core.data.table import Table
+from logreg_core.live.frame import Activity, Frame
+from logreg_core.live.opening import Opening
+from logreg_core.live.races import Race
+from logreg_core.live.scene import Scene, stage
+from logreg_core.live.setup import Setup, first_setup
+from logreg_core.live.takes import Take
+from logreg_core.messages import InputError
+from logreg_core.settings import Settings
+
+_QUICK_CELLS = 100_000
+_LOADING, _STAGING = "loading", "staging"
+
+
+class Lab(QObject):
+    scene_changed = Signal()  # also after a refused change, so that controls go back
+    frame_changed = Signal()  # the run, or what is known or pinned or in focus around it
+    table_replaced = Signal()  # by another, and not by an edit of itself
+    opened = Signal()
+    notice_changed = Signal()
+    theme_changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.scene = stage(first_setup(load("iris"), Settings()))
+        self.background = Background(self)
+        self.playback, self.answers = Playback(self.background), Answers(self.background)
+        self.focus, self.shelf = Focus(self, self.scene.problem), Shelf()
+        self.pins = Pins(self.playback, self.answers, self.scene)
+        self.notice: Notice | None = None
+        self.loading: Source = "iris"  # the last source asked for
+        self._wanted = self.scene.setup  # runs ahead of the scene while that is being built
+        self._borrowed: tuple[Settings, Settings] | None = None  # a lesson's, and the user's before
+        self._following = False
+        for part in (self.playback, self.answers, self.focus, self.pins):
+            part.changed.connect(self.frame_changed)
+        self.playback.arrived.connect(self._follow_frame)
+        self.reset()
+
+    @property
+    def frame(self) -> Frame | None:
+        return self.playback.frame
+
+    @property
+    def activity(self) -> Activity:
+        return self.playback.activity
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether the outcome of everything asked for so far is on show."""
+        return self.playback.is_settled and self.background.is_idle
+
+    @property
+    def take(self) -> Take:
+        return Take(self.scene.setup, self.frame.lead.recording if self.frame else None)
+
+    # Another table
+
+    def open(
+        self, source: Source, reading: Reading | None = None, ready: Table | None = None
+    ) -> None:
+        """Read a table and show it. `ready` is the table, where it has been read already."""
+        asked, settings = reading or Reading(), self._own_settings()
+
+        def work(report: Report) -> Scene:
+            table = ready or read(source, asked, report=report)
+            report(0.95)
+            return stage(first_setup(table, settings))
+
+        def refused(error: InputError) -> None:
+            self.refuse(error, review=(source, asked) if can_be_reviewed(source) else None)
+
+        self.load(source, work, self._opened, refused)
+
+    def load(
+        self,
+        source: Source,
+        work: Callable[[Report], Any],
+        done: Callable[[Any], None],
+        refused: Callable[[InputError], None],
+    ) -> None:
+        """With progress and Cancel, and in place of whatever else is being loaded."""
+        self.loading = source
+        self.background.submit(_LOADING, work, done, refused)
+
+    @property
+    def load_progress(self) -> float | None:
+        return self.background.progress(_LOADING)
+
+    def cancel_loading(self) -> None:
+        self.background.cancel(_LOADING)
+
+    def restore(
+        self,
+        take: Take,
+        then: Callable[[], None] = lambda: None,
+        borrowed: bool = False,
+        is_same_table: bool = False,
+    ) -> None:
+        """Show a kept setup, and its run. `borrowed` settings do not carry over to other data."""
+        setup, recording, earlier = take.setup, take.recording, self.scene
+
+        def staged(scene: Scene) -> None:
+            self._borrowed = (
+                (setup.settings, self._own_settings())
+                if borrowed
+                else self._borrowed
+                if is_same_table
+                else None
+            )
+            opening = Opening(scene.problem, setup.settings, setup.start, recording=recording)
+            is_new_table = not is_same_table and setup.table is not self.scene.setup.table
+            self._show(scene, opening, is_new_table)
+            then()
+
+        self.cancel_loading()
+        problem = recording.problem if recording else None
+        self._stage(lambda: stage(setup, earlier, problem), staged, _is_small(setup))
+
+    # The same table
+
+    def change(
+        self, edit: Callable[[Setup], Setup], then: Callable[[], None] = lambda: None
+    ) -> None:
+        try:
+            setup = edit(self._wanted)
+        except InputError as error:
+            self.refuse(error)
+            return
+        if not setup.keeps_the_start_of(self._wanted):
+            setup = replace(setup, start=None)
+        earlier, self._wanted = self.scene, setup
+
+        def staged(scene: Scene) -> None:
+            self._show(scene)
+            then()
+
+        only_tuned = earlier.serves(setup) and setup.axes == earlier.axes
+        self._stage(lambda: stage(setup, earlier), staged, only_tuned or _is_small(setup))
+
+    def set(self, **values: Any) -> None:
+        self.change(lambda setup: setup.with_settings(values))
+
+    def apply(self, remedy: Remedy) -> None:
+        def train() -> None:
+            if remedy.restart:
+                self.reset()
+            self.playback.play(True)
+
+        self.change(lambda setup: setup.with_settings(remedy.changes), then=train)
+
+    def glide(self, scene: Scene, opening: Opening) -> None:
+        """To a scene made by hand, with no gap in the picture."""
+        self._show(scene, opening, smoothly=True)
+
+    def enlarge(self, pair: Pair) -> None:
+        """Put a panel of "All pairs" on the axes, with the run that it has."""
+        setup = replace(self.scene.setup, axes=pair)
+        features = setup.features_for(pair)
+        follower = self.frame.runs.get(features) if setup.on_pair and self.frame else None
+        if follower is None or follower.snapshot.problem is self.scene.problem:
+            self.change(lambda wanted: replace(wanted, axes=pair))
+            return
+        self.pins.end_race()
+        self.playback.promote(features)
+        self._adopt(stage(replace(setup, start=None), self.scene, follower.snapshot.problem))
+        self.scene_changed.emit()
+
+    def follow_pairs(self, following: bool) -> None:
+        """While "All pairs" is in sight, each of its panels may need a run of its own."""
+        self._following, setup = following, self.scene.setup
+        pairs = self.scene.pairs if following and setup.on_pair else ()
+        self.playback.follow(tuple(map(setup.features_for, pairs)))
+
+    # The same scene
+
+    def train_or_pause(self) -> None:
+        playing = self.activity != "training"
+        if self.activity == "finished":
+            self.reset()
+        self.playback.play(playing)
+
+    def reset(self) -> None:
+        setup, rivals = self.scene.setup, tuple(self.pins.race.values())
+        self.playback.begin(Opening(self.scene.problem, setup.settings, setup.start, rivals))
+        self.frame_changed.emit()
+
+    def start_race(self, race: Race, playing: bool = True) -> None:
+        self.pins.start_race(race)
+        self.reset()
+        self.playback.play(playing)
+
+    def pin(self) -> None:
+        try:
+            self.pins.pin()
+        except InputError as error:
+            self.refuse(error)
+
+    def jump(self) -> None:
+        """Adopt the optimum, for each model that has one."""
+        optimum = self.answers.optimum
+        if optimum and optimum.attained.any():
+            self.playback.jump(optimum)
+        elif optimum and all(optimum.separable):
+            self.decline("Separable classes have no optimum to jump to. A penalty makes one.")
+        else:
+            self.decline(
+                f"The optimum is not known{': it could not be found' if optimum else ' yet'}."
+            )
+
+    # Messages
+
+    def tell(self, notice: Notice | None) -> None:
+        self.notice = notice
+        self.notice_changed.emit()
+
+    def decline(self, why: str) -> None:
+        self.refuse(InputError(why))
+
+    def refuse(self, error: InputError, review: tuple[Source, Reading] | None = None) -> None:
+        self._wanted = self.scene.setup
+        self.tell(Notice(str(error), is_error=True, review=review))
+        self.scene_changed.emit()
+
+    def _own_settings(self) -> Settings:
+        """The user's settings. Those that a lesson brought do not carry over to other data."""
+        now = self._wanted.settings
+        if self._borrowed is None:
+            return now
+        lent, before = self._borrowed
+        since = {name: getattr(now, name) for name in now.differences(lent)}
+        try:
+            return replace(before, **since)
+        except InputError:  # as for Newton's method, now, with the L1 penalty from before
+            return before
+
+    def _stage(self, make: Callable[[], Scene], done: Callable[[Scene], None], quick: bool) -> None:
+        self.background.submit(_STAGING, lambda _: make(), done, self.refuse, quick)
+
+    def _opened(self, scene: Scene) -> None:
+        settings, self._borrowed = self._own_settings(), None
+        self._show(scene, is_new_table=True)
+        self.tell(notice_of_opening(scene))
+        if settings != scene.setup.settings:  # they were changed while the file was loading
+            self.change(lambda setup: replace(setup, settings=settings))
+        self.opened.emit()
+
+    def _show(
+        self,
+        scene: Scene,
+        opening: Opening | None = None,
+        is_new_table: bool = False,
+        smoothly: bool = False,
+    ) -> None:
+        earlier, setup = self.scene, scene.setup
+        if opening is None and not scene.continues(earlier):
+            opening = Opening(scene.problem, setup.settings, setup.start)
+        if opening:
+            self.pins.end_race()
+            self.playback.begin(opening, smoothly)
+        else:
+            self.playback.retune(setup.settings, earlier.setup.settings)
+        self._adopt(scene, is_new_table)
+        self.follow_pairs(self._following)
+        was, now = earlier.problem.classes.column, scene.problem.classes.column
+        if self.notice and (self.notice.is_error or is_new_table or was.levels != now.levels):
+            self.tell(None)
+        if is_new_table:
+            self.table_replaced.emit()
+        self.scene_changed.emit()
+
+    def _adopt(self, scene: Scene, is_new_table: bool = False) -> None:
+        self.background.cancel(_STAGING)
+        if is_new_table:
+            self.shelf.swap(self.scene.setup, scene.setup.table)
+        if scene.problem is not self.scene.problem:
+            self.answers.forget()
+        self.scene, self._wanted = scene, scene.setup
+        self.focus.follow(scene.problem, is_new_table)
+        self.pins.follow(scene, is_new_table)
+
+    def _follow_frame(self) -> None:
+        self.answers.work_out(self.scene.problem)  # only now, so that it never holds up the run
+        setup = self.scene.setup
+        if self.frame and self.playback.is_settled and self._wanted is setup:
+            # On the timeline, the controls show the settings of that moment.
+            then = replace(self.frame.lead.snapshot.settings, threshold=setup.settings.threshold)
+            if then != setup.settings:
+                self._adopt(replace(self.scene, setup=replace(setup, settings=then)))
+                self.scene_changed.emit()
+
+
+def _is_small(setup: Setup) -> bool:
+    return setup.table.rows * len(setup.table.columns) * setup.settings.degree**4 < _QUICK_CELLS

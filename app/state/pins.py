@@ -1,0 +1,104 @@
+"""Runs kept for comparison: those pinned, and the rivals of a race."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import count
+from string import ascii_uppercase
+
+from PySide6.QtCore import QObject, Signal
+
+from app.state.answers import Answers
+from app.state.playback import Playback
+from logreg_core.data.problem import Problem
+from logreg_core.live.frame import Progress
+from logreg_core.live.races import Race
+from logreg_core.live.scene import Scene
+from logreg_core.live.takes import MOST_PINS, Likeness, Pin, likeness, verdicts_of
+from logreg_core.messages import InputError
+
+
+class Pins(QObject):
+    changed = Signal()
+
+    def __init__(self, playback: Playback, answers: Answers, scene: Scene) -> None:
+        super().__init__(playback)
+        self.kept: list[Pin] = []
+        self.race: Race = {}
+        self._playback, self._answers, self._scene = playback, answers, scene
+        self._likeness: dict[Problem, Likeness] = {}
+        answers.changed.connect(self._judge)
+
+    @property
+    def current(self) -> Pin | None:
+        frame = self._playback.frame
+        return self._pin_of(frame.lead, "Now", -1) if frame else None
+
+    @property
+    def others(self) -> list[Pin]:
+        """Those that are kept, and then the rivals as they are at this step."""
+        frame, taken = self._playback.frame, {pin.colour for pin in self.kept}
+        free = (n for n in count() if n not in taken)
+        running = zip(self.race, frame.rivals if frame else (), free, strict=False)
+        rivals = [self._pin_of(each, name, colour, True) for name, each, colour in running]
+        return [*self.kept, *rivals]
+
+    def likeness(self, pin: Pin) -> Likeness:
+        if pin.problem not in self._likeness:
+            self._likeness[pin.problem] = likeness(pin.problem, self._scene.problem)
+        return self._likeness[pin.problem]
+
+    def ghosts(self, compares: Callable[[Likeness], bool]) -> list[Pin]:
+        return [pin for pin in self.others if compares(self.likeness(pin))]
+
+    def follow(self, scene: Scene, is_new_table: bool) -> None:
+        if scene.problem is not self._scene.problem:
+            self._likeness = {}
+        self._scene = scene
+        if is_new_table:
+            self.kept = [pin for pin in self.kept if not pin.from_race]
+
+    def pin(self) -> None:
+        if sum(not pin.from_race for pin in self.kept) >= MOST_PINS:
+            raise InputError(f"{MOST_PINS} runs are pinned, which is the limit. Remove one first.")
+        if current := self.current:
+            name = next(n for n in ascii_uppercase if all(n != pin.name for pin in self.kept))
+            colour = next(n for n in count() if all(n != pin.colour for pin in self.others))
+            self.replace_all([*self.kept, replace(current, name=name, colour=colour)])
+
+    def remove(self, name: str) -> None:
+        if name in self.race:
+            self.end_race()
+        self.replace_all([pin for pin in self.kept if pin.name != name])
+
+    def clear(self) -> None:
+        self.end_race()
+        self.replace_all([])
+
+    def replace_all(self, pins: list[Pin]) -> None:
+        self.kept, self._likeness = pins, {}
+        self.changed.emit()
+
+    def start_race(self, race: Race) -> None:
+        self.kept, self.race = [pin for pin in self.kept if not pin.from_race], race
+
+    def end_race(self) -> None:
+        """The rivals stay as they are now."""
+        if self.race:
+            self.kept, self.race = self.others, {}
+            self._playback.dismiss_rivals()
+
+    def _pin_of(self, progress: Progress, name: str, colour: int, from_race: bool = False) -> Pin:
+        setup = self._scene.setup
+        settings = replace(progress.snapshot.settings, threshold=setup.settings.threshold)
+        verdicts = verdicts_of(progress, self._answers.optimum)
+        return Pin(name, colour, replace(setup, settings=settings), progress, verdicts, from_race)
+
+    def _judge(self) -> None:
+        """Again, for runs that were pinned before the optimum was known."""
+        optimum = self._answers.optimum
+        self.kept = [
+            replace(pin, verdicts=verdicts_of(pin.progress, optimum))
+            if optimum and pin.problem is optimum.problem
+            else pin
+            for pin in self.kept
+        ]

@@ -1,0 +1,130 @@
+"""The cost over two of a model's weights, with the others held."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from logreg_core.analysis.plane import Plane, Span
+from logreg_core.arrays import Matrix, Vector
+from logreg_core.data.blocks import BLOCK, every_nth_block
+from logreg_core.data.problem import Problem
+from logreg_core.training.snapshot import Snapshot
+
+_EFFORT = 150_000_000  # for one picture, in the units of Meter.effort: some 30 ms
+_FEWEST_CELLS, _MOST_CELLS = 33, 81  # along a side
+_FEWEST_SAMPLE_BLOCKS = 8
+_CONTOURS = 16
+
+
+@dataclass(frozen=True)
+class Cut:
+    """A slice through weight space, and the part of it that is in view."""
+
+    problem: Problem
+    model: int
+    weights: tuple[int, int]  # places in the model's flat weights
+    held: tuple[float, ...]  # all of those weights, with 0 for the two that vary
+    x: Span
+    y: Span
+
+    def theta_at(self, x: Vector | float, y: Vector | float) -> Matrix:
+        """(places, weights)."""
+        theta = np.tile(np.array(self.held, float), (np.broadcast(x, y).size, 1))
+        theta[:, self.weights[0]], theta[:, self.weights[1]] = x, y
+        return theta
+
+
+@dataclass(frozen=True, eq=False)
+class Landscape:
+    cut: Cut
+    costs: Matrix  # (cells, cells), from the lowest y up, with the corners on the edge of the view
+    depth: Matrix  # 1 at the bottom and 0 at the top, evenly by contour
+    contours: list[tuple[float, list[Matrix]]]  # each cost, with its lines as (points, xy)
+    rows: int  # how many training rows it was worked out from
+
+    def cost_near(self, x: float, y: float) -> float:
+        last = len(self.costs) - 1
+        column, row = (
+            min(max(round((at - low) / (high - low) * last), 0), last)
+            for at, (low, high) in ((x, self.cut.x), (y, self.cut.y))
+        )
+        return float(self.costs[row, column])
+
+
+def survey(cut: Cut, check: Callable[[], None] = lambda: None) -> Landscape:
+    """`check` is called often, and may raise to give up."""
+    from contourpy import LineType, contour_generator
+
+    from logreg_core.training.objective import objective_of  # these load Numba
+    from logreg_core.training.surface import costs_at
+
+    objective, rows = objective_of(cut.problem).only(cut.model), cut.problem.train
+    per_block = BLOCK * (rows.x.shape[1] + 10) * objective.scores
+    cells = int(np.clip((_EFFORT / per_block / len(rows.x)) ** 0.5, _FEWEST_CELLS, _MOST_CELLS))
+    affordable = max(_FEWEST_SAMPLE_BLOCKS, 2 * _EFFORT // (per_block * cells**2))
+    if len(rows.x) > 2 * affordable:
+        rows = every_nth_block(rows, len(rows.x) // affordable)
+    across, up = np.linspace(*cut.x, cells), np.linspace(*cut.y, cells)
+    at_once = max(1, 200_000 // (cells * len(cut.held)))  # lines of the grid
+    parts = []
+    for first in range(0, cells, at_once):
+        check()
+        x, y = np.meshgrid(across, up[first : first + at_once])
+        parts.append(costs_at(objective, rows, cut.theta_at(x.ravel(), y.ravel())))
+    costs = np.nan_to_num(np.concatenate(parts), nan=1e300, posinf=1e300).reshape(cells, cells)
+
+    # Costs near the bottom differ by little, so the contours are spaced by their height above it.
+    floor = (
+        costs.min() - max(np.quantile(costs, 0.01) - costs.min(), 1e-12 * costs.min(), 1e-300) / 3
+    )
+    heights = np.log(costs - floor)
+    low, high = heights.min(), heights.max()
+    tracer = contour_generator(across, up, heights, line_type=LineType.Separate)
+    levels = {
+        _rounded(floor + np.exp(h), np.exp(h)) for h in np.linspace(low, high, _CONTOURS + 2)[1:-1]
+    }
+    contours = [
+        (level, [np.asarray(line) for line in tracer.lines(np.log(level - floor))])
+        for level in sorted(levels)
+        if level > floor
+    ]
+    return Landscape(cut, costs, (high - heights) / (high - low or 1), contours, rows.rows)
+
+
+def _rounded(cost: float, height: float) -> float:
+    """To the leading digit of its height above the floor, so that it makes a short label."""
+    return round(float(cost), -int(np.floor(np.log10(height / 2))))
+
+
+def downhill(run: Snapshot, model: int) -> Vector:
+    """−∇J for one model's weights, with the pull of an L1 penalty."""
+    pull = run.problem.l1 / run.problem.train.rows * np.sign(run.theta)
+    pull[:, 0] = 0
+    slope: Vector = (run.gradient + pull).reshape(len(run.steps), -1)[model]
+    return -slope
+
+
+def view_around(
+    points: Matrix, curvature: float, earlier: tuple[Span, Span] | None
+) -> tuple[Span, Span]:
+    """A view of these (points, xy), which is the earlier one for as long as that will do."""
+    low, high = np.clip((points.min(axis=0), points.max(axis=0)), -1e12, 1e12)
+    # Over 1/√L, the steepest wall of the bowl can rise by a half.
+    reach = max(0.8 * float((high - low).max()), 0.5 / curvature**0.5)
+    if earlier:
+        starts, ends = np.array(earlier).T
+        margin = 0.04 * (ends - starts)
+        is_inside = np.all(starts + margin < low) and np.all(high < ends - margin)
+        if is_inside and (ends - starts).max() < 12 * reach:
+            return earlier
+    x, y = ((float(middle - reach), float(middle + reach)) for middle in (low + high) / 2)
+    return x, y
+
+
+def first_terms(plane: Plane) -> tuple[int, int]:
+    """The two weights to show at first: those of the plotted features, where it has them."""
+    features = [term.powers[0][0].feature for term in plane.problem.terms]
+    plotted = [1 + features.index(axis.feature) for axis in plane.axes if axis.feature in features]
+    first, second, *_ = *dict.fromkeys([*plotted, 0, min(1, len(features))]), 0
+    return (first, second) if second else (second, first)

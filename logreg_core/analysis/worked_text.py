@@ -1,0 +1,131 @@
+"""A worked step as three small tables, each with the formula that fills it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from logreg_core.analysis.wording import subscript, why_stopped
+from logreg_core.analysis.worked_step import WorkedStep
+from logreg_core.messages import counted, short_number
+from logreg_core.training.snapshot import Snapshot
+
+MOST_TERMS = 60
+_TERMS_BEFORE_Z = 6  # with more, z and h come first, where they are in sight
+Part = tuple[str, list[list[str]]]  # a formula, and a table whose first row is its headings
+
+_UPDATES = {
+    "gd": "θ − α·gradient",
+    "minibatch": "θ after one update for each batch of shuffled rows, by that batch's own gradient",
+    "momentum": "θ − α·gradient + 0.9·(the step before)",
+    "adam": "θ − α·(running mean of the gradient)/√(running mean of its square)",
+    "newton": "θ − α·H⁻¹·gradient, with the step halved while it raises the cost",
+}
+
+
+@dataclass(frozen=True)
+class WorkedText:
+    run: Snapshot
+    score: int
+    step: WorkedStep
+
+    @property
+    def heading(self) -> str:
+        steps = self.run.steps[self._model]
+        return (
+            f"At step {steps:,}" if self._stopped else f"From step {steps:,} to step {steps + 1:,}"
+        )
+
+    @property
+    def parts(self) -> list[Part]:
+        return [self._errors(), self._gradient(), self._update()]
+
+    @property
+    def outcome(self) -> str:
+        change, epsilon = self.step.mean_change, self.run.rule.epsilon
+        if self._stopped:
+            return (
+                f"This model {why_stopped(self._stopped, self.run.steps[self._model])}, so θ stays."
+            )
+        whose = " of all the classes' weights" * self.run.problem.softmax
+        opening = f"Mean |change|{whose} = {change:.4g}"
+        if not epsilon:
+            return f"{opening}. With ε = 0, that never stops the model."
+        verdict = (
+            "below ε = {}, so this step is the last"
+            if change < epsilon
+            else "not below ε = {}, so it goes on"
+        )
+        return f"{opening}. That is {verdict.format(short_number(epsilon))}."
+
+    @property
+    def _model(self) -> int:
+        return 0 if self.run.problem.softmax else self.score
+
+    @property
+    def _stopped(self) -> str | None:
+        return None if self.step.mean_change else self.run.stopped[self._model]
+
+    def _titles(self, symbol: str) -> list[str]:
+        names = self.run.problem.term_names[:MOST_TERMS]
+        return [f"{symbol}{subscript(n)} {name}" for n, name in enumerate(names)]
+
+    def _row_names(self) -> list[str]:
+        return [f"row {row + 1:,}" for row in self.run.problem.rows[self.step.rows]]
+
+    def _errors(self) -> Part:
+        step, problem = self.step, self.run.problem
+        x = list(zip(self._titles("x"), map(_figures, step.x.T), strict=False))
+        results = [
+            ("z", _figures(step.z, 5)),
+            ("h", _figures(step.h, 6)),
+            ("y", _figures(step.y)),
+            ("h − y", _figures(step.h - step.y)),
+            *[("w", _figures(step.row_weights))] * problem.balanced,
+        ]
+        columns = [
+            ("", self._row_names()),
+            *(x + results if len(x) <= _TERMS_BEFORE_Z else results + x),
+        ]
+        h = "exp(z)/Σ exp(z) over the classes" if problem.softmax else "1/(1 + exp(−z))"
+        positive = problem.classes.names[problem.classes.positives[self.score]]
+        table = [
+            list(each) for each in zip(*([title, *cells] for title, cells in columns), strict=True)
+        ]
+        return f"1.  z = θ·x and h = {h}.  y is 1 for {positive}.", table
+
+    def _gradient(self) -> Part:
+        step, problem = self.step, self.run.problem
+        m, others = problem.train.rows, problem.train.rows - len(step.rows)
+        lines = list(zip(self._row_names(), step.shares, strict=True))
+        lines += [(counted(others, "other row"), step.rest)] * (others > 0)
+        lines += [("penalty λθ/m", step.penalty)] * (problem.l2 > 0)
+        lines.append(("gradient", step.gradient))
+        share = f"{'w·' * problem.balanced}(h − y)·x/m"
+        table = [
+            ["", *self._titles("θ")],
+            *([name, *_figures(each[:MOST_TERMS])] for name, each in lines),
+        ]
+        return (
+            f"2.  Each row's share is {share}, with m = {m:,}. They add up to the gradient.",
+            table,
+        )
+
+    def _update(self) -> Part:
+        step, run = self.step, self.run
+        # Enough digits to see the change in.
+        lost = np.log10((np.abs(step.before).max() or 1) / (step.mean_change or 1))
+        digits = int(np.clip(4 + lost, 5, 12))
+        lines = [
+            ["θ before", *_figures(step.before[:MOST_TERMS], digits)],
+            ["change", *_figures((step.after - step.before)[:MOST_TERMS])],
+            ["θ after", *_figures(step.after[:MOST_TERMS], digits)],
+        ]
+        rule = f"{_UPDATES[run.settings.optimizer]}, with α = {short_number(run.rule.alpha)}"
+        rule += ". L1 then shrinks each slope towards 0" * (run.problem.l1 > 0)
+        rule = "the optimum, by a jump" if step.is_jump else rule
+        return f"3.  θ after = {rule}.", [["", *self._titles("θ")], *lines]
+
+
+def _figures(values: Iterable[float], digits: int = 4) -> list[str]:
+    return [f"{value + 0.0:.{digits}g}".replace("e-0", "e-").replace("-", "−") for value in values]

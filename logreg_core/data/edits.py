@@ -1,0 +1,73 @@
+"""Rows added, moved, relabelled and deleted by hand. Each edit gives a new table."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from logreg_core.arrays import Indices, Vector
+from logreg_core.data.classes import classes_and_labels
+from logreg_core.data.split import held_out, split_key
+from logreg_core.data.table import Column, Table
+from logreg_core.data.task import Task
+from logreg_core.settings import Settings
+
+Cells = Mapping[int, Vector]  # column → a value for each of some rows
+
+
+def with_split_held(table: Table, task: Task, settings: Settings) -> Table:
+    is_test = held_out(table, task, classes_and_labels(table, task)[1], settings)
+    return replace(table, held_splits={**table.held_splits, split_key(task, settings): is_test})
+
+
+def editable(table: Table, task: Task, settings: Settings) -> Table:
+    """The same rows, with all that an edit must not disturb fixed: split, classes and axes."""
+    columns = [
+        column.as_category if n == task.target else _with_extent(column)
+        for n, column in enumerate(table.columns)
+    ]
+    return replace(with_split_held(table, task, settings), columns=tuple(columns), is_edited=True)
+
+
+def with_rows_changed(table: Table, rows: Indices, cells: Cells) -> Table:
+    columns = list(table.columns)
+    for n, values in cells.items():
+        columns[n] = replace(columns[n], values=columns[n].values.copy(), as_written=None)
+        columns[n].values[rows] = values
+    values_of = {n: column.values for n, column in enumerate(columns)}
+    for n, column in enumerate(columns):
+        if column.formula and not cells.keys().isdisjoint(column.formula.sources):
+            columns[n] = replace(column, values=column.formula.of(values_of))
+    return replace(table, columns=tuple(columns))
+
+
+def with_rows_added(table: Table, cells: Cells) -> Table:
+    """They are training rows, and have no value in the other columns."""
+    count = max(map(np.size, cells.values()))
+    longer = _of_rows(table, np.arange(table.rows), count)
+    return with_rows_changed(longer, np.arange(table.rows, table.rows + count), cells)
+
+
+def without_rows(table: Table, rows: Indices) -> Table:
+    return _of_rows(table, np.delete(np.arange(table.rows), rows), 0)
+
+
+def _of_rows(table: Table, kept: Indices, blank: int) -> Table:
+    def taken(column: Column) -> Column:
+        values = np.append(column.values[kept], np.full(blank, np.nan))
+        return replace(
+            column, values=values, as_written=column.as_written and taken(column.as_written)
+        )
+
+    splits = {
+        key: np.append(is_test[kept], np.zeros(blank, bool))
+        for key, is_test in table.held_splits.items()
+    }
+    return replace(table, columns=tuple(map(taken, table.columns)), held_splits=splits)
+
+
+def _with_extent(column: Column) -> Column:
+    if column.extent or column.kind != "number" or column.missing == len(column.values):
+        return column
+    extent = float(np.nanmin(column.values)), float(np.nanmax(column.values))
+    return replace(column, extent=extent)

@@ -1,0 +1,34 @@
+"""How a run in the window begins."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from logreg_core.arrays import Matrix
+from logreg_core.data.problem import Problem
+from logreg_core.live.frame import Rival
+from logreg_core.settings import Settings
+from logreg_core.training.recording import Recording
+
+if TYPE_CHECKING:
+    from logreg_core.live.lockstep import Lockstep
+
+
+@dataclass(frozen=True, eq=False)
+class Opening:
+    problem: Problem
+    settings: Settings
+    start: Matrix | None = None  # in place of the start that the settings name
+    rivals: Sequence[Rival] = ()
+    recording: Recording | None = None  # to go on from, in place of a new run
+    head_start: int = 0  # steps that the pace counts as taken, so that an edit does not slow it
+
+    def runs(self) -> "Lockstep":
+        # Numba takes a second to import, so it loads here and not before the first paint.
+        from logreg_core.live.lockstep import Lockstep
+        from logreg_core.training.timeline import Timeline
+
+        if self.recording:
+            return Lockstep(Timeline.resumed(self.recording), self.settings.threshold)
+        lead = Timeline(self.problem, self.settings, self.start)
+        return Lockstep(lead, self.settings.threshold, self.rivals)

@@ -1,0 +1,121 @@
+"""Everything the user has chosen."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from logreg_core.analysis.plane import Axes
+from logreg_core.arrays import Matrix
+from logreg_core.data.added import with_feature, without_added
+from logreg_core.data.formulas import Formula
+from logreg_core.data.table import Table
+from logreg_core.data.task import Task, class_column, is_measurement, middle_cut, task_from_names
+from logreg_core.settings import Settings
+
+# Weights mean something else, or are asked to start elsewhere, once one of these changes.
+_OUTDATE_A_START = {
+    "init",
+    "seed",
+    "scale",
+    "degree",
+    "multiclass",
+    "test_share",
+    "split",
+    "missing",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    table: Table
+    task: Task  # with `on_pair`, its features are those on offer for the axes
+    settings: Settings
+    axes: Axes | None = None  # None picks an informative pair
+    on_pair: bool = True  # train on the two plotted features only
+    start: Matrix | None = None  # weights set by hand, in place of the start that the settings name
+
+    def with_settings(self, values: Mapping[str, Any]) -> "Setup":
+        start = None if "init" in values else self.start
+        return replace(self, settings=replace(self.settings, **values), start=start)
+
+    def with_axis(self, which: int, feature: int | None) -> "Setup":
+        """Choosing the feature that is on the other axis swaps the two."""
+        assert self.axes is not None
+        x, y = self.axes
+        if which == 0 and feature is not None:
+            return replace(self, axes=(feature, x if feature == y else y))
+        return replace(self, axes=(y if feature == x and y is not None else x, feature))
+
+    def with_features(self, features: tuple[int, ...] | None) -> "Setup":
+        """Train on these, or with None on the plotted pair."""
+        on_offer = self.table.usable_features(self.task.target)
+        task = replace(self.task, features=on_offer if features is None else features)
+        # A model that ignores both axes would leave the plot blank.
+        in_view = self.axes is not None and not set(self.axes).isdisjoint(task.features)
+        return replace(
+            self, task=task, on_pair=features is None, axes=self.axes if in_view else None
+        )
+
+    def with_classes(self, kept: tuple[int, ...] | None, positive: int | None) -> "Setup":
+        positive = positive if kept is None or positive in kept else None
+        return replace(self, task=replace(self.task, classes=kept, positive=positive))
+
+    def with_target(self, target: int, cut: float | None) -> "Setup":
+        if target == self.task.target:
+            return replace(self, task=Task(target, self.task.features, cut=cut))
+        return Setup(
+            self.table, Task(target, self.table.usable_features(target), cut=cut), self.settings
+        )
+
+    def with_added(self, formula: Formula) -> "Setup":
+        """A feature made of the plotted pair joins their model. Any other takes the y axis."""
+        assert self.axes is not None
+        table, added = with_feature(self.table, formula), len(self.table.columns)
+        setup = replace(
+            self, table=table, task=replace(self.task, features=(*self.task.features, added))
+        )
+        in_model = not self.on_pair or added in setup.features_for(self.axes)
+        return setup if in_model else setup.with_axis(1, added)
+
+    def without_added(self) -> "Setup":
+        table = without_added(self.table)
+        kept = tuple(each for each in self.task.features if each < len(table.columns))
+        axes = (
+            self.axes if self.axes and {*self.axes} <= {None, *range(len(table.columns))} else None
+        )
+        return replace(self, table=table, task=replace(self.task, features=kept), axes=axes)
+
+    def features_for(self, axes: Axes) -> tuple[int, ...]:
+        """Those of a model on this pair: the two, and any added feature made of them alone."""
+        shown = {*axes}
+        return tuple(
+            n for n in self.task.features if n in shown or {*self.table.sources_of(n)} <= shown
+        )
+
+    def has_the_columns_of(self, other: "Setup") -> bool:
+        def layout(setup: Setup) -> object:
+            classes = class_column(setup.table, setup.task.target, setup.task.cut).levels
+            return [each.name for each in setup.table.columns], setup.task.target, tuple(classes)
+
+        return layout(self) == layout(other)
+
+    def keeps_the_start_of(self, earlier: "Setup") -> bool:
+        changed = self.settings.differences(earlier.settings)
+        is_alike = self.table is earlier.table and self.trained_task == earlier.trained_task
+        return is_alike and _OUTDATE_A_START.isdisjoint(changed)
+
+    @property
+    def trained_task(self) -> Task:
+        if not self.on_pair or self.axes is None:
+            return self.task
+        return replace(self.task, features=self.features_for(self.axes))
+
+
+def first_setup(table: Table, settings: Settings) -> Setup:
+    """How a table is first shown. A measurement becomes the class by being cut in two."""
+    numbers = [n for n, c in enumerate(table.columns) if c.kind == "number" and not c.left_out]
+    target = numbers[-1] if table.target is None and numbers else table.target
+    if target in numbers and (table.target is None or is_measurement(table.columns[target])):
+        cut = middle_cut(table.columns[target])
+        return Setup(table, Task(target, table.usable_features(target), cut=cut), settings)
+    return Setup(table, task_from_names(table), settings)

@@ -1,0 +1,147 @@
+"""A run that can go back to any tick, exactly, in a fixed amount of memory.
+
+It keeps a checkpoint every so often, and replays from the nearest. When they fill their budget,
+every other one is dropped.
+"""
+
+from bisect import bisect_right
+from operator import attrgetter
+from typing import Self
+
+from logreg_core.arrays import Matrix
+from logreg_core.data.problem import Problem
+from logreg_core.settings import Settings
+from logreg_core.training.recording import Event, Jump, Moment, Recording
+from logreg_core.training.run import Run
+from logreg_core.training.snapshot import Snapshot
+
+_CHECKPOINT_BYTES = 32 * 10**6
+_FEWEST_CHECKPOINTS, _MOST_CHECKPOINTS = 4, 2048
+_TICK = attrgetter("tick")
+
+
+class Timeline:
+    def __init__(
+        self,
+        problem: Problem,
+        settings: Settings,
+        start: Matrix | None = None,
+        follow_test: bool = True,
+    ) -> None:
+        self.run = Run(problem, settings, follow_test, start=start)
+        self.tick = 0  # stays behind the clock while the run has nothing to do
+        self.end = 0  # the furthest tick reached
+        self.events: list[Event] = []
+        self._events_taken = 0
+        self._moments = [self._moment()]
+        self._spacing = max(1, self.run.batch // 4)
+        affordable = _CHECKPOINT_BYTES // self._moments[0].checkpoint.numbers.nbytes
+        self._most = min(max(affordable, _FEWEST_CHECKPOINTS), _MOST_CHECKPOINTS)
+        self._at_end: Snapshot | None = None
+
+    @classmethod
+    def resumed(cls, recording: Recording) -> Self:
+        timeline = cls(recording.problem, recording.settings, recording.start)
+        timeline.run.write_on_copy(recording.history)
+        timeline.events = list(recording.events)
+        timeline._moments = sorted({*recording.moments, recording.present}, key=_order)
+        timeline._restore(timeline._moments[-1])
+        timeline.end = timeline.tick
+        timeline._leave_for(recording.present)
+        return timeline
+
+    @property
+    def finished(self) -> bool:
+        return self.run.finished and self._events_taken == len(self.events)
+
+    @property
+    def whole(self) -> Snapshot | None:
+        """The run as far as it has ever got, while it is rewound."""
+        return self._at_end if self.tick < self.end else None
+
+    def is_at(self, tick: int) -> bool:
+        has_arrived = self.tick == tick or (self.tick < tick and self.run.finished)
+        return has_arrived and self._event_by(tick) is None
+
+    def move_towards(self, tick: int, batches: int = 1) -> None:
+        """A few milliseconds of work for each batch."""
+        nearest = self._moments[bisect_right(self._moments, tick, key=_TICK) - 1]
+        if tick < self.tick or self.tick < nearest.tick:
+            self._leave_for(nearest)
+        allowed = batches * self.run.batch
+        while allowed > 0 and not self.is_at(tick):
+            event = self._event_by(tick)
+            until = tick if event is None else event.tick - isinstance(event, Jump)
+            if event and (self.tick >= until or self.run.finished):
+                self._take(event)
+                self.tick, self._events_taken = event.tick, self._events_taken + 1
+            else:
+                steps = min(until - self.tick, allowed)
+                self.tick, allowed = self.tick + self.run.advance(steps), allowed - steps
+            self.end = max(self.end, self.tick)
+            if self.tick >= self._moments[-1].tick + self._spacing:
+                self._keep()
+
+    def schedule(self, event: Event) -> None:
+        """Whatever was recorded after the event is forgotten."""
+        self.cut(event.tick - isinstance(event, Jump))
+        self.events.append(event)
+
+    def cut(self, tick: int) -> None:
+        self.events = [event for event in self.events if event.tick <= tick]
+        if self.end > tick:
+            del self._moments[bisect_right(self._moments, tick, key=_TICK) :]
+            if self.tick > tick:
+                self._restore(self._moments[-1])
+            self.end, self._at_end = max(self.tick, self._moments[-1].tick), None
+            self.run.write_on_copy(self.run.history)
+
+    def next_weights(self) -> Matrix:
+        """θ one tick on, without going there."""
+        now, event = self.run.checkpoint(), self._event_by(self.tick + 1)
+        if isinstance(event, Jump):
+            self._take(event)
+        else:
+            self.run.advance(1)
+        theta = self.run.theta
+        self.run.restore(now)
+        return theta
+
+    def recording(self) -> Recording:
+        history = self.run.history.until(self.end)
+        moments = tuple(self._moments)
+        return Recording(self.run.problem, tuple(self.events), moments, self._moment(), history)
+
+    def _event_by(self, tick: int) -> Event | None:
+        waiting = self.events[self._events_taken : self._events_taken + 1]
+        return waiting[0] if waiting and waiting[0].tick <= tick else None
+
+    def _take(self, event: Event) -> None:
+        if isinstance(event, Jump):
+            self.run.adopt(event.theta, event.models)
+        else:
+            self.run.retune(event.settings)
+
+    def _moment(self) -> Moment:
+        return Moment(self.tick, self._events_taken, self.run.checkpoint())
+
+    def _keep(self) -> None:
+        if len(self._moments) >= self._most:
+            del self._moments[1::2]
+            self._spacing = max(self._spacing, self.tick // len(self._moments))
+        self._moments.append(self._moment())
+
+    def _leave_for(self, moment: Moment) -> None:
+        if self.tick == self.end:
+            self._at_end = self.run.snapshot()
+            if (self.tick, self._events_taken) > _order(self._moments[-1]):
+                self._keep()
+        self._restore(moment)
+
+    def _restore(self, moment: Moment) -> None:
+        self.tick, self._events_taken = _order(moment)
+        self.run.restore(moment.checkpoint)
+
+
+def _order(moment: Moment) -> tuple[int, int]:
+    return moment.tick, moment.events_taken

@@ -1,0 +1,186 @@
+import numpy as np
+import pytest
+from PySide6.QtWidgets import QApplication
+
+from logreg_core.data.blocks import row_of
+from tests import oracle
+from tests.app.user import CTRL, LEFT, Key
+from tests.examples import columns_of, noisy_classes, write_csv
+
+
+@pytest.fixture
+def plot(user):
+    return user.window.boundary.plot
+
+
+def use(user, tool):
+    if user.lab.frame:
+        user.settle()
+    user.press(getattr(Key, f"Key_{tool}"))
+    QApplication.processEvents()
+
+
+def table_of(user):
+    return np.column_stack([column.values for column in user.lab.scene.setup.table.columns])
+
+
+def held_out_rows(user):
+    problem = user.lab.scene.problem
+    return table_of(user)[problem.rows[problem.train.rows :]].tolist()
+
+
+def test_the_boundary_follows_its_handles_the_cost_responds_and_descent_goes_on(user, plot):
+    user.click("setosa")
+    user.train_for(30)
+    trained = user.snapshot.theta
+    use(user, "B")
+    first, second = plot.handles
+    user.drag(plot, user.pixel_at(plot, *first), (200, 200), user.pixel_at(plot, 3.5, 1.2))
+    user.settle()
+    moved, problem = user.snapshot, user.snapshot.problem
+    for x, y in (plot.handles[0], second):
+        assert plot.evaluation.model.coefficients[0] @ [1, x, y] == pytest.approx(0, abs=1e-9)
+    assert plot.handles[0] == pytest.approx([3.5, 1.2], abs=0.02)
+    x = np.array([row_of(problem.train, n) for n in range(80)])
+    cost = oracle.cost(x, problem.labels[:80], moved.theta[0])
+    assert f"With your weights the cost is {cost:.4g}" in user.status
+
+    user.click("Flip sides")
+    np.testing.assert_allclose(user.snapshot.theta, -moved.theta)
+    user.click("Undo")
+    user.train_to_the_end()
+    expected, _ = oracle.descend(x, problem.labels[:80], moved.theta[0], 1, 1e-5, 30)
+    np.testing.assert_allclose(user.snapshot.theta[0], expected)
+    user.press(Key.Key_Z, CTRL)
+    user.settle()
+    np.testing.assert_array_equal(user.snapshot.theta, trained)
+    assert user.snapshot.step == 30
+
+
+@pytest.mark.parametrize(("column", "units"), [(1, "coefficients"), (2, "theta")])
+def test_a_typed_weight_changes_that_weight_alone(user, qtbot, column, units):
+    user.train_for(10)
+    user.show("Weights")
+    expected = getattr(user.lab.frame.lead.evaluation.model, units).copy()
+    expected[2, 1] = -0.25
+    table = user.window.weights.table
+    place = table.visualRect(table.model().index(1, column)).center()
+    qtbot.mouseClick(table.viewport(), LEFT, pos=place)
+    qtbot.mouseDClick(table.viewport(), LEFT, pos=place)
+    qtbot.keyClicks(QApplication.focusWidget(), "-0,25")
+    user.press(Key.Key_Return)
+    user.wait(lambda: user.snapshot.step == 0)
+    np.testing.assert_allclose(getattr(user.lab.frame.lead.evaluation.model, units), expected)
+
+
+def test_each_edit_of_points_holds_weights_scaling_and_split_and_is_undone_and_redone(user, plot):
+    user.type("Step limit", "50")
+    user.train_past(2)
+    user.click("Pause")
+    use(user, "M")
+    before, tested, tables = plot.evaluation.model, held_out_rows(user), [table_of(user)]
+
+    user.drag(plot, user.pixel_at(plot, 6.9, 2.3), (300, 100), user.pixel_at(plot, 2, 2))
+    tables.append(table_of(user))
+    assert tables[-1][118] == pytest.approx([7.7, 2.6, 2, 2, 2], abs=0.02)
+    use(user, "A")
+    user.choose("Class to paint with", "versicolor")
+    user.click_on(plot, user.pixel_at(plot, 6, 0.5))
+    tables.append(table_of(user))
+    assert tables[-1][150] == pytest.approx([np.nan, np.nan, 6, 0.5, 1], abs=0.02, nan_ok=True)
+    use(user, "L")
+    user.click_on(plot, user.pixel_at(plot, 2, 2))
+    tables.append(table_of(user))
+    assert tables[-1][118, 4] == 1
+    use(user, "E")
+    user.click_on(plot, user.pixel_at(plot, 2, 2))
+    tables.append(table_of(user))
+    np.testing.assert_array_equal(tables[-1], np.delete(tables[-2], 118, axis=0))
+
+    user.settle()
+    np.testing.assert_array_equal(plot.evaluation.model.coefficients, before.coefficients)
+    assert (held_out_rows(user), user.lab.frame.end) == (tested, 0)
+    for expected in tables[-2::-1]:
+        user.press(Key.Key_Z, CTRL)
+        np.testing.assert_array_equal(table_of(user), expected)
+    assert user.control("Data").currentText() == "Iris"
+    for expected in tables[1:]:
+        user.press(Key.Key_Y, CTRL)
+        np.testing.assert_array_equal(table_of(user), expected)
+    user.lab.set(degree=2)
+    assert held_out_rows(user) == tested
+
+
+def test_an_edit_while_training_goes_on_from_the_weights_with_no_blank_frame(user, plot):
+    use(user, "A")
+    user.train_past(3)
+    seen, before = [], user.snapshot.theta
+    user.lab.frame_changed.connect(lambda: seen.append(user.lab.frame))
+    user.click_on(plot, (100, 100))
+    user.wait(lambda: user.snapshot.step > 3)
+    assert None not in seen
+    assert user.lab.activity == "training"
+    assert np.abs(user.lab.frame.lead.recording.start).sum() >= np.abs(before).sum()
+    user.click("Reset")
+    user.settle()
+    assert not user.snapshot.theta.any()
+
+
+def test_painting_an_empty_canvas_and_finding_it_again_after_other_data(user, plot):
+    user.lab.set(degree=2)
+    user.choose("Data", "Empty canvas")
+    user.settle()
+    for title in (
+        "Sigmoid",
+        "Landscape",
+        "This step",
+        "Rows",
+        "Statistics",
+        "Predict",
+        "ROC",
+        "Runs",
+        "Boundary",
+    ):
+        user.show(title)
+    user.press(Key.Key_Space)
+    user.drag(plot, (50, 50), (50, 150), (60, 250))
+    assert "two classes" in user.status
+    user.choose("Class to paint with", "B")
+    user.drag(plot, (350, 50), (350, 250))
+    user.wait(lambda: user.lab.frame and user.snapshot.step > 20)
+    assert user.lab.frame.lead.evaluation.train.accuracy == 1
+    user.choose("Class to paint with", "New class")
+    user.click_on(plot, (200, 300))
+    painted = table_of(user)
+    assert np.bincount(painted[:, 2].astype(int)).tolist() == [17, 17, 1]
+    user.choose("Data", "Wine")
+    user.settle()
+    user.choose("Data", "Drawing")
+    user.settle()
+    np.testing.assert_array_equal(table_of(user), painted)
+
+
+def test_deleting_rows_of_a_file_down_to_one_class_says_so_and_leaves_the_file(user, tmp_path):
+    path = write_csv(tmp_path / "own.csv", columns_of(*noisy_classes(20, 2)))
+    written = path.read_bytes()
+    user.open(path)
+    user.lab.focus.select(np.arange(0, 20, 2))
+    user.press(Key.Key_Delete)
+    user.settle()
+    assert (user.lab.frame, len(table_of(user))) == (None, 10)
+    assert "two classes" in user.status
+    user.press(Key.Key_Z, CTRL)
+    user.train_for(5)
+    assert path.read_bytes() == written
+
+
+@pytest.mark.parametrize(
+    ("change", "why"), [({"degree": 2}, "curved"), ({"multiclass": "softmax"}, "Softmax")]
+)
+def test_a_boundary_that_cannot_be_dragged_says_why(user, plot, change, why):
+    user.lab.set(**change)
+    use(user, "B")
+    assert why in user.window.tools.hint.text()
+    user.drag(plot, (100, 100), (200, 200))
+    assert (plot.handles, user.lab.scene.setup.start) == (None, None)
+    assert why in user.message

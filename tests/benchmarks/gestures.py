@@ -1,0 +1,90 @@
+"""Frames a second under the hand, and the memory that a very long run takes."""
+
+import time
+
+import numpy as np
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from logreg_core.live.pace import AUTO, UNLIMITED
+from tests.benchmarks.window import open_window, resident_megabytes, run_until, settle
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+def frames_a_second(widget, places, painted, shown):
+    """A frame counts only when it is painted, and shows something that the last did not."""
+    QTest.mousePress(widget, LEFT, pos=places[0])
+    started, frames, last = time.perf_counter(), 0, shown()
+    for place in places:
+        QTest.mouseMove(widget, place)
+        due = time.perf_counter() + 0.008  # a mouse reports 125 times a second
+        while True:
+            painted.clear()
+            QApplication.processEvents()
+            if painted and shown() != last:
+                frames, last = frames + 1, shown()
+            if time.perf_counter() > due:
+                break
+            time.sleep(0.001)
+    took = time.perf_counter() - started
+    QTest.mouseRelease(widget, LEFT, pos=places[-1])
+    return frames / took
+
+
+def circling(plot, pixel):
+    start = plot.mapFromScene(plot.box.mapToScene(*pixel))
+    turns = np.linspace(0, 6 * np.pi, 300)
+    return [start + QPoint(round(60 * np.cos(t) - 60), round(40 * np.sin(t))) for t in turns]
+
+
+def train(lab, steps):
+    lab.set(epsilon=0, max_steps=steps)
+    lab.playback.set_pace(UNLIMITED)
+    lab.playback.play(True)
+    run_until(lambda: lab.activity == "finished")
+    settle(lab)
+
+
+def main():
+    print("| On Iris | Measured |\n|---|---|")
+    with open_window() as window:
+        lab, plot, slider = window.lab, window.boundary.plot, window.toolbar.timeline
+        painted = []
+        window.cost.plot.add_layer(painted.append).cover(window.cost.plot.box.rect())
+        weights = lambda: lab.frame.lead.snapshot.theta.tobytes()  # noqa: E731
+
+        train(lab, 10**6)
+        sweep = [QPoint(x, 9) for x in range(slider.width() - 7, slider.width() // 4, -1)]
+        for view in (window.boundary, window.sigmoid, window.landscape, window.this_step):
+            window.tabs.setCurrentWidget(view)
+            settle(lab)
+            rate = frames_a_second(slider, sweep, painted, weights)
+            title = window.tabs.tabText(window.tabs.currentIndex())
+            print(f"| scrubbing a million steps, in {title} | {rate:.0f} frames a second |")
+
+        window.tabs.setCurrentWidget(window.boundary)
+        lab.playback.set_pace(AUTO)
+        for tool, playing in (("boundary", False), ("move", False), ("move", True)):
+            window.hand.pick(tool)
+            lab.playback.play(playing)
+            settle(lab)
+            row = lab.scene.problem.places[[118]]
+            grip = (
+                plot.to_pixels(*plot.handles[0]) if tool == "boundary" else plot.pixels_of(row)[0]
+            )
+            shown = weights if tool == "boundary" else lambda: lab.scene.setup.table
+            rate = frames_a_second(plot.viewport(), circling(plot, grip), painted, shown)
+            what = "the boundary" if tool == "boundary" else "a point" + " while training" * playing
+            print(f"| dragging {what} | {rate:.0f} frames a second |")
+
+        lab.reset()
+        settle(lab)
+        before = resident_megabytes()
+        train(lab, 10**7)
+        print(f"| memory added by ten million steps | {resident_megabytes() - before:.0f} MB |")
+
+
+if __name__ == "__main__":
+    main()
