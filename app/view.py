@@ -16,8 +16,8 @@ class View(QWidget):
         super().__init__()
         self.lab = lab
         self._scene_is_stale = True
-        lab.scene_changed.connect(self._scene_changed)
-        lab.theme_changed.connect(self._scene_changed)
+        lab.scene_changed.connect(self.renew)
+        lab.theme_changed.connect(self.renew)
         lab.frame_changed.connect(self.refresh)
 
     def show_scene(self) -> None:
@@ -41,7 +41,7 @@ class View(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
 
-    def _scene_changed(self) -> None:
+    def renew(self) -> None:
         self._scene_is_stale = True
         self.refresh()
 

@@ -36,9 +36,9 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self._texts: dict[float, str] = {}
 
     def set_levels(self, levels: Sequence[str] | None) -> None:
-        self._levels = levels
-        self.picture = None
-        self.update()
+        if levels != self._levels:
+            self._levels, self.picture = levels, None
+            self.update()
 
     def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
         upright = self.orientation == "left"

@@ -36,6 +36,7 @@ class BoundaryView(PlotView):
             )
         else:
             self.lay_out([self.whole, self.own_lines, self.optimum], plot)
+        lab.glided.connect(self.renew)
         self.plot.crowd_changed.connect(self._explain)
 
     def show_scene(self) -> None:

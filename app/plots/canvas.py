@@ -66,6 +66,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.box.sigResized.connect(self._resized)
         self.box.sigRangeChangedManually.connect(lambda: self.moved.emit())
         self._pressed_at: QPointF | None = None
+        self._titled: object = None
         self.layers: list[Layer] = []
         self.pointer: QPointF | None = None  # in the plot area's pixels
         self.readout = label(name="readout")
@@ -86,6 +87,9 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     def set_titles(self, across: str, up: str) -> None:
         """Title the axes, and take up the theme's colours."""
+        if self._titled == (across, up, theme()):
+            return
+        self._titled = across, up, theme()
         self.setBackground(theme().card)
         for side, title in (("bottom", across), ("left", up)):
             axis = self.axes[side]

@@ -76,8 +76,10 @@ class Hand(QObject):
 
     def set_gesture(self, held: bool) -> None:
         """All the changes of one drag are undone together."""
-        self._in_gesture, self._is_noted = held, False
+        was_changed, self._in_gesture, self._is_noted = self._is_noted, held, False
         self.lab.answers.is_waiting = held  # each would be out of date before it was found
+        if not held and was_changed:
+            self.lab.scene_changed.emit()
         if not held and self.lab.frame:
             self.lab.answers.work_out(self.lab.scene.problem)
 
@@ -86,11 +88,10 @@ class Hand(QObject):
             self.lab.decline("A weight that large is more than can be computed with.")
             return
         self._note(of_points=False)
-        scene, was_training = self.lab.scene, self.lab.activity == "training"
-        setup = replace(scene.setup, start=theta)
-        self.lab.glide(replace(scene, setup=setup), Opening(scene.problem, setup.settings, theta))
-        if was_training and not self._in_gesture:
-            self.lab.playback.play(True)
+        scene, plays = self.lab.scene, self.lab.activity == "training" and not self._in_gesture
+        opening = Opening(scene.problem, scene.setup.settings, theta, plays=plays)
+        by_hand = replace(scene, setup=replace(scene.setup, start=theta))
+        self.lab.glide(by_hand, opening, self._in_gesture)
 
     def move(self, row: int, place: Matrix) -> None:
         cells = cells_at(self.lab.scene.plane, place)
@@ -141,19 +142,20 @@ class Hand(QObject):
 
     def _glide_to(self, table: Table) -> None:
         lab = self.lab
-        lab.playback.take_frame()  # so that no step already taken is lost
         try:
             scene = restage(lab.scene, table)
         except InputError as error:
             lab.refuse(error)
             return
-        theta = lab.frame.lead.snapshot.theta if lab.frame else scene.setup.start
-        goes_on = lab.activity != "paused"
-        lab.glide(
-            scene, Opening(scene.problem, scene.setup.settings, theta, head_start=_GLIDING_PACE)
+        setup, theta = scene.setup, lab.playback.newest_theta
+        opening = Opening(
+            scene.problem,
+            setup.settings,
+            setup.start if theta is None else theta,
+            head_start=_GLIDING_PACE,
+            plays=lab.activity != "paused",
         )
-        if goes_on:
-            lab.playback.play(True)
+        lab.glide(scene, opening, self._in_gesture)
 
     def _before(self, of_points: bool) -> _Before:
         return _Before(Take(self.lab.scene.setup) if of_points else self.lab.take, of_points)

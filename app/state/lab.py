@@ -37,6 +37,7 @@ _LOADING, _STAGING = "loading", "staging"
 class Lab(QObject):
     scene_changed = Signal()  # also after a refused change, so that controls go back
     frame_changed = Signal()  # the run, or what is known or pinned or in focus around it
+    glided = Signal()  # in place of `scene_changed` during a drag, for the plot under the hand
     table_replaced = Signal()  # by another, and not by an edit of itself
     opened = Signal()
     notice_changed = Signal()
@@ -171,9 +172,13 @@ class Lab(QObject):
 
         self.change(lambda setup: setup.with_settings(remedy.changes), then=train)
 
-    def glide(self, scene: Scene, opening: Opening) -> None:
+    def glide(self, scene: Scene, opening: Opening, is_dragging: bool) -> None:
         """To a scene made by hand, with no gap in the picture."""
-        self._show(scene, opening, smoothly=True)
+        self.pins.end_race()
+        self.playback.begin(opening, smoothly=True)
+        self._adopt(scene)
+        (self.glided if is_dragging else self.scene_changed).emit()
+        self.frame_changed.emit()
 
     def enlarge(self, pair: Pair) -> None:
         """Put a panel of "All pairs" on the axes, with the run that it has."""
@@ -272,14 +277,13 @@ class Lab(QObject):
         scene: Scene,
         opening: Opening | None = None,
         is_new_table: bool = False,
-        smoothly: bool = False,
     ) -> None:
         earlier, setup = self.scene, scene.setup
         if opening is None and not scene.continues(earlier):
             opening = Opening(scene.problem, setup.settings, setup.start)
         if opening:
             self.pins.end_race()
-            self.playback.begin(opening, smoothly)
+            self.playback.begin(opening)
         else:
             self.playback.retune(setup.settings, earlier.setup.settings)
         self._adopt(scene, is_new_table)

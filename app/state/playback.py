@@ -5,6 +5,7 @@ from dataclasses import replace
 from PySide6.QtCore import QObject, Signal
 
 from app.background import Background
+from logreg_core.arrays import Matrix
 from logreg_core.live.frame import Activity, Features, Frame
 from logreg_core.live.opening import Opening
 from logreg_core.live.pace import AUTO, Pace
@@ -27,7 +28,7 @@ class Playback(QObject):
         self._trainer = background.trainer
         self._first_fresh_command = 0
         self._has_run = False
-        background.ticked.connect(self.take_frame)
+        background.ticked.connect(self._take_frame)
 
     @property
     def is_settled(self) -> bool:
@@ -35,12 +36,20 @@ class Playback(QObject):
         frame, sent = self.frame, self._trainer.commands_sent
         return not self._has_run or bool(frame and frame.command == sent and frame.is_there)
 
+    @property
+    def newest_theta(self) -> Matrix | None:
+        """Which may be a few steps on from the frame on show."""
+        frame = self._fresh_frame() or self.frame
+        return frame.lead.snapshot.theta if frame else None
+
     def begin(self, opening: Opening, smoothly: bool = False) -> None:
         """`smoothly` leaves no gap before the first frame, for an engine that is already loaded."""
         problem, earlier = opening.problem, self.frame
-        self.frame, self.activity, self._has_run = None, "paused", problem.can_train
+        self.frame, self._has_run = None, problem.can_train
+        self.activity = "training" if opening.plays else "paused"
         if problem.can_train:
             self._trainer.begin(opening)
+            self._trainer.play(opening.plays)
         else:
             self._trainer.drop_run()
         self._first_fresh_command = self._trainer.commands_sent
@@ -106,17 +115,21 @@ class Playback(QObject):
         self._trainer.promote(follower)
         self._first_fresh_command = self._trainer.commands_sent
 
-    def take_frame(self) -> None:
+    def _take_frame(self) -> None:
         if not self._trainer.failures.empty():
             self._expect("finished")
             self.failed.emit(self._trainer.failures.get())
-        frame = self._trainer.frame
-        if frame and frame is not self.frame and frame.command >= self._first_fresh_command:
+        frame = self._fresh_frame()
+        if frame and frame is not self.frame:
             self.frame = frame
             if frame.command == self._trainer.commands_sent:
                 self.activity = frame.activity
             self.arrived.emit()
             self.changed.emit()
+
+    def _fresh_frame(self) -> Frame | None:
+        frame = self._trainer.frame
+        return frame if frame and frame.command >= self._first_fresh_command else None
 
     def _expect(self, activity: Activity) -> None:
         """Show a command's effect at once. The worker's next frame has the last word."""

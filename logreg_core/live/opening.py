@@ -22,6 +22,7 @@ class Opening:
     rivals: Sequence[Rival] = ()
     recording: Recording | None = None  # to go on from, in place of a new run
     head_start: int = 0  # steps that the pace counts as taken, so that an edit does not slow it
+    plays: bool = False  # at once, without waiting to be told
 
     def runs(self) -> "Lockstep":
         # Numba takes a second to import, so it loads here and not before the first paint.
