@@ -30,6 +30,7 @@ class _Cancelled(Exception):
 class _Job:
     done: Callable[[Any], None]
     refused: Callable[[InputError], None] | None
+    title: str
     future: Future[Any] = field(default_factory=Future)
     cancelled: threading.Event = field(default_factory=threading.Event)
     progress: float = 0.0
@@ -72,13 +73,15 @@ class Background(QObject):
         done: Callable[[Result], None],
         refused: Callable[[InputError], None] | None = None,
         quick: bool = False,
+        title: str = "",
     ) -> None:
         """Replace the channel's job. `quick` work is done on the spot, so nothing flickers.
 
         `work` may report its progress from 0 to 1, which is also where a cancelled job ends.
+        A job with a `title` is shown to the user, who can cancel it.
         """
         self.cancel(channel)
-        job = _Job(done, refused)
+        job = _Job(done, refused, title)
         if quick:
             job.deliver(lambda: work(job.report))
         else:
@@ -93,6 +96,10 @@ class Background(QObject):
     def progress(self, channel: Hashable) -> float | None:
         """How far the channel's job has got, or None when it has none."""
         return self._jobs[channel].progress if channel in self._jobs else None
+
+    @property
+    def titled(self) -> dict[Hashable, str]:
+        return {channel: job.title for channel, job in self._jobs.items() if job.title}
 
     @property
     def is_idle(self) -> bool:

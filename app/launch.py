@@ -1,20 +1,36 @@
 """The `logreg-lab` command."""
 
 import argparse
+import os
 import signal
 import sys
+from pathlib import Path
+from types import TracebackType
 
 from app.system_check import why_no_window
 
 GIL_SECONDS = 0.001  # the longest that one thread keeps another waiting to run Python
+_PLOTS = {
+    each.lower().replace(" ", "-"): each
+    for each in ("Boundary", "All pairs", "Sigmoid", "Landscape", "Cost", "ROC")
+}
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(
         prog="logreg-lab", description="Watch logistic regression learn. Space trains and pauses."
     )
-    parser.add_argument("data", nargs="?", metavar="DATA", help="a file, or a name such as iris")
-    data = parser.parse_args().data
+    parser.add_argument(
+        "data", nargs="?", metavar="DATA", help="a table, a .logreg file, or a name such as iris"
+    )
+    parser.add_argument(
+        "--export", metavar="OUT.png|svg|pdf|gif", type=Path, help="write this, and open no window"
+    )
+    parser.add_argument("--view", choices=_PLOTS, help="the plot to export")
+    parser.add_argument("--force", action="store_true", help="replace OUT if it exists")
+    parsed = parser.parse_args()
+    if parsed.export:
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
     if reason := why_no_window():
         print(f"logreg-lab: {reason}", file=sys.stderr)
         return 2
@@ -29,12 +45,35 @@ def main() -> int:
     application = QApplication(sys.argv[:1])
     application.setOrganizationName("LogReg Lab")
     application.setApplicationName("LogReg Lab")
+    if parsed.export:
+        return _export(parsed)
     window = MainWindow()
     sys.excepthook = lambda _kind, error, _traceback: window.report_fault(error)
     window.show()
-    if data:
-        window.lab.open(data)
+    if parsed.data:
+        window.files.open(parsed.data)
     return application.exec()
+
+
+def _export(parsed: argparse.Namespace) -> int:
+    from PySide6.QtCore import qInstallMessageHandler
+
+    from app.unattended import export
+    from logreg_core.cli.output import printable
+    from logreg_core.messages import InputError
+
+    def fail(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        sys.__excepthook__(kind, error, trace)
+        os._exit(1)  # Qt would carry on, and nobody is there to see why the picture never comes
+
+    sys.excepthook = fail
+    qInstallMessageHandler(lambda *_: None)  # it remarks on what it cannot do with no screen
+    try:
+        export(parsed.data, parsed.export, _PLOTS.get(parsed.view), parsed.force)
+    except InputError as error:
+        print(f"logreg-lab: {printable(str(error))}", file=sys.stderr)
+        return 2
+    return 0
 
 
 if __name__ == "__main__":

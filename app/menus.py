@@ -1,127 +1,212 @@
 """The menu bar, and with it every keyboard shortcut."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import partial
-from importlib.resources import files
+from functools import cached_property, partial
+from typing import Any
 
+from PySide6.QtCore import QObject, QPoint, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu, QTabWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
-from app.commands import DataCommands
+from app.commands.exports import ExportCommands
+from app.commands.files import FileCommands
+from app.controls.sidebar import CONTROLS
 from app.controls.tools import TOOLS
-from app.dialogs.messages import show_message
+from app.dialogs.help import show_about, show_shortcuts
+from app.dialogs.scenes import ScenesDialog
+from app.plots.plot_view import PlotView
 from app.preferences import Preferences
-from app.state.hand import Hand, Tool
-from app.state.lab import Lab
-from app.text import no_shortcut, shortened
+from app.presenting import Presenting
+from app.state.course import Course
+from app.state.hand import Tool
+from app.state.notice import Notice
+from app.text import no_shortcut
 from app.theme import CHOICES
-from logreg_core import __version__
+from app.views import Views
 from logreg_core.data.builtin import CANVAS
+from logreg_core.lessons import built_in_lessons, lesson_from
+from logreg_core.messages import counted, shortened
 from logreg_core.settings import Settings
 
-_OTHER_KEYS = """
-Tab moves between controls. Space presses a button that Tab has reached; F5 always trains.
-
-On the boundary plot, the arrow keys pan, + and − zoom, and 0 shows everything."""
+_WORTH_HOLDING = {"Ctrl+Right", "Ctrl+Left"}
 
 
-def add_menus(
-    window: QMainWindow,
-    hand: Hand,
-    data: DataCommands,
-    tabs: list[QTabWidget],
-    preferences: Preferences,
-) -> None:
-    bar, lab = window.menuBar(), hand.lab
-    file = bar.addMenu("&File")
-    _add(file, "&Open data…", data.ask_for_file, "Ctrl+O")
-    recent = file.addMenu("Open &recent")
-    recent.aboutToShow.connect(partial(_list_recent, recent, lab, preferences))
-    _add(file, "&Paste a table", data.paste, "Ctrl+V")
-    _add(file, "Re&view data…", data.review, "Ctrl+I")
-    file.addSeparator()
-    _add(file, "&Quit", window.close, "Ctrl+Q")
+class Menus(QObject):
+    def __init__(
+        self,
+        window: QMainWindow,
+        views: Views,
+        course: Course,
+        files: FileCommands,
+        exports: ExportCommands,
+        presenting: Presenting,
+        preferences: Preferences,
+    ) -> None:
+        super().__init__(window)
+        self._window, self._views, self._course, self._files = window, views, course, files
+        self._exports, self._presenting, self._preferences = exports, presenting, preferences
+        for title, fill in {
+            "&File": self._fill_file,
+            "&Edit": self._fill_edit,
+            "&View": self._fill_view,
+            "&Training": self._fill_training,
+            "&Lessons": self._fill_lessons,
+            "&Help": self._fill_help,
+        }.items():
+            fill(window.menuBar().addMenu(title))
+        for view in (*views.findChildren(PlotView), views.roc):
+            view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+            view.customContextMenuRequested.connect(partial(self._offer_picture, view))
 
-    edit = bar.addMenu("&Edit")
-    _add(edit, "&Undo", hand.undo, "Ctrl+Z")
-    _add(edit, "&Redo", hand.redo, "Ctrl+Shift+Z", "Ctrl+Y")
-    edit.addSeparator()
-    for tool, (title, key, _) in TOOLS.items():
-        _add(edit, f"{title} tool", partial(_pick_tool, hand, tool, tabs[0]), key)
-    _add(edit, "&Delete the selected rows", lambda: hand.delete(lab.focus.selection), "Del")
-    edit.addSeparator()
-    _add(edit, "Paint on an &empty canvas", partial(lab.open, CANVAS))
+    @cached_property
+    def _scenes(self) -> ScenesDialog:
+        return ScenesDialog(
+            self._window, self._course, self._views.outlook, CONTROLS, self._files.save
+        )
 
-    view = bar.addMenu("&View")
-    for each, modifier in zip(tabs, ("Ctrl", "Alt"), strict=True):
-        for n in range(each.count()):
-            _add(view, each.tabText(n), partial(_show_tab, each, n), f"{modifier}+{n + 1}")
-        view.addSeparator()
-    themes = QActionGroup(view)
-    for choice in CHOICES:
-        action = _add(view, f"&{choice} theme", partial(preferences.set_theme, choice))
-        action.setCheckable(True)
-        action.setChecked(choice == preferences.theme)
-        themes.addAction(action)
+    def _add(self, menu: QMenu, text: str, run: Callable[[], object], *keys: str) -> QAction:
+        action = menu.addAction(text)
+        action.setShortcuts([QKeySequence(key) for key in keys])
+        action.setAutoRepeat(not _WORTH_HOLDING.isdisjoint(keys))
+        action.triggered.connect(lambda: run())
+        if keys:
+            self._window.addAction(action)  # so that it works while the menu bar is hidden
+        return action
 
-    training = bar.addMenu("&Training")
-    _add(training, "&Train or pause", lab.train_or_pause, "Space", "F5")
-    _add(training, "&Step", lab.playback.step, "Ctrl+Right")
-    _add(training, "Step &back", lab.playback.step_back, "Ctrl+Left")
-    _add(training, "&Pin run", lab.pin, "Ctrl+P")
-    _add(training, "&Reset", lab.reset, "Ctrl+R")
-    _add(training, "&Jump to the optimum", lab.jump, "Ctrl+J")
-    training.addSeparator()
-    _add(training, "&Default settings", lambda: lab.change(partial(replace, settings=Settings())))
+    def _fill_file(self, menu: QMenu) -> None:
+        files = self._files
+        self._add(menu, "&Open…", files.ask_for_file, "Ctrl+O")
+        recent = menu.addMenu("Open &recent")
+        recent.aboutToShow.connect(partial(self._fill_recent, recent))
+        self._add(menu, "&Paste a table", files.paste, "Ctrl+V")
+        self._add(menu, "Re&view data…", files.review, "Ctrl+I")
+        menu.addSeparator()
+        self._add(menu, "&Save", files.save, "Ctrl+S")
+        self._add(menu, "Save &as…", files.save_as, "Ctrl+Shift+S")
+        self._fill_export(menu.addMenu("&Export"))
+        menu.addSeparator()
+        self._add(menu, "&Quit", self._window.close, "Ctrl+Q")
 
-    help_menu = bar.addMenu("&Help")
-    _add(help_menu, "&Keyboard shortcuts", partial(_show_shortcuts, window), "F1")
-    _add(help_menu, "&About LogReg Lab", partial(_show_about, window))
+    def _fill_recent(self, menu: QMenu) -> None:
+        menu.clear()
+        recent = self._preferences.recent_files
+        for path in recent:
+            text = f"{path.name}   ({shortened(str(path.parent), 50)})"
+            self._add(menu, no_shortcut(text), partial(self._files.open, path))
+        menu.addSeparator()
+        self._add(menu, "Clear this list", self._preferences.forget_files).setEnabled(bool(recent))
 
+    def _fill_export(self, menu: QMenu) -> None:
+        exports, views = self._exports, self._views
+        self._add(menu, "This &view as a picture…", exports.ask_for_picture, "Ctrl+E")
+        self._add(menu, "Cost p&lot as a picture…", partial(exports.ask_for_picture, views.cost))
+        self._add(menu, "R&OC plot as a picture…", partial(exports.ask_for_picture, views.roc))
+        self._add(menu, "Cop&y this view", exports.copy_picture, "Ctrl+Shift+C")
+        self._add(menu, "The run as a &GIF…", exports.ask_for_animation)
+        menu.addSeparator()
+        self._add(menu, "&Predictions for these rows…", partial(exports.ask_for, "predictions"))
+        self._add(menu, "Predictions for a &new file…", exports.ask_for_rows_to_score)
+        self._add(menu, "&Coefficients…", partial(exports.ask_for, "coefficients"))
+        self._add(menu, "Cost &history…", partial(exports.ask_for, "history"))
+        menu.addSeparator()
+        self._add(menu, "NumPy &script…", partial(exports.ask_for, "script"))
+        self._add(menu, "HTML &report…", partial(exports.ask_for, "report"))
 
-def _add(menu: QMenu, text: str, run: Callable[[], object], *keys: str) -> QAction:
-    action = menu.addAction(text)
-    action.setShortcuts([QKeySequence(key) for key in keys])
-    action.setAutoRepeat(
-        not {"Ctrl+Right", "Ctrl+Left"}.isdisjoint(keys)
-    )  # only stepping is worth holding a key for
-    action.triggered.connect(lambda: run())
-    return action
+    def _fill_edit(self, menu: QMenu) -> None:
+        hand, lab = self._views.hand, self._views.lab
+        self._add(menu, "&Undo", hand.undo, "Ctrl+Z")
+        self._add(menu, "&Redo", hand.redo, "Ctrl+Shift+Z", "Ctrl+Y")
+        menu.addSeparator()
+        for tool, (title, key, _) in TOOLS.items():
+            self._add(menu, f"{title} tool", partial(self._pick_tool, tool), key)
+        self._add(menu, "&Delete the selected rows", self._delete, "Del")
+        menu.addSeparator()
+        self._add(menu, "Paint on an &empty canvas", partial(lab.open, CANVAS))
 
+    def _fill_view(self, menu: QMenu) -> None:
+        views, presenting = self._views, self._presenting
+        for tabs, modifier in ((views.tabs, "Ctrl"), (views.panels, "Alt")):
+            for n, title in enumerate(map(tabs.tabText, range(tabs.count())), start=1):
+                self._add(menu, title, partial(views.show_tab, title), f"{modifier}+{n}")
+            menu.addSeparator()
+        self._add(menu, "&Present", presenting.toggle, "F11")
+        leave = self._add(menu, "Stop presenting", presenting.toggle, "Esc")
+        leave.setEnabled(False)
+        presenting.changed.connect(lambda: leave.setEnabled(presenting.is_on))
+        menu.addSeparator()
+        themes = QActionGroup(menu)
+        for choice in CHOICES:
+            action = self._add(
+                menu, f"&{choice} theme", partial(self._preferences.set_theme, choice)
+            )
+            action.setCheckable(True)
+            action.setChecked(choice == self._preferences.theme)
+            themes.addAction(action)
 
-def _pick_tool(hand: Hand, tool: Tool, views: QTabWidget) -> None:
-    is_in_use = hand.tool == tool and views.currentIndex() == 0
-    views.setCurrentIndex(0)
-    hand.pick(None if is_in_use else tool)
+    def _fill_training(self, menu: QMenu) -> None:
+        lab = self._views.lab
+        self._add(menu, "&Train or pause", lab.train_or_pause, "Space", "F5")
+        self._add(menu, "&Step", lab.playback.step, "Ctrl+Right")
+        self._add(menu, "Step &back", lab.playback.step_back, "Ctrl+Left")
+        self._add(menu, "&Reset", lab.reset, "Ctrl+R")
+        self._add(menu, "&Jump to the optimum", lab.jump, "Ctrl+J")
+        self._add(menu, "&Pin run", lab.pin, "Ctrl+P")
+        menu.addSeparator()
+        self._add(
+            menu,
+            "&Default settings",
+            lambda: lab.change(partial(replace, settings=Settings(), start=None)),
+        )
 
+    def _fill_lessons(self, menu: QMenu) -> None:
+        course = self._course
+        for title, written in built_in_lessons().items():
+            self._add(menu, no_shortcut(title), partial(self._give, written))
+        menu.addSeparator()
+        for text, by, key in (("&Next scene", 1, "PgDown"), ("Pre&vious scene", -1, "PgUp")):
+            turn = self._add(menu, text, partial(course.turn, by), key)
+            turn.setEnabled(False)  # with no lesson, these keys are left to tables and sliders
+            course.changed.connect(partial(self._enable_in_lessons, turn))
+        menu.addSeparator()
+        self._add(menu, "&Add this as a scene", self._add_scene, "Ctrl+K")
+        self._add(menu, "&Edit my scenes…", lambda: self._scenes.show())
+        self._add(menu, "&Give my lesson", partial(course.give, None))
 
-def _show_tab(tabs: QTabWidget, position: int) -> None:
-    if tabs.isTabVisible(position):
-        tabs.setCurrentIndex(position)
+    def _fill_help(self, menu: QMenu) -> None:
+        self._add(menu, "&Keyboard shortcuts", partial(show_shortcuts, self._window), "F1")
+        self._add(menu, "&About LogReg Lab", partial(show_about, self._window))
 
+    def _offer_picture(self, view: QWidget, place: QPoint) -> None:
+        menu = QMenu(view)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._add(menu, "Copy the picture", partial(self._exports.copy_picture, view))
+        self._add(menu, "Export the picture…", partial(self._exports.ask_for_picture, view))
+        menu.popup(view.mapToGlobal(place))
 
-def _list_recent(menu: QMenu, lab: Lab, preferences: Preferences) -> None:
-    menu.clear()
-    for path in preferences.recent_files:
-        text = f"{path.name}   ({shortened(str(path.parent), 50)})"
-        _add(menu, no_shortcut(text), partial(lab.open, path))
-    menu.addSeparator()
-    _add(menu, "Clear this list", preferences.forget_files).setEnabled(
-        bool(preferences.recent_files)
-    )
+    def _pick_tool(self, tool: Tool) -> None:
+        views = self._views
+        is_in_use = views.hand.tool == tool and views.boundary.isVisible()
+        views.show_tab("Boundary")
+        views.hand.pick(None if is_in_use else tool)
 
+    def _delete(self) -> None:
+        views, rows = self._views, self._views.lab.focus.selection
+        if views.runs.table.hasFocus():
+            views.runs.remove.click()
+        elif len(rows) and (views.boundary.isVisible() or views.rows.isVisible()):
+            before = views.lab.scene
+            views.hand.delete(rows)
+            if views.lab.scene is not before:
+                views.lab.tell(Notice(f"Deleted {counted(len(rows), 'row')}. Ctrl+Z undoes that."))
 
-def _show_shortcuts(window: QMainWindow) -> None:
-    lines = [
-        f"{action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)}\t{action.iconText()}"
-        for action in window.menuBar().findChildren(QAction)
-        if not action.shortcut().isEmpty()
-    ]
-    show_message(window, "Keyboard shortcuts", "\n".join([*lines, _OTHER_KEYS]))
+    def _give(self, written: Mapping[str, Any]) -> None:
+        self._course.give(lesson_from(written))
 
+    def _enable_in_lessons(self, action: QAction) -> None:
+        action.setEnabled(self._course.lesson is not None)
 
-def _show_about(window: QMainWindow) -> None:
-    text = f"LogReg Lab {__version__} shows logistic regression learning, live."
-    credits = (files("logreg_assets") / "CREDITS.md").read_text(encoding="utf-8")
-    show_message(window, "About LogReg Lab", f"{text}\nThe details credit its data.", credits)
+    def _add_scene(self) -> None:
+        self._scenes.show()
+        self._scenes.activateWindow()
+        self._scenes.add()

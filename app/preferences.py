@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QSettings, Signal
+from PySide6.QtCore import QByteArray, QObject, QSettings, Signal
 
 _MOST_RECENT = 8
 
@@ -10,15 +10,33 @@ _MOST_RECENT = 8
 class Preferences(QObject):
     theme_changed = Signal()
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, remembers: bool) -> None:
         super().__init__(parent)
+        self._remembers = remembers
         self._store = QSettings(
             QSettings.Format.IniFormat, QSettings.Scope.UserScope, "logreg-lab", "preferences", self
         )
 
     @property
+    def folder(self) -> Path:
+        return Path(self._store.fileName()).parent
+
+    @property
+    def layout(self) -> list[QByteArray]:
+        stored = self._store.value("layout", [], list) if self._remembers else []
+        return (
+            [each for each in stored if isinstance(each, QByteArray)]
+            if isinstance(stored, list)
+            else []
+        )
+
+    def set_layout(self, *parts: QByteArray) -> None:
+        if self._remembers:
+            self._store.setValue("layout", list(parts))
+
+    @property
     def theme(self) -> str:
-        return str(self._store.value("theme", "System"))
+        return str(self._store.value("theme", "System")) if self._remembers else "Light"
 
     def set_theme(self, choice: str) -> None:
         self._store.setValue("theme", choice)
@@ -31,7 +49,8 @@ class Preferences(QObject):
 
     def remember_file(self, path: Path) -> None:
         newest_first = dict.fromkeys([path.absolute(), *self.recent_files])
-        self._store.setValue("recent", [str(each) for each in newest_first][:_MOST_RECENT])
+        if self._remembers:
+            self._store.setValue("recent", [str(each) for each in newest_first][:_MOST_RECENT])
 
     def forget_files(self) -> None:
         self._store.remove("recent")

@@ -21,14 +21,6 @@ def no_shortcut(text: str) -> str:
     return text.replace("&", "&&")
 
 
-def shortened(text: str, longest: int) -> str:
-    """Cut in the middle, since long names often differ only at their ends."""
-    tail = (longest - 1) // 3
-    return (
-        text if len(text) <= longest else f"{text[: longest - 1 - tail]}…{text[len(text) - tail :]}"
-    )
-
-
 def label(text: str = "", name: str = "", muted: bool = False, wrap: bool = False) -> QLabel:
     """A plain-text label. `name` picks its look in the style sheet."""
     widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)

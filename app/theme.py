@@ -1,6 +1,7 @@
 """The light and dark colours, and the style sheet made from them."""
 
-from dataclasses import asdict, dataclass
+import re
+from dataclasses import asdict, dataclass, replace
 from importlib.resources import files
 from pathlib import Path
 from string import Template
@@ -8,6 +9,8 @@ from string import Template
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QWidget
+
+from logreg_core.analysis.colours import CLASS_COLOURS, REST_COLOUR
 
 
 @dataclass(frozen=True)
@@ -25,9 +28,11 @@ class Theme:
     tint_border: str
     danger: str
     danger_tint: str
-    classes: tuple[str, ...]  # after Okabe and Ito, whose colours survive colour blindness
+    classes: tuple[str, ...]
     rest: str
     ghosts: tuple[str, ...]  # for pinned runs, and unlike the first classes
+    zoom: float = 1.0
+    boldness: float = 1.0  # of lines, beyond the zoom
 
 
 LIGHT = Theme(
@@ -44,8 +49,8 @@ LIGHT = Theme(
     tint_border="#bfd2fb",
     danger="#d21f1f",
     danger_tint="#fde7e5",
-    classes=("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8a7b00"),
-    rest="#7b8594",
+    classes=CLASS_COLOURS,
+    rest=REST_COLOUR,
     ghosts=("#8e44d6", "#c2185b", "#8a5a2b", "#64748b", "#4a55c8", "#5b6b00", "#c75000"),
 )
 DARK = Theme(
@@ -78,10 +83,11 @@ def icon_path(name: str) -> str:
     return Path(str(files("logreg_assets") / "icons" / name)).as_posix()
 
 
-def apply_theme(window: QWidget, choice: str) -> None:
+def apply_theme(window: QWidget, choice: str, zoom: float = 1.0, bold: bool = False) -> None:
     global _current
     system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
     _current = DARK if choice == "Dark" or (choice == "System" and system_is_dark) else LIGHT
+    _current = replace(_current, zoom=zoom, boldness=1.4 if bold else 1.0)
 
     palette = QPalette(QColor(_current.field), QColor(_current.card))
     role = QPalette.ColorRole
@@ -95,5 +101,10 @@ def apply_theme(window: QWidget, choice: str) -> None:
         for each in roles:
             palette.setColor(each, QColor(colour))
     QGuiApplication.setPalette(palette)
-    sheet = Template((files("logreg_assets") / "style.qss").read_text(encoding="utf-8"))
-    window.setStyleSheet(sheet.substitute(asdict(_current), icons=icon_path("")))
+    sheet = (files("logreg_assets") / "style.qss").read_text(encoding="utf-8")
+    if zoom != 1:
+        sheet = re.sub(r"(\d+)(px|pt)", lambda size: f"{int(int(size[1]) * zoom)}{size[2]}", sheet)
+        sheet = (
+            f"QWidget {{ font-size: {QGuiApplication.font().pointSizeF() * zoom:.1f}pt; }}\n{sheet}"
+        )
+    window.setStyleSheet(Template(sheet).substitute(asdict(_current), icons=icon_path("")))

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QLayout,
     QPushButton,
     QScrollArea,
+    QSplitter,
     QVBoxLayout,
     QWidget,
 )
@@ -25,6 +26,7 @@ from app.text import tooltip
 Widget = TypeVar("Widget", bound=QWidget)
 Box = TypeVar("Box", bound=QBoxLayout)
 Part = QWidget | QLayout | None  # None takes up the spare room
+ASIDE = "aside"
 Margins = tuple[int, int, int, int]
 
 
@@ -152,3 +154,36 @@ def move_quietly(slider: QAbstractSlider, position: int) -> None:
     """Show a value on a slider, without it being taken for the user's choice."""
     with QSignalBlocker(slider):
         slider.setValue(position)
+
+
+def split(sizes: dict[QWidget, int]) -> QSplitter:
+    """One above the other."""
+    splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=9)
+    for position, widget in enumerate(sizes):
+        splitter.addWidget(widget)
+        splitter.setStretchFactor(position, 1)
+    splitter.setSizes(list(sizes.values()))
+    return splitter
+
+
+class _TextWidth(QObject):
+    def __init__(self, widget: QWidget, text: str) -> None:
+        super().__init__(widget)
+        self._text = text
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(watched, QWidget) and event.type() == QEvent.Type.FontChange:
+            watched.setFixedWidth(watched.fontMetrics().horizontalAdvance(self._text))
+        return False
+
+
+def as_wide_as(text: str, widget: Widget) -> Widget:
+    """In whatever font the widget comes to have."""
+    widget.setFixedWidth(widget.fontMetrics().horizontalAdvance(text))
+    widget.installEventFilter(_TextWidth(widget, text))
+    return widget
+
+
+def aside(part: QWidget | QLayout) -> QFrame:
+    """For what is hidden while presenting."""
+    return holding(column(part), ASIDE)

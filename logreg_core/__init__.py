@@ -9,7 +9,8 @@ from logreg_core.data.table import Table
 from logreg_core.fitted import Fit, FittedModel
 from logreg_core.fitting import fit
 from logreg_core.messages import InputError
+from logreg_core.saved.fits import reopen, save
 from logreg_core.settings import Settings
 
 __version__ = "0.1.0"
-__all__ = ["Fit", "FittedModel", "InputError", "Settings", "Table", "fit", "load"]
+__all__ = ["Fit", "FittedModel", "InputError", "Settings", "Table", "fit", "load", "reopen", "save"]

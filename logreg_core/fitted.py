@@ -21,6 +21,7 @@ from logreg_core.data.summary import table_notes
 from logreg_core.settings import Settings
 from logreg_core.training.history import CostCurve
 from logreg_core.training.optimum import Optimum, solve
+from logreg_core.training.recording import Recording
 from logreg_core.training.snapshot import Snapshot
 
 
@@ -54,6 +55,7 @@ class Fit:
     settings: Settings
     seconds: float
     solved: Optimum | None = None  # for an exact fit
+    recording: Recording | None = None  # for a stepped one
 
     @property
     def problem(self) -> Problem:

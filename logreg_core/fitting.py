@@ -1,10 +1,14 @@
 """Train in one call, from Python or the command line."""
 
 import math
+import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from typing import Any
+
+import numpy as np
 
 from logreg_core.data.added import typed_formula, with_feature
 from logreg_core.data.building import build_problem
@@ -15,9 +19,13 @@ from logreg_core.data.source import ColumnName
 from logreg_core.data.table import Table
 from logreg_core.data.task import task_from_names
 from logreg_core.fitted import Fit
+from logreg_core.live.setup import Setup
+from logreg_core.live.takes import Take
 from logreg_core.messages import InputError, quoted
 from logreg_core.settings import OPTIONS, Settings
+from logreg_core.training.defaults import starting_weights
 from logreg_core.training.optimum import solve
+from logreg_core.training.recording import Jump, Recording
 
 
 def fit(
@@ -46,23 +54,76 @@ def fit(
     if isinstance(data, str | PathLike):
         data = load(data)
     table = data if isinstance(data, Table) else table_from(data)
+    table, features = with_typed_features(table, features, add)
+    task = task_from_names(table, target, features, classes, positive, cut)
+    return fit_take(Take(Setup(table, task, chosen, on_pair=False)), exact, keep_going)
+
+
+def with_typed_features(
+    table: Table, features: Sequence[ColumnName] | None, add: Sequence[str]
+) -> tuple[Table, Sequence[ColumnName] | None]:
     for text in [add] if isinstance(add, str) else add:
         table = with_feature(table, typed_formula(table, text))
         features = None if features is None else [*features, len(table.columns)]
-    task = task_from_names(table, target, features, classes, positive, cut)
-    problem = build_problem(table, task, chosen)
-    return _solved(problem, chosen) if exact else _stepped(problem, chosen, keep_going)
+    return table, features
 
 
-def _stepped(problem: Problem, settings: Settings, keep_going: Callable[[int], bool]) -> Fit:
-    from logreg_core.training.run import Run  # loads Numba, which bad input need not wait for
+def fit_take(
+    take: Take, exact: bool, keep_going: Callable[[int], bool], follow_test: bool = False
+) -> Fit:
+    """Solve a take's problem, or carry its run on to the end."""
+    setup, recording = take.setup, take.recording
+    problem = (
+        recording.problem
+        if recording
+        else build_problem(setup.table, setup.trained_task, setup.settings)
+    )
+    if exact:
+        return _solved(problem, setup.settings)
+    from logreg_core.training.timeline import (
+        Timeline,
+    )  # loads Numba, which bad input need not wait for
 
-    run = Run(problem, settings, follow_test=False)
+    timeline = (
+        Timeline.resumed(recording)
+        if recording
+        else Timeline(problem, setup.settings, setup.start, follow_test)
+    )
     started = time.perf_counter()
-    while not run.finished and keep_going(run.step):
-        run.advance(10 * run.batch)
+    while not timeline.finished and keep_going(timeline.run.step):
+        timeline.move_towards(sys.maxsize, batches=10)
     seconds = time.perf_counter() - started
-    return Fit(run.snapshot(), settings, seconds)
+    run = timeline.run.snapshot()
+    settings = replace(run.settings, threshold=setup.settings.threshold)
+    return Fit(run, settings, seconds, recording=timeline.recording())
+
+
+def recording_of(take: Take) -> Recording:
+    if take.recording is None:
+        raise InputError("There is no model yet. Train one on two classes or more, and save that.")
+    return take.recording
+
+
+def fit_of(take: Take) -> Fit:
+    """A take's run just where it is."""
+    return fit_take(Take(take.setup, recording_of(take)), exact=False, keep_going=lambda _: False)
+
+
+def take_of(fit: Fit) -> Take:
+    """An exact fit becomes a jump. A model that has no optimum starts where the solver ended."""
+    problem, recording, best = fit.problem, fit.recording, fit.optimum if fit.solved else None
+    if best:
+        from logreg_core.training.timeline import Timeline
+
+        start = np.where(
+            best.attained[:, None], starting_weights(problem, fit.settings), best.theta
+        )
+        timeline = Timeline(problem, fit.settings, start)
+        if best.attained.any():
+            timeline.schedule(Jump(1, best.theta, best.attained))
+            timeline.move_towards(1)
+        recording = timeline.recording()
+    return Take(Setup(problem.table, problem.task, fit.settings, on_pair=False), recording)
 
 
 def _solved(problem: Problem, settings: Settings) -> Fit:

@@ -1,26 +1,118 @@
-"""Lessons: data files that name a table, a task and settings. Their results are computed live."""
+"""Lessons: short runs of scenes. Those built in are data files, and their results are all live."""
 
 import tomllib
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from logreg_core.data.loading import load
+from logreg_core.data.source import Shape
+from logreg_core.data.table import Table
+from logreg_core.data.task import task_from_names
+from logreg_core.live.frame import Progress, Race
+from logreg_core.live.races import race_of_alphas
+from logreg_core.live.setup import Setup
+from logreg_core.live.takes import Take
+from logreg_core.messages import listed
 from logreg_core.settings import Settings
+
+MOST_SCENES = 200
 
 
 @dataclass(frozen=True)
+class Outlook:
+    """How the window is turned. A name that it does not know is passed over."""
+
+    view: str = "Boundary"
+    panel: str = "Results"
+    ticked: tuple[str, ...] = ("log steps", "optimum")  # the switches beside the plots
+    pace: str = "Auto"
+    tool: str = ""
+    score: int | None = None  # whose weights are in focus
+    slice: Mapping[int, float] = field(default_factory=dict)
+
+
+_LIVE: dict[str, Callable[[Progress], str]] = {
+    "steps": lambda run: listed(f"{steps:,}" for steps in run.snapshot.steps),
+    "test rows right": lambda run: f"{run.evaluation.test.right} of {run.evaluation.test.rows}",
+    "θ": lambda run: ", ".join(f"{each:.2f}" for each in run.snapshot.theta[0, :9]).replace(
+        "-", "−"
+    ),
+}
+
+
+class Figure(NamedTuple):
+    """A published figure, to stand beside the run's own."""
+
+    what: str
+    published: str
+
+    def live(self, run: Progress | None) -> str:
+        return _LIVE[self.what](run) if run and self.what in _LIVE else "…"
+
+
+@dataclass(frozen=True, eq=False)
+class LessonScene:
+    take: Take
+    outlook: Outlook = field(default_factory=Outlook)
+    caption: str = ""
+    question: str = ""
+    answer: str = ""  # shown once the run has ended
+    controls: tuple[str, ...] | None = None  # None shows them all
+    from_start: bool = False  # and not at the step that its run was kept at
+    race: Race = field(default_factory=dict)
+    figures: tuple[Figure, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
 class Lesson:
-    title: str
-    caption: str
-    data: str
-    task: Mapping[str, Any]  # the arguments of `task_from_names`
-    settings: Settings
+    title: str = "My lesson"
+    scenes: tuple[LessonScene, ...] = ()
 
 
-def built_in_lessons() -> list[Lesson]:
-    lessons = []
-    for file in sorted((files("logreg_assets") / "lessons").iterdir(), key=lambda each: each.name):
-        fields = tomllib.loads(file.read_text(encoding="utf-8"))
-        lessons.append(Lesson(settings=Settings(**fields.pop("settings")), **fields))
-    return lessons
+def built_in_lessons() -> dict[str, Mapping[str, Any]]:
+    """Each title, with what `lesson_from` makes a lesson of."""
+    found = sorted((files("logreg_assets") / "lessons").iterdir(), key=lambda each: each.name)
+    written = (tomllib.loads(file.read_text(encoding="utf-8")) for file in found)
+    return {each["title"]: each for each in written}
+
+
+def lesson_from(written: Mapping[str, Any]) -> Lesson:
+    """What a lesson says outside its scenes holds in each of them, unless that says otherwise."""
+    tables: dict[str | Shape, Table] = {}
+    scenes = []
+    for own in written["scenes"]:
+        scene = {
+            **written,
+            **own,
+            "settings": written.get("settings", {}) | own.get("settings", {}),
+        }
+        source = scene["data"] if isinstance(scene["data"], str) else Shape(**scene["data"])
+        if source not in tables:
+            tables[source] = load(source)
+        scenes.append(_scene_from(scene, tables[source]))
+    return Lesson(written["title"], tuple(scenes))
+
+
+def _scene_from(scene: Mapping[str, Any], table: Table) -> LessonScene:
+    plotted = [*map(table.find, scene.get("plot", ())), None]
+    setup = Setup(
+        table=table,
+        task=task_from_names(table, **scene.get("task", {})),
+        settings=Settings(**scene["settings"]),
+        axes=None if plotted[0] is None else (plotted[0], plotted[1]),
+        on_pair=plotted[0] is not None,
+        start=np.array([scene["start"]], float) if "start" in scene else None,
+    )
+    looks = {name: scene[name] for name in ("view", "panel", "pace", "tool") if name in scene}
+    return LessonScene(
+        take=Take(setup),
+        outlook=Outlook(**looks, ticked=tuple(scene.get("ticked", Outlook.ticked))),
+        **{name: scene.get(name, "") for name in ("caption", "question", "answer")},
+        controls=tuple(scene["controls"]) if "controls" in scene else None,
+        race=race_of_alphas(scene.get("race", ())),
+        figures=tuple(Figure(*each) for each in scene.get("published", {}).items()),
+    )

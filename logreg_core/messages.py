@@ -30,3 +30,11 @@ def short_number(value: float) -> str:
     """A number as people type it: 0.01, 1e-5, 100000."""
     mantissa, _, exponent = f"{value:.12g}".partition("e")
     return f"{mantissa}e{int(exponent)}" if exponent else mantissa
+
+
+def shortened(text: str, longest: int) -> str:
+    """Cut in the middle, since long names often differ only at their ends."""
+    tail = (longest - 1) // 3
+    return (
+        text if len(text) <= longest else f"{text[: longest - 1 - tail]}…{text[len(text) - tail :]}"
+    )

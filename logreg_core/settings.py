@@ -21,6 +21,13 @@ class Option:
     live: bool = False  # a run in progress takes it up; any other change starts a new run
     same_problem: bool = False  # the new run has the same rows, terms and cost
 
+    def said(self, value: Any) -> str:
+        if self.choices:
+            return self.choices[value]
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        return "auto" if value is None else short_number(value)
+
 
 def _declare(default: Any, label: str, text: str, **rules: Any) -> Any:
     return field(default=default, metadata={"option": Option(label, text, **rules)})

@@ -6,10 +6,11 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QSizePolicy
 
 from app.markers import marker
 from app.state.lab import Lab
-from app.text import label, no_shortcut, shortened
+from app.text import label, no_shortcut
 from app.view import View
 from app.widgets import column, combo, described, empty_out, holding, row, scrolling
 from logreg_core.data.classes import REST, Classes
+from logreg_core.messages import shortened
 
 _ALL, _SOFTMAX, _ONE_AGAINST_REST, _ONE_AGAINST_ANOTHER = range(4)
 _IN_SIGHT = 6

@@ -12,6 +12,7 @@ from app.text import label, tooltip
 from app.view import View
 from app.widgets import button, column, combo, described, holding, row
 from logreg_core.data.builtin import BUILT_IN, CANVAS
+from logreg_core.data.table import Table
 from logreg_core.data.task import is_measurement, middle_cut
 from logreg_core.live.setup import Setup
 from logreg_core.live.takes import Take
@@ -59,7 +60,7 @@ class DataSection(View):
         for own in [] if built_in else [table]:
             self.source.addItem(own.name)
         for position, shelved in enumerate(self.lab.shelf.setups):
-            self.source.addItem(shelved.table.name, position)
+            self.source.addItem(_shelf_title(shelved.table), position)
         for name, title in {**BUILT_IN, CANVAS: "Empty canvas"}.items():
             self.source.addItem(title, name)
         self.source.setCurrentIndex(self.source.findData(built_in) if built_in else 0)
@@ -110,3 +111,7 @@ class DataSection(View):
         self.lab.change(
             lambda setup: setup.with_target(setup.task.target, typed_number(text, "The cut"))
         )
+
+
+def _shelf_title(table: Table) -> str:
+    return f"{table.name}, {counted(table.rows, 'row')}" if table.is_edited else table.name

@@ -4,13 +4,17 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit
 
+from app.widgets import as_wide_as
+
+_ARROWS = Qt.Key.Key_Left, Qt.Key.Key_Right
+
 
 class NumberEdit(QLineEdit):
     typed = Signal(str)
 
-    def __init__(self) -> None:
+    def __init__(self, widest: str = "1,000,0000") -> None:
         super().__init__()
-        self.setFixedWidth(self.fontMetrics().horizontalAdvance("1,000,0000") + 22)
+        as_wide_as(f"{widest}000", self)
         self.editingFinished.connect(self.commit)
 
     def show_text(self, text: str) -> None:
@@ -25,10 +29,14 @@ class NumberEdit(QLineEdit):
             self.typed.emit(self.text())
 
     def event(self, event: QEvent) -> bool:
-        # No number has a space in it, so Space is left to train, with what has been typed.
+        # No number has a space in it, or words to skip, so those keys are left to train and step.
         is_override = event.type() == QEvent.Type.ShortcutOverride
-        if is_override and isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Space:
-            self.commit()
-            event.ignore()
-            return True
+        if is_override and isinstance(event, QKeyEvent):
+            steps = (
+                event.key() in _ARROWS and event.modifiers() == Qt.KeyboardModifier.ControlModifier
+            )
+            if steps or event.key() == Qt.Key.Key_Space:
+                self.commit()
+                event.ignore()
+                return True
         return super().event(event)

@@ -30,7 +30,7 @@ class ProbeControls(View):
         self._values = {each.feature: each.typical for each in inputs}
         empty_out(self._rows)
         for each in inputs[:MOST_INPUTS]:
-            self._rows.addWidget(editor := ValueInput(self.lab, each, "Value", self._set))
+            self._rows.addWidget(editor := ValueInput(self.lab, each, "Value", 14, self._set))
             editor.show_value(each.typical)
         if hidden := len(inputs[MOST_INPUTS:]):
             self._rows.addWidget(label(f"{hidden:,} more are at typical values.", muted=True))

@@ -1,6 +1,7 @@
 """The column of controls on the left. What a newcomer does not need is folded away."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from functools import partial
 
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QWidget
@@ -11,59 +12,117 @@ from app.controls.data_section import DataSection
 from app.controls.feature_section import FeatureSection
 from app.controls.log_slider import LogSlider
 from app.controls.setting_editors import AlphaSetting, RateSetting, SlidSetting, editor_for
+from app.controls.threshold import ThresholdControl
 from app.state.lab import Lab
 from app.text import label
 from app.theme import icon_path
 from app.widgets import button, column, holding, reveal, scrolling
+from logreg_core.settings import OPTIONS
+
+PANEL = "panel"
+_SECTIONS = {"data": "Data", "classes": "Classes", "features": "Features"}
+_TRAINING = "alpha", "epsilon", "max_steps", "threshold"
+_FOLDS = {
+    "Optimizer and start": ("optimizer", "batch_size", "init", "seed"),
+    "Curves and penalty": ("degree", "added", "l2", "l1", "class_weight"),
+    "Scaling and test split": ("scale", "test_share", "split", "missing"),
+}
+_TITLES = {
+    **_SECTIONS,
+    "added": "Added features",
+    **{name: each.label for name, each in OPTIONS.items()},
+}
+# What a scene can keep in sight. Saved lessons name them by these keys.
+CONTROLS = {
+    PANEL: "The panel under the cost, when presenting",
+    **{key: _TITLES[key] for keys in (_SECTIONS, _TRAINING, *_FOLDS.values()) for key in keys},
+}
 
 
-def _folded(lab: Lab) -> dict[str, list[QWidget]]:
-    def editors(*names: str) -> list[QWidget]:
-        return [editor_for(lab, name) for name in names]
-
-    optimizer, batch_size = editor_for(lab, "optimizer"), editor_for(lab, "batch_size")
-    batch_size.show_only_if(lambda: lab.scene.setup.settings.optimizer == "minibatch")
-    penalties = [SlidSetting(lab, name, LogSlider(-3, 3, with_zero=True)) for name in ("l2", "l1")]
-    return {
-        "Optimizer and start": [optimizer, batch_size, *editors("init", "seed")],
-        "Curves and penalty": [
-            *editors("degree"),
-            AddedFeatures(lab),
-            *penalties,
-            *editors("class_weight"),
-        ],
-        "Scaling and test split": editors("scale", "test_share", "split", "missing"),
+def _control(lab: Lab, key: str, review: Callable[[], None]) -> QWidget:
+    special: dict[str, Callable[[Lab], QWidget]] = {
+        "data": lambda lab: DataSection(lab, review),
+        "classes": ClassSection,
+        "features": FeatureSection,
+        "alpha": AlphaSetting,
+        "epsilon": lambda lab: RateSetting(lab, key, LogSlider(-10, -1, with_zero=True)),
+        "threshold": ThresholdControl,
+        "added": AddedFeatures,
     }
+    if key in special:
+        return special[key](lab)
+    if key in ("l1", "l2"):
+        return SlidSetting(lab, key, LogSlider(-3, 3, with_zero=True))
+    editor = editor_for(lab, key)
+    if key == "batch_size":
+        editor.show_only_if(lambda: lab.scene.setup.settings.optimizer == "minibatch")
+    return editor
 
 
 class _Fold(QWidget):
-    def __init__(self, title: str, editors: list[QWidget]) -> None:
+    def __init__(self, title: str, toggled: Callable[[], None]) -> None:
         super().__init__()
+        self.is_open, self._toggled = False, toggled
         self._header = button(title, "Show or hide these settings", self._toggle, "fold")
         self._header.setIcon(QIcon(icon_path("right.svg")))
-        self._body = holding(column(*editors, margins=(12, 2, 12, 10)))
-        self._body.hide()
-        self.setLayout(column(self._header, self._body, spacing=0))
+        self.setLayout(column(self._header))
 
     def _toggle(self) -> None:
-        opening = self._body.isHidden()
-        self._body.setVisible(opening)
-        reveal(self)
-        self._header.setIcon(QIcon(icon_path("down.svg" if opening else "right.svg")))
+        self.is_open = not self.is_open
+        self._header.setIcon(QIcon(icon_path("down.svg" if self.is_open else "right.svg")))
+        self._toggled()
 
 
 class Sidebar(QWidget):
     def __init__(self, lab: Lab, review: Callable[[], None]) -> None:
         super().__init__()
-        training = column(
-            label("Training", "heading"),
-            AlphaSetting(lab),
-            RateSetting(lab, "epsilon", LogSlider(-10, -1, with_zero=True)),
-            editor_for(lab, "max_steps"),
-            spacing=4,
-        )
-        sections = DataSection(lab, review), ClassSection(lab), FeatureSection(lab), training
-        folds = [_Fold(title, editors) for title, editors in _folded(lab).items()]
-        top = column(*sections, spacing=10, margins=(12, 10, 12, 8))
-        self.setLayout(column(scrolling(column(top, None, *folds, spacing=0))))
+        self._only: Collection[str] | None = None
+        self._slots = {
+            key: holding(
+                column(
+                    _control(lab, key, review), margins=(12, 0, 12, 10 if key in _SECTIONS else 4)
+                )
+            )
+            for key in CONTROLS
+            if key != PANEL
+        }
+        self._folds = {title: _Fold(title, partial(self._unfold, title)) for title in _FOLDS}
+        self._heading = holding(column(label("Training", "heading"), margins=(12, 0, 12, 4)))
+        self._gap = QWidget()
+        parts: list[QWidget | None] = [
+            *map(self._slots.get, _SECTIONS),
+            self._heading,
+            *map(self._slots.get, _TRAINING),
+            self._gap,
+        ]
+        for title, keys in _FOLDS.items():
+            parts += [self._folds[title], *map(self._slots.get, keys)]
+        self._column = column(*parts, None, spacing=0, margins=(0, 10, 0, 0))
+        self.setLayout(column(scrolling(self._column)))
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("n") * 31)
+        self.show_only(None)
+
+    @property
+    def needed_height(self) -> int:
+        shown = (slot for slot in self._slots.values() if not slot.isHidden())
+        return 18 + sum(slot.sizeHint().height() for slot in shown)
+
+    def show_only(self, keys: Collection[str] | None) -> None:
+        """None shows all, but for those that are folded away."""
+        self._only = keys
+        for each in (self._heading, *self._folds.values()):
+            each.setVisible(keys is None)
+        self._column.setStretchFactor(self._gap, keys is None)
+        self._column.setStretch(self._column.count() - 1, keys is not None)
+        unfolded = (
+            key for title, fold in self._folds.items() if fold.is_open for key in _FOLDS[title]
+        )
+        # The threshold has its home in the ROC panel.
+        shown = {*_SECTIONS, *_TRAINING[:-1], *unfolded} if keys is None else keys
+        for key, slot in self._slots.items():
+            slot.setHidden(key not in shown)
+
+    def _unfold(self, title: str) -> None:
+        self.show_only(self._only)
+        if self._folds[title].is_open:
+            reveal(self._slots[_FOLDS[title][-1]])

@@ -20,7 +20,7 @@ class SliceControls(View):
         self._shown: object = None
         self._grid = QGridLayout()
         self._grid.setContentsMargins(0, 0, 2, 0)
-        self._grid.setHorizontalSpacing(14)
+        self._grid.setHorizontalSpacing(10)
         self._grid.setVerticalSpacing(2)
         self._area = scrolling(self._grid)
         self._means = button(
@@ -40,14 +40,17 @@ class SliceControls(View):
         self._made_for, self._shown = subject, None
         empty_out(self._grid)
         inputs = inputs_of(plane.problem, plane.held[:MOST_INPUTS])
-        self._editors = [ValueInput(self.lab, each, "Slice", self._set) for each in inputs]
+        letters = min(max((len(each.column.name) for each in inputs), default=0), 10)
+        self._editors = [ValueInput(self.lab, each, "Slice", letters, self._set) for each in inputs]
         for n, editor in enumerate(self._editors):
             self._grid.addWidget(editor, *divmod(n, 2))
         if hidden := len(plane.held[MOST_INPUTS:]):
             more = label(f"Select a row to move the other {hidden:,}.", muted=True)
             self._grid.addWidget(more, MOST_INPUTS // 2, 0, 1, 2)
         lines = min((len(inputs) + 1) // 2, _LINES_IN_SIGHT)
-        self._area.setFixedHeight(lines * (self.fontMetrics().height() + 14))
+        self._area.setFixedHeight(
+            lines * (2 + max((each.sizeHint().height() for each in self._editors), default=0))
+        )
 
     def show_frame(self) -> None:
         held = self.lab.focus.slice

@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QSlider
 
 from app.state.playback import Playback
+from app.theme import theme
 from app.widgets import move_quietly
 
 _STOPS = 10_000
@@ -34,7 +35,8 @@ class TimelineSlider(QSlider):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.isSliderDown():
-            share = (event.position().x() - _HANDLE / 2) / (self.width() - _HANDLE)
+            handle = _HANDLE * theme().zoom
+            share = (event.position().x() - handle / 2) / (self.width() - handle)
             self.setValue(round(_STOPS * share))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:

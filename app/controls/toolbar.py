@@ -11,18 +11,22 @@ from app.state.lab import Lab
 from app.text import label
 from app.theme import icon_path
 from app.view import View
-from app.widgets import button, column, described, holding, move_quietly, row
+from app.widgets import as_wide_as, aside, button, column, described, holding, move_quietly, row
 from logreg_core.live.pace import AUTO, PACES
 
 _TRAIN_TEXT = {"paused": "Train", "training": "Pause", "finished": "Train again"}
 
 
 class Toolbar(View):
-    def __init__(self, lab: Lab, open_data: Callable[[], None]) -> None:
+    def __init__(
+        self, lab: Lab, open_data: Callable[[], None], present: Callable[[], None]
+    ) -> None:
         super().__init__(lab)
-        opener = button("Open data…", "Open a table of your own (Ctrl+O)", open_data)
+        opener = button(
+            "Open data…", "Open a table of your own, or a saved experiment (Ctrl+O)", open_data
+        )
         self.train = button("Train", "Train or pause (Space)", lab.train_or_pause, "primary")
-        self.train.setFixedWidth(self.fontMetrics().horizontalAdvance("Train again") + 56)
+        as_wide_as("nnnn Train again nn", self.train)
         self.step = button("Step", "Take one step (Ctrl+Right)", lab.playback.step)
         reset = button("Reset", "Go back to step 0 (Ctrl+R)", lab.reset)
         pin = button("Pin run", "Keep this run as a ghost, to compare with (Ctrl+P)", lab.pin)
@@ -38,8 +42,8 @@ class Toolbar(View):
         self.speed.valueChanged.connect(lambda n: lab.playback.set_pace(PACES[n]))
         self.pace = label(AUTO.label)
         self.counter = label()
-        self.pace.setFixedWidth(self.fontMetrics().horizontalAdvance("100,000/s "))
-        self.counter.setFixedWidth(self.fontMetrics().horizontalAdvance("step 100,000,000"))
+        as_wide_as("100,000/s ", self.pace)
+        as_wide_as("step 100,000,000", self.counter)
         self.timeline = described(
             TimelineSlider(lab.playback),
             "Timeline",
@@ -47,9 +51,18 @@ class Toolbar(View):
         )
         timeline = row(label("Timeline", muted=True), self.timeline, self.counter, wide=1)
         self._icons = {name: QIcon(icon_path(f"{name}.svg")) for name in ("play", "pause")}
-        speed = row(label("Speed", muted=True), self.speed, self.pace, margins=(16, 0, 0, 0))
-        running = row(self.train, self.step, reset, pin, margins=(14, 0, 0, 0))
-        bar = row(opener, running, speed, timeline, margins=(12, 5, 12, 8), wide=3)
+        speed = aside(row(label("Speed", muted=True), self.speed, self.pace, margins=(12, 0, 0, 0)))
+        presenter = button("Present", "Full screen, with large type (F11)", present)
+        running = row(self.train, self.step, reset, aside(pin), margins=(6, 0, 0, 0))
+        bar = row(
+            aside(opener),
+            running,
+            speed,
+            timeline,
+            aside(presenter),
+            margins=(12, 5, 12, 8),
+            wide=3,
+        )
         self.setLayout(column(holding(bar, "toolbar")))
         self._shown = ""
 

@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QSlider, QWidget
 
 from app.controls.number_edit import NumberEdit
 from app.state.lab import Lab
-from app.text import label, shortened, tooltip
-from app.widgets import combo, described, move_quietly, row
+from app.text import label, tooltip
+from app.widgets import as_wide_as, combo, described, move_quietly, row
 from logreg_core.analysis.new_rows import Input
-from logreg_core.messages import InputError, short_number
+from logreg_core.messages import InputError, short_number, shortened
 from logreg_core.settings import typed_number
 
 MOST_INPUTS = 60
@@ -20,16 +20,16 @@ _STOPS = 200
 
 class ValueInput(QWidget):
     def __init__(
-        self, lab: Lab, about: Input, role: str, changed: Callable[[int, float], None]
+        self, lab: Lab, about: Input, role: str, letters: int, changed: Callable[[int, float], None]
     ) -> None:
-        """`role` says what the value is for, in the names of the controls."""
+        """`role` is what the value is for, which names the controls. `letters` fit its title."""
         super().__init__()
         self.lab, self.about, self._changed = lab, about, changed
         self._value: float | None = None
         name = about.column.name
-        title = label(shortened(name, 17))
+        title = label(shortened(name, letters + 2))
         title.setToolTip(tooltip(name))
-        title.setFixedWidth(self.fontMetrics().horizontalAdvance("n") * 15)
+        as_wide_as("n" * letters, title)
         tip = f"The {name} of the {role.lower()}"
         if about.column.kind != "number":
             self._box = combo(f"{role} of {name}", tip, self._take)
@@ -38,14 +38,14 @@ class ValueInput(QWidget):
             self.setLayout(row(title, self._box, wide=1))
             return
         self._stops = about.stops(_STOPS)
-        self._edit = described(NumberEdit(), f"{role} of {name}", tip)
+        self._edit = described(NumberEdit("0.0000"), f"{role} of {name}", tip)
         self._edit.typed.connect(self._typed)
         self._slider = described(
             QSlider(Qt.Orientation.Horizontal), f"{role} slider for {name}", tip
         )
         self._slider.setRange(0, _STOPS)
         self._slider.valueChanged.connect(lambda stop: self._take(float(self._stops[stop])))
-        self.setLayout(row(title, self._slider, self._edit, wide=1))
+        self.setLayout(row(title, self._slider, self._edit, wide=1, spacing=5))
 
     def show_value(self, value: float | None) -> None:
         """None is the mean."""

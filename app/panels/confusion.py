@@ -8,11 +8,11 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from app.tables import ROOT, Index, Role
-from app.text import shortened, tooltip
+from app.text import tooltip
 from app.theme import theme
 from app.widgets import described
 from logreg_core.arrays import Indices
-from logreg_core.messages import counted
+from logreg_core.messages import counted, shortened
 
 _ROW_HEIGHT = 28
 _ROWS_IN_SIGHT = 6
@@ -72,7 +72,6 @@ class ConfusionTable(QTableView):
         self.horizontalHeader().setMinimumSectionSize(52)
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.verticalHeader().setDefaultSectionSize(_ROW_HEIGHT)
 
     def show_classes(self, names: tuple[str, ...]) -> None:
         self._counts.beginResetModel()
@@ -80,7 +79,8 @@ class ConfusionTable(QTableView):
         self._counts.endResetModel()
         widest = max(self.fontMetrics().horizontalAdvance(shortened(name, 14)) for name in names)
         self.verticalHeader().setFixedWidth(widest + 20)
-        rows = _ROW_HEIGHT * min(len(names), _ROWS_IN_SIGHT)
+        self.verticalHeader().setDefaultSectionSize(line := round(_ROW_HEIGHT * theme().zoom))
+        rows = line * min(len(names), _ROWS_IN_SIGHT)
         scroll_bar = 10 * (len(names) > 3)
         self.setFixedHeight(self.horizontalHeader().sizeHint().height() + rows + scroll_bar + 3)
 

@@ -5,12 +5,13 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from app.markers import marker
-from app.text import label, shortened, tooltip
+from app.text import label, tooltip
 from app.widgets import button, column, combo, empty_out, row
 from logreg_core.analysis.model import Model
 from logreg_core.analysis.wording import equation, score_names
 from logreg_core.arrays import Matrix
 from logreg_core.data.problem import Problem
+from logreg_core.messages import shortened
 
 _MOST_TERMS = 12
 _MOST_MODELS = 10

@@ -14,7 +14,6 @@ from app.widgets import column, scrolling
 from logreg_core.analysis.new_rows import prediction_at
 
 _MOST_BARS = 5
-_BAR_ROW = 22
 
 
 class _Chances(QWidget):
@@ -28,20 +27,27 @@ class _Chances(QWidget):
         self.setAccessibleDescription(", ".join(f"{name} {p:.3f}" for name, _, p in bars))
         self.update()
 
+    @property
+    def line_height(self) -> int:
+        return self.fontMetrics().height() + 8
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        start, length = self.width() * 0.3, self.width() * 0.7 - 50
+        start, height = self.width() * 0.3, self.line_height
+        length = self.width() - start - self.fontMetrics().horizontalAdvance("0.000  ")
         with QPainter(self) as painter:
             painter.setPen(QColor(theme().text))
             for n, (name, level, chance) in enumerate(self.bars):
-                line = QRectF(0, n * _BAR_ROW, self.width(), _BAR_ROW)
+                line = QRectF(0, n * height, self.width(), height)
                 fitted = self.fontMetrics().elidedText(
                     name, Qt.TextElideMode.ElideMiddle, int(start) - 6
                 )
                 painter.drawText(line, LEFT, fitted)
                 painter.drawText(line, RIGHT, f"{chance:.3f}")
-                painter.fillRect(QRectF(start, line.top() + 5, length, 12), QColor(theme().grid))
                 painter.fillRect(
-                    QRectF(start, line.top() + 5, length * chance, 12), colour_of(level)
+                    QRectF(start, line.top() + 5, length, height - 10), QColor(theme().grid)
+                )
+                painter.fillRect(
+                    QRectF(start, line.top() + 5, length * chance, height - 10), colour_of(level)
                 )
 
 
@@ -57,7 +63,9 @@ class PredictView(TextView):
 
     def show_scene(self) -> None:
         scene = self.lab.scene
-        self.chances.setFixedHeight(_BAR_ROW * min(len(scene.problem.classes.names), _MOST_BARS))
+        self.chances.setFixedHeight(
+            self.chances.line_height * min(len(scene.problem.classes.names), _MOST_BARS)
+        )
         off_slice = " The plot is a slice, so it need not agree there." * bool(scene.plane.held)
         self.caption.setText(f"The cross on the plot is this row.{off_slice}")
 

@@ -9,7 +9,7 @@ from app.panels.row_choice import RowChoice
 from app.state.lab import Lab
 from app.text import label, tooltip
 from app.view import TextView
-from app.widgets import column, row, scrolling
+from app.widgets import aside, column, row, scrolling
 from logreg_core.analysis.metrics import Confusion, Evaluation
 from logreg_core.analysis.wording import percent
 
@@ -20,8 +20,8 @@ class _Accuracy(QWidget):
         self.figure, self.tally = label(name="figure"), label(name="fine", muted=True)
         self.figure.setAccessibleDescription(title)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        numbers = row(self.figure, self.tally, None, spacing=7)
-        numbers.setAlignment(self.tally, Qt.AlignmentFlag.AlignVCenter)
+        numbers = row(self.figure, tally := aside(self.tally), None, spacing=7)
+        numbers.setAlignment(tally, Qt.AlignmentFlag.AlignVCenter)
         self.tally.setToolTip(tooltip("The baseline is for always giving the commonest class"))
         self.setLayout(column(label(title, muted=True), numbers, spacing=0))
 
@@ -48,7 +48,7 @@ class ResultsView(TextView):
                 self.confusion,
                 spacing=2,
             ),
-            self.equations,
+            aside(self.equations),
             None,
             margins=(12, 10, 12, 8),
             spacing=6,

@@ -7,14 +7,16 @@ from app.background import Trailing
 from app.panels.confusion import ConfusionTable
 from app.panels.folds import Folds
 from app.panels.row_choice import RowChoice
+from app.plots.legend import Entry, score_entries
 from app.plots.roc_plot import RocPlot
 from app.state.lab import Lab
-from app.text import label, shortened
+from app.text import label
 from app.view import TextView
-from app.widgets import column, combo, row, scrolling
+from app.widgets import aside, column, combo, row, scrolling
 from logreg_core.analysis.model import Model
 from logreg_core.analysis.ranking import Ranking, rank
 from logreg_core.analysis.scorecard import TITLES, scorecard
+from logreg_core.messages import shortened
 
 _QUICK_CELLS = 10_000
 
@@ -36,6 +38,7 @@ class RocView(TextView):
             figure.setMinimumWidth(self.fontMetrics().horizontalAdvance("00.000"))
             grid.addWidget(label(title, muted=True), n, 0)
             grid.addWidget(figure, n, 1)
+        self.key: list[Entry] = []
         self.folds = Folds(lab)
         self._ranking: Trailing[tuple[Model, bool], Ranking] = Trailing(
             lab.background, lambda request, _: rank(*request), self.refresh
@@ -45,10 +48,16 @@ class RocView(TextView):
             threshold,
             row(self.plot, column(grid, None), wide=0),
             self.confusion,
-            self.caption,
-            self.folds,
+            aside(column(self.caption, self.folds)),
         )
         self.setLayout(column(scrolling(column(*parts, margins=(12, 10, 12, 8), tall=2))))
+
+    @property
+    def explanation(self) -> str:
+        rows = "test" if self.rows.is_test else "training"
+        return (
+            f"{self.kind.currentText()}, on the {rows} rows. A marker is where the model predicts."
+        )
 
     def show_scene(self) -> None:
         problem = self.lab.scene.problem
@@ -62,6 +71,7 @@ class RocView(TextView):
             if len(names) == 2
             else "are means over the classes"
         )
+        self.key = score_entries(problem)
         self.caption.setText(f"Precision, recall, F1 and AUC {whose}.")
 
     def show_text(self) -> None:

@@ -12,7 +12,7 @@ from app.tables import LEFT, RIGHT, Index
 from app.text import label
 from app.theme import theme
 from app.view import TextView
-from app.widgets import button, column, described, row
+from app.widgets import aside, button, column, described, row
 from logreg_core.analysis.wording import percent, score_names
 from logreg_core.live.races import alpha_race, optimizer_race
 from logreg_core.live.takes import Pin, told_apart
@@ -62,12 +62,16 @@ class RunsView(TextView):
         alphas = button(
             "Race α",
             "From the same start: this α, with 1/100, 1/10, 10 and 100 times it",
-            lambda: lab.start_race(alpha_race(lab.scene.problem, lab.scene.setup.settings)),
+            lambda: lab.start_race(
+                alpha_race(lab.scene.problem, lab.scene.setup.settings), playing=True
+            ),
         )
         optimizers = button(
             "Race optimizers",
             "From the same start: every other optimizer, at its own default α",
-            lambda: lab.start_race(optimizer_race(lab.scene.problem, lab.scene.setup.settings)),
+            lambda: lab.start_race(
+                optimizer_race(lab.scene.problem, lab.scene.setup.settings), playing=True
+            ),
         )
         self.restore = button(
             "Restore", "Go back to the selected run and its settings", self._restore, "link"
@@ -77,10 +81,10 @@ class RunsView(TextView):
         self.caption = label(muted=True, wrap=True)
         choice = ModelChoice(lab, "Runs compared on", under_softmax=False)
         parts = (
-            row(alphas, optimizers, None),
+            aside(row(alphas, optimizers, None)),
             self.table,
-            row(choice, None, self.restore, self.remove, self.clear),
-            self.caption,
+            aside(row(choice, None, self.restore, self.remove, self.clear)),
+            aside(self.caption),
         )
         self.setLayout(column(*parts, margins=(12, 10, 12, 8), tall=1))
 
@@ -136,7 +140,9 @@ class RunsView(TextView):
 
     def _described(self, pin: Pin, settings: str) -> str:
         alike = self.lab.pins.likeness(pin)
-        return ("" if alike.cost else "Other cost: " if alike.data else "Other data: ") + settings
+        return ("" if alike.cost else "Other cost: " if alike.data else "Other data: ") + (
+            "in the race" if settings == pin.name else settings
+        )
 
     def _show_buttons(self) -> None:
         is_other = self._selected is not None and self._selected.colour >= 0

@@ -8,11 +8,12 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from app.markers import marker
 from app.state.lab import Lab
-from app.text import label, shortened, tooltip
+from app.text import label, tooltip
 from app.view import View
 from app.widgets import button, column, holding, row
 from logreg_core.analysis.remedies import Remedy
 from logreg_core.live.status import Line, starting_line, status_lines
+from logreg_core.messages import shortened
 
 _LONGEST = 330
 _PATIENCE_SECONDS = 0.4

@@ -52,8 +52,8 @@ class _Texts(QAbstractTableModel):
 
 
 class TextTable(DataTable):
-    def __init__(self, headings: Sequence[str]) -> None:
-        super().__init__()
+    def __init__(self, headings: Sequence[str], heading_lines: int = 1) -> None:
+        super().__init__(heading_lines)
         self.texts = _Texts(headings)
         self.setModel(self.texts)
         self.setShowGrid(False)
@@ -86,7 +86,7 @@ class WholeTable(TextTable):
     """As tall as its rows, with figures that share its width where they can."""
 
     def __init__(self) -> None:
-        super().__init__(())
+        super().__init__((), heading_lines=2)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.horizontalHeader().setMinimumSectionSize(10)
 
@@ -111,7 +111,10 @@ class WholeTable(TextTable):
             12 + metrics.horizontalAdvance(max(each, key=len))
             for each in zip(*texts.rows, strict=True)
         ]
-        titles = [10 + metrics.horizontalAdvance(each[:18]) for each in texts.headings]
+        titles = [
+            10 + max(metrics.horizontalAdvance(line[:16]) for line in each.split("\n"))
+            for each in texts.headings
+        ]
         wanted = np.maximum(needed, titles)
         spare = self.width() - 4 - wanted.sum()
         if spare >= 0:

@@ -7,7 +7,7 @@ from app.plots.model_choice import ModelChoice
 from app.state.lab import Lab
 from app.text import label
 from app.view import TextView
-from app.widgets import column, described, row, scrolling
+from app.widgets import aside, column, described, row, scrolling
 from logreg_core.analysis.worked_step import first_rows, worked_step
 from logreg_core.analysis.worked_text import MOST_TERMS, WorkedText
 from logreg_core.arrays import Indices
@@ -35,7 +35,7 @@ class ThisStepView(TextView):
         pairs = (column(*each, spacing=3) for each in zip(self.formulas, self.tables, strict=True))
         body = scrolling(column(*pairs, self.outcome, None, spacing=9))
         top = row(self.heading, ModelChoice(lab, "Step of"), wide=0)
-        self.setLayout(column(top, body, self.caption, margins=(14, 9, 14, 8), tall=1))
+        self.setLayout(column(top, body, aside(self.caption), margins=(14, 9, 14, 8), tall=1))
         lab.focus.selection_changed.connect(self.refresh)
 
     def show_text(self) -> None:

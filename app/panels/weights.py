@@ -15,7 +15,7 @@ from app.tables import Index
 from app.text import label
 from app.theme import theme
 from app.view import TextView
-from app.widgets import button, column, described, row
+from app.widgets import aside, button, column, described, row
 from logreg_core.arrays import Vector
 from logreg_core.messages import InputError
 from logreg_core.settings import typed_number
@@ -49,8 +49,6 @@ class WeightsView(TextView):
         self._bars = _Bars(self.table)
         self.table.setItemDelegateForColumn(3, self._bars)
         header = self.table.horizontalHeader()
-        header.setDefaultSectionSize(self.fontMetrics().horizontalAdvance("-0.001234") + 10)
-        header.resizeSection(3, 56)
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.caption = label(muted=True, wrap=True)
         more = button(
@@ -59,11 +57,17 @@ class WeightsView(TextView):
             show_statistics,
             "link",
         )
-        parts = row(ModelChoice(lab, "Weights of"), None, more), self.table, self.caption
+        parts = (
+            aside(row(ModelChoice(lab, "Weights of"), None, more)),
+            self.table,
+            aside(self.caption),
+        )
         self.setLayout(column(*parts, margins=(12, 10, 12, 8), tall=1))
 
     def show_scene(self) -> None:
         problem = self.lab.scene.problem
+        for section, sample in enumerate(("-0.00123456", "-0.00123456", "nnnnnnn"), start=1):
+            self.table.setColumnWidth(section, self.fontMetrics().horizontalAdvance(sample))
         comparable = "standardised" if problem.scaled else "in mixed units"
         self.caption.setText(f"Double-click a weight to type it. Bars are {comparable}.")
 

@@ -5,26 +5,8 @@ from collections.abc import Sequence
 
 import pyqtgraph as pg
 
-from app.text import shortened
-from logreg_core.messages import short_number
-
-Ticks = list[tuple[float, str]]
-
-
-def round_up(value: float) -> float:
-    """The next of 1, 2, 5, 10, 20… at or above a positive value."""
-    decade = 10.0 ** math.floor(math.log10(value))
-    return next(step * decade for step in (1, 2, 5, 10) if step * decade >= value * (1 - 1e-9))
-
-
-def even_ticks(low: float, high: float, most: float) -> Ticks:
-    step = round_up((high - low) / max(most, 2))
-    places = [n * step for n in range(math.ceil(low / step), math.floor(high / step + 1e-9) + 1)]
-    decimals = max(0, -math.floor(math.log10(step) + 1e-9))
-    if decimals > 4 or step >= 1e6:
-        return [(place, short_number(place)) for place in places]
-    grouping = "," if step >= 1000 else ""
-    return [(place, f"{place:{grouping}.{decimals}f}".replace("-", "−")) for place in places]
+from logreg_core.analysis.ticks import even_ticks
+from logreg_core.messages import shortened
 
 
 class Axis(pg.AxisItem):  # type: ignore[misc]

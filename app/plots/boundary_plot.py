@@ -10,13 +10,13 @@ from app.plots.axes import Axis
 from app.plots.canvas import Canvas
 from app.plots.pictures import density_picture, shading_picture
 from app.plots.tracing import Picture, Tracing, draw_tracing, trace
-from app.text import shortened
 from logreg_core.analysis.boundary import shading
 from logreg_core.analysis.crowd import MOST_POINTS, Crowd, crowd_in
 from logreg_core.analysis.metrics import Evaluation
 from logreg_core.analysis.plane import Plane
 from logreg_core.analysis.readout import about_place, about_row
 from logreg_core.arrays import Indices, Matrix
+from logreg_core.messages import shortened
 
 _NO_ROWS = np.empty(0, int)
 _REACH = 9  # pixels from the pointer to a row that it points at

@@ -6,7 +6,7 @@ from app.plots.legend import class_entries
 from app.plots.plot_view import PlotView
 from app.plots.tracing import Ghost, Picture
 from app.plots.zoomable_plot import ZoomablePlot
-from app.widgets import button, described
+from app.widgets import aside, button, described
 from logreg_core.messages import listed
 
 
@@ -32,7 +32,11 @@ class BoundaryView(PlotView):
         if extras:
             editing, tools, slices = extras
             self.lay_out(
-                [self.whole, self.own_lines, self.optimum, editing], tools, plot, slices, tall=1
+                [self.whole, self.own_lines, self.optimum, editing],
+                tools,
+                plot,
+                aside(slices),
+                tall=1,
             )
         else:
             self.lay_out([self.whole, self.own_lines, self.optimum], plot)
@@ -60,12 +64,12 @@ class BoundaryView(PlotView):
 
     def _explain(self) -> None:
         plane, evaluation = self.lab.scene.plane, self.plot.evaluation
-        sentences = []
+        sentences, hint = [], ""
         if plane.held:
             sentences.append(self._slice_described())
             sentences += ["Rings come from the full model."] * bool(len(self.plot.ringed))
         elif self._brief:
-            sentences.append("Click a point or a row to find it in both.")
+            hint = "Click a point or a row to find it in both."
         elif evaluation is None or evaluation.model.is_blank:
             sentences.append("No boundary yet: every class is equally likely everywhere.")
         elif plane.is_sigmoid:
@@ -83,8 +87,9 @@ class BoundaryView(PlotView):
         if any(axis.is_strips for axis in plane.axes) and not plane.is_sigmoid:
             sentences.append("Rows are spread within strips.")
         if self.plot.crowd.density:
-            sentences.append("Classes show as density: zoom in for rows.")
-        self.caption.setText(" ".join(sentences))
+            sentences.append("Each class shows as its density.")
+            hint = "Zoom in for rows."
+        self.explain(" ".join(sentences), hint)
         self.whole.setVisible(self.plot.is_zoomed)
 
     def _slice_described(self) -> str:

@@ -5,7 +5,14 @@ from collections.abc import Callable
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import (
+    QFocusEvent,
+    QGuiApplication,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from app.text import escaped, label
@@ -44,6 +51,7 @@ class Layer(QGraphicsItem):
         self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
     ) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setFont(QGuiApplication.font())  # the view zooms it with all else
         self._draw(painter)
 
 
@@ -56,7 +64,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         # A PlotItem would add menus and forms that are never shown, and take 20 ms to make.
         self.axes, self.box = axes, pg.ViewBox(enableMenu=False)
         grid = pg.GraphicsLayout()
-        grid.setContentsMargins(4, 1, 1, 5)
+        grid.setContentsMargins(4, 6, 1, 5)
         grid.setSpacing(0)
         grid.addItem(axes["left"], 0, 0)
         grid.addItem(self.box, 0, 1)
@@ -90,6 +98,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         if self._titled == (across, up, theme()):
             return
         self._titled = across, up, theme()
+        self.resizeEvent(None)
         self.setBackground(theme().card)
         for side, title in (("bottom", across), ("left", up)):
             axis = self.axes[side]
@@ -179,6 +188,21 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
         self.point_at(None if event.buttons() else self.pixel_under(event))
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        zoom = theme().zoom
+        self.setRange(QRectF(0, 0, self.width() / zoom, self.height() / zoom), padding=0)
+
+    def draw_into(self, painter: QPainter, place: QRectF) -> None:
+        """With nothing cached as pixels, so that it is sharp at any size."""
+        self.point_at(None)
+        modes = {layer: layer.cacheMode() for layer in self.layers}
+        for layer in modes:
+            layer.setCacheMode(QGraphicsItem.CacheMode.NoCache)
+        self.scene().prepareForPaint()
+        self.scene().render(painter, place, self.range, Qt.AspectRatioMode.IgnoreAspectRatio)
+        for layer, mode in modes.items():
+            layer.setCacheMode(mode)
 
     def leaveEvent(self, event: QEvent) -> None:
         super().leaveEvent(event)

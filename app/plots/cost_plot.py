@@ -12,12 +12,11 @@ from app.markers import colour_of, stamp
 from app.plots.canvas import Canvas
 from app.plots.cost_scales import CostScale, StepScale
 from app.plots.drawing import Tags, draw_line, faded
-from app.text import shortened
 from app.theme import theme
 from logreg_core.analysis.wording import model_names
 from logreg_core.arrays import Indices, Matrix, Vector
 from logreg_core.data.classes import REST
-from logreg_core.messages import short_number
+from logreg_core.messages import short_number, shortened
 from logreg_core.training.history import CostCurve, outline
 from logreg_core.training.snapshot import Snapshot
 
@@ -215,14 +214,17 @@ class CostPlot(Canvas):
         ends = self.pixels_of(np.array(snapshot.steps, float), np.array(snapshot.costs))
         for end, level in zip(ends, levels, strict=True):
             stamp(painter, end[None], level)
-        tags = Tags(painter, self.box.rect())
-        for model in np.argsort(-ends[:, 1]) if len(levels) <= _MOST_LABELLED else ():
-            text = f"{snapshot.costs[model]:.3g}".replace("e-0", "e-")
-            if self.singled_out in (None, model):
-                tags.write(text, ends[model] + (7, 0), theme().text)
-        for curve, colour, name in self.ghosts:
-            if name:
-                tags.write(name, self.pixels_of(curve.steps[-1], curve.cost[-1]) + (3, 0), colour)
+        tags: list[tuple[str, Matrix, QColor | str]] = [
+            (f"{cost:.3g}".replace("e-0", "e-"), end + (7, 0), theme().text)
+            for model, (cost, end) in enumerate(zip(snapshot.costs, ends, strict=True))
+            if len(levels) <= _MOST_LABELLED and self.singled_out in (None, model)
+        ]
+        tags += [
+            (name, self.pixels_of(curve.steps[-1], curve.cost[-1]) + (7, 0), colour)
+            for curve, colour, name in self.ghosts
+            if name
+        ]
+        Tags(painter, self.box.rect()).write_all(tags)
 
     def _draw_changes(self, painter: QPainter, snapshot: Snapshot) -> None:
         """Dragging a slider makes many changes. Where they crowd, the latest is the one marked."""

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from app.plots.axes import Ticks, even_ticks, round_up
 from logreg_core.analysis.plane import Span
+from logreg_core.analysis.ticks import Ticks, even_ticks, round_up
 from logreg_core.arrays import Vector
 from logreg_core.messages import short_number
 

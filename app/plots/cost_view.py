@@ -4,11 +4,13 @@ from PySide6.QtWidgets import QCheckBox
 
 from app.markers import ghost_colour
 from app.plots.cost_plot import CostPlot, GhostCurve
+from app.plots.legend import model_entries
 from app.plots.plot_view import PlotView
 from app.state.lab import Lab
-from app.text import label, shortened
-from app.widgets import column, row
+from app.text import label
+from app.widgets import aside, column, row
 from logreg_core.analysis.wording import model_names
+from logreg_core.messages import shortened
 
 _MOST_GHOST_CURVES = 6
 
@@ -23,12 +25,14 @@ class CostView(PlotView):
         self.test = self._switch("test", "Also draw the cost on the test rows, dashed")
         self.log_steps.setChecked(True)
         switches = self.log_steps, self.log_cost, self.test
-        header = row(label("Cost", "heading"), None, *switches, spacing=12, margins=(8, 0, 4, 0))
+        header = row(
+            label("Cost", "heading"), None, aside(row(*switches, spacing=12)), margins=(8, 0, 4, 0)
+        )
         self.setLayout(
             column(
                 header,
                 self.plot,
-                row(self.caption, margins=(8, 0, 0, 0)),
+                aside(row(self.caption, margins=(8, 0, 0, 0))),
                 margins=(4, 8, 8, 5),
                 spacing=2,
                 tall=1,
@@ -39,6 +43,7 @@ class CostView(PlotView):
 
     def show_scene(self) -> None:
         self.plot.set_titles("", "")
+        self.legend.entries = model_entries(self.lab.scene.problem)  # for an exported picture
         self.test.setEnabled(self.lab.scene.problem.test.rows > 0)
 
     def show_frame(self) -> None:
@@ -67,12 +72,12 @@ class CostView(PlotView):
             for pin in pins
             for n in ([focused] if is_crowded else range(problem.models))
         ]
-        whose = (
-            f"Ghosts are of {shortened(model_names(problem)[focused], 20)}."
-            if is_crowded
-            else "Drag along it to rewind."
-        )
-        self.caption.setText(f"The cost at each step. {whose}")
+        if is_crowded:
+            whose = shortened(model_names(problem)[focused], 20)
+            self.explain(f"The cost at each step. Ghosts are of {whose}.")
+        else:
+            dashed = ", dashed on test rows" * (self.test.isChecked() and self.test.isEnabled())
+            self.explain(f"The cost at each step{dashed}.", "Drag to rewind.")
 
     def _switch(self, text: str, tip: str) -> QCheckBox:
         return self.switch(text, f"Cost plot: {text}", tip)

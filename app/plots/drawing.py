@@ -1,5 +1,7 @@
 """Lines and tags, in pixels."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -8,10 +10,14 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from app.theme import theme
 from logreg_core.arrays import Matrix
 
+_SHIFTS = [*(-n / 4 for n in range(32)), *(n / 4 for n in range(1, 32))]  # in lines; up comes first
+
 
 def draw_segments(painter: QPainter, pixels: Matrix, colour: QColor, width: float) -> None:
     """`pixels` is (segments, 2, 2). Qt draws these far faster than one wide jagged path."""
-    painter.setPen(QPen(colour, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.SquareCap))
+    painter.setPen(
+        QPen(colour, width * theme().boldness, Qt.PenStyle.SolidLine, Qt.PenCapStyle.SquareCap)
+    )
     painter.drawLines([QLineF(*ends) for ends in pixels.reshape(-1, 4).tolist()])
 
 
@@ -60,6 +66,11 @@ class Tags:
         self._painter, self._area = painter, area
         self._written: list[QRectF] = []
 
+    def write_all(self, tags: Iterable[tuple[str, Matrix, QColor | str]]) -> None:
+        """From the lowest up, so that those which have to move stay in order."""
+        for tag in sorted(tags, key=lambda each: -each[1][1]):
+            self.write(*tag)
+
     def write(self, text: str, at: Matrix, colour: QColor | str, must: bool = True) -> None:
         """To the right of a point. Where that is taken, it moves if it `must` be written."""
         metrics, area = self._painter.fontMetrics(), self._area
@@ -67,7 +78,7 @@ class Tags:
         wanted.moveCenter(QPointF(at[0] + wanted.width() / 2, at[1]))
         wanted.moveLeft(max(area.left(), min(wanted.left(), area.right() - wanted.width())))
         wanted.moveTop(max(area.top(), min(wanted.top(), area.bottom() - wanted.height())))
-        for shift in sorted(np.arange(-6, 6.1, 0.5), key=abs) if must else [0]:
+        for shift in _SHIFTS if must else [0]:
             place = wanted.translated(0, shift * wanted.height())
             if area.contains(place) and not any(map(place.intersects, self._written)):
                 self._painter.fillRect(place.adjusted(0, 1, 0, -1), faded(theme().card, 0.85))
@@ -75,5 +86,10 @@ class Tags:
                 self._painter.drawText(
                     place, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text
                 )
+                if shift and area.contains(*at):
+                    self._painter.setPen(QPen(faded(colour, 0.6), 1))
+                    self._painter.drawLine(
+                        QLineF(at[0] - 4, at[1], place.left(), place.center().y())
+                    )
                 self._written.append(place)
                 return

@@ -15,7 +15,7 @@ from logreg_core.analysis.handles import handles_of, through_handles
 from logreg_core.arrays import Indices, Matrix
 
 Drag = Callable[[QPointF], None]
-_HANDLE_REACH, _BRUSH_REACH = 14, 11  # pixels
+_HANDLE_REACH, _BRUSH_REACH, _SLIP = 14, 11, 3  # pixels
 _PAINT_EVERY, _PAINT_SCATTER = 12, 11
 
 
@@ -132,7 +132,16 @@ class EditablePlot(ZoomablePlot):
         if not len(rows):
             return None
         self.lab.focus.select(rows[-1:])
-        return lambda to: self.hand.move(int(rows[-1]), np.array([self.to_place(to)]))
+        grip = QPointF(*self.pixels_of(self.rows_near(pixel))[-1]) - pixel
+        has_moved = False
+
+        def drag(to: QPointF) -> None:
+            nonlocal has_moved
+            has_moved |= (to - pixel).manhattanLength() > _SLIP
+            if has_moved:
+                self.hand.move(int(rows[-1]), np.array([self.to_place(to + grip)]))
+
+        return drag
 
     def _paint(self, pixel: QPointF) -> Drag:
         """A click adds a point just there, and a stroke scatters them along its way."""

@@ -38,6 +38,7 @@ class Marks(NamedTuple):
 
 class LandscapePlot(Canvas):
     clicked = Signal(float, float)
+    double_clicked = Signal()
 
     def __init__(self) -> None:
         super().__init__({"bottom": Axis("bottom"), "left": Axis("left")})
@@ -76,6 +77,9 @@ class LandscapePlot(Canvas):
 
     def click_at(self, pixel: QPointF, event: QMouseEvent) -> None:
         self.clicked.emit(*self.to_place(pixel))
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.double_clicked.emit()
 
     def _draw_ground(self, painter: QPainter) -> None:
         if (landscape := self.landscape) is None:

@@ -12,9 +12,9 @@ from app.plots.legend import Entry
 from app.plots.model_choice import ModelChoice
 from app.plots.plot_view import PlotView
 from app.state.hand import Hand
-from app.text import label, shortened
+from app.text import label
 from app.theme import theme
-from app.widgets import button, combo, holding, row
+from app.widgets import aside, button, combo, row
 from logreg_core.analysis.landscape import (
     Cut,
     Landscape,
@@ -27,7 +27,7 @@ from logreg_core.analysis.plane import Span
 from logreg_core.analysis.wording import subscript
 from logreg_core.arrays import Matrix, Vector
 from logreg_core.live.frame import Progress
-from logreg_core.messages import counted
+from logreg_core.messages import counted, shortened
 
 _HELD_AT = ("at this step", "at the optimum")
 
@@ -41,20 +41,21 @@ class LandscapeView(PlotView):
             for n, name in enumerate("xy")
         ]
         self.held = combo(
-            "Other weights", "Where the weights that are off the axes are held", self._reframe
+            "Other weights", "Where the weights that are off the axes are held", self.reframe
         )
         self.held.addItems([f"others {each}" for each in _HELD_AT])
         self.held.setMinimumContentsLength(15)
         self.close_up = self.switch(
             "close-up", "Close-up of the path", "Frame the path so far, without the optimum"
         )
-        self.close_up.clicked.connect(self._reframe)
-        self.whole = button("Show all", "Undo zooming and panning", self._reframe, "link")
+        self.close_up.clicked.connect(self.reframe)
+        self.whole = button("Show all", "Undo zooming and panning", self.reframe, "link")
         self._terms = (0, 0)
         self._term_names: tuple[str, ...] = ()
         self._framed: tuple[object, tuple[Span, Span]] | None = None
         self._size = self.plot.box.size()
         self._was_scaled = True
+        self._clicked: Matrix | None = None
         self._is_moved = False  # by the user, whose view then stays
         self._surveys: Trailing[Cut, Landscape] = Trailing(
             lab.background, lambda cut, report: survey(cut, lambda: report(0)), self.refresh
@@ -63,15 +64,14 @@ class LandscapeView(PlotView):
             row(label(name, muted=True), box, wide=1, spacing=5)
             for name, box in zip("xy", self.axes, strict=True)
         )
-        self.choices = holding(
-            row(ModelChoice(lab, "Landscape of"), x, y, self.held, margins=(8, 0, 0, 0)), "choices"
-        )
+        choices = aside(row(ModelChoice(lab, "Landscape of"), x, y, margins=(8, 0, 0, 0)))
         for box in (*self.axes, self.held):
             box.setMinimumWidth(60)
-        self.lay_out([self.whole, self.close_up], self.choices, self.plot, tall=1)
+        self.lay_out([self.whole, self.close_up, self.held], choices, self.plot, tall=1)
         self.plot.clicked.connect(self._start_at)
+        self.plot.double_clicked.connect(self._show_all_instead)
         self.plot.moved.connect(self._moved)
-        self.plot.whole_wanted.connect(self._reframe)
+        self.plot.whole_wanted.connect(self.reframe)
         self.plot.box.sigResized.connect(self.refresh)
 
     def show_scene(self) -> None:
@@ -98,7 +98,7 @@ class LandscapeView(PlotView):
         if lab.frame is None or len(self._term_names) < 2:
             plot.show_landscape(None)
             plot.show_marks(None, [])
-            self.caption.setText("There is no landscape until there are two weights and a run.")
+            self.explain("There is no landscape until there are two weights and a run.")
             return
         lead, problem, model = lab.frame.lead, lab.scene.problem, lab.focus.model
         run, weights, best = lead.snapshot, list(self._weights), self._optimum
@@ -177,7 +177,7 @@ class LandscapeView(PlotView):
 
     def _explain(self, marks: Marks) -> None:
         entries = [Entry("start", marks.level, "hollow"), Entry("now", marks.level, "solid")]
-        entries += [Entry("downhill, −∇J", 0, "arrow")]
+        entries += [Entry("−∇J", 0, "arrow")]
         entries += [] if marks.optimum is None else [Entry("optimum", 0, "cross")]
         self.legend.show_entries(entries)
         sentences = ["The cost over the model's two weights."]
@@ -192,7 +192,7 @@ class LandscapeView(PlotView):
             sentences.append("It has no bottom.")
         if landscape and landscape.rows < landscape.cut.problem.train.rows:
             sentences.append(f"Contours are from a sample of {counted(landscape.rows, 'row')}.")
-        self.caption.setText(" ".join([*sentences, "Click a start."]))
+        self.explain(" ".join(sentences), "Click a start.")
 
     def _choose(self, axis: int, term: int) -> None:
         terms = list(self._terms)
@@ -210,12 +210,19 @@ class LandscapeView(PlotView):
             own[:] = self._held(frame.lead)
             own[list(self._weights)] = x, y
             self._is_moved |= self.close_up.isChecked()  # or it would close in on the one point
+            self._clicked = theta
             self.hand.set_weights(theta)
+
+    def _show_all_instead(self) -> None:
+        """The first click of the two has been taken for a new start."""
+        if self._clicked is not None and self.lab.scene.setup.start is self._clicked:
+            self.hand.undo()
+        self.reframe()
 
     def _moved(self) -> None:
         self._is_moved = True
         self.refresh()
 
-    def _reframe(self, *_: object) -> None:
+    def reframe(self, *_: object) -> None:
         self._framed, self._is_moved = None, False
         self.refresh()

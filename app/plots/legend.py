@@ -1,18 +1,21 @@
 """The key to a plot. It sits outside the plot, where it hides no row."""
 
-from functools import lru_cache
+import math
 from typing import NamedTuple
 
-from PySide6.QtCore import QBuffer, Qt
-from PySide6.QtWidgets import QLabel
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QGuiApplication, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
 
-from app.markers import Look, marker
-from app.text import escaped, shortened
-from app.theme import Theme, theme
+from app.markers import Look, stamp
+from app.theme import theme
 from logreg_core.data.classes import REST
 from logreg_core.data.problem import Problem
+from logreg_core.messages import shortened
 
 _MOST_CLASSES = 12
+_MARKER, _GAP = 18, 12  # pixels
 
 
 class Entry(NamedTuple):
@@ -39,28 +42,65 @@ def class_entries(problem: Problem, with_rings: bool = True) -> list[Entry]:
     return [*entries, Entry("misclassified", 0, "ring")] if with_rings else entries
 
 
-class Legend(QLabel):
-    def __init__(self) -> None:
-        super().__init__(textFormat=Qt.TextFormat.RichText, wordWrap=True)
+def model_entries(problem: Problem) -> list[Entry]:
+    return [Entry("softmax", REST, "solid")] if problem.softmax else score_entries(problem)
+
+
+def score_entries(problem: Problem) -> list[Entry]:
+    classes = problem.classes
+    named = ((classes.names[n], classes.levels[n]) for n in classes.positives[:_MOST_CLASSES])
+    return [Entry(shortened(name, 20), level, "solid") for name, level in named]
+
+
+def laid_out(entries: list[Entry], width: float) -> list[tuple[Entry, QRectF]]:
+    """In lines, at the size that they have without presenting's zoom."""
+    metrics, x, y, placed = QFontMetricsF(QGuiApplication.font()), 0.0, 0.0, []
+    for entry in entries:
+        needed = _MARKER * bool(entry.look) + metrics.horizontalAdvance(entry.text) + 1
+        x, y = (0, y + metrics.height() + 3) if x and x + needed > width else (x, y)
+        placed.append((entry, QRectF(x, y, needed, metrics.height() + 3)))
+        x += needed + _GAP
+    return placed
+
+
+def height_of(placed: list[tuple[Entry, QRectF]]) -> float:
+    return placed[-1][1].bottom() if placed else 0
+
+
+def draw_key(painter: QPainter, placed: list[tuple[Entry, QRectF]]) -> None:
+    painter.setFont(QGuiApplication.font())
+    for entry, place in placed:
+        if entry.look:
+            centre = np.array([[place.left() + 8, place.center().y()]])
+            stamp(painter, centre, entry.level, entry.look, entry.size)
+        painter.setPen(QColor(theme().text if entry.look == "solid" else theme().muted))
+        painter.drawText(
+            place, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, entry.text
+        )
+
+
+class Legend(QWidget):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
         self.entries: list[Entry] = []
-        self.setMinimumWidth(1)
         self.setAccessibleName("Legend")
 
     def show_entries(self, entries: list[Entry]) -> None:
-        self.entries, side = entries, self.fontMetrics().height() + 2
-        self.setText("&nbsp;&nbsp; ".join(_as_html(each, side, theme()) for each in entries))
+        if entries != self.entries:
+            self.entries = entries
+            self.setAccessibleDescription(", ".join(entry.text for entry in entries))
+            self.updateGeometry()
+            self.update()
 
+    def hasHeightForWidth(self) -> bool:
+        return True
 
-@lru_cache
-def _as_html(entry: Entry, side: int, colours: Theme) -> str:
-    unbroken = escaped(entry.text).replace(" ", "&nbsp;").replace("…", "…&#8288;")
-    if entry.look is None:
-        return unbroken
-    buffer = QBuffer()
-    marker(entry.level, entry.look, entry.size, side / 8).save(buffer, "PNG")
-    source = f"data:image/png;base64,{buffer.data().toBase64().toStdString()}"
-    colour = colours.text if entry.look == "solid" else colours.muted
-    return (
-        f'<span style="white-space: pre; color: {colour}">'
-        f'<img src="{source}" width="{side}" height="{side}" align="top">&nbsp;{unbroken}</span>'
-    )
+    def heightForWidth(self, width: int) -> int:
+        return math.ceil(theme().zoom * height_of(laid_out(self.entries, width / theme().zoom)))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        placed = laid_out(self.entries, self.width() / theme().zoom)
+        with QPainter(self) as painter:
+            painter.translate(0, (self.height() - self.heightForWidth(self.width())) // 2)
+            painter.scale(theme().zoom, theme().zoom)
+            draw_key(painter, placed)

@@ -12,7 +12,7 @@ class ModelChoice(View):
         super().__init__(lab)
         self.box = combo(name, "Each class has weights of its own", lab.focus.set_score)
         self.box.setMinimumContentsLength(8)
-        self.box.setMinimumWidth(60)
+        self.box.setMinimumWidth(95)
         self.setLayout(row(label("For", muted=True), self.box, wide=1, spacing=5))
 
         def applies() -> bool:

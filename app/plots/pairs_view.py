@@ -120,11 +120,11 @@ class PairsView(PlotView):
         scene = self.lab.scene
         shown, possible = len(scene.pairs), comb(len(scene.setup.task.features), 2)
         which = f"The {shown} most informative of {possible:,} pairs. " if possible > shown else ""
-        where = "where the Boundary tab has them" if self.lab.focus.slice else "at their means"
+        where = "held as for the boundary" if self.lab.focus.slice else "at their means"
         what = f"Each panel is a slice of the one model, with the other features {where}."
         if scene.setup.on_pair:
             what = "Each pair trains a model of its own."
-        self.caption.setText(f"{which}{what} Click one to enlarge it.")
+        self.explain(f"{which}{what}", "Click one to enlarge it.")
         for panel in self.panels[: len(self.lab.scene.pairs)]:
             panel.show_frame()
 

@@ -2,24 +2,36 @@
 
 from PySide6.QtWidgets import QCheckBox
 
-from app.plots.legend import Legend
+from app.plots.legend import Entry, Legend
 from app.state.lab import Lab
 from app.text import label
 from app.view import View
-from app.widgets import Part, column, described, row
+from app.widgets import Part, aside, column, described, row
 
 
 class PlotView(View):
     def __init__(self, lab: Lab) -> None:
         super().__init__(lab)
-        self.legend = Legend()
+        self.legend = Legend(self)
+        self.legend.hide()
         self.caption = label(muted=True, wrap=True)
+        self.explanation = ""
+
+    @property
+    def key(self) -> list[Entry]:
+        return self.legend.entries
+
+    def explain(self, explanation: str, hint: str = "") -> None:
+        """A `hint` is on how to use the view, so an exported picture leaves it out."""
+        self.explanation = explanation
+        self.caption.setText(f"{explanation} {hint}".strip())
 
     def lay_out(self, top: list[Part], *parts: Part, tall: int = 0) -> None:
         """`top` goes beside the key. `tall` is the one of `parts` that takes the spare room."""
+        self.legend.show()
         inset = (8, 0, 0, 0)
         header, caption = (
-            row(self.legend, *top, wide=0, margins=inset),
+            row(self.legend, aside(row(*top)), wide=0, margins=inset),
             row(self.caption, margins=inset),
         )
         self.setLayout(

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
 from app.background import Trailing
 from app.markers import colour_of, stamp
-from app.plots.axes import Axis, round_up
+from app.plots.axes import Axis
 from app.plots.canvas import Canvas
 from app.plots.drawing import Tags, dashed, draw_line, draw_segments, faded
 from app.plots.legend import class_entries
@@ -16,13 +16,14 @@ from app.plots.model_choice import ModelChoice
 from app.plots.plot_view import PlotView
 from app.state.focus import Focus
 from app.state.lab import Lab
-from app.text import shortened
 from app.theme import theme
 from app.widgets import column
 from logreg_core.analysis.model import Model
 from logreg_core.analysis.scores import MOST_SINGLE_ROWS, Scores, row_loss, scores_of
+from logreg_core.analysis.ticks import round_up
 from logreg_core.arrays import Indices, Matrix, Vector
 from logreg_core.data.classes import REST
+from logreg_core.messages import shortened
 from logreg_core.training.probability import sigmoid
 
 _QUICK_CELLS = 300_000
@@ -199,9 +200,7 @@ class SigmoidView(PlotView):
         if len(problem.rows) > MOST_SINGLE_ROWS:
             marks += " A marker stands for many."
         softmax = " z is against all other classes." * problem.softmax
-        self.caption.setText(
-            f"Each row at its z, with its probability and its loss. {marks}{softmax}"
-        )
+        self.explain(f"Each row at its z, with its probability and its loss. {marks}{softmax}")
 
     def show_frame(self) -> None:
         frame, problem, score = self.lab.frame, self.lab.scene.problem, self.lab.focus.score

@@ -22,12 +22,13 @@ from logreg_core.messages import InputError
 
 Tool = Literal["boundary", "move", "add", "relabel", "erase"]
 _MOST_UNDOS, _MOST_UNDO_CELLS = 200, 25_000_000
+_UNDOS_WITH_RUNS = 20  # earlier ones keep only their setup
 _GLIDING_PACE = 60  # as at this step of a run
 
 
 class _Before(NamedTuple):
     take: Take
-    of_points: bool  # undoing that is another such edit, and not a return to the earlier run
+    of_points: bool  # or else of weights
 
 
 class Hand(QObject):
@@ -40,8 +41,9 @@ class Hand(QObject):
         self._brush = 0
         self._undos: list[_Before] = []
         self._redos: list[_Before] = []
+        self._put_away: dict[Table, tuple[list[_Before], list[_Before]]] = {}
         self._in_gesture = self._is_noted = False
-        lab.table_replaced.connect(self._forget)
+        lab.table_replaced.connect(self._turn_to_table)
 
     @property
     def can_undo(self) -> bool:
@@ -138,6 +140,8 @@ class Hand(QObject):
             self.lab.decline(why)
             return
         self._note(of_points=True)
+        if self.lab.notice:  # which may count the rows as they were
+            self.lab.tell(None)
         self._glide_to(edit(self._editable(scene.setup)))
 
     def _glide_to(self, table: Table) -> None:
@@ -158,31 +162,56 @@ class Hand(QObject):
         lab.glide(scene, opening, self._in_gesture)
 
     def _before(self, of_points: bool) -> _Before:
-        return _Before(Take(self.lab.scene.setup) if of_points else self.lab.take, of_points)
+        is_passing = of_points and self.lab.activity == "training"
+        return _Before(Take(self.lab.scene.setup) if is_passing else self.lab.take, of_points)
 
     def _note(self, of_points: bool) -> None:
         if not (self._in_gesture and self._is_noted):
             table = self.lab.scene.setup.table
             affordable = _MOST_UNDO_CELLS // (1 + table.rows * len(table.columns))
-            most = min(max(affordable, 10), _MOST_UNDOS)
-            self._undos, self._redos = [*self._undos, self._before(of_points)][-most:], []
+            self._undos.append(self._before(of_points))
+            del self._undos[: -min(max(affordable, 10), _MOST_UNDOS)], self._redos[:]
+            for n, (take, kind) in enumerate(self._undos[:-_UNDOS_WITH_RUNS]):
+                self._undos[n] = _Before(Take(take.setup), kind)
             self._is_noted = True
             self.changed.emit()
 
     def _return_to(self, source: list[_Before], other: list[_Before]) -> None:
-        if not source or self._in_gesture:
-            return
-        take, of_points = source.pop()
-        other.append(self._before(of_points))
-        then, now = take.setup, self.lab.scene.setup
-        if not of_points:
-            self.lab.restore(take, is_same_table=True)
-        elif then.has_the_columns_of(now):
-            self._glide_to(then.table)
-        else:
-            self.lab.change(lambda setup: replace(then, settings=setup.settings))
+        """The earlier run comes back too, unless that would undo a later choice of settings."""
+        lab, now = self.lab, self.lab.scene.setup
+
+        def fits(then: Setup) -> bool:
+            return then.trained_task == now.trained_task and not then.settings.needs_new_run(
+                now.settings
+            )
+
+        while source and not (source[-1].of_points or fits(source[-1].take.setup)):
+            source.pop()  # weights of a model that is no longer there
+        if source and not self._in_gesture:
+            take, of_points = source.pop()
+            then = (
+                replace(take.setup, axes=now.axes, on_pair=now.on_pair, task=now.task)
+                if fits(take.setup)
+                else take.setup
+            )
+            other.append(self._before(of_points))
+            if fits(then) and (not of_points or (take.recording and lab.activity != "training")):
+                lab.restore(Take(then, take.recording), is_same_table=True)
+            elif then.has_the_columns_of(now):
+                self._glide_to(then.table)
+            elif then.task.target != now.task.target and len(then.table.columns) == len(
+                now.table.columns
+            ):
+                lab.change(lambda setup: replace(setup, table=then.table))
+            else:
+                lab.change(lambda setup: replace(then, settings=setup.settings))
         self.changed.emit()
 
-    def _forget(self) -> None:
-        self._undos, self._redos = [], []
-        self.pick("add" if self.lab.scene.setup.table.is_canvas else self.tool)
+    def _turn_to_table(self, earlier: Table) -> None:
+        """An edited table that is put away keeps what can be undone in it."""
+        table = self.lab.scene.setup.table
+        self._put_away[earlier] = self._undos, self._redos
+        self._undos, self._redos = self._put_away.get(table, ([], []))
+        shelved = {each.table for each in self.lab.shelf.edited}
+        self._put_away = {key: each for key, each in self._put_away.items() if key in shelved}
+        self.pick("add" if table.is_canvas else self.tool)

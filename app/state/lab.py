@@ -3,7 +3,8 @@
 A change takes effect only once its scene has been built, so bad input loses nothing.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -19,12 +20,11 @@ from app.state.shelf import Shelf
 from logreg_core.analysis.remedies import Remedy
 from logreg_core.data.loading import load, read
 from logreg_core.data.pairs import Pair
-from logreg_core.data.source import Reading, Source
+from logreg_core.data.source import Reading, Source, name_of
 from logreg_core.data.table import Table
-from logreg_core.live.frame import Activity, Frame
+from logreg_core.live.frame import Activity, Frame, Race
 from logreg_core.live.opening import Opening
-from logreg_core.live.races import Race
-from logreg_core.live.scene import Scene, stage
+from logreg_core.live.scene import Scene, scene_of, stage
 from logreg_core.live.setup import Setup, first_setup
 from logreg_core.live.takes import Take
 from logreg_core.messages import InputError
@@ -38,7 +38,7 @@ class Lab(QObject):
     scene_changed = Signal()  # also after a refused change, so that controls go back
     frame_changed = Signal()  # the run, or what is known or pinned or in focus around it
     glided = Signal()  # in place of `scene_changed` during a drag, for the plot under the hand
-    table_replaced = Signal()  # by another, and not by an edit of itself
+    table_replaced = Signal(object)  # that one, by another, and not by an edit of itself
     opened = Signal()
     notice_changed = Signal()
     theme_changed = Signal()
@@ -51,7 +51,6 @@ class Lab(QObject):
         self.focus, self.shelf = Focus(self, self.scene.problem), Shelf()
         self.pins = Pins(self.playback, self.answers, self.scene)
         self.notice: Notice | None = None
-        self.loading: Source = "iris"  # the last source asked for
         self._wanted = self.scene.setup  # runs ahead of the scene while that is being built
         self._borrowed: tuple[Settings, Settings] | None = None  # a lesson's, and the user's before
         self._following = False
@@ -102,13 +101,8 @@ class Lab(QObject):
         done: Callable[[Any], None],
         refused: Callable[[InputError], None],
     ) -> None:
-        """With progress and Cancel, and in place of whatever else is being loaded."""
-        self.loading = source
-        self.background.submit(_LOADING, work, done, refused)
-
-    @property
-    def load_progress(self) -> float | None:
-        return self.background.progress(_LOADING)
+        """In place of whatever else is being loaded."""
+        self.background.submit(_LOADING, work, done, refused, title=f"Loading {name_of(source)}")
 
     def cancel_loading(self) -> None:
         self.background.cancel(_LOADING)
@@ -118,27 +112,27 @@ class Lab(QObject):
         take: Take,
         then: Callable[[], None] = lambda: None,
         borrowed: bool = False,
+        from_start: bool = False,
         is_same_table: bool = False,
     ) -> None:
         """Show a kept setup, and its run. `borrowed` settings do not carry over to other data."""
-        setup, recording, earlier = take.setup, take.recording, self.scene
+        earlier = self.scene
 
         def staged(scene: Scene) -> None:
-            self._borrowed = (
-                (setup.settings, self._own_settings())
-                if borrowed
-                else self._borrowed
-                if is_same_table
-                else None
-            )
-            opening = Opening(scene.problem, setup.settings, setup.start, recording=recording)
-            is_new_table = not is_same_table and setup.table is not self.scene.setup.table
-            self._show(scene, opening, is_new_table)
+            self.show_take(Take(take.setup) if from_start else take, scene, borrowed, is_same_table)
             then()
 
         self.cancel_loading()
-        problem = recording.problem if recording else None
-        self._stage(lambda: stage(setup, earlier, problem), staged, _is_small(setup))
+        self._stage(lambda: scene_of(take, earlier), staged, _is_small(take.setup))
+
+    def show_take(
+        self, take: Take, scene: Scene, borrowed: bool = False, is_same_table: bool = False
+    ) -> None:
+        setup = take.setup
+        if not is_same_table:
+            self._borrowed = (setup.settings, self._own_settings()) if borrowed else None
+        opening = Opening(scene.problem, setup.settings, setup.start, recording=take.recording)
+        self._show(scene, opening, not is_same_table and setup.table is not self.scene.setup.table)
 
     # The same table
 
@@ -208,20 +202,18 @@ class Lab(QObject):
         self.playback.play(playing)
 
     def reset(self) -> None:
-        setup, rivals = self.scene.setup, tuple(self.pins.race.values())
+        setup, rivals = self.scene.setup, self.pins.race
         self.playback.begin(Opening(self.scene.problem, setup.settings, setup.start, rivals))
         self.frame_changed.emit()
 
-    def start_race(self, race: Race, playing: bool = True) -> None:
+    def start_race(self, race: Race, playing: bool = False) -> None:
         self.pins.start_race(race)
         self.reset()
         self.playback.play(playing)
 
     def pin(self) -> None:
-        try:
+        with self.refusing():
             self.pins.pin()
-        except InputError as error:
-            self.refuse(error)
 
     def jump(self) -> None:
         """Adopt the optimum, for each model that has one."""
@@ -240,6 +232,14 @@ class Lab(QObject):
     def tell(self, notice: Notice | None) -> None:
         self.notice = notice
         self.notice_changed.emit()
+
+    @contextmanager
+    def refusing(self) -> Iterator[None]:
+        """Bad input in here becomes a message."""
+        try:
+            yield
+        except InputError as error:
+            self.refuse(error)
 
     def decline(self, why: str) -> None:
         self.refuse(InputError(why))
@@ -292,7 +292,7 @@ class Lab(QObject):
         if self.notice and (self.notice.is_error or is_new_table or was.levels != now.levels):
             self.tell(None)
         if is_new_table:
-            self.table_replaced.emit()
+            self.table_replaced.emit(earlier.setup.table)
         self.scene_changed.emit()
 
     def _adopt(self, scene: Scene, is_new_table: bool = False) -> None:

@@ -10,8 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from app.state.answers import Answers
 from app.state.playback import Playback
 from logreg_core.data.problem import Problem
-from logreg_core.live.frame import Progress
-from logreg_core.live.races import Race
+from logreg_core.live.frame import Progress, Race
 from logreg_core.live.scene import Scene
 from logreg_core.live.takes import MOST_PINS, Likeness, Pin, likeness, verdicts_of
 from logreg_core.messages import InputError
@@ -38,8 +37,12 @@ class Pins(QObject):
         """Those that are kept, and then the rivals as they are at this step."""
         frame, taken = self._playback.frame, {pin.colour for pin in self.kept}
         free = (n for n in count() if n not in taken)
-        running = zip(self.race, frame.rivals if frame else (), free, strict=False)
-        rivals = [self._pin_of(each, name, colour, True) for name, each, colour in running]
+        running, colours = frame.rivals if frame else {}, dict(zip(self.race, free, strict=False))
+        rivals = [
+            self._pin_of(running[name], name, colours[name], True)
+            for name in self.race
+            if name in running
+        ]
         return [*self.kept, *rivals]
 
     def likeness(self, pin: Pin) -> Likeness:
@@ -67,8 +70,13 @@ class Pins(QObject):
 
     def remove(self, name: str) -> None:
         if name in self.race:
-            self.end_race()
+            self.race = {each: rival for each, rival in self.race.items() if each != name}
+            self._playback.keep_rivals(tuple(self.race))
         self.replace_all([pin for pin in self.kept if pin.name != name])
+
+    def drop_race(self) -> None:
+        self.end_race()
+        self.replace_all([pin for pin in self.kept if not pin.from_race])
 
     def clear(self) -> None:
         self.end_race()
@@ -85,7 +93,7 @@ class Pins(QObject):
         """The rivals stay as they are now."""
         if self.race:
             self.kept, self.race = self.others, {}
-            self._playback.dismiss_rivals()
+            self._playback.keep_rivals(())
 
     def _pin_of(self, progress: Progress, name: str, colour: int, from_race: bool = False) -> Pin:
         setup = self._scene.setup

@@ -105,8 +105,8 @@ class Playback(QObject):
     def follow(self, followers: tuple[Features, ...]) -> None:
         self._trainer.follow(followers)
 
-    def dismiss_rivals(self) -> None:
-        self._trainer.dismiss_rivals()
+    def keep_rivals(self, names: tuple[str, ...]) -> None:
+        self._trainer.keep_rivals(names)
 
     def promote(self, follower: Features) -> None:
         assert self.frame is not None

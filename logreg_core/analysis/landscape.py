@@ -110,8 +110,8 @@ def view_around(
 ) -> tuple[Span, Span]:
     """A view of these (points, xy), which is the earlier one for as long as that will do."""
     low, high = np.clip((points.min(axis=0), points.max(axis=0)), -1e12, 1e12)
-    # Over 1/√L, the steepest wall of the bowl can rise by a half.
-    reach = max(0.8 * float((high - low).max()), 0.5 / curvature**0.5)
+    # Over 1/√L the steepest wall can rise by a half, so this holds a few of the first steps.
+    reach = max(0.8 * float((high - low).max()), 0.25 / curvature**0.5)
     if earlier:
         starts, ends = np.array(earlier).T
         margin = 0.04 * (ends - starts)

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from logreg_core.analysis.model import Model
-from logreg_core.arrays import Vector
+from logreg_core.arrays import Mask, Vector
 from logreg_core.data.coding import filled
 from logreg_core.data.factors import fill_value
 from logreg_core.data.in_memory import column_from
+from logreg_core.data.labels import label_key
 from logreg_core.data.problem import Problem
 from logreg_core.data.table import Column, find_column
 from logreg_core.messages import InputError, counted, listed, quoted
@@ -19,7 +20,6 @@ from logreg_core.messages import InputError, counted, listed, quoted
 
 def feature_values(problem: Problem, rows: Any) -> dict[int, Vector]:
     """Feature → values, from named columns or from rows in the order of the features."""
-    known = {feature: problem.table.columns[feature] for feature in problem.inputs}
     names = problem.input_names
     if hasattr(rows, "keys") or hasattr(rows, "columns"):
         keys = list(getattr(rows, "columns", rows))
@@ -32,8 +32,8 @@ def feature_values(problem: Problem, rows: Any) -> dict[int, Vector]:
         given = list(grid.T)
 
     values = {}
-    for (feature, column), cells in zip(known.items(), given, strict=True):
-        values[feature] = _coded_like(column, cells)
+    for feature, cells in zip(problem.inputs, given, strict=True):
+        values[feature] = _coded_like(problem, feature, cells)
     if len({len(each) for each in values.values()}) > 1:
         raise InputError("The columns must all have the same number of rows.")
     values = problem.with_added(values)
@@ -45,19 +45,29 @@ def feature_values(problem: Problem, rows: Any) -> dict[int, Vector]:
     return values
 
 
-def _coded_like(known: Column, cells: Any) -> Vector:
+def _coded_like(problem: Problem, feature: int, cells: Any) -> Vector:
+    known = problem.table.columns[feature]
     new = column_from(known.name, cells)
-    if known.kind == "number":
-        if new.kind != "number":
-            raise InputError(f"{quoted(known.name)} needs numbers, not {quoted(new.levels[-1])}.")
-        return new.values
-
-    new = new.as_category
-    positions = [known.level_named(level) for level in new.levels]
-    if None in positions:
-        unseen = quoted(new.levels[positions.index(None)])
+    if known.kind == "number" and new.kind != "number":
+        raise InputError(f"{quoted(known.name)} needs numbers, not {quoted(new.levels[-1])}.")
+    values, is_unseen = recoded(problem, feature, new)
+    if is_unseen.any():
+        unseen = quoted(new.text_of(new.values[is_unseen.argmax()]))
         raise InputError(f"{quoted(known.name)} has no level {unseen} in the data that was fitted.")
-    return np.array([*positions, np.nan])[np.fmin(new.values, len(positions)).astype(np.intp)]
+    return values
+
+
+def recoded(problem: Problem, feature: int, new: Column) -> tuple[Vector, Mask]:
+    """New values as the model knows them, and which are a category that no training row has."""
+    known = problem.table.columns[feature]
+    if known.kind == "number":
+        return new.values, np.zeros(len(new.values), bool)
+    new, seen = new.as_category, np.unique(problem.values(feature, slice(problem.train.rows)))
+    levels = {known.levels[n]: n for n in seen.astype(int).tolist()}
+    alike = {label_key(name): n for name, n in levels.items()}
+    positions = [levels.get(name, alike.get(label_key(name), -1)) for name in new.levels]
+    values = np.array([*positions, np.nan])[np.fmin(new.values, len(positions)).astype(np.intp)]
+    return values, values < 0
 
 
 @dataclass(frozen=True, eq=False)

@@ -27,6 +27,12 @@ def judge(run: Snapshot, evaluation: Evaluation, optimum: Optimum | None, model:
     problem, cost = run.problem, run.costs[model]
     m, right = problem.train.rows, evaluation.right_by_model[model]
     best = optimum.costs[model] if optimum else None
+    if right == m and not (
+        problem.penalised or outcome_counts(problem, model)[-1] or problem.softmax
+    ):
+        return Verdict(
+            "separable", "It has no training row of its own, so it learns only to say no."
+        )
     if right == m and not problem.penalised:
         return Verdict(
             "separable",

@@ -9,6 +9,8 @@ from logreg_core.data.problem import Problem
 from logreg_core.messages import counted, listed
 from logreg_core.training.snapshot import Snapshot
 
+FORMULA_START = r"^\s*[-=+@]"
+PLAIN_FIGURE = r"^[-+][0-9]*[.,]?[0-9]+([eE][-+]?[0-9]+)?$"
 _WHY = {
     "epsilon": "stopped by ε after {}",
     "step_limit": "reached the limit of {}",
@@ -42,7 +44,8 @@ def subjects(problem: Problem) -> list[str]:
 
 def pasteable(text: str) -> str:
     """A user's text that a spreadsheet will not take for a formula."""
-    return f"'{text}" if text.startswith(("=", "+", "-", "@", '"')) else text
+    is_formula = re.match(FORMULA_START, text) and not re.match(PLAIN_FIGURE, text)
+    return f"'{text}" if is_formula or text.startswith('"') else text
 
 
 def stops(snapshot: Snapshot) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from logreg_core.analysis.wording import subscript, why_stopped
 from logreg_core.analysis.worked_step import WorkedStep
-from logreg_core.messages import counted, short_number
+from logreg_core.messages import counted, quoted, short_number
 from logreg_core.training.snapshot import Snapshot
 
 MOST_TERMS = 60
@@ -49,6 +49,8 @@ class WorkedText:
             )
         whose = " of all the classes' weights" * self.run.problem.softmax
         opening = f"Mean |change|{whose} = {change:.4g}"
+        if self.step.is_jump:
+            return f"{opening}. The jump ends the run of each model that has an optimum."
         if not epsilon:
             return f"{opening}. With ε = 0, that never stops the model."
         verdict = (
@@ -68,7 +70,7 @@ class WorkedText:
 
     def _titles(self, symbol: str) -> list[str]:
         names = self.run.problem.term_names[:MOST_TERMS]
-        return [f"{symbol}{subscript(n)} {name}" for n, name in enumerate(names)]
+        return [f"{symbol}{subscript(n)}\n{name}" for n, name in enumerate(names)]
 
     def _row_names(self) -> list[str]:
         return [f"row {row + 1:,}" for row in self.run.problem.rows[self.step.rows]]
@@ -77,11 +79,11 @@ class WorkedText:
         step, problem = self.step, self.run.problem
         x = list(zip(self._titles("x"), map(_figures, step.x.T), strict=False))
         results = [
-            ("z", _figures(step.z, 5)),
-            ("h", _figures(step.h, 6)),
-            ("y", _figures(step.y)),
-            ("h − y", _figures(step.h - step.y)),
-            *[("w", _figures(step.row_weights))] * problem.balanced,
+            ("z\nscore", _figures(step.z, 5)),
+            ("h\nchance", _figures(step.h, 6)),
+            ("y\ntruth", _figures(step.y)),
+            ("h − y\nerror", _figures(step.h - step.y)),
+            *[("w\nweight", _figures(step.row_weights))] * problem.balanced,
         ]
         columns = [
             ("", self._row_names()),
@@ -92,7 +94,7 @@ class WorkedText:
         table = [
             list(each) for each in zip(*([title, *cells] for title, cells in columns), strict=True)
         ]
-        return f"1.  z = θ·x and h = {h}.  y is 1 for {positive}.", table
+        return f"1.  z = θ·x and h = {h}.  y is 1 for {quoted(positive, 30)}.", table
 
     def _gradient(self) -> Part:
         step, problem = self.step, self.run.problem

@@ -3,12 +3,17 @@
 import argparse
 import csv
 from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from logreg_core.data.builtin import BUILT_IN
 from logreg_core.data.loading import read
 from logreg_core.data.source import DECIMALS, NO_HEADER, SEPARATORS, Reading, Shape, Source
 from logreg_core.data.table import Table
+from logreg_core.messages import InputError
+from logreg_core.saved.experiment import Experiment, is_experiment
+from logreg_core.saved.reopening import open_experiment
 from logreg_core.settings import typed_number
 
 _KINDS = {"categorical": "category", "numeric": "number", "text": "text"}
@@ -21,17 +26,12 @@ def name_list(text: str) -> list[str]:
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("data", metavar="DATA", help=f"a file, or one of: {', '.join(BUILT_IN)}")
+    parser.add_argument(
+        "data", metavar="DATA", help=f"a file, a saved experiment, or one of: {', '.join(BUILT_IN)}"
+    )
     parser.add_argument("--json", action="store_true", help="print JSON")
 
-    file = parser.add_argument_group("how to read the file (default: work it out)")
-    file.add_argument("--encoding", metavar="NAME", help="such as utf-8, cp1250 or latin-1")
-    file.add_argument(
-        "--separator", metavar="MARK", help=f"{', '.join(SEPARATORS.values())}, or a character"
-    )
-    file.add_argument("--decimal", metavar="point|comma", help="the decimal mark")
-    file.add_argument("--header-row", metavar="N|none", help="the line that holds the names")
-    file.add_argument("--sheet", metavar="NAME", help="of a workbook, by name or position")
+    file = declare_file(parser)
     file.add_argument(
         "--skip-bad-lines", action="store_true", help="skip lines with too many or too few cells"
     )
@@ -59,23 +59,44 @@ def table_for(parsed: argparse.Namespace) -> Table:
     def by_column(flags: Mapping[str, str]) -> dict[Any, Any]:
         return {name: flags[flag] for flag in flags for name in getattr(parsed, flag) or ()}
 
-    header = parsed.header_row
-    if header is not None:
-        header = (
-            NO_HEADER if header == "none" else int(typed_number(header, "The header row", True))
-        )
-    reading = Reading(
-        encoding=parsed.encoding,
-        separator=_mark(parsed.separator, SEPARATORS),
-        decimal=_mark(parsed.decimal, DECIMALS),
-        header_row=header,
-        sheet=parsed.sheet,
+    reading = replace(
+        reading_for(parsed),
         skip_bad_lines=parsed.skip_bad_lines,
         labels_as_typed=parsed.labels_as_typed,
         kinds=by_column(_KINDS),
         roles=by_column(_ROLES) | ({} if parsed.target is None else {parsed.target: "target"}),
     )
-    return read(_source(parsed), reading)
+    source = _source(parsed)
+    if not is_experiment(source):
+        return read(source, reading)
+    table = experiment_for(parsed).take.setup.table
+    return replace(
+        table, target=table.target if parsed.target is None else table.find(parsed.target)
+    )
+
+
+def experiment_for(parsed: argparse.Namespace) -> Experiment:
+    flags = *_KINDS, *_ROLES, "skip_bad_lines", "labels_as_typed", "rows", "noise"
+    if reading_for(parsed) != Reading() or any(getattr(parsed, flag) for flag in flags):
+        raise InputError(
+            "An experiment's table has been read already, so it takes no options for reading."
+        )
+    return open_experiment(Path(parsed.data))
+
+
+def reading_for(parsed: argparse.Namespace) -> Reading:
+    header = parsed.header_row
+    if header is not None:
+        header = (
+            NO_HEADER if header == "none" else int(typed_number(header, "The header row", True))
+        )
+    return Reading(
+        encoding=parsed.encoding,
+        separator=_mark(parsed.separator, SEPARATORS),
+        decimal=_mark(parsed.decimal, DECIMALS),
+        header_row=header,
+        sheet=parsed.sheet,
+    )
 
 
 def _mark(given: str | None, names: Mapping[str, str]) -> str | None:
@@ -90,3 +111,15 @@ def _source(parsed: argparse.Namespace) -> Source:
         if (text := getattr(parsed, name)) is not None
     }
     return Shape(parsed.data, **sizes) if sizes else str(parsed.data)
+
+
+def declare_file(parser: argparse.ArgumentParser) -> Any:
+    file = parser.add_argument_group("how to read the file (default: work it out)")
+    file.add_argument("--encoding", metavar="NAME", help="such as utf-8, cp1250 or latin-1")
+    file.add_argument(
+        "--separator", metavar="MARK", help=f"{', '.join(SEPARATORS.values())}, or a character"
+    )
+    file.add_argument("--decimal", metavar="point|comma", help="the decimal mark")
+    file.add_argument("--header-row", metavar="N|none", help="the line that holds the names")
+    file.add_argument("--sheet", metavar="NAME", help="of a workbook, by name or position")
+    return file

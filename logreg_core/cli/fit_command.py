@@ -1,15 +1,22 @@
 """`logreg fit`."""
 
 import argparse
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from pathlib import Path
 from typing import Any
 
 from logreg_core.cli import data_options
 from logreg_core.cli.data_options import name_list
 from logreg_core.cli.fit_report import as_lines, as_report
-from logreg_core.cli.output import as_json, as_text
+from logreg_core.cli.output import as_json, as_text, tell
 from logreg_core.cli.progress import progress_bar
-from logreg_core.fitting import fit
+from logreg_core.data.task import task_from_names
+from logreg_core.fitting import fit_take, with_typed_features
+from logreg_core.live.setup import Setup
+from logreg_core.live.takes import Take
+from logreg_core.saved.experiment import is_experiment
+from logreg_core.saved.fits import check_name, save
+from logreg_core.saved.writing import check_target
 from logreg_core.settings import OPTIONS, Settings, typed_number, typed_setting
 
 
@@ -28,6 +35,11 @@ def declare(parser: argparse.ArgumentParser) -> None:
     task.add_argument("--positive", metavar="CLASS", help="this class against the rest")
     task.add_argument("--cut", metavar="N", help="two classes from a number: target < N, and ≥ N")
 
+    parser.add_argument(
+        "--save", metavar="OUT.logreg", type=Path, help="keep the data and the model"
+    )
+    parser.add_argument("--force", action="store_true", help="replace OUT.logreg if it exists")
+
     training = parser.add_argument_group("training")
     training.add_argument(
         "--exact", action="store_true", help="solve for the optimum, and give its statistics"
@@ -37,7 +49,9 @@ def declare(parser: argparse.ArgumentParser) -> None:
         option, flag = OPTIONS[name], name.replace("_", "-")
         if default is True:
             text = f"do not {option.help[0].lower()}{option.help[1:]}"
-            training.add_argument(f"--no-{flag}", dest=name, action="store_false", help=text)
+            training.add_argument(
+                f"--no-{flag}", dest=name, action="store_false", default=None, help=text
+            )
         else:
             text = f"{option.help} Default: {'follows the data' if default is None else default}."
             shape = "|".join(option.choices or ["N"])
@@ -50,19 +64,57 @@ def run(parsed: argparse.Namespace) -> str:
         name: typed_setting(name, value) if OPTIONS[name].limits else value
         for name, value in given.items()
     }
-    with progress_bar(Settings(**values).max_steps) as keep_going:
-        result = fit(
-            data_options.table_for(parsed),
-            features=parsed.features,
-            add=parsed.add or (),
-            exact=parsed.exact,
-            classes=parsed.classes,
-            positive=parsed.positive,
-            cut=None if parsed.cut is None else typed_number(parsed.cut, "The cut"),
-            keep_going=keep_going,
-            **values,
-        )
+    take = (
+        _saved_take(parsed, values)
+        if is_experiment(parsed.data)
+        else _new_take(parsed, Settings(**values))
+    )
+    if parsed.save:  # before the work, and not after it
+        check_name(parsed.save)
+        check_target(parsed.save, [take.setup.table], parsed.force, Path(parsed.data))
+    with progress_bar(take.setup.settings.max_steps) as keep_going:
+        result = fit_take(take, parsed.exact, keep_going, follow_test=bool(parsed.save))
+    if parsed.save:
+        tell([f"Saved {parsed.save}. {save(result, parsed.save, parsed.force)}"])
     folds = (
         None if parsed.folds is None else result.cross_validate(typed_number(parsed.folds, "Folds"))
     )
     return as_json(as_report(result, folds)) if parsed.json else as_text(as_lines(result, folds))
+
+
+def _new_take(parsed: argparse.Namespace, settings: Settings) -> Take:
+    table, features = with_typed_features(
+        data_options.table_for(parsed), parsed.features, parsed.add or ()
+    )
+    task = task_from_names(table, None, features, parsed.classes, parsed.positive, _cut(parsed))
+    return Take(Setup(table, task, settings, on_pair=False))
+
+
+def _saved_take(parsed: argparse.Namespace, values: dict[str, Any]) -> Take:
+    """With no option to change it, the saved run. Otherwise a new one, of what is not changed."""
+    take = data_options.experiment_for(parsed).take
+    setup, task = take.setup, take.setup.trained_task
+    choices = (
+        parsed.target,
+        parsed.features,
+        parsed.add,
+        parsed.classes,
+        parsed.positive,
+        parsed.cut,
+    )
+    if not values and all(each is None for each in choices):
+        return take
+    target = task.target if parsed.target is None else setup.table.find(parsed.target)
+    kept = [n + 1 for n in task.features if target not in (n, *setup.table.sources_of(n))]
+    table, features = with_typed_features(setup.table, parsed.features or kept, parsed.add or ())
+    cut = task.cut if target == task.target and parsed.cut is None else _cut(parsed)
+    new = task_from_names(table, target + 1, features, parsed.classes, parsed.positive, cut)
+    if (target, cut, parsed.classes) == (task.target, task.cut, None):
+        positive = task.positive if parsed.positive is None else new.positive
+        new = replace(new, classes=task.classes, positive=positive)
+    changed = replace(setup.with_settings(values), table=table, task=new, on_pair=False)
+    return Take(changed if changed.keeps_the_start_of(setup) else replace(changed, start=None))
+
+
+def _cut(parsed: argparse.Namespace) -> float | None:
+    return None if parsed.cut is None else typed_number(parsed.cut, "The cut")

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from logreg_core import __version__
-from logreg_core.cli import fit_command, inspect_command
-from logreg_core.cli.output import printable
+from logreg_core.cli import export_commands, fit_command, inspect_command
+from logreg_core.cli.output import tell
 from logreg_core.messages import InputError
 
 
@@ -25,11 +25,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     inspect_command.declare(commands.add_parser("inspect", help="show how a file is read"))
     fit_command.declare(commands.add_parser("fit", help="train a model and report it"))
+    export_commands.declare_predict(
+        commands.add_parser("predict", help="score rows with a saved model, as CSV")
+    )
+    export_commands.declare_export(
+        commands.add_parser("export", help="write a script, a report or a table")
+    )
     try:
         parsed = parser.parse_args(arguments)
-        print(parsed.run(parsed), flush=True)
+        if text := parsed.run(parsed):
+            print(text, flush=True)
     except InputError as error:
-        print(f"logreg: {printable(str(error))}", file=sys.stderr)
+        tell([str(error)])
         return 2
     except KeyboardInterrupt:
         return 130

@@ -1,6 +1,7 @@
 """Text and JSON for the terminal."""
 
 import json
+import sys
 import unicodedata
 from collections.abc import Sequence
 from typing import Any
@@ -31,3 +32,9 @@ def as_json(report: dict[str, Any]) -> str:
     """Strict JSON: a number that overflowed becomes null."""
     finite = json.loads(json.dumps(report), parse_constant=lambda _: None)
     return json.dumps(finite, indent=2, allow_nan=False)
+
+
+def tell(notes: Sequence[str]) -> None:
+    """On standard error, where they do not mix with the results."""
+    for note in notes:
+        print(f"logreg: {printable(note)}", file=sys.stderr)

@@ -40,6 +40,7 @@ def build_problem(
         is_test = held_out(table, task, all_labels, settings)[used]
     rows = np.concatenate((used[~is_test], used[is_test]))
     labels, m = all_labels[rows], len(used) - int(is_test.sum())
+    is_held = coding is not None
     if coding is None or np.count_nonzero(np.bincount(labels[:m])) > 1:
         notes += _check_classes(classes, labels[:m], notes)
         coding = coding or learn_coding(features, rows[:m], settings)
@@ -69,6 +70,7 @@ def build_problem(
         balanced=settings.class_weight == "balanced",
         l2=settings.l2,
         l1=settings.l1,
+        is_held=is_held,
     )
 
 

@@ -38,6 +38,7 @@ class Problem:
     balanced: bool
     l2: float
     l1: float
+    is_held: bool = False  # its coding was given, and not learnt from its rows
 
     @property
     def models(self) -> int:

@@ -36,12 +36,17 @@ def _xor(labels: Indices, random: np.random.Generator) -> Matrix:
     return corners * random.uniform(0.2, 1.2, corners.shape)
 
 
-# Name → title, classes, and the noiseless (2, rows) positions for given labels.
-SHAPES: dict[str, tuple[str, int, Callable[[Indices, np.random.Generator], Matrix]]] = {
-    "blobs": ("Blobs", 3, _blobs),
-    "moons": ("Moons", 2, _moons),
-    "circles": ("Circles", 2, _circles),
-    "xor": ("XOR", 2, _xor),
+def _rare(labels: Indices, random: np.random.Generator) -> Matrix:
+    return random.normal(0.7 * labels, 0.45, (2, len(labels)))
+
+
+# Name → title, the labels in turn, and the noiseless (2, rows) positions for given labels.
+SHAPES: dict[str, tuple[str, tuple[int, ...], Callable[[Indices, np.random.Generator], Matrix]]] = {
+    "blobs": ("Blobs", (0, 1, 2), _blobs),
+    "moons": ("Moons", (0, 1), _moons),
+    "circles": ("Circles", (0, 1), _circles),
+    "xor": ("XOR", (0, 1), _xor),
+    "rare": ("Rare class", (1, *(0,) * 19), _rare),
 }
 
 
@@ -52,11 +57,11 @@ def generate(shape: Shape) -> Table:
         raise InputError(f"Rows must be a whole number from {FEWEST_ROWS} to {MOST_ROWS:,}.")
     if not 0 <= shape.noise <= 10:
         raise InputError("Noise must be between 0 and 10.")
-    title, classes, positions = SHAPES[shape.name]
+    title, turns, positions = SHAPES[shape.name]
     random = np.random.default_rng(0)
-    labels = np.arange(int(shape.rows)) % classes
+    labels = np.resize(turns, int(shape.rows))
     clean = positions(labels, random)
     x1, x2 = (clean + shape.noise * random.standard_normal(clean.shape)).round(6)
-    target = Column("class", "category", labels.astype(float), tuple("ABC"[:classes]))
+    target = Column("class", "category", labels.astype(float), tuple("ABC"[: 1 + max(turns)]))
     columns = Column("x1", "number", x1), Column("x2", "number", x2), target
     return Table(title, columns, target=2, first_pair=(0, 1))

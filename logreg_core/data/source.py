@@ -46,6 +46,8 @@ class Reading:
     labels_as_typed: bool = False  # AA and Aa differ, and NA is a label
     kinds: Mapping[ColumnName, Kind] = field(default_factory=dict)
     roles: Mapping[ColumnName, Role] = field(default_factory=dict)
+    # The columns that a model needs, in lower case. With these, no row is skipped.
+    expected: Mapping[str, Kind] = field(default_factory=dict)
 
 
 @dataclass

@@ -107,6 +107,7 @@ class Table:
     first_pair: tuple[int, int] | None = None  # the customary view of a well-known table
     origin: Origin | None = None
     held_splits: Mapping[SplitKey, Mask] = field(default_factory=dict)  # not to be drawn afresh
+    file_name: str = ""  # which no export may take, even where the path is no longer known
     is_edited: bool = False
     is_canvas: bool = False  # it began empty, and may have too few rows to train on
 

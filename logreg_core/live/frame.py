@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 Activity = Literal["paused", "training", "finished"]
 Features = tuple[int, ...]
 Rival = Mapping[str, Any]  # the settings in which a run of a race differs from the lead
+Race = Mapping[str, Rival]
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +39,7 @@ class Frame:
     lead: Progress
     runs: Mapping[Features, Progress]  # the lead and its followers
     refused: Mapping[Features, str]  # followers that cannot train, and why
-    rivals: tuple[Progress, ...]
+    rivals: Mapping[str, Progress]
     next_theta: Matrix | None  # the lead's, when it has been asked for
 
 

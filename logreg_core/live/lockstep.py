@@ -1,10 +1,10 @@
 """Runs that keep in step with a lead: the panels of "All pairs", and the rivals of a race."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from dataclasses import replace
 
 from logreg_core.data.building import build_problem
-from logreg_core.live.frame import Activity, Features, Frame, Progress, Rival, progress_of
+from logreg_core.live.frame import Activity, Features, Frame, Progress, Race, progress_of
 from logreg_core.messages import InputError
 from logreg_core.settings import Settings
 from logreg_core.training.optimum import Optimum
@@ -18,7 +18,7 @@ class Lockstep:
     A run that joins late therefore catches up to exactly where it would have been.
     """
 
-    def __init__(self, lead: Timeline, threshold: float, rivals: Sequence[Rival] = ()) -> None:
+    def __init__(self, lead: Timeline, threshold: float, race: Race | None = None) -> None:
         problem, opening = lead.run.problem, lead.recording()
         self.clock = lead.tick
         self.threshold = threshold
@@ -27,9 +27,10 @@ class Lockstep:
         self._members = {self._lead: lead}
         self._followers: tuple[Features, ...] = ()
         self._refused: dict[Features, str] = {}
+        self._race = race or {}
         self._rivals = {
-            Timeline(problem, replace(opening.settings, **rival), opening.start): rival
-            for rival in rivals
+            Timeline(problem, replace(opening.settings, **rival), opening.start): name
+            for name, rival in self._race.items()
         }
         self._shown: dict[Timeline, tuple[object, Progress]] = {}
 
@@ -64,8 +65,8 @@ class Lockstep:
     def promote(self, follower: Features) -> None:
         self._lead = follower
 
-    def dismiss_rivals(self) -> None:
-        self._rivals = {}
+    def keep_rivals(self, names: Collection[str]) -> None:
+        self._rivals = {each: name for each, name in self._rivals.items() if name in names}
 
     def seek(self, tick: int) -> None:
         self.clock = min(max(tick, 0), self._end)
@@ -76,7 +77,8 @@ class Lockstep:
     def retune(self, settings: Settings) -> None:
         self._skip_idle_ticks()
         for each in self._everyone():
-            each.schedule(Retune(self.clock, replace(settings, **self._rivals.get(each, {}))))
+            own = self._race[self._rivals[each]] if each in self._rivals else {}
+            each.schedule(Retune(self.clock, replace(settings, **own)))
 
     def jump(self, optimum: Optimum) -> None:
         self._skip_idle_ticks()
@@ -105,7 +107,7 @@ class Lockstep:
             lead=runs[self._lead],
             runs=runs,
             refused=dict(self._refused),
-            rivals=tuple(self._shown[each][1] for each in self._rivals),
+            rivals={name: self._shown[each][1] for each, name in self._rivals.items()},
             next_theta=self.lead.next_weights() if look_ahead and is_there else None,
         )
 

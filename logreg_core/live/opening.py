@@ -1,12 +1,12 @@
 """How a run in the window begins."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from logreg_core.arrays import Matrix
 from logreg_core.data.problem import Problem
-from logreg_core.live.frame import Rival
+from logreg_core.live.frame import Progress, Race
+from logreg_core.live.takes import Take
 from logreg_core.settings import Settings
 from logreg_core.training.recording import Recording
 
@@ -19,7 +19,7 @@ class Opening:
     problem: Problem
     settings: Settings
     start: Matrix | None = None  # in place of the start that the settings name
-    rivals: Sequence[Rival] = ()
+    race: Race = field(default_factory=dict)
     recording: Recording | None = None  # to go on from, in place of a new run
     head_start: int = 0  # steps that the pace counts as taken, so that an edit does not slow it
     plays: bool = False  # at once, without waiting to be told
@@ -32,4 +32,10 @@ class Opening:
         if self.recording:
             return Lockstep(Timeline.resumed(self.recording), self.settings.threshold)
         lead = Timeline(self.problem, self.settings, self.start)
-        return Lockstep(lead, self.settings.threshold, self.rivals)
+        return Lockstep(lead, self.settings.threshold, self.race)
+
+
+def progress_at(take: Take) -> Progress:
+    assert take.recording is not None
+    opening = Opening(take.recording.problem, take.setup.settings, recording=take.recording)
+    return opening.runs().frame(0, "paused", look_ahead=False).lead

@@ -3,12 +3,10 @@
 from collections.abc import Iterable
 
 from logreg_core.data.problem import Problem
-from logreg_core.live.frame import Rival
+from logreg_core.live.frame import Race, Rival
 from logreg_core.messages import InputError, short_number
 from logreg_core.settings import OPTIONS, Settings
 from logreg_core.training.defaults import rule_for
-
-Race = dict[str, Rival]
 
 
 def race_of_alphas(alphas: Iterable[float]) -> Race:

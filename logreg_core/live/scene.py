@@ -10,6 +10,7 @@ from logreg_core.data.pairs import Pair, informative_pairs
 from logreg_core.data.problem import Problem
 from logreg_core.data.table import Table
 from logreg_core.live.setup import Setup
+from logreg_core.live.takes import Take
 from logreg_core.training.defaults import rule_for
 
 PANELS = 6
@@ -99,3 +100,8 @@ def _first_axes(setup: Setup, pairs: tuple[Pair, ...]) -> Axes:
     if customary and set(customary) <= set(setup.task.features):
         return customary
     return pairs[0] if pairs else (setup.task.features[0], None)
+
+
+def scene_of(take: Take, earlier: Scene | None = None) -> Scene:
+    """On the very problem that its run had."""
+    return stage(take.setup, earlier, take.recording.problem if take.recording else None)

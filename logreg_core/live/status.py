@@ -51,7 +51,7 @@ def status_lines(
         usual = Remedy("Use the usual start", {"init": settings.init})
         return [
             Line(
-                f"With your weights the cost is {costs}. Press Space to descend from here.",
+                f"With your weights the cost is {costs}. Space descends; Ctrl+Z goes back.",
                 remedies=(usual,),
             )
         ]

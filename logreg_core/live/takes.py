@@ -88,7 +88,8 @@ def _facts(pin: Pin) -> list[str]:
     return [
         f"α {short_number(run.rule.alpha)}{changed}",
         *(_said(pin.setup.settings, name) for name in OPTIONS if not OPTIONS[name].live),
-        "start by hand" * (pin.setup.start is not None),
+        "own start" * pin.progress.recording.has_own_start,
+        "scaling held" * (problem.is_held and problem.table.is_edited),
         problem.table.name,
         " and ".join(names) if len(names) < 3 else counted(len(names), "feature"),
         " against ".join(reversed(problem.classes.names)) * (len(problem.classes.names) == 2),
@@ -98,15 +99,8 @@ def _facts(pin: Pin) -> list[str]:
 
 def _said(settings: Settings, name: str) -> str:
     option, value = OPTIONS[name], getattr(settings, name)
-    if name in ("optimizer", "multiclass") and option.choices:
-        return option.choices[value]
-    if isinstance(value, bool):
+    if name in ("optimizer", "multiclass"):
+        return option.said(value)
+    if name == "scale":
         return "standardised" if value else "unscaled"
-    shown = (
-        option.choices[value]
-        if option.choices
-        else "auto"
-        if value is None
-        else short_number(value)
-    )
-    return f"{_SHORT_NAMES.get(name, option.label.lower())} {shown.lower()}"
+    return f"{_SHORT_NAMES.get(name, option.label.lower())} {option.said(value).lower()}"

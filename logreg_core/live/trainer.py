@@ -134,8 +134,8 @@ class Trainer:
 
         self._send(command)
 
-    def dismiss_rivals(self) -> None:
-        self._send_to_runs(lambda runs: runs.dismiss_rivals())
+    def keep_rivals(self, names: tuple[str, ...]) -> None:
+        self._send_to_runs(lambda runs: runs.keep_rivals(names))
 
     def promote(self, follower: Features) -> None:
         def command(runs: "Lockstep") -> None:

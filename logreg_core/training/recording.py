@@ -6,9 +6,12 @@ counts agree unless a stopped model is sent on again.
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from logreg_core.arrays import Mask, Matrix, Vector
 from logreg_core.data.problem import Problem
 from logreg_core.settings import Settings
+from logreg_core.training.defaults import starting_weights
 from logreg_core.training.history import History
 from logreg_core.training.snapshot import Change
 
@@ -63,6 +66,11 @@ class Recording:
     @property
     def start(self) -> Matrix:
         return self.theta_at(self.moments[0])
+
+    @property
+    def has_own_start(self) -> bool:
+        """Set by hand, or carried over an edit."""
+        return not np.array_equal(self.start, starting_weights(self.problem, self.settings))
 
     @property
     def theta(self) -> Matrix:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QLineEdit
+from PySide6.QtWidgets import QApplication
 
 from tests.app.user import LEFT, Key
 from tests.examples import write_csv
@@ -86,19 +86,17 @@ def test_chosen_features_make_the_plot_a_slice_with_rings_from_the_full_model(us
     user.train_to_the_end()
     problem = user.snapshot.problem
     assert problem.term_names[1:] == ("sepal width", "petal length", "petal width")
-    assert "A slice of the model" in user.window.boundary.caption.text()
+    assert "A slice of the model" in user.window.views.boundary.caption.text()
     assert user.has("Slice of sepal width")
     x = np.column_stack([np.ones(150), *(problem.values(feature) for feature in (1, 2, 3))])
     predicted = (x @ user.lab.frame.lead.evaluation.model.coefficients.T).argmax(axis=1)
     wrong = np.flatnonzero(predicted != problem.labels)
-    assert user.window.boundary.plot.ringed.tolist() == wrong.tolist() != []
+    assert user.window.views.boundary.plot.ringed.tolist() == wrong.tolist() != []
 
 
 def test_a_file_opens_from_the_menu_and_its_class_column_can_be_chosen(user, qtbot, own_file):
-    user.menu("Open data")
-    name = user.dialog().findChild(QLineEdit)
-    name.setText(str(own_file))
-    qtbot.keyClick(name, Key.Key_Return)
+    user.menu("Open")
+    user.give_file(own_file)
     assert classes(user) == ("no", "yes")
     user.train_to_the_end()
     assert user.lab.frame.lead.evaluation.train.accuracy > 0.85
@@ -110,7 +108,7 @@ def test_a_dropped_file_opens(user, own_file):
     content = QMimeData()
     content.setUrls([QUrl.fromLocalFile(str(own_file))])
     how = Qt.DropAction.CopyAction, content, LEFT, Qt.KeyboardModifier.NoModifier
-    plot = user.window.boundary.plot.viewport()
+    plot = user.window.views.boundary.plot.viewport()
     QApplication.sendEvent(plot, QDragEnterEvent(QPointF(200, 200), *how))
     QApplication.sendEvent(plot, QDropEvent(QPointF(200, 200), *how))
     assert classes(user) == ("no", "yes")

@@ -10,7 +10,7 @@ from tests.examples import columns_of, noisy_classes, write_csv
 
 @pytest.fixture
 def plot(user):
-    return user.window.boundary.plot
+    return user.window.views.boundary.plot
 
 
 def use(user, tool):
@@ -63,7 +63,7 @@ def test_a_typed_weight_changes_that_weight_alone(user, qtbot, column, units):
     user.show("Weights")
     expected = getattr(user.lab.frame.lead.evaluation.model, units).copy()
     expected[2, 1] = -0.25
-    table = user.window.weights.table
+    table = user.window.views.weights.table
     place = table.visualRect(table.model().index(1, column)).center()
     qtbot.mouseClick(table.viewport(), LEFT, pos=place)
     qtbot.mouseDClick(table.viewport(), LEFT, pos=place)
@@ -155,7 +155,7 @@ def test_painting_an_empty_canvas_and_finding_it_again_after_other_data(user, pl
     assert np.bincount(painted[:, 2].astype(int)).tolist() == [17, 17, 1]
     user.choose("Data", "Wine")
     user.settle()
-    user.choose("Data", "Drawing")
+    user.choose("Data", "Drawing, 35 rows")
     user.settle()
     np.testing.assert_array_equal(table_of(user), painted)
 
@@ -180,7 +180,7 @@ def test_deleting_rows_of_a_file_down_to_one_class_says_so_and_leaves_the_file(u
 def test_a_boundary_that_cannot_be_dragged_says_why(user, plot, change, why):
     user.lab.set(**change)
     use(user, "B")
-    assert why in user.window.tools.hint.text()
+    assert why in user.window.views.tools.hint.text()
     user.drag(plot, (100, 100), (200, 200))
     assert (plot.handles, user.lab.scene.setup.start) == (None, None)
     assert why in user.message

@@ -28,13 +28,19 @@ def test_dragging_the_timeline_shows_that_step_exactly_in_every_view(user, qtbot
     step = user.snapshot.step
     assert 40 < step < 70
     assert f"Rewound to step {step} of 3,000" in user.status
-    np.testing.assert_array_equal(user.window.boundary.plot.evaluation.model.theta, theta_at(step))
+    np.testing.assert_array_equal(
+        user.window.views.boundary.plot.evaluation.model.theta, theta_at(step)
+    )
     user.show("Sigmoid")
-    np.testing.assert_array_equal(user.window.sigmoid.curve.scores.model.theta, theta_at(step))
+    np.testing.assert_array_equal(
+        user.window.views.sigmoid.curve.scores.model.theta, theta_at(step)
+    )
     user.show("Landscape")
-    np.testing.assert_array_equal(user.window.landscape.plot.marks.path[-1], theta_at(step)[2, 1:])
+    np.testing.assert_array_equal(
+        user.window.views.landscape.plot.marks.path[-1], theta_at(step)[2, 1:]
+    )
     user.show("This step")
-    assert user.window.this_step.heading.text() == f"From step {step} to step {step + 1}"
+    assert user.window.views.this_step.heading.text() == f"From step {step} to step {step + 1}"
     user.show("All pairs")
     assert {run.snapshot.step for run in user.lab.frame.runs.values()} == {step}
 
@@ -43,7 +49,7 @@ def test_the_cost_cursor_and_the_keys_rewind_and_a_change_branches_off(user):
     user.train_for(20)
     user.type("Learning rate α", "3")
     user.train_for(90)
-    last, plot = user.snapshot.theta, user.window.cost.plot
+    last, plot = user.snapshot.theta, user.window.views.cost.plot
     user.drag(plot, *(plot.pixels_of(np.array(step), np.array(0.3)) for step in (80.0, 10.0)))
     user.press(Key.Key_Left, CTRL)
     user.settle()
@@ -79,7 +85,7 @@ def test_this_step_shows_the_published_worked_step(user):
     user.choose("Positive class", "setosa")
     user.lab.set(scale=False, init="ones", test_share=0, alpha=0.01, epsilon=0.0001)
     user.show("This step")
-    errors, shares, update = map(cells, user.window.this_step.tables)
+    errors, shares, update = map(cells, user.window.views.this_step.tables)
     assert errors["row 3"][:5] == ["1", "7.7", "2.8", "6.7", "2"]
     assert [(row[5], row[7]) for row in errors.values()] == [
         ("11.2", "1"),
@@ -89,22 +95,22 @@ def test_this_step_shows_the_published_worked_step(user):
     ]
     assert shares["gradient"] == ["0.5", "3.5", "1.375", "2.9", "0.95"]
     assert update["θ after"] == ["0.995", "0.965", "0.98625", "0.971", "0.9905"]
-    assert "0.01845. That is not below ε = 0.0001" in user.window.this_step.outcome.text()
+    assert "0.01845. That is not below ε = 0.0001" in user.window.views.this_step.outcome.text()
 
 
 def test_a_row_clicked_on_the_s_curve_is_the_one_that_this_step_works_out(user):
     user.train_for(5)
     user.show("Sigmoid")
-    plot, problem = user.window.sigmoid.curve, user.snapshot.problem
+    plot, problem = user.window.views.sigmoid.curve, user.snapshot.problem
     top = plot.scores.z[: problem.train.rows].argmax()
     user.click_on(plot, plot.pixels_of(np.array([top]))[0])
     user.show("This step")
-    assert list(cells(user.window.this_step.tables[0])) == [f"row {problem.rows[top] + 1}"]
+    assert list(cells(user.window.views.this_step.tables[0])) == [f"row {problem.rows[top] + 1}"]
 
 
 def test_a_click_on_the_landscape_sets_the_start_at_the_cost_that_the_contours_show(user):
     user.show("Landscape")
-    plot = user.window.landscape.plot
+    plot = user.window.views.landscape.plot
     shown = plot.landscape.cost_near(10, 2)
     user.click_on(plot, user.pixel_at(plot, 10, 2))
     user.settle()
@@ -123,7 +129,7 @@ def test_a_click_on_the_landscape_sets_the_start_at_the_cost_that_the_contours_s
 def test_without_standardising_the_path_zigzags_and_the_bowl_is_narrower(user):
     def turns_and_narrowness():
         user.train_for(12)
-        plot = user.window.landscape.plot
+        plot = user.window.views.landscape.plot
         moves = np.diff(plot.marks.path[:, 0])
         costs = plot.landscape.costs
         bends = [np.abs(np.diff(costs, 2, axis=axis)).mean() for axis in (1, 0)]
@@ -144,7 +150,10 @@ def test_without_standardising_the_path_zigzags_and_the_bowl_is_narrower(user):
 def test_hidden_views_ask_for_no_work(user):
     user.train_for(10)
     window = user.window
-    assert (window.landscape.plot.landscape, window.sigmoid.curve.scores) == (None, None)
+    assert (window.views.landscape.plot.landscape, window.views.sigmoid.curve.scores) == (
+        None,
+        None,
+    )
     assert user.lab.frame.next_theta is None
 
 
@@ -152,7 +161,7 @@ def test_sliders_move_the_slice_and_a_selected_row_takes_it_along(user):
     user.click("Train on chosen features")
     user.dialog().accept()
     user.train_for(200)
-    plot, theta = user.window.boundary.plot, user.snapshot.theta
+    plot, theta = user.window.views.boundary.plot, user.snapshot.theta
     at_means = plot.tracing.boundary
     user.qtbot.keyClick(user.control("Slice slider for sepal width"), Key.Key_End)
     assert not np.array_equal(plot.tracing.boundary, at_means)
@@ -161,7 +170,7 @@ def test_sliders_move_the_slice_and_a_selected_row_takes_it_along(user):
         "7.7",
         "2.6",
     ]
-    assert "through row 119" in user.window.boundary.caption.text()
+    assert "through row 119" in user.window.views.boundary.caption.text()
 
     user.click("Each class's own line")
     coefficients = fit("iris", max_steps=200).models[2].coefficients
@@ -176,7 +185,7 @@ def test_with_one_feature_the_boundary_view_is_the_s_curve(user):
     user.click("setosa")
     user.choose("Feature on the y axis", "none: one feature")
     user.train_for(100)
-    x, chances = user.window.boundary.plot.tracing.curve.T
+    x, chances = user.window.views.boundary.plot.tracing.curve.T
     expected = fit("iris", classes=["versicolor", "virginica"], features=[3], max_steps=100)
     np.testing.assert_allclose(chances, expected.probabilities(x[:, None])[:, 1])
 
@@ -184,9 +193,13 @@ def test_with_one_feature_the_boundary_view_is_the_s_curve(user):
 def test_a_pinned_run_is_a_ghost_only_where_it_compares_and_can_be_restored(user, qtbot):
     def ghosts():
         user.show("Landscape")
-        paths = [trail.name for trail in window.landscape.plot.trails]
+        paths = [trail.name for trail in window.views.landscape.plot.trails]
         user.show("Boundary")
-        return len(window.boundary.plot.tracing.ghosts), len(window.cost.plot.ghosts), len(paths)
+        return (
+            len(window.views.boundary.plot.tracing.ghosts),
+            len(window.views.cost.plot.ghosts),
+            len(paths),
+        )
 
     window = user.window
     user.train_for(40)
@@ -201,7 +214,7 @@ def test_a_pinned_run_is_a_ghost_only_where_it_compares_and_can_be_restored(user
     user.choose("Data", "Wine")
     user.settle()
     assert ghosts() == (0, 0, 0)
-    table = window.runs.table
+    table = window.views.runs.table
     assert cells(table)["A"][1].startswith("≠")
 
     place = table.visualRect(table.model().index(1, 0)).center()
@@ -220,7 +233,7 @@ def test_one_click_races_alphas_or_optimizers_and_the_rivals_follow_the_timeline
         user.click(name)
         user.wait(lambda: user.lab.activity == "finished")
         user.settle()
-        return cells(user.window.runs.table)
+        return cells(user.window.views.runs.table)
 
     user.train_for(400)
     user.show("Runs")
@@ -235,4 +248,4 @@ def test_one_click_races_alphas_or_optimizers_and_the_rivals_follow_the_timeline
     np.testing.assert_array_equal(adam.theta, theta_at(399, optimizer="adam"))
     user.click("Clear")
     user.settle()
-    assert list(cells(user.window.runs.table)) == ["Now"]
+    assert list(cells(user.window.views.runs.table)) == ["Now"]

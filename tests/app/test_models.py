@@ -72,8 +72,8 @@ def test_an_added_feature_bends_the_boundary_on_the_same_pair(user, operation, f
     user.train_to_the_end()
     same = fit("iris", **PETALS, add=[formula], classes=["versicolor", "virginica"], max_steps=300)
     assert user.snapshot.problem.term_names == same.terms
-    assert "slice" not in user.window.boundary.caption.text()
-    ends = user.window.boundary.plot.tracing.boundary.reshape(-1, 2)
+    assert "slice" not in user.window.views.boundary.caption.text()
+    ends = user.window.views.boundary.plot.tracing.boundary.reshape(-1, 2)
     assert len(ends) > 50
     np.testing.assert_allclose(same.probabilities(ends), 0.5, atol=1e-3)
     user.click("Remove")
@@ -97,9 +97,9 @@ def test_the_threshold_moves_the_boundary_the_confusion_and_the_roc_point_togeth
     user.choose("Rows of the curves", "Training rows")
     user.type("Threshold", "0.9")
     user.settle()
-    strict, roc = two_classes(threshold=0.9), user.window.roc
+    strict, roc = two_classes(threshold=0.9), user.window.views.roc
     assert (user.snapshot.step, user.lab.activity) == (300, "finished")
-    ends = user.window.boundary.plot.tracing.boundary.reshape(-1, 2)
+    ends = user.window.views.boundary.plot.tracing.boundary.reshape(-1, 2)
     np.testing.assert_allclose(strict.probabilities(ends)[:, 1], 0.9)
     (right, false_alarms), (missed, hits) = counts = strict.evaluation.train.counts
     assert missed > two_classes().evaluation.train.counts[1, 0]
@@ -118,16 +118,16 @@ def test_three_classes_have_no_threshold_and_can_be_cross_validated(user):
     user.click("Cross-validate")
     user.settle()
     accuracy = np.mean([card.accuracy for card in fit("iris", **PETALS).cross_validate(5)])
-    assert f"Accuracy\t{accuracy:.3f}" in user.window.roc.folds.result.text()
+    assert f"Accuracy\t{accuracy:.3f}" in user.window.views.roc.folds.result.text()
 
 
 def test_weights_are_the_runs_and_statistics_are_the_optimums(user, two_classes):
     user.menu("Weights")
     model = two_classes().models[0]
     row = ("petal width", f"{model.coefficients[2]:.4g}", f"{model.theta[2]:.4g}")
-    assert user.window.weights.table.texts.rows[2][:3] == row
+    assert user.window.views.weights.table.texts.rows[2][:3] == row
     user.click("Statistics")
-    view = user.window.statistics
+    view = user.window.views.statistics
     assert view.heading.text() == "At the optimum, on the 80 training rows"
     user.click("Use all rows")
     user.settle()
@@ -149,10 +149,10 @@ def test_predict_gives_the_probabilities_and_puts_the_row_on_the_plot(user, qtbo
     user.type("Value of petal length", "5,2")
     qtbot.keyClick(user.control("Value slider for petal width"), Key.Key_End)
     assert user.control("Value of petal width").text() == "2.5"
-    shown = [chance for _, _, chance in user.window.predict.chances.bars]
+    shown = [chance for _, _, chance in user.window.views.predict.chances.bars]
     np.testing.assert_allclose(shown, two_classes().probabilities([[5.2, 2.5]])[0])
-    assert user.window.predict.answer.text() == "Predicted: virginica"
-    plot = user.window.boundary.plot
+    assert user.window.views.predict.answer.text() == "Predicted: virginica"
+    plot = user.window.views.boundary.plot
     np.testing.assert_allclose(plot.probe_pixel()[0], plot.to_pixels(np.array(5.2), np.array(2.5)))
     user.menu("Results")
     assert plot.probe_pixel() is None

@@ -33,7 +33,7 @@ def test_awkward_tables_train_and_draw_a_boundary_in_every_view(user, tmp_path, 
     user.type("Step limit", "500")
     user.open(write_csv(tmp_path / "t.csv", AWKWARD[kind]))
     user.train_to_the_end()
-    plot = user.window.boundary.plot
+    plot = user.window.views.boundary.plot
     assert len(plot.crowd.rows) == 300
     assert len(plot.tracing.boundary) > 0
     assert len(plot.ringed) < 40
@@ -109,12 +109,12 @@ def test_a_slow_load_can_be_cancelled_and_training_goes_on_meanwhile(user, tmp_p
     monkeypatch.setattr(app.state.lab, "read", lambda *a, **k: release.wait(30) and read(*a, **k))
     user.train_past(0)
     user.lab.open(write_csv(tmp_path / "t.csv", AWKWARD["one feature"]))
-    user.wait(user.window.loading.isVisible)
+    user.wait(user.window.progress.isVisible)
     step = user.snapshot.step
     user.wait(lambda: user.snapshot.step > step)
     user.click("Cancel")
     release.set()
-    user.wait(user.window.loading.isHidden)
+    user.wait(user.window.progress.isHidden)
     assert (user.snapshot.problem.table.name, user.lab.activity) == ("Iris", "training")
 
 
@@ -145,7 +145,7 @@ def test_a_generated_table_follows_its_size_and_noise(user):
 def test_big_data_is_drawn_as_density_until_zoomed_and_trains_on_every_row(user, qtbot, tmp_path):
     features, labels = noisy_classes(40_000, 2)
     user.open(write_csv(tmp_path / "t.csv", columns_of(features.round(4), labels)))
-    plot = user.window.boundary.plot
+    plot = user.window.views.boundary.plot
     assert plot.crowd.density is not None
     assert user.snapshot.problem.train.rows == 32_000
     for _ in range(12):
@@ -167,18 +167,18 @@ def test_names_that_look_like_markup_show_as_typed(user, tmp_path):
     user.click("Step")
     user.settle()
     window = user.window
-    assert plain(window.boundary.legend.text()).count("<=50K") == 1
-    assert "R&D (positive)" in plain(window.boundary.legend.text())
-    axes = [window.boundary.plot.axes[side] for side in ("bottom", "left")]
+    assert window.views.boundary.legend.accessibleDescription().count("<=50K") == 1
+    assert "R&D (positive)" in window.views.boundary.legend.accessibleDescription()
+    axes = [window.views.boundary.plot.axes[side] for side in ("bottom", "left")]
     assert [axis.label.toPlainText().strip() for axis in axes] == ["<b>", "A&B"]
     assert user.control("R&D").shortcut().isEmpty()
     assert plain(user.control("<=50K").toolTip()) == "Untick to leave out <=50K"
-    assert "·<b>" in window.results.equations.lines[0].text()
+    assert "·<b>" in window.views.results.equations.lines[0].text()
     assert user.message.startswith('<i>.csv: 300 rows and 2 features, to predict "<u>y"')
 
     user.menu("All pairs")
     user.click("Review")
-    assert plain(window.pairs.panels[0].title.toolTip()) == "Enlarge <b> against A&B"
+    assert plain(window.views.pairs.panels[0].title.toolTip()) == "Enlarge <b> against A&B"
     guessing = [
         each for each in window.findChildren(QLabel) if each.textFormat() == Qt.TextFormat.AutoText
     ]

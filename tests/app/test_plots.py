@@ -18,7 +18,7 @@ def test_the_painted_boundary_lies_where_the_prediction_changes(user, scale):
     user.train_to_the_end()
     result = fit("iris", features=[3, 4], max_steps=2000, scale=scale)
     user.click("Show the optimum")
-    plot = user.window.boundary.plot
+    plot = user.window.views.boundary.plot
     picture = plot.viewport().grab().toImage()
     ink = QColor(theme().text).lightness()
     crossings = 0
@@ -46,7 +46,7 @@ def test_the_painted_boundary_lies_where_the_prediction_changes(user, scale):
 
 def test_pointing_at_a_row_reads_out_its_values_and_probability(user):
     user.train_to_the_end()
-    plot = user.window.boundary.plot
+    plot = user.window.views.boundary.plot
     user.point_at(plot, plot.to_pixels(np.array(6.9), np.array(2.3)))
     chance = fit("iris", features=[3, 4]).probabilities([[6.9, 2.3]])[0, 2]
     lines = plot.readout.text().splitlines()
@@ -57,7 +57,7 @@ def test_pointing_at_a_row_reads_out_its_values_and_probability(user):
 def test_zooming_and_panning_redraw_the_boundary_and_can_be_undone(user, qtbot):
     user.click("Step")
     user.settle()
-    plot = user.window.boundary.plot
+    plot = user.window.views.boundary.plot
     whole = plot.spans
     at = QPointF(user.point_at(plot, (250, 200)))
     none = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase
@@ -84,7 +84,7 @@ def test_the_cost_plot_reads_out_each_model_on_any_axes(user, switches):
     user.train_to_the_end()
     for switch in (*switches, "test"):
         user.click(f"Cost plot: {switch}")
-    plot = user.window.cost.plot
+    plot = user.window.views.cost.plot
     cost = fit("iris", features=[3, 4], max_steps=5).models[2].cost
     user.point_at(plot, plot.pixels_of(np.array(5.0), np.array(cost)))
     lines = plot.readout.text().splitlines()
@@ -94,7 +94,7 @@ def test_the_cost_plot_reads_out_each_model_on_any_axes(user, switches):
 
 def test_results_show_the_accuracies_the_confusion_and_the_equation(user):
     user.train_to_the_end()
-    results, expected = user.window.results, fit("iris", features=[3, 4])
+    results, expected = user.window.views.results, fit("iris", features=[3, 4])
     assert results.test.tally.text() == f"{expected.evaluation.test.right} of 30\nbaseline 33.3%"
     user.choose("Rows of the confusion matrix", "Training rows")
     cells = results.confusion.model()
@@ -110,7 +110,7 @@ def test_each_pair_has_its_own_model_and_a_click_enlarges_it_with_its_run(user, 
     user.type("Step limit", "300")
     user.press(Key.Key_2, Qt.KeyboardModifier.ControlModifier)
     user.train_to_the_end()
-    panels = {panel.pair: panel for panel in user.window.pairs.panels}
+    panels = {panel.pair: panel for panel in user.window.views.pairs.panels}
     assert len(panels) == 6
     for (x, y), panel in panels.items():
         expected = fit("iris", features=[x + 1, y + 1], max_steps=300)
@@ -119,9 +119,9 @@ def test_each_pair_has_its_own_model_and_a_click_enlarges_it_with_its_run(user, 
     sepals = panels[0, 1].plot.evaluation.model.theta
     qtbot.mouseClick(panels[0, 1].plot.viewport(), LEFT)
     user.settle()
-    assert user.window.boundary.isVisible()
+    assert user.window.views.boundary.isVisible()
     assert user.control("Feature on the x axis").currentText() == "sepal length (cm)"
-    np.testing.assert_array_equal(user.window.boundary.plot.evaluation.model.theta, sepals)
+    np.testing.assert_array_equal(user.window.views.boundary.plot.evaluation.model.theta, sepals)
     assert list(user.lab.frame.runs) == [(0, 1)]
 
 
@@ -130,7 +130,7 @@ def test_with_chosen_features_every_panel_is_a_slice_of_the_one_model(user):
     user.dialog().accept()
     user.menu("All pairs")
     user.train_to_the_end()
-    assert {panel.plot.evaluation for panel in user.window.pairs.panels} == {
+    assert {panel.plot.evaluation for panel in user.window.views.pairs.panels} == {
         user.lab.frame.lead.evaluation
     }
-    assert "slice" in user.window.pairs.caption.text()
+    assert "slice" in user.window.views.pairs.caption.text()

@@ -12,7 +12,7 @@ PETALS = {"features": ["petal length", "petal width"]}
 def test_the_window_opens_on_iris_petals_ready_to_train(user):
     assert user.control("Feature on the x axis").currentText() == "petal length (cm)"
     assert user.control("Feature on the y axis").currentText() == "petal width (cm)"
-    assert len(user.window.boundary.plot.crowd.rows) == 150
+    assert len(user.window.views.boundary.plot.crowd.rows) == 150
     assert user.snapshot.costs == pytest.approx([np.log(2)] * 3)
     assert "Press Space" in user.status
 
@@ -44,7 +44,7 @@ def test_reset_goes_back_to_step_0(user):
     user.click("Reset")
     user.settle()
     assert (user.snapshot.step, user.lab.activity) == (0, "paused")
-    assert len(user.window.boundary.plot.tracing.boundary) == 0
+    assert len(user.window.views.boundary.plot.tracing.boundary) == 0
 
 
 def test_changing_alpha_mid_run_keeps_the_earlier_cost_curve_and_marks_it(user):
@@ -101,8 +101,8 @@ def test_switching_classes_mid_run_never_shows_a_stale_frame(user, qtbot):
     seen = []
     user.lab.frame_changed.connect(lambda: seen.append(user.lab.frame))
     qtbot.keyClick(user.control("setosa"), Key.Key_Space)
-    assert len(user.window.boundary.plot.tracing.boundary) == 0
-    assert user.window.cost.plot.snapshot is None
+    assert len(user.window.views.boundary.plot.tracing.boundary) == 0
+    assert user.window.views.cost.plot.snapshot is None
     user.settle()
     shown = {(f.lead.snapshot.problem.classes.names, f.lead.snapshot.step) for f in seen if f}
     assert shown == {(("versicolor", "virginica"), 0)}
@@ -116,19 +116,3 @@ def test_closing_mid_run_ends_the_worker(user, qtbot):
     assert "trainer" in [thread.name for thread in threading.enumerate()]
     user.window.close()
     assert "trainer" not in [thread.name for thread in threading.enumerate()]
-
-
-def test_the_lessons_really_run_and_leave_no_settings_behind(user):
-    user.type("Step limit", "777")
-    user.menu("One-vs-rest on raw Iris")
-    assert "Brammer" in user.message
-    user.train_to_the_end()
-    assert user.snapshot.steps == pytest.approx((2896, 5000, 9090), rel=0.4)
-    assert user.snapshot.stopped == ("epsilon",) * 3
-    user.menu("A million steps on setosa")
-    user.train_to_the_end()
-    assert user.snapshot.theta[0] == pytest.approx([-10.81, -2.37, 5.56, -10.29, -9.65], abs=0.8)
-    assert user.window.results.test.figure.text() == "100%"
-    user.choose("Data", "Iris")
-    user.settle()
-    assert user.snapshot.rule == (1, 1e-5, 777)

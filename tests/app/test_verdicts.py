@@ -46,7 +46,7 @@ def test_curved_terms_are_offered_for_versicolor_and_their_boundary_is_smooth_an
     user.train_to_the_end()
     take(user, "Try curved terms")
     assert user.lab.frame.lead.evaluation.train.accuracy > 0.95
-    segments = user.window.boundary.plot.tracing.boundary
+    segments = user.window.views.boundary.plot.tracing.boundary
     assert np.abs(segments[:, 1] - segments[:, 0]).max() < 0.08
     same = fit("iris", features=[3, 4], positive="versicolor", degree=2)
     np.testing.assert_allclose(same.probabilities(segments.reshape(-1, 2)), 0.5, atol=0.02)
@@ -69,13 +69,13 @@ def test_the_optimum_is_drawn_can_be_hidden_and_can_be_jumped_to(user):
     user.settle()
     best, plot = (
         fit("iris", features=[3, 4], positive="virginica", exact=True),
-        user.window.boundary.plot,
+        user.window.views.boundary.plot,
     )
     assert len(plot.tracing.best) > 0
     np.testing.assert_allclose(best.probabilities(plot.tracing.best.reshape(-1, 2)), 0.5, atol=1e-9)
-    assert user.window.cost.plot.floors == pytest.approx([best.models[0].cost])
+    assert user.window.views.cost.plot.floors == pytest.approx([best.models[0].cost])
     user.click("Show the optimum")
-    assert (len(plot.tracing.best), user.window.cost.plot.floors) == (0, ())
+    assert (len(plot.tracing.best), user.window.views.cost.plot.floors) == (0, ())
     user.menu("Jump to the optimum")
     user.settle()
     np.testing.assert_allclose(user.snapshot.theta, best.snapshot.theta)
@@ -87,4 +87,4 @@ def test_separable_classes_have_no_optimum_to_draw_or_jump_to(user):
     user.settle()
     user.menu("Jump to the optimum")
     assert "no optimum" in user.message
-    assert (len(user.window.boundary.plot.tracing.best), user.snapshot.step) == (0, 1)
+    assert (len(user.window.views.boundary.plot.tracing.best), user.snapshot.step) == (0, 1)

@@ -59,7 +59,7 @@ def test_the_first_screen_fits_1280_by_720_without_scrolling(user):
 
 def test_the_theme_changes_the_plots_too_and_keeps_the_run(user):
     def lightness():
-        return user.window.cost.plot.grab().toImage().pixelColor(3, 3).lightness()
+        return user.window.views.cost.plot.grab().toImage().pixelColor(3, 3).lightness()
 
     user.click("Step")
     user.menu("Light theme")
@@ -101,7 +101,7 @@ application = QApplication([])
 window = MainWindow()
 window.show()
 window.grab()
-print(len(window.boundary.plot.crowd.rows), {"numba", "polars", "scipy"} & set(sys.modules))
+print(len(window.views.boundary.plot.crowd.rows), {"numba", "polars", "scipy"} & set(sys.modules))
 window.close()
 """
     assert (

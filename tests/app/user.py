@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QApplication, QComboBox, QDialog, QWidget
+from PySide6.QtWidgets import QApplication, QComboBox, QDialog, QFileDialog, QLineEdit, QWidget
 
 Key = Qt.Key
 LEFT = Qt.MouseButton.LeftButton
@@ -71,7 +71,7 @@ class User:
         action.trigger()
 
     def wait(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=40_000)
 
     def settle(self):
         self.wait(lambda: self.lab.is_settled)
@@ -120,3 +120,29 @@ class User:
     def train_for(self, steps):
         self.type("Step limit", str(steps))
         self.train_to_the_end()
+
+    def give_file(self, path):
+        """To the file dialog that is, or is about to be, open."""
+
+        def edits():
+            dialogs = filter(QWidget.isVisible, self.window.findChildren(QFileDialog))
+            return [each.findChild(QLineEdit, "fileNameEdit") for each in dialogs]
+
+        self.wait(edits)
+        (edit,) = edits()
+        edit.setText(str(path))
+        self.qtbot.keyClick(edit, Key.Key_Return)
+        self._carry_on()
+
+    def answer(self, words):
+        self.wait(lambda: self.has(words))
+        self.click(words)
+        self._carry_on()
+
+    def _carry_on(self):
+        for _ in range(2):
+            QApplication.processEvents()
+        if self.window.isVisible() and not QApplication.activeModalWidget():
+            self.window.activateWindow()
+            self.wait(lambda: self.window.isActiveWindow() or not self.window.isVisible())
+            self.settle()

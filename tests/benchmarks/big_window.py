@@ -15,7 +15,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder, open_window() as window:
         path = Path(folder) / "big.csv"
         example(10**6).write_csv(path)
-        lab, table = window.lab, window.rows.table
+        lab, table = window.lab, window.views.rows.table
         lab.playback.set_pace(UNLIMITED)
         lab.set(epsilon=0)
 
@@ -34,12 +34,12 @@ def main():
         every_feature = lambda setup: setup.with_features(setup.task.features)  # noqa: E731
         actions = {
             "open the file": lambda: lab.open(path),
-            "zoom": lambda: window.boundary.plot.box.scaleBy((0.5, 0.5)),
+            "zoom": lambda: window.views.boundary.plot.box.scaleBy((0.5, 0.5)),
             "choose all 20 features": lambda: lab.change(every_feature),
             "train for 2 s": train,
             "pause": lab.train_or_pause,
-            "show All pairs": lambda: window.tabs.setCurrentIndex(1),
-            "show Rows": lambda: window.tabs.setCurrentIndex(2),
+            "show All pairs": lambda: window.views.tabs.setCurrentIndex(1),
+            "show Rows": lambda: window.views.tabs.setCurrentIndex(2),
             "sort by probability": lambda: table.sortByColumn(4, Qt.SortOrder.DescendingOrder),
             "select every row": table.selectAll,
             "scroll through 50 pages": scroll,

@@ -44,14 +44,14 @@ def main():
         lab = window.lab
         lab.playback.set_pace(UNLIMITED)
         lab.set(epsilon=0, max_steps=10**9)
-        for tab in range(window.tabs.count()):
-            window.tabs.setCurrentIndex(tab)
+        for tab in range(window.views.tabs.count()):
+            window.views.tabs.setCurrentIndex(tab)
             lab.reset()
             settle(lab)
             draw(lab, lab.frame)  # the first paint of a tab lays it out
             idle, busy, worst = compare(lab)
             times = f"{idle:.1f} ms | {busy:.1f} ms | {busy / idle:.2f} | {worst:.0f} ms"
-            print(f"| {window.tabs.tabText(tab)} | {times} |")
+            print(f"| {window.views.tabs.tabText(tab)} | {times} |")
 
 
 if __name__ == "__main__":

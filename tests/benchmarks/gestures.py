@@ -50,21 +50,26 @@ def train(lab, steps):
 def main():
     print("| On Iris | Measured |\n|---|---|")
     with open_window() as window:
-        lab, plot, slider = window.lab, window.boundary.plot, window.toolbar.timeline
+        lab, plot, slider = window.lab, window.views.boundary.plot, window.toolbar.timeline
         painted = []
-        window.cost.plot.add_layer(painted.append).cover(window.cost.plot.box.rect())
+        window.views.cost.plot.add_layer(painted.append).cover(window.views.cost.plot.box.rect())
         weights = lambda: lab.frame.lead.snapshot.theta.tobytes()  # noqa: E731
 
         train(lab, 10**6)
         sweep = [QPoint(x, 9) for x in range(slider.width() - 7, slider.width() // 4, -1)]
-        for view in (window.boundary, window.sigmoid, window.landscape, window.this_step):
-            window.tabs.setCurrentWidget(view)
+        for view in (
+            window.views.boundary,
+            window.views.sigmoid,
+            window.views.landscape,
+            window.views.this_step,
+        ):
+            window.views.tabs.setCurrentWidget(view)
             settle(lab)
             rate = frames_a_second(slider, sweep, painted, weights)
-            title = window.tabs.tabText(window.tabs.currentIndex())
+            title = window.views.tabs.tabText(window.views.tabs.currentIndex())
             print(f"| scrubbing a million steps, in {title} | {rate:.0f} frames a second |")
 
-        window.tabs.setCurrentWidget(window.boundary)
+        window.views.tabs.setCurrentWidget(window.views.boundary)
         lab.playback.set_pace(AUTO)
         for tool, playing in (("boundary", False), ("move", False), ("move", True)):
             window.hand.pick(tool)

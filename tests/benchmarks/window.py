@@ -15,11 +15,11 @@ from app.main_window import MainWindow
 def open_window():
     sys.setswitchinterval(GIL_SECONDS)
     application = QApplication.instance() or QApplication([])
-    window = MainWindow()
+    window = MainWindow(remembers=False)
     window.show()
     settle(window.lab)
     yield window
-    window.close()
+    window.close_without_asking()
     application.processEvents()
 
 

@@ -1,6 +1,5 @@
 """The two founding recipes, run from the lesson files, and their published figures."""
 
-from dataclasses import asdict
 
 import numpy as np
 import pytest
@@ -12,11 +11,12 @@ from logreg_core.lessons import built_in_lessons
 from tests import oracle
 from tests.examples import columns_of
 
-RAW_IRIS, MILLION_STEPS = built_in_lessons()
+RAW_IRIS, MILLION_STEPS = "One-vs-rest on raw Iris", "A million steps on setosa"
 
 
-def run_lesson(lesson, **changes):
-    return fit(lesson.data, **lesson.task, **asdict(lesson.settings) | changes)
+def run_lesson(title, **changes):
+    lesson = built_in_lessons()[title]
+    return fit(lesson["data"], **lesson.get("task", {}), **lesson["settings"] | changes)
 
 
 def test_one_vs_rest_on_raw_iris_matches_the_textbook_step_for_step():

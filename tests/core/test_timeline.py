@@ -130,13 +130,13 @@ def test_the_timeline_of_a_run_that_was_sent_on_has_no_empty_stretch():
 def test_rivals_race_from_the_same_start_and_keep_their_own_alpha():
     start = np.arange(9.0).reshape(3, 3) / 9
     problem = problem_of("iris", PETALS)
-    runs = Opening(problem, Settings(), start, rivals=[{"alpha": 0.01}]).runs()
+    runs = Opening(problem, Settings(), start, race={"slow": {"alpha": 0.01}}).runs()
     runs.clock = 10
     runs.retune(Settings(alpha=3))
     runs.clock = 30
     alone = Run(problem, Settings(alpha=0.01), True, start=start)
     alone.advance(30)
-    assert_same_run(catch_up(runs).rivals[0].snapshot, alone.snapshot())
+    assert_same_run(catch_up(runs).rivals["slow"].snapshot, alone.snapshot())
 
 
 def test_newton_ends_on_separable_rows_once_the_cost_is_0():

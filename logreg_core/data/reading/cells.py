@@ -9,6 +9,7 @@ import polars as pl
 
 from logreg_core.arrays import Indices, Mask
 from logreg_core.data.reading.layout import Layout, filled
+from logreg_core.data.source import Reading
 from logreg_core.messages import counted, listed, quoted
 
 _TOTAL = re.compile(
@@ -47,13 +48,15 @@ def stripped(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
 
 
-def data_rows(cells: Cells, notes: list[str]) -> Cells:
-    """Without empty rows, repeats of the header, remarks and footers."""
+def data_rows(cells: Cells, reading: Reading, notes: list[str]) -> Cells:
+    """Without empty rows, repeats of the header, remarks and footers, unless a model waits."""
     counts = np.full(len(cells.lines), cells.frame.width)
     for column in cells.frame:
         if column.has_nulls():
             counts -= column.is_null().to_numpy()
     is_empty = counts == 0
+    if reading.expected:
+        return cells.without(np.arange(len(counts)) > np.flatnonzero(counts).max(initial=-1))
     if (inside := np.flatnonzero(is_empty[: np.flatnonzero(counts).max(initial=0)])).size:
         notes.append(f"Skipped {counted(len(inside), 'empty row')}: {cells.where(inside)}.")
 

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from logreg_core.arrays import Indices
+from logreg_core.data.labels import tidy
 from logreg_core.data.limits import MAX_COLUMNS
 from logreg_core.data.reading.cells import Cells, data_rows, stripped
 from logreg_core.data.reading.layout import Layout, find_layout
@@ -23,16 +24,20 @@ def delimited_cells(
     utf8: bytes, reading: Reading, findings: Findings, report: Callable[[float], None]
 ) -> Cells:
     findings.first_lines = tuple(line.rstrip("\r\n")[:300] for line in islice(lines_of(utf8), 100))
-    separator, width = find_separator(utf8, reading.separator)
+    is_lone = any(
+        tidy(line).strip('"').casefold() in reading.expected for line in findings.first_lines[:1]
+    )
+    # One column has no separator, whatever spaces and decimal commas it holds.
+    separator, width = ("\t", 1) if is_lone else find_separator(utf8, reading.separator)
     if width > MAX_COLUMNS:
         raise InputError(f"It has {width:,} columns, and the limit is {MAX_COLUMNS:,}.")
     findings.separator = separator
     sample = sample_of(records_of(utf8, separator, width))
-    layout = find_layout(sample, reading.header_row)
+    layout = find_layout(sample, reading)
     findings.header_row = layout.header_row
 
     if cells := parsed_by_polars(utf8, separator, layout, sample, reading):
-        return data_rows(cells, findings.notes)
+        return data_rows(cells, reading, findings.notes)
     records = (r for r in records_of(utf8, separator, width) if r.line >= layout.first_line)
     lines = max(count_in(utf8, "\n"), count_in(utf8, "\r"))
     return _line_by_line(
@@ -54,12 +59,13 @@ def _line_by_line(
         reached(batch[0].line)
         for line, cells in batch:
             lines.append(line)
-            lengths.append(len(cells) if len(cells) < width or any(cells[width:]) else width)
+            is_ragged = any(cells) and (len(cells) < width or any(cells[width:]))
+            lengths.append(len(cells) if is_ragged else width)
             cells[width:] = []
             cells += [""] * (width - len(cells))
         frames.append(pl.DataFrame([cells for _, cells in batch], schema, orient="row"))
     every = Cells(layout, stripped(pl.concat(frames, rechunk=True)), np.array(lines))
-    rows = data_rows(every, findings.notes)
+    rows = data_rows(every, reading, findings.notes)
     counts = np.array(lengths)[np.searchsorted(every.lines, rows.lines)]
     return _without_ragged_lines(rows, counts, reading, findings)
 

@@ -25,25 +25,32 @@ Report = Callable[[float], None]
 def read_table(
     source: Path | Pasted, reading: Reading, findings: Findings, report: Report
 ) -> Table:
+    cells, names = read_cells(source, reading, findings, report)
+    kinds = {find_column(names, column): kind for column, kind in reading.kinds.items()}
+    columns = typed_columns(
+        cells, names, kinds, reading, findings, lambda done: report(0.7 + 0.25 * done)
+    )
+    file_name = source.name if isinstance(source, Path) else ""
+    table = Table(name_of(source), tuple(columns), None, tuple(findings.notes), file_name=file_name)
+    return with_default_roles(table, named=[bool(each) for each in cells.layout.names])
+
+
+def read_cells(
+    source: Path | Pasted, reading: Reading, findings: Findings, report: Report
+) -> tuple[Cells, list[str]]:
+    """With a distinct name for each column."""
     name = name_of(source)
     try:
         _check(reading)
         cells = _cells(source, reading, findings, lambda done: report(0.3 + 0.4 * done))
         _note_layout(cells.layout, cells.line_word, findings.notes)
-        cells, given = _without_empty_columns(cells, findings.notes)
+        cells = _without_empty_columns(cells, 1 if reading.expected else 2, findings.notes)
     except InputError as error:
         what = "the pasted text" if isinstance(source, Pasted) else quoted(name)
         raise InputError(f"Cannot read {what}. {error}") from None
     except OSError as error:
         raise InputError(f"Cannot open {quoted(str(source), 200)}: {error.strerror}.") from None
-
-    names = _distinct_names(given, findings.notes)
-    kinds = {find_column(names, column): kind for column, kind in reading.kinds.items()}
-    columns = typed_columns(
-        cells, names, kinds, reading, findings, lambda done: report(0.7 + 0.25 * done)
-    )
-    table = Table(name, tuple(columns), target=None, notes=tuple(findings.notes))
-    return with_default_roles(table, named=[bool(each) for each in given])
+    return cells, _distinct_names(cells.layout.names, findings.notes)
 
 
 def _check(reading: Reading) -> None:
@@ -100,7 +107,7 @@ def _note_layout(layout: Layout, line_word: str, notes: list[str]) -> None:
     notes[:0] = found
 
 
-def _without_empty_columns(cells: Cells, notes: list[str]) -> tuple[Cells, list[str]]:
+def _without_empty_columns(cells: Cells, fewest: int, notes: list[str]) -> Cells:
     """A column with neither name nor values is only a margin, or a separator at the line's end."""
     names, rows = cells.layout.names, len(cells.lines)
     if not rows:
@@ -108,14 +115,15 @@ def _without_empty_columns(cells: Cells, notes: list[str]) -> tuple[Cells, list[
     kept = [
         n for n, empty in enumerate(cells.frame.null_count().row(0)) if names[n] or empty < rows
     ]
-    if len(kept) < 2:
+    if len(kept) < fewest:
         raise InputError(
             "It has only one column, and a table needs a class and at least one feature. "
             "If there are more, choose the separator."
         )
     if inside := kept[-1] + 1 - len(kept):
         notes.append(f"Skipped {counted(inside, 'empty column')} with no name.")
-    return replace(cells, frame=cells.frame[:, kept]), [tidy(names[n]) for n in kept]
+    layout = replace(cells.layout, names=[tidy(names[n]) for n in kept])
+    return replace(cells, layout=layout, frame=cells.frame[:, kept])
 
 
 def _distinct_names(given: list[str], notes: list[str]) -> list[str]:

@@ -9,6 +9,7 @@ from itertools import islice
 import numpy as np
 import polars as pl
 
+from logreg_core.data.labels import tidy
 from logreg_core.data.reading.cells import Cells, stripped
 from logreg_core.data.reading.layout import Layout
 from logreg_core.data.reading.numbers import marks_in
@@ -39,6 +40,9 @@ def parsed_by_polars(
         if is_safe and not reading.labels_as_typed
         else frozenset()
     )
+    if reading.expected:  # the other columns are handed back as they were written
+        kinds = (reading.expected.get(tidy(name).casefold()) for name in layout.names)
+        numbers &= {n for n, kind in enumerate(kinds) if kind == "number"}
     # Each spelling slows Polars down, and one that turns up later only takes the slower way.
     gaps = sorted({"NA"} | {cell for row in rows for cell in row if cell in _PLAIN_MISSING})
     for typed in dict.fromkeys([numbers, frozenset[int]()]):
@@ -49,7 +53,7 @@ def parsed_by_polars(
                 has_header=False,
                 skip_lines=layout.first_line - 1,
                 schema={str(n): pl.Float64 if n in typed else pl.String for n in range(width)},
-                null_values=gaps if typed else None,
+                null_values=gaps if typed and not reading.expected else None,
                 decimal_comma=bool(typed) and decimal == ",",
             )
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException):

@@ -23,6 +23,11 @@ class Record(NamedTuple):
     line: int
     cells: list[str]
 
+    @property
+    def height(self) -> int:
+        """In lines of a text file."""
+        return 1 + sum(cell.count("\n") for cell in self.cells)
+
 
 def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The same text in UTF-8, which is what Polars parses, and the encoding that it had."""

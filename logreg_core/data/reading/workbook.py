@@ -43,13 +43,14 @@ def workbook_cells(data: bytes, reading: Reading, findings: Findings) -> Cells:
     top = frame.head(100).fill_null("")
     findings.first_lines = tuple("\t".join(row)[:300] for row in top.iter_rows())
     records = (
-        Record(n, [cell or "" for cell in row]) for n, row in enumerate(frame.iter_rows(), 1)
+        Record(n, [(cell or "").replace("\n", " ") for cell in row])
+        for n, row in enumerate(frame.iter_rows(), 1)
     )
-    layout = find_layout(sample_of(records), reading.header_row)
+    layout = find_layout(sample_of(records), reading)
     findings.header_row = layout.header_row
     rows = frame.slice(layout.first_line - 1)
     lines = layout.first_line + np.arange(len(rows))
-    return data_rows(Cells(layout, rows, lines, "sheet row"), findings.notes)
+    return data_rows(Cells(layout, rows, lines, "sheet row"), reading, findings.notes)
 
 
 def _check_unpacked_size(data: bytes) -> None:

@@ -12,6 +12,16 @@ from logreg_core.training.objective import Objective, add_block
 from logreg_core.training.optimizers.plain import descend_by
 
 _MOST_ORDERS, _MOST_SHUFFLED = 256, 2_000_000
+SHIFT = 7919  # a shuffle that comes round again is cut at another place
+
+
+def shuffles(rows: int, seed: int) -> Indices:
+    orders = np.tile(np.arange(rows), (min(_MOST_ORDERS, 1 + _MOST_SHUFFLED // rows), 1))
+    return np.random.default_rng([seed, 1]).permuted(orders, axis=1, out=orders)
+
+
+def batches_in(rows: int, batch_size: int) -> int:
+    return -(-rows // batch_size)
 
 
 class MiniBatch(NamedTuple):
@@ -28,12 +38,9 @@ class MiniBatch(NamedTuple):
     @classmethod
     def start(cls, meter: Meter, settings: Settings) -> Self:
         rows, (models, weights) = meter.rows, meter.shape
-        orders = np.tile(
-            np.arange(rows.rows), (min(_MOST_ORDERS, 1 + _MOST_SHUFFLED // rows.rows), 1)
-        )
-        np.random.default_rng([settings.seed, 1]).permuted(orders, axis=1, out=orders)
+        orders = shuffles(rows.rows, settings.seed)
         block = aligned_zeros(rows.x.shape[1], BLOCK), np.zeros(BLOCK, np.int8)
-        batches, epochs = -(-rows.rows // settings.batch_size), np.zeros(models, int)
+        batches, epochs = batches_in(rows.rows, settings.batch_size), np.zeros(models, int)
         return cls(
             meter.objective, rows, batches, orders, epochs, *block, np.zeros(weights), meter.work[0]
         )
@@ -52,7 +59,7 @@ class MiniBatch(NamedTuple):
     ) -> None:
         m, epoch = self.rows.rows, self.epochs[model]
         order = self.orders[epoch % len(self.orders)]
-        start = epoch // len(self.orders) * 7919  # a shuffle comes round cut at another place
+        start = epoch // len(self.orders) * SHIFT
         self.epochs[model] += 1
         for n in range(len(theta)):
             proposed[n] = theta[n]

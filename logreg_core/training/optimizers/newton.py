@@ -9,6 +9,8 @@ from logreg_core.settings import Settings
 from logreg_core.training.curvature import hessian, newton_step
 from logreg_core.training.meter import Meter
 
+_ROUNDING = 1e-13
+
 
 class Newton(NamedTuple):
     meter: Meter
@@ -33,6 +35,11 @@ class Newton(NamedTuple):
             cost, _ = meter.cost_and_gradient(theta)
             move = alpha * newton_step(hessian(meter, theta), gradient)
             move *= cost > 0  # on separable rows it reaches 0, and there is nothing left to gain
-            while np.isfinite(move).all() and meter.cost_and_gradient(theta + move)[0] > cost:
+            if (scores := meter.objective.scores) > 1:
+                # Adding the same to every class's weight changes nothing, so rounding would drift.
+                by_class = move.reshape(scores, -1)
+                by_class -= by_class.mean(axis=0) * (meter.objective.l2[: by_class.shape[1]] == 0)
+            highest = cost + _ROUNDING
+            while np.isfinite(move).all() and meter.cost_and_gradient(theta + move)[0] > highest:
                 move /= 2
         proposed[:] = theta + move

@@ -1,0 +1,99 @@
+"""The run as a GIF. The window goes through the timeline, and is drawn at each stop."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QColor, QGuiApplication, QImage, QPainter
+from PySide6.QtWidgets import QProgressDialog
+
+from app.background import Report
+from app.theme import theme
+from app.views import Views
+from logreg_core.analysis.wording import percent
+from logreg_core.export.gif import Picture, write_gif
+from logreg_core.messages import InputError
+
+_FRAMES = 60
+_HEADING = 70  # pixels
+
+
+class Animation(QProgressDialog):
+    def __init__(self, views: Views, path: Path, done: Callable[[], None]) -> None:
+        super().__init__("Drawing the run…", "Cancel", 0, 100, views, autoReset=False)
+        self.setWindowTitle("Export the run")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._views, self._lab, self._path, self._done = views, views.lab, path, done
+        self._pictures: list[Picture] = []
+        self._ticks: list[int] = []
+        self._tick_before = self._calm_turns = 0
+        self.canceled.connect(self._end)
+        self._lab.playback.play(False)
+        self._lab.background.ticked.connect(self._go_on)
+        self._is_over = False
+        self.open()
+
+    def _go_on(self) -> None:
+        lab = self._lab
+        if (progress := lab.background.progress(self)) is not None:
+            self.setValue(round(70 + 30 * progress))
+        # A view may ask for more once it is laid out, so it takes two calm turns to be sure.
+        self._calm_turns = self._calm_turns + 1 if lab.is_settled else 0
+        if self._is_over or self._calm_turns < 2 or lab.frame is None:
+            return
+        self._calm_turns = 0
+        if self._ticks:
+            self._pictures.append(self._picture())
+        else:  # the early steps, where most happens, get the most frames
+            ticks = np.geomspace(1, 1 + lab.frame.end, _FRAMES).round().astype(int) - 1
+            self._ticks, self._tick_before = np.unique(ticks).tolist(), lab.frame.tick
+        self.setValue(70 * len(self._pictures) // len(self._ticks))
+        if len(self._pictures) < len(self._ticks):
+            lab.playback.seek(self._ticks[len(self._pictures)])
+        else:
+            lab.background.submit(self, self._write, self._written, self._failed)
+
+    def _picture(self) -> Picture:
+        assert self._lab.frame is not None
+        lead, views = self._lab.frame.lead, self._views
+        main, cost = (
+            views.figure_of(each).without_caption().image(1) for each in (None, views.cost)
+        )
+        size = main.width() + cost.width(), max(main.height(), cost.height() + _HEADING)
+        image = QImage(
+            *(self._pictures[0].size if self._pictures else size), QImage.Format.Format_RGBX8888
+        )
+        image.fill(QColor(theme().card))
+        top = (size[1] - cost.height() - _HEADING) // 2
+        tested = f", test {percent(lead.evaluation.test)}" * (lead.evaluation.test.rows > 0)
+        font = QGuiApplication.font()
+        font.setPointSizeF(1.5 * font.pointSizeF())
+        with QPainter(image) as painter:
+            painter.drawImage(0, 0, main)
+            painter.drawImage(main.width(), top + _HEADING, cost)
+            painter.setFont(font)
+            painter.setPen(QColor(theme().text))
+            right = f"training {percent(lead.evaluation.train)}{tested}"
+            words = f"Cost at step {lead.snapshot.step:,}\nRight: {right}"
+            painter.drawText(QRect(main.width() + 12, top, cost.width(), _HEADING), words)
+        return Picture((image.width(), image.height()), bytes(image.constBits()))
+
+    def _write(self, report: Report) -> None:
+        write_gif(self._pictures, self._path, report)
+
+    def _written(self, _: None) -> None:
+        self._end()
+        self._done()
+
+    def _failed(self, error: InputError) -> None:
+        self._end()
+        self._lab.refuse(error)
+
+    def _end(self) -> None:
+        if not self._is_over:
+            self._is_over = True
+            self._lab.background.cancel(self)
+            if self._ticks:
+                self._lab.playback.seek(self._tick_before)
+            self.close()

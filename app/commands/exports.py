@@ -1,0 +1,132 @@
+"""Pictures, tables, the script and the report, from the window."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+from app.commands.animation import Animation
+from app.commands.files import FileCommands
+from app.dialogs.files import TABLES, ask_to_open, ask_to_write, confirm_replacing
+from app.plots.figure import KINDS, Figure
+from app.state.document import Document
+from app.state.notice import Notice
+from app.views import Views
+from logreg_core.export.exports import SUFFIXES, export, files_of, model_of
+from logreg_core.fitting import recording_of
+from logreg_core.messages import listed, quoted
+from logreg_core.saved.writing import check_target, whole_file
+
+_FILE_KINDS = {".csv": "CSV table", ".py": "Python script", ".html": "Web page"}
+
+
+class ExportCommands:
+    def __init__(self, views: Views, document: Document, files: FileCommands) -> None:
+        self._views, self._document, self._files = views, document, files
+        self._lab = document.lab
+
+    @property
+    def is_writing(self) -> bool:
+        return any(isinstance(channel, Path) for channel in self._lab.background.titled)
+
+    def copy_picture(self, view: QWidget | None = None) -> None:
+        if figure := self._figure(view):
+            QGuiApplication.clipboard().setImage(figure.image())
+            self._lab.tell(Notice("The picture is on the clipboard."))
+
+    def ask_for_picture(self, view: QWidget | None = None) -> None:
+        if self._figure(view):
+            self._ask(
+                "Export a picture", ".png", KINDS, lambda path: self.write_picture(path, view)
+            )
+
+    def write_picture(self, path: Path, view: QWidget | None = None) -> None:
+        if figure := self._figure(view):
+            contents = figure.as_file(path.suffix.lower())
+            with self._lab.refusing():
+                with whole_file(path) as file:
+                    file.write(contents)
+                self._tell_of([path])
+
+    def ask_for_animation(self) -> None:
+        if self._can_animate():
+            self._ask("Export the run", ".gif", {".gif": "Animated GIF"}, self.write_animation)
+
+    def write_animation(self, path: Path) -> None:
+        if self._can_animate():
+            Animation(self._views, path, lambda: self._tell_of([path]))
+
+    def ask_for(self, what: str, rows: Path | None = None) -> None:
+        suffix, title = SUFFIXES[what], f"Export the {what}"
+        with self._lab.refusing():
+            (model_of if what == "predictions" else recording_of)(self._lab.take)
+            ending = f" {what}{suffix}" if suffix != ".py" else suffix
+            self._ask(
+                title,
+                ending,
+                {suffix: _FILE_KINDS[suffix]},
+                lambda path: self._write(what, path, rows),
+                what,
+                rows,
+            )
+
+    def ask_for_rows_to_score(self) -> None:
+        with self._lab.refusing():
+            model_of(self._lab.take)
+            ask_to_open(
+                self._views,
+                "Rows to score",
+                self._files.folder,
+                f"Tables ({TABLES})",
+                lambda rows: self.ask_for("predictions", rows),
+            )
+
+    def check(self, path: Path, replace: bool, rows: Path | None = None) -> None:
+        tables = [
+            *self._document.experiment.tables,
+            *(each.table for each in self._lab.shelf.setups),
+        ]
+        check_target(path, tables, replace, self._document.path, rows)
+
+    def _ask(
+        self,
+        title: str,
+        ending: str,
+        kinds: Mapping[str, str],
+        write: Callable[[Path], None],
+        what: str = "",
+        rows: Path | None = None,
+    ) -> None:
+        def chosen(path: Path) -> None:
+            with self._lab.refusing():
+                for each in files_of(what, path):
+                    self.check(each, replace=True, rows=rows)
+                confirm_replacing(self._views, files_of(what, path), lambda: write(path))
+
+        ask_to_write(self._views, title, self._files.proposed(ending), kinds, chosen)
+
+    def _write(self, what: str, path: Path, rows: Path | None) -> None:
+        take = self._lab.take
+        self._lab.background.submit(
+            path,
+            lambda report: export(take, what, path, rows, report),
+            lambda notes: self._tell_of(files_of(what, path), notes),
+            self._lab.refuse,
+            title=f"Writing {path.name}",
+        )
+
+    def _tell_of(self, paths: list[Path], notes: list[str] | None = None) -> None:
+        wrote = f"Wrote {listed(quoted(path.name) for path in paths)}."
+        self._lab.tell(Notice(" ".join([wrote, *(notes or [])[:6]])))
+
+    def _figure(self, view: QWidget | None) -> Figure | None:
+        with self._lab.refusing():
+            return self._views.figure_of(view)
+        return None
+
+    def _can_animate(self) -> bool:
+        if not (self._lab.frame and self._lab.frame.end):
+            self._lab.decline("There is no run to animate yet. Train first.")
+            return False
+        return self._figure(None) is not None

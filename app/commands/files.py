@@ -1,0 +1,115 @@
+"""Bringing data and experiments in, and saving."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+from app.dialogs.files import TABLES, ask_to_open, ask_to_write, confirm_replacing
+from app.dialogs.messages import ask
+from app.dialogs.review import ReviewDialog
+from app.preferences import Preferences
+from app.state.document import Document
+from app.state.recovery import Recovery
+from logreg_core.data.added import without_added
+from logreg_core.data.source import Pasted, Reading, Source
+from logreg_core.messages import listed
+from logreg_core.saved.experiment import SUFFIX, is_experiment
+
+
+class FileCommands:
+    def __init__(self, window: QWidget, document: Document, preferences: Preferences) -> None:
+        self._window, self._document, self._preferences = window, document, preferences
+        self._lab = document.lab
+        self._lab.opened.connect(self._remember_data)
+        document.filed.connect(self._remember_experiment)
+
+    def proposed(self, ending: str) -> Path:
+        """A name for a new file, beside the last one used."""
+        name = self._document.path.name if self._document.path else self._lab.scene.setup.table.name
+        return self.folder / (re.sub(r"[^\w ()-]", "_", Path(name).stem) + ending)
+
+    @property
+    def folder(self) -> Path:
+        return next((path.parent for path in self._preferences.recent_files), Path.cwd())
+
+    def open(self, source: str | Path) -> None:
+        if is_experiment(source):
+            self.when_safe(lambda: self._document.open(Path(source)))
+        else:
+            self._lab.open(source)
+
+    def ask_for_file(self) -> None:
+        kinds = f"Tables and experiments ({TABLES} *{SUFFIX})"
+        ask_to_open(self._window, "Open", self.folder, kinds, self.open)
+
+    def paste(self) -> None:
+        content = QGuiApplication.clipboard().mimeData()
+        if content and (path := file_in(content)):
+            self.open(path)
+        elif content and content.text().strip():
+            self._lab.open(Pasted(content.text()))
+        else:
+            self._lab.decline("The clipboard holds no text. Copy some cells first.")
+
+    def review(self, source: Source | None = None, reading: Reading | None = None) -> None:
+        """Of the table on show, unless another is given."""
+        setup = self._lab.scene.setup
+        origin = None if setup.table.is_edited or setup.table.is_canvas else setup.table.origin
+        if origin and (source is None or (source, reading) == (origin.source, origin.reading)):
+            shown = replace(without_added(setup.table), target=setup.task.target)
+            ReviewDialog(self._window, self._lab, origin.source, origin.reading, shown).open()
+        elif source is not None:
+            ReviewDialog(self._window, self._lab, source, reading or Reading()).open()
+        else:
+            self._lab.decline(
+                "Only a table as it was read can be reviewed. The Rows tab shows this one."
+            )
+
+    def save(self, then: Callable[[], object] = lambda: None) -> None:
+        if self._document.path:
+            self._document.save(self._document.path, then)
+        else:
+            self.save_as(then)
+
+    def save_as(self, then: Callable[[], object] = lambda: None) -> None:
+        def chosen(path: Path) -> None:
+            confirm_replacing(self._window, [path], lambda: self._document.save(path, then))
+
+        ask_to_write(self._window, "Save", self.proposed(SUFFIX), {SUFFIX: "Experiment"}, chosen)
+
+    def when_safe(self, go_on: Callable[[], object]) -> None:
+        """Do something that drops unsaved points and scenes, after asking if there are any."""
+        if unsaved := self._document.unsaved:
+            answers = {"Save…": lambda: self.save(go_on), "Discard": go_on, "Cancel": None}
+            ask(self._window, "Unsaved work", f"Your {listed(unsaved)} are not saved.", answers)
+        else:
+            go_on()
+
+    def offer_back(self, recovery: Recovery) -> None:
+        if copy := recovery.claim_one_left_behind():
+            text = "LogReg Lab ended with unsaved points or scenes. There is a copy of them."
+            answers = {
+                "Restore": lambda: self.when_safe(lambda: recovery.restore(copy)),
+                "Delete the copy": lambda: recovery.discard(copy),
+                "Ask next time": None,
+            }
+            ask(self._window, "Unsaved work", text, answers)
+
+    def _remember_data(self) -> None:
+        origin = self._lab.scene.setup.table.origin
+        if origin and isinstance(origin.source, Path):
+            self._preferences.remember_file(origin.source)
+
+    def _remember_experiment(self) -> None:
+        if self._document.path:
+            self._preferences.remember_file(self._document.path)
+
+
+def file_in(content: QMimeData) -> Path | None:
+    """The local file that was dropped or copied, if it is one."""
+    return next((Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()), None)

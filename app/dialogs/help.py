@@ -1,0 +1,47 @@
+"""The Help menu's two boxes."""
+
+from importlib.resources import files
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
+
+from app.dialogs.messages import show_message
+from app.text import label
+from app.widgets import button, column, row
+from logreg_core import __version__
+
+_COLUMNS = 3
+_OTHER_KEYS = (
+    "Tab moves between controls. Space presses a button that Tab has reached; F5 always trains. "
+    "On a plot, the arrow keys pan, + and − zoom, and 0 shows everything."
+)
+
+
+def show_shortcuts(window: QWidget) -> None:
+    dialog, grid, actions = QDialog(window), QGridLayout(), window.actions()
+    dialog.setWindowTitle("Keyboard shortcuts")
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    grid.setHorizontalSpacing(14)
+    for n, action in enumerate(actions):
+        across, down = divmod(n, -(-len(actions) // _COLUMNS))
+        keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        grid.addWidget(label(keys, "heading"), down, 2 * across, Qt.AlignmentFlag.AlignRight)
+        grid.addWidget(label(action.iconText().rstrip("…")), down, 2 * across + 1)
+    close = row(None, button("Close", "Close this list", dialog.close))
+    dialog.setLayout(
+        column(
+            grid,
+            label(_OTHER_KEYS, muted=True, wrap=True),
+            close,
+            margins=(16, 14, 16, 12),
+            spacing=12,
+        )
+    )
+    dialog.show()
+
+
+def show_about(window: QWidget) -> None:
+    text = f"LogReg Lab {__version__} shows logistic regression learning, live."
+    credits = (files("logreg_assets") / "CREDITS.md").read_text(encoding="utf-8")
+    show_message(window, "About LogReg Lab", f"{text}\nThe details credit its data.", credits)

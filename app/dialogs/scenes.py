@@ -1,0 +1,187 @@
+"""Make a lesson: add, caption, order and remove scenes. Each change takes effect at once."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QListWidget, QListWidgetItem, QWidget
+
+from app.state.course import Course
+from app.text import label
+from app.widgets import button, column, described, holding, row
+from logreg_core.lessons import LessonScene, Outlook
+from logreg_core.messages import shortened
+
+_TEXTS = {
+    "caption": "What the class is looking at",
+    "question": "To answer before pressing Train",
+    "answer": "Shown once the run has ended",
+}
+_KEY = Qt.ItemDataRole.UserRole
+
+
+class ScenesDialog(QDialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        course: Course,
+        outlook: Callable[[], Outlook],
+        controls: Mapping[str, str],
+        save: Callable[[], None],
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("My scenes")
+        self._course, self._outlook = course, outlook
+        self._removed: list[tuple[int, LessonScene]] = []
+        self._title = described(QLineEdit(maxLength=80), "Lesson title", "Shown above each caption")
+        self._title.textEdited.connect(course.set_title)
+        self._list = described(QListWidget(), "Scenes", "Double-click a scene to show it")
+        self._list.currentRowChanged.connect(self._show_scene)
+        self._list.activated.connect(self._give)
+        self._texts = {name: self._text_edit(name, tip) for name, tip in _TEXTS.items()}
+        self._from_start = described(
+            QCheckBox("Begin at step 0"),
+            "Begin at step 0",
+            "Or else at the step that it was added at",
+        )
+        self._from_start.clicked.connect(lambda on: self._change(from_start=on))
+        self._some = described(
+            QCheckBox("Show only these controls:"),
+            "Show only these controls",
+            "Hide the rest in this scene",
+        )
+        self._some.clicked.connect(self._choose_controls)
+        self._controls = described(
+            QListWidget(), "Controls of the scene", "Tick those that it needs"
+        )
+        for key, title in controls.items():
+            QListWidgetItem(title, self._controls).setData(_KEY, key)
+        self._controls.itemChanged.connect(self._choose_controls)
+        self._put_back = button("Put back", "Undo the last Remove", self._unremove, "link")
+        self._form = holding(self._form_layout())
+        ordering = row(
+            button("Up", "Move this scene earlier", lambda: self._move(-1)),
+            button("Down", "Move this scene later", lambda: self._move(1)),
+            button("Remove", "Take this scene out", self._remove),
+            self._put_back,
+            None,
+            spacing=4,
+        )
+        add = button("Add the window's state", "As a new scene, after this one (Ctrl+K)", self.add)
+        left = column(row(label("Title"), self._title), self._list, ordering, add, tall=1)
+        closing = row(
+            None,
+            button("Save…", "Save the lesson with its data", save),
+            button("Close", "The scenes are kept", self.hide),
+        )
+        self.setLayout(
+            column(
+                row(left, self._form, spacing=16, wide=1), closing, margins=(14, 14, 14, 12), tall=0
+            )
+        )
+        self.resize(780, 440)
+        course.changed.connect(self._list_scenes)
+        self._list_scenes()
+
+    def add(self) -> None:
+        at = self._list.currentRow() + 1
+        self._set(
+            [*self._scenes[:at], self._course.scene_of_now(self._outlook()), *self._scenes[at:]],
+            at,
+            shown=True,
+        )
+        self._texts["caption"].setFocus()
+
+    @property
+    def _scenes(self) -> list[LessonScene]:
+        return list(self._course.own.scenes)
+
+    def _text_edit(self, name: str, tip: str) -> QLineEdit:
+        edit = described(QLineEdit(placeholderText=tip, maxLength=400), name.capitalize(), tip)
+        edit.textEdited.connect(lambda text: self._change(**{name: text}))
+        return edit
+
+    def _form_layout(self) -> Any:
+        texts = (
+            column(label(name.capitalize()), edit, spacing=2) for name, edit in self._texts.items()
+        )
+        show = button("Show", "Put this scene in the window", self._give)
+        update = button(
+            "Update from the window", "Keep its words, and take all else anew", self._update
+        )
+        return column(
+            *texts, self._from_start, self._some, self._controls, row(show, update, None), tall=5
+        )
+
+    def _set(self, scenes: list[LessonScene], at: int, shown: bool = False) -> None:
+        self._course.set_scenes(scenes, at if shown else None)
+        self._list.setCurrentRow(min(at, self._list.count() - 1))
+
+    def _change(self, shown: bool = False, **values: Any) -> None:
+        scenes, at = self._scenes, self._list.currentRow()
+        scenes[at] = replace(scenes[at], **values)
+        self._set(scenes, at, shown)
+
+    def _update(self) -> None:
+        now = self._course.scene_of_now(self._outlook())
+        self._change(shown=True, take=now.take, outlook=now.outlook, race=now.race)
+
+    def _choose_controls(self) -> None:
+        items = map(self._controls.item, range(self._controls.count()))
+        ticked = tuple(
+            each.data(_KEY) for each in items if each.checkState() == Qt.CheckState.Checked
+        )
+        self._change(controls=ticked if self._some.isChecked() else None)
+
+    def _give(self) -> None:
+        self._course.give(None, self._list.currentRow())
+
+    def _move(self, by: int) -> None:
+        scenes, at = self._scenes, self._list.currentRow()
+        if at >= 0 and 0 <= at + by < len(scenes):
+            scenes.insert(at + by, scenes.pop(at))
+            self._set(scenes, at + by)
+
+    def _remove(self) -> None:
+        scenes, at = self._scenes, self._list.currentRow()
+        if at >= 0:
+            self._removed.append((at, scenes.pop(at)))
+            self._set(scenes, at)
+
+    def _unremove(self) -> None:
+        scenes, (at, scene) = self._scenes, self._removed.pop()
+        scenes.insert(at, scene)
+        self._set(scenes, at)
+
+    def _list_scenes(self) -> None:
+        at = max(self._list.currentRow(), 0)
+        with QSignalBlocker(self._list):
+            self._list.clear()
+            for n, scene in enumerate(self._scenes, start=1):
+                about = scene.caption or f"{scene.outlook.view} of {scene.take.setup.table.name}"
+                self._list.addItem(f"{n}. {shortened(about, 38)}")
+            self._list.setCurrentRow(min(at, self._list.count() - 1))
+        _show_text(self._title, self._course.own.title)
+        self._put_back.setVisible(bool(self._removed))
+        self._show_scene(self._list.currentRow())
+
+    def _show_scene(self, at: int) -> None:
+        scene = self._scenes[at] if at >= 0 else None
+        self._form.setEnabled(scene is not None)
+        for name, edit in self._texts.items():
+            _show_text(edit, getattr(scene, name, ""))
+        controls = scene.controls if scene else None
+        self._from_start.setChecked(bool(scene and scene.from_start))
+        self._some.setChecked(controls is not None)
+        self._controls.setEnabled(controls is not None)
+        with QSignalBlocker(self._controls):
+            for item in map(self._controls.item, range(self._controls.count())):
+                is_ticked = item.data(_KEY) in (controls or ())
+                item.setCheckState(Qt.CheckState.Checked if is_ticked else Qt.CheckState.Unchecked)
+
+
+def _show_text(edit: QLineEdit, text: str) -> None:
+    """Setting the same text would move the cursor of one who is typing."""
+    if edit.text() != text:
+        edit.setText(text)

@@ -1,0 +1,100 @@
+"""Full screen, with everything larger and only what the scene needs."""
+
+from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, Qt, Signal
+from PySide6.QtWidgets import QApplication, QMainWindow, QWidget
+
+from app.controls.sidebar import PANEL, Sidebar
+from app.state.course import Course
+from app.views import Views
+from app.widgets import ASIDE
+
+_DESIGNED_FOR = 800, 610  # the screen that would be filled with no zoom
+_NO_LIMIT = 2**24 - 1  # to Qt
+_WITHOUT_A_SCENE = "alpha", PANEL
+
+
+class Presenting(QObject):
+    changed = Signal()
+
+    def __init__(
+        self,
+        window: QMainWindow,
+        course: Course,
+        views: Views,
+        sidebar: Sidebar,
+        status: QWidget,
+    ) -> None:
+        super().__init__(window)
+        self._window, self._course, self._views, self._sidebar = window, course, views, sidebar
+        self._status = status
+        self._before: list[QByteArray] = []
+        self._geometry, self._state = window.geometry(), window.windowState()
+        self._arranged: object = None
+        course.changed.connect(self._show_controls)
+        views.tabs.currentChanged.connect(self._show_controls)
+
+    @property
+    def is_on(self) -> bool:
+        return bool(self._before)
+
+    @property
+    def zoom(self) -> float:
+        screen = self.screen_size()
+        fit = min(screen.width() / _DESIGNED_FOR[0], screen.height() / _DESIGNED_FOR[1])
+        return max(1.0, round(fit, 2)) if self.is_on else 1.0
+
+    def screen_size(self) -> QSize:
+        return self._window.screen().size()
+
+    def toggle(self) -> None:
+        window, views = self._window, self._views
+        before, self._before = self._before, []
+        if not before:
+            self._before = [views.saveState(), views.right.saveState()]
+            self._geometry, self._state = window.normalGeometry(), window.windowState()
+        (views.right if self.is_on else views).insertWidget(0, views.sidebar_card)
+        bars = window.menuBar(), views.tabs.tabBar(), views.panels.tabBar()
+        for each in (*bars, *window.findChildren(QWidget, ASIDE)):
+            each.setVisible(not self.is_on)
+        self.changed.emit()
+        self._show_controls()
+        if self.is_on:
+            window.showFullScreen()
+        else:
+            self._sidebar.setMinimumHeight(0)
+            self._sidebar.setMaximumHeight(_NO_LIMIT)
+            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)  # so that it can shrink
+            window.setWindowState(self._state)
+            if self._state == Qt.WindowState.WindowNoState:
+                window.setGeometry(self._geometry)
+            views.restoreState(before[0])
+            views.right.restoreState(before[1])
+
+    def _show_controls(self) -> None:
+        views, controls, scene = self._views, self._course.controls, self._course.scene
+        needs_width = (
+            self.is_on and controls == () and views.tabs.currentWidget() is views.this_step
+        )
+        # A scene's answer takes the place of the verdict.
+        self._status.setHidden(self.is_on and bool(scene and scene.answer))
+        if (controls, self.is_on, needs_width) == self._arranged:
+            return
+        self._arranged = controls, self.is_on, needs_width
+        if self.is_on and controls is None:
+            controls = _WITHOUT_A_SCENE
+        has_panel = not self.is_on or PANEL in (controls or ())
+        self._sidebar.show_only(controls)
+        views.sidebar_card.setVisible(controls is None or bool(set(controls) - {PANEL}))
+        views.panel_card.setVisible(has_panel)
+        views.right.setHidden(needs_width)
+        if self.is_on:
+            self._share_out_the_screen(has_panel)
+            if page := self._window.centralWidget():
+                page.setFocus()  # so that Space trains
+
+    def _share_out_the_screen(self, has_panel: bool) -> None:
+        screen, views = self.screen_size(), self._views
+        right = min(round((0.42 if has_panel else 0.36) * screen.width()), round(400 * self.zoom))
+        views.setSizes([screen.width() - right, right])
+        self._sidebar.setFixedHeight(min(self._sidebar.needed_height, screen.height() // 3))
+        views.right.setSizes([0, screen.height() * 2 // 5, screen.height() * 3 // 5])

@@ -1,0 +1,107 @@
+"""The lesson being given, and the scenes that the user has made."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QObject, Signal
+
+from app.state.lab import Lab
+from logreg_core.lessons import MOST_SCENES, Lesson, LessonScene, Outlook
+
+
+class Course(QObject):
+    changed = Signal()
+    outlook_wanted = Signal(object)
+
+    def __init__(self, lab: Lab) -> None:
+        super().__init__(lab)
+        self.lab = lab
+        self.own = Lesson()
+        self.position: int | None = None  # None before the first scene, and with no lesson
+        self.is_answered = self.shows_every_control = False
+        self._built_in: Lesson | None = None
+        self._is_open = False
+        lab.opened.connect(self._step_aside)
+        lab.frame_changed.connect(self._answer_at_the_end)
+
+    @property
+    def lesson(self) -> Lesson | None:
+        lesson = self._built_in or self.own
+        return lesson if self._is_open and lesson.scenes else None
+
+    @property
+    def scene(self) -> LessonScene | None:
+        lesson = self.lesson
+        return lesson.scenes[self.position] if lesson and self.position is not None else None
+
+    @property
+    def controls(self) -> tuple[str, ...] | None:
+        return self.scene.controls if self.scene and not self.shows_every_control else None
+
+    def give(self, built_in: Lesson | None, position: int = 0) -> None:
+        """A built-in lesson, or else the user's own."""
+        lesson = built_in or self.own
+        if not lesson.scenes:
+            self.lab.decline("You have no scenes yet. Lessons ▸ Add this as a scene makes one.")
+            return
+        scene = lesson.scenes[position]
+
+        def staged() -> None:
+            self._built_in, self._is_open, self.position = built_in, True, position
+            self.is_answered = self.shows_every_control = False
+            self.lab.tell(None)
+            self.lab.start_race(scene.race) if scene.race else self.lab.pins.drop_race()
+            self.changed.emit()
+            self.outlook_wanted.emit(scene.outlook)
+
+        self.lab.restore(scene.take, staged, borrowed=True, from_start=scene.from_start)
+
+    def turn(self, by: int) -> None:
+        position = 0 if self.position is None else self.position + by
+        if self.lesson and 0 <= position < len(self.lesson.scenes):
+            self.give(self._built_in, position)
+
+    def close(self) -> None:
+        self._built_in, self._is_open, self.position = None, False, None
+        self.changed.emit()
+
+    def show_every_control(self, every: bool) -> None:
+        self.shows_every_control = every
+        self.changed.emit()
+
+    def scene_of_now(self, outlook: Outlook) -> LessonScene:
+        race = self.lab.pins.race
+        return LessonScene(self.lab.take, outlook, from_start=bool(race), race=race)
+
+    def adopt(self, lesson: Lesson) -> None:
+        """From a file. Its first scene waits to be asked for."""
+        self.own, self._built_in, self._is_open, self.position = lesson, None, True, None
+        self.changed.emit()
+
+    def set_title(self, title: str) -> None:
+        self.own = replace(self.own, title=title)
+        self.changed.emit()
+
+    def set_scenes(self, scenes: list[LessonScene], in_hand: int | None) -> None:
+        """The lesson bar shows the scene `in_hand`, if the window does."""
+        if len(scenes) > MOST_SCENES:
+            self.lab.decline(f"A lesson can have up to {MOST_SCENES} scenes.")
+            return
+        shown = self.scene if self._built_in is None else None
+        self.own = replace(self.own, scenes=tuple(scenes))
+        if in_hand is not None:
+            self._built_in, self._is_open, self.position = None, True, in_hand
+        elif shown:
+            self.position = next((n for n, s in enumerate(scenes) if s.take is shown.take), None)
+        self.changed.emit()
+
+    def _step_aside(self) -> None:
+        """A caption would not be true of other data."""
+        if self._built_in:
+            self.close()
+        elif self.scene:
+            self.adopt(self.own)
+
+    def _answer_at_the_end(self) -> None:
+        if self.scene and not self.is_answered and self.lab.activity == "finished":
+            self.is_answered = True
+            self.changed.emit()

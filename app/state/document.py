@@ -1,0 +1,130 @@
+"""The window's work as an experiment: saving it, opening one, and what has not been saved."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+
+from app.background import Report
+from app.state.course import Course
+from app.state.notice import Notice
+from logreg_core.data.table import Table
+from logreg_core.lessons import Lesson, Outlook
+from logreg_core.live.opening import progress_at
+from logreg_core.live.scene import Scene, scene_of
+from logreg_core.live.takes import Pin
+from logreg_core.messages import quoted
+from logreg_core.saved.experiment import Experiment, SavedPin
+from logreg_core.saved.reopening import blaming_the_file, open_experiment
+from logreg_core.saved.saving import save_experiment, what_is_saved
+from logreg_core.saved.writing import check_target
+
+_SAVING = "saving"
+
+
+class Handwork(NamedTuple):
+    """What nothing but a saved file could bring back."""
+
+    tables: frozenset[Table] = frozenset()
+    lesson: Lesson | None = None
+
+
+def handwork_in(experiment: Experiment) -> Handwork:
+    edited = frozenset(table for table in experiment.tables if table.is_edited)
+    return Handwork(edited, experiment.lesson if experiment.lesson.scenes else None)
+
+
+class Document(QObject):
+    filed = Signal()  # opened or saved, as `path`
+
+    def __init__(self, course: Course, outlook: Callable[[], Outlook]) -> None:
+        super().__init__(course)
+        self.lab, self._course, self._outlook = course.lab, course, outlook
+        self.path: Path | None = None
+        self._saved = Handwork()
+        self.lab.opened.connect(self._leave_the_file)
+
+    @property
+    def experiment(self) -> Experiment:
+        lab = self.lab
+        pins = (
+            SavedPin(p.name, p.colour, p.verdicts, p.from_race, p.take) for p in lab.pins.others
+        )
+        shelved = tuple(lab.shelf.edited)
+        return Experiment(lab.take, self._outlook(), tuple(pins), self._course.own, shelved)
+
+    @property
+    def unsaved(self) -> list[str]:
+        """In words."""
+        now = handwork_in(self.experiment)
+        scenes = ["scenes"] * (now.lesson not in (None, self._saved.lesson))
+        return ["edited points"] * (not now.tables <= self._saved.tables) + scenes
+
+    @property
+    def is_saving(self) -> bool:
+        return self.lab.background.progress(_SAVING) is not None
+
+    def save(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
+        if self.is_saving:
+            self.lab.tell(Notice("The last save is still being written. Save again after it."))
+            return
+        experiment = self.experiment
+
+        def work(_: Report) -> None:
+            check_target(path, experiment.tables, replace=True)
+            save_experiment(experiment, path)
+
+        def done(_: None) -> None:
+            self.path, self._saved = path, handwork_in(experiment)
+            self.lab.tell(Notice(f"Saved {quoted(path.name)}. {what_is_saved(experiment)}"))
+            self.filed.emit()
+            then()
+
+        self.lab.background.submit(_SAVING, work, done, self.lab.refuse)
+
+    def open(self, path: Path, recovered: Callable[[], None] | None = None) -> None:
+        """A copy that is `recovered` is no file of the user's, so its contents count as unsaved."""
+
+        def done(loaded: tuple[Experiment, Scene, list[Pin]]) -> None:
+            experiment, scene, pins = loaded
+            self.lab.show_take(experiment.take, scene)
+            self.lab.shelf.setups = list(experiment.shelved)
+            self.lab.pins.replace_all(pins)
+            self._course.adopt(experiment.lesson)
+            self.lab.scene_changed.emit()
+            self._course.outlook_wanted.emit(experiment.outlook)
+            self.path, self._saved = (
+                (None, Handwork()) if recovered else (path, handwork_in(experiment))
+            )
+            self.filed.emit()
+            if recovered:
+                recovered()
+
+        self.lab.load(path, lambda report: _loaded(path, report), done, self.lab.refuse)
+
+    def _leave_the_file(self) -> None:
+        """Other data has been opened, and Save must not put it in place of the experiment's."""
+        if self.path and not self._course.own.scenes:
+            self.path = None
+            self.filed.emit()
+
+
+def _loaded(path: Path, report: Report) -> tuple[Experiment, Scene, list[Pin]]:
+    experiment = open_experiment(path, report)
+    with blaming_the_file(path):
+        # Each run is tried now, so that a bad one is refused with its file and not met later.
+        runs = {take: progress_at(take) for take in experiment.takes if take.recording}
+        pins = [
+            Pin(
+                each.name,
+                each.colour,
+                each.take.setup,
+                runs[each.take],
+                each.verdicts,
+                each.from_race,
+            )
+            for each in experiment.pins
+        ]
+        report(0.9)
+        return experiment, scene_of(experiment.take), pins

@@ -1,0 +1,98 @@
+"""A copy of unsaved points and scenes, which a clean exit deletes and a crash leaves behind."""
+
+import secrets
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile, QObject, QTimer
+
+from app.state.document import Document, Handwork, handwork_in
+from app.state.notice import Notice
+from logreg_core.messages import InputError
+from logreg_core.saved.experiment import SUFFIX, Experiment
+from logreg_core.saved.saving import save_experiment
+
+_EVERY_MILLISECONDS = 1500
+
+
+def _lock_of(copy: Path) -> QLockFile:
+    lock = QLockFile(str(copy.with_suffix(".lock")))
+    lock.setStaleLockTime(0)  # it is stale only once its process has gone
+    return lock
+
+
+class Recovery(QObject):
+    def __init__(self, document: Document, folder: Path) -> None:
+        super().__init__(document)
+        self._document, self._lab = document, document.lab
+        self._copy = folder / f"{secrets.token_hex(8)}{SUFFIX}"
+        self._locks = {self._copy: _lock_of(self._copy)}
+        self._copied: Handwork | None = None
+        self._has_warned = False
+        self._timer = QTimer(self, interval=_EVERY_MILLISECONDS)
+        self._timer.timeout.connect(self.keep_up)
+        self._timer.start()
+
+    def claim_one_left_behind(self) -> Path | None:
+        """By a window that is no longer running."""
+        with suppress(OSError):
+            for copy in sorted(
+                self._copy.parent.glob(f"*{SUFFIX}"), key=lambda p: -p.stat().st_mtime
+            ):
+                if copy not in self._locks and (lock := _lock_of(copy)).tryLock(0):
+                    self._locks[copy] = lock
+                    return copy
+        return None
+
+    def restore(self, copy: Path) -> None:
+        def take_over() -> None:
+            with suppress(OSError):
+                self._locks[self._copy].tryLock(0)
+                copy.replace(self._copy)
+
+        self._document.open(copy, recovered=take_over)
+
+    def discard(self, copy: Path) -> None:
+        with suppress(OSError):
+            for each in (copy, *copy.parent.glob(f".{copy.name}.*")):  # with any half-written draft
+                each.unlink(missing_ok=True)
+
+    def keep_up(self) -> None:
+        if self._lab.background.progress(self) is not None:
+            return
+        if not self._document.unsaved:
+            if self._copied:
+                self.discard(self._copy)
+            self._copied = None
+            return
+        experiment = self._document.experiment
+        if (handwork := handwork_in(experiment)) != self._copied:
+            self._copied, at_risk = handwork, _at_risk(experiment)
+            with suppress(OSError):  # writing then says why
+                self._copy.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._locks[self._copy].tryLock(0)
+            self._lab.background.submit(
+                self, lambda _: save_experiment(at_risk, self._copy), lambda _: None, self._warn
+            )
+
+    def close(self) -> None:
+        """Once the workers have stopped."""
+        self._timer.stop()
+        self.discard(self._copy)
+        for lock in self._locks.values():
+            lock.unlock()
+
+    def _warn(self, error: InputError) -> None:
+        if not self._has_warned:
+            self._has_warned = True
+            self._lab.tell(Notice(f"No copy can be kept against a crash, so save often. {error}"))
+
+
+def _at_risk(experiment: Experiment) -> Experiment:
+    """Without tables that are only on show or pinned, which may be huge and are in their files."""
+    pins = tuple(pin for pin in experiment.pins if pin.take.setup.table.is_edited)
+    if experiment.take.setup.table.is_edited:
+        return replace(experiment, pins=pins)
+    others = replace(experiment, pins=pins).takes[1:]
+    return Experiment(others[0], pins=pins, lesson=experiment.lesson, shelved=experiment.shelved)

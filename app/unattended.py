@@ -1,0 +1,58 @@
+"""`logreg-lab --export`: the window draws a picture or a GIF, with nobody at it."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication
+
+from app.main_window import MainWindow
+from app.plots.figure import KINDS
+from logreg_core.live.pace import UNLIMITED
+from logreg_core.messages import InputError, listed
+
+_SIZE = 1440, 860
+
+
+def export(data: str | None, path: Path, view: str | None, force: bool) -> None:
+    """A run that has not begun is trained to its end first."""
+    if path.suffix.lower() not in (suffixes := [*KINDS, ".gif"]):
+        raise InputError(
+            f"The name must end in {listed(suffixes, last='or')}. For more, see logreg export."
+        )
+    window = MainWindow(remembers=False)
+    lab, views = window.lab, window.views
+
+    def wait(condition: Callable[[], bool] = lambda: True) -> None:
+        calm = 0
+        while calm < 3:  # a view may ask for more once it is laid out
+            QApplication.processEvents()
+            time.sleep(0.004)
+            if lab.notice and lab.notice.is_error:
+                raise InputError(lab.notice.text)
+            calm = calm + 1 if lab.is_settled and condition() else 0
+
+    try:
+        window.resize(*_SIZE)
+        window.show()
+        if data:
+            window.files.open(data)
+        wait()
+        window.exports.check(path, force)
+        lab.tell(None)
+        if view:
+            views.show_tab(view)
+        if lab.frame and not lab.frame.end:
+            lab.playback.set_pace(UNLIMITED)
+            lab.playback.play(True)
+            wait(lambda: lab.activity == "finished")
+        wait()
+        if path.suffix.lower() == ".gif":
+            window.exports.write_animation(path)
+        else:
+            window.exports.write_picture(
+                path, {"Cost": views.cost, "ROC": views.roc}.get(view or "")
+            )
+        wait(lambda: lab.notice is not None)
+    finally:
+        window.close_without_asking()

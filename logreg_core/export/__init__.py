@@ -1,0 +1,1 @@
+"""Results to take away: predictions, tables, a script and a report."""

@@ -1,0 +1,67 @@
+"""Tables as CSV, in which no text of the user's can be taken for a formula."""
+
+from typing import BinaryIO
+
+import numpy as np
+import polars as pl
+
+from logreg_core.analysis.wording import FORMULA_START, PLAIN_FIGURE, model_names, pasteable
+from logreg_core.fitted import Fit
+from logreg_core.training.snapshot import Snapshot
+
+
+def write_csv(sheet: pl.DataFrame, file: BinaryIO) -> None:
+    texts = pl.col(pl.String)
+    is_formula = texts.str.contains(FORMULA_START) & ~texts.str.contains(PLAIN_FIGURE)
+    safe = sheet.with_columns(pl.when(is_formula).then("'" + texts).otherwise(texts).name.keep())
+    names = distinct([pasteable(name) for name in sheet.columns])
+    safe.fill_nan(None).rename(dict(zip(sheet.columns, names, strict=True))).write_csv(file)
+
+
+def distinct(names: list[str]) -> list[str]:
+    """A later column gives way to an earlier one of the same name."""
+    taken: dict[str, None] = {}
+    for name in names:
+        while name in taken:
+            name += " (2)"
+        taken[name] = None
+    return list(taken)
+
+
+def history_sheet(run: Snapshot) -> pl.DataFrame:
+    return pl.concat(
+        pl.DataFrame(
+            {
+                "model": [name] * len(curve.steps),
+                "step": curve.steps.astype(int),
+                "cost": curve.cost,
+                "test cost": curve.test_cost,
+                "lowest cost since the row above": curve.lowest,
+                "highest cost since the row above": curve.highest,
+            }
+        )
+        for name, curve in zip(model_names(run.problem), run.curves, strict=True)
+    )
+
+
+def coefficients_sheet(fit: Fit) -> pl.DataFrame:
+    """The run's own weights, and beside them the optimum's statistics where it has some."""
+    sheets, unknown = [], np.full(len(fit.terms), np.nan)
+    for model in fit.models:
+        own = [each for each in model.statistics.contrasts if each.positive == model.positive]
+        best = own[0] if own else None
+        odds = best.odds_ratios if best else [unknown] * 3
+        columns = {
+            "class": [model.positive] * len(fit.terms),
+            "term": fit.terms,
+            "coefficient": model.coefficients,
+            "theta as trained": model.theta,
+            "optimum against": [best.against if best else None] * len(fit.terms),
+            "optimum coefficient": best.coefficients if best else unknown,
+            "standard error": best.standard_errors if best else unknown,
+            "z": best.z if best else unknown,
+            "p": best.p if best else unknown,
+            **dict(zip(("odds ratio", "95% low", "95% high"), odds, strict=True)),
+        }
+        sheets.append(pl.DataFrame(columns, schema_overrides={"optimum against": pl.String}))
+    return pl.concat(sheets)

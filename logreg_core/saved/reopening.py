@@ -1,0 +1,217 @@
+"""File → Experiment."""
+
+import json
+import struct
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import pairwise
+from pathlib import Path
+from tokenize import TokenError
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logreg_core.data.problem import Problem
+from logreg_core.lessons import MOST_SCENES, Figure, Lesson, LessonScene, Outlook
+from logreg_core.live.frame import Race
+from logreg_core.live.setup import Setup
+from logreg_core.live.takes import MOST_PINS, Take
+from logreg_core.messages import InputError, quoted
+from logreg_core.saved.checking import among, count, number, of_type, require, text
+from logreg_core.saved.data_reader import DataReader, Json, problem_from
+from logreg_core.saved.experiment import (
+    FORMAT,
+    INDEX,
+    MAX_BYTES,
+    MAX_INDEX_BYTES,
+    VERSION,
+    Experiment,
+    SavedPin,
+)
+from logreg_core.settings import Settings
+from logreg_core.training.history import RECORDED_STEPS, History, history_for
+from logreg_core.training.recording import Checkpoint, Event, Jump, Moment, Recording, Retune
+from logreg_core.training.snapshot import Change
+
+_FAULTS = (
+    *(ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RuntimeError, EOFError),
+    *(zipfile.BadZipFile, zlib.error, struct.error, TokenError, SyntaxError, MemoryError, OSError),
+)
+
+
+class _Refused(InputError):
+    """For a reason other than damage."""
+
+
+@contextmanager
+def blaming_the_file(path: Path) -> Iterator[None]:
+    """Whatever does not fit together in here is damage."""
+    try:
+        yield
+    except _Refused:
+        raise
+    except _FAULTS:
+        raise _Refused(
+            f"Cannot open {quoted(path.name)}: it is damaged, or is not a saved experiment. "
+            "Try another copy."
+        ) from None
+
+
+def open_experiment(path: Path, report: Callable[[float], None] = lambda _: None) -> Experiment:
+    try:
+        file = path.open("rb")
+    except OSError as error:
+        raise InputError(f"Cannot open {quoted(str(path), 200)}: {error.strerror}.") from None
+    with file, blaming_the_file(path), zipfile.ZipFile(file) as archive:
+        size = sum(member.file_size for member in archive.infolist())
+        if size > MAX_BYTES or archive.getinfo(INDEX).file_size > MAX_INDEX_BYTES:
+            raise _Refused(
+                f"Cannot open {quoted(path.name)}: it unpacks to more than the limit of 4 GB of "
+                "data and 50 MB of text."
+            )
+        index = json.loads(archive.read(INDEX))
+        require(index["format"] == FORMAT and count(index["version"]) > 0)
+        if index["version"] > VERSION:
+            raise _Refused(
+                f"{quoted(path.name)} was saved by a newer LogReg Lab, in format "
+                f"{index['version']}. This one reads up to format {VERSION}, so update it."
+            )
+        return _Reader(archive, index, report).experiment()
+
+
+class _Reader:
+    def __init__(
+        self, archive: zipfile.ZipFile, index: Json, report: Callable[[float], None]
+    ) -> None:
+        self._archive, self._index, self._report = archive, index, report
+        self._unread = set(archive.namelist())
+        self._data = DataReader(index, self._array)
+        self._problems: dict[int, tuple[Setup, Problem]] = {}
+        self._runs: dict[int, Recording] = {}
+
+    def experiment(self) -> Experiment:
+        index = self._index
+        require(len(index["pins"]) <= 3 * MOST_PINS and len(index["scenes"]) <= MOST_SCENES)
+        take = self._take(index["take"])
+        return Experiment(
+            take=take,
+            outlook=_outlook(index["outlook"], take),
+            pins=tuple(map(self._pin, index["pins"])),
+            lesson=Lesson(text(index["title"]), tuple(map(self._scene, index["scenes"]))),
+            shelved=tuple(map(self._data.setup, index["shelved"])),
+        )
+
+    def _array(self, which: Any, kind: type, dimensions: int) -> NDArray[Any]:
+        self._unread.remove(name := f"{count(which)}.npy")  # each is used once, which bounds memory
+        self._report(0.8 * (1 - len(self._unread) / len(self._archive.filelist)))
+        with self._archive.open(name) as stream:
+            array: NDArray[Any] = np.lib.format.read_array(stream, allow_pickle=False)
+            require(array.ndim == dimensions and not stream.read(1))  # the end checks the CRC
+        return array.astype(kind, casting="equiv", order="C", copy=False)
+
+    def _pin(self, saved: Json) -> SavedPin:
+        take, verdicts = self._take(saved["take"]), tuple(map(text, saved["verdicts"]))
+        require(take.recording and len(verdicts) == take.recording.problem.models)
+        return SavedPin(
+            text(saved["name"]), count(saved["colour"]), verdicts, bool(saved["from_race"]), take
+        )
+
+    def _scene(self, saved: Json) -> LessonScene:
+        take, controls = self._take(saved["take"]), saved["controls"]
+        race: Race = {text(name): of_type(dict, rival) for name, rival in saved["race"].items()}
+        for rival in race.values():
+            require(len(race) < MOST_PINS and rival.keys() <= {"alpha", "optimizer"})
+            Settings(**{**vars(take.setup.settings), **rival})
+        return LessonScene(
+            take=take,
+            outlook=_outlook(saved["outlook"], take),
+            **{name: text(saved[name]) for name in ("caption", "question", "answer")},
+            controls=None if controls is None else tuple(map(text, controls)),
+            from_start=of_type(bool, saved["from_start"]),
+            race=race,
+            figures=tuple(Figure(*map(text, each)) for each in saved["figures"]),
+        )
+
+    def _take(self, saved: Json) -> Take:
+        setup, which = self._data.setup(saved), saved["run"]
+        if which is None:
+            return Take(setup)
+        run = among(self._index["runs"], which)
+        if run["problem"] not in self._problems:
+            coding = among(self._index["problems"], run["problem"])
+            self._problems[run["problem"]] = setup, problem_from(coding, setup)
+        first, problem = self._problems[run["problem"]]
+        require(first.table is setup.table and problem.task == setup.trained_task)
+        if which not in self._runs:
+            self._runs[which] = self._run(run, problem)
+        recording = self._runs[which]
+        require(not setup.settings.needs_new_run(recording.settings))
+        require(setup.start is None or setup.start.shape == recording.start.shape)
+        return Take(setup, recording)
+
+    def _run(self, saved: Json, problem: Problem) -> Recording:
+        numbers, events = (
+            self._array(saved["numbers"], float, 2),
+            tuple(map(self._event, saved["events"])),
+        )
+        *moments, present = (
+            self._moment(each, row, problem, len(events))
+            for each, row in zip(saved["moments"], numbers, strict=True)
+        )
+        records, path = (
+            self._array(saved["records"], float, 3),
+            self._array(saved["path"], float, 3),
+        )
+        history = History(records, path, history_for(problem.models, path.shape[2]).stride)
+        run = Recording(problem, events, tuple(moments), present, history)
+
+        # The compiled loop trusts these, and would otherwise write outside its arrays.
+        steps = np.array([run.steps_at(each) for each in (*moments, present)])
+        require(steps.shape[1] == problem.models == len(records) == len(path))
+        require(np.all((steps >= 0) & (steps < RECORDED_STEPS[-2])) and moments[0].tick == 0)
+        require(path.shape[2] * problem.models == run.theta.size and np.isfinite(run.theta).all())
+        require(all(a.tick <= b.tick for group in (events, moments) for a, b in pairwise(group)))
+        for each in (*events, *(moment.checkpoint for moment in (*moments, present))):
+            if isinstance(each, Jump):
+                require((each.theta.shape, len(each.models)) == (run.theta.shape, problem.models))
+            else:
+                require(not each.settings.needs_new_run(run.settings))
+        return run
+
+    def _event(self, saved: Json) -> Event:
+        tick = count(saved["tick"])
+        if "theta" in saved:
+            return Jump(
+                tick, self._array(saved["theta"], float, 2), np.array(saved["models"], bool)
+            )
+        return Retune(tick, among(self._data.settings, saved["settings"]))
+
+    def _moment(self, saved: Json, numbers: NDArray[Any], problem: Problem, events: int) -> Moment:
+        changes = tuple(
+            Change(
+                each["setting"],
+                each["value"] and number(each["value"]),
+                tuple(map(count, each["steps"])),
+            )
+            for each in saved["changes"]
+        )
+        for change in changes:
+            require(
+                change.setting in ("alpha", "epsilon", "jump")
+                and len(change.steps) == problem.models
+            )
+        checkpoint = Checkpoint(numbers, among(self._data.settings, saved["settings"]), changes)
+        return Moment(count(saved["tick"]), count(saved["events_taken"], events + 1), checkpoint)
+
+
+def _outlook(saved: Json, take: Take) -> Outlook:
+    width = len(take.setup.table.columns)
+    return Outlook(
+        **{name: text(saved[name]) for name in ("view", "panel", "pace", "tool")},
+        ticked=tuple(map(text, saved["ticked"])),
+        score=None if saved["score"] is None else count(saved["score"]),
+        slice={count(n, width): number(value) for n, value in saved["slice"]},
+    )

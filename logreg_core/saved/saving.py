@@ -1,0 +1,235 @@
+"""Experiment → file: a zip of one JSON index and plain .npy arrays. See docs/saving.md."""
+
+import json
+import zipfile
+from collections.abc import Callable, Hashable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logreg_core.data.edits import with_split_held
+from logreg_core.data.problem import Problem
+from logreg_core.data.table import Column, Table
+from logreg_core.data.task import Task
+from logreg_core.lessons import LessonScene, Outlook
+from logreg_core.live.setup import Setup
+from logreg_core.live.takes import Take
+from logreg_core.messages import InputError, listed, quoted
+from logreg_core.saved.experiment import (
+    FORMAT,
+    INDEX,
+    MAX_BYTES,
+    MAX_INDEX_BYTES,
+    VERSION,
+    Experiment,
+)
+from logreg_core.saved.writing import whole_file
+from logreg_core.settings import Settings
+from logreg_core.training.recording import Event, Jump, Moment, Recording
+
+Json = dict[str, Any]
+Thing = TypeVar("Thing", bound=Hashable)
+_MOST_MOMENTS, _MOMENT_BYTES = 400, 8 * 10**6
+_WORTH_COMPRESSING = (
+    10**6
+)  # bytes; a larger array is measurements, which are slow and barely shrink
+
+
+def save_experiment(experiment: Experiment, path: Path) -> None:
+    writer = _Writer(experiment)
+    index = json.dumps(writer.index(), allow_nan=False).encode()
+    if (
+        len(index) > MAX_INDEX_BYTES
+        or sum(each.nbytes for each in writer.arrays) > 0.99 * MAX_BYTES
+    ):
+        raise InputError("This is more than the 4 GB that a saved file can hold. Remove some runs.")
+    with whole_file(path) as file, zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(zipfile.ZipInfo(INDEX), index, zipfile.ZIP_DEFLATED)
+        for n, array in enumerate(writer.arrays):
+            member = zipfile.ZipInfo(f"{n}.npy")
+            member.compress_type = zipfile.ZIP_DEFLATED * (array.nbytes < _WORTH_COMPRESSING)
+            with archive.open(member, "w") as stream:
+                np.save(stream, array, allow_pickle=False)
+
+
+def what_is_saved(experiment: Experiment) -> str:
+    """Which data goes into the file and which stays out, to know before sharing it."""
+    tables, kept = experiment.tables, _kept_columns(experiment)
+    names = dict.fromkeys(quoted(table.name) for table in tables)
+    ignored = dict.fromkeys(
+        quoted(column.name)
+        for table in tables
+        for n, column in enumerate(table.columns)
+        if n not in kept[table]
+    )
+    without = f", without the ignored column{'s' * (len(ignored) > 1)} {listed(ignored, 30)}"
+    return f"It holds the rows of {listed(names, 30)}{without * bool(ignored)}."
+
+
+def _kept_columns(experiment: Experiment) -> dict[Table, dict[int, int]]:
+    """For each table, the place of each column that is saved among those that are."""
+    used: dict[Table, set[int | None]] = {table: set() for table in experiment.tables}
+    for setup in (take.setup for take in experiment.takes):
+        used[setup.table] |= {setup.task.target, *setup.task.features, *(setup.axes or ())}
+    kept = {}
+    for table, in_use in used.items():
+        wanted = (n for n, each in enumerate(table.columns) if n in in_use or not each.left_out)
+        with_sources = {each for n in wanted for each in (n, *table.sources_of(n))}
+        kept[table] = {n: place for place, n in enumerate(sorted(with_sources))}
+    return kept
+
+
+class _Writer:
+    """What several takes share is written once, in a list, and referred to by its place there."""
+
+    def __init__(self, experiment: Experiment) -> None:
+        self.arrays: list[NDArray[Any]] = []
+        self._experiment, self._kept = experiment, _kept_columns(experiment)
+        self._lists: dict[str, list[Json]] = {
+            name: [] for name in ("columns", "tables", "settings", "problems", "runs")
+        }
+        self._places: dict[Hashable, int] = {}
+
+    def index(self) -> Json:
+        experiment = self._experiment
+        pins = [{**vars(pin), "take": self._take(pin.take)} for pin in experiment.pins]
+        return {
+            "format": FORMAT,
+            "version": VERSION,
+            "take": self._take(experiment.take),
+            "outlook": self._outlook(experiment.outlook, experiment.take),
+            "pins": pins,
+            "title": experiment.lesson.title,
+            "scenes": [self._scene(scene) for scene in experiment.lesson.scenes],
+            "shelved": [self._take(Take(setup)) for setup in experiment.shelved],
+            **self._lists,
+        }
+
+    def _listed(self, name: str, thing: Hashable, describe: Callable[[], Json]) -> int:
+        if thing not in self._places:
+            self._lists[name].append(describe())
+            self._places[thing] = len(self._lists[name]) - 1
+        return self._places[thing]
+
+    def _array(self, array: NDArray[Any]) -> int:
+        self.arrays.append(array)
+        return len(self.arrays) - 1
+
+    def _settings(self, settings: Settings) -> int:
+        return self._listed("settings", settings, lambda: asdict(settings))
+
+    def _scene(self, scene: LessonScene) -> Json:
+        return {
+            **vars(scene),
+            "take": self._take(scene.take),
+            "outlook": self._outlook(scene.outlook, scene.take),
+        }
+
+    def _outlook(self, outlook: Outlook, take: Take) -> Json:
+        at = self._kept[take.setup.table]
+        return {**vars(outlook), "slice": [[at[n], value] for n, value in outlook.slice.items()]}
+
+    def _take(self, take: Take) -> Json:
+        setup, run = take.setup, take.recording
+        at = self._kept[setup.table]
+        return {
+            "table": self._listed("tables", setup.table, lambda: self._table(setup.table)),
+            "task": _task(setup.task, at),
+            "settings": self._settings(setup.settings),
+            "axes": setup.axes and [None if n is None else at[n] for n in setup.axes],
+            "on_pair": setup.on_pair,
+            "start": None if setup.start is None else self._array(setup.start),
+            "run": run and self._listed("runs", run, lambda: self._run(run, setup)),
+        }
+
+    def _table(self, table: Table) -> Json:
+        at, held = self._kept[table], table
+        # Another version of NumPy might draw other test rows from the same seed.
+        for setup in (take.setup for take in self._experiment.takes if take.setup.table is table):
+            held = with_split_held(held, setup.task, setup.settings)
+        pair = table.first_pair
+        return {
+            "name": table.name,
+            "file_name": table.file_name,
+            "columns": [self._column(table.columns[n], at) for n in at],
+            "target": None if table.target is None else at.get(table.target),
+            "first_pair": [at[n] for n in pair] if pair and at.keys() >= set(pair) else None,
+            "is_edited": table.is_edited,
+            "is_canvas": table.is_canvas,
+            "splits": [
+                {**key._asdict(), "target": at[key.target], "is_test": self._array(is_test)}
+                for key, is_test in held.held_splits.items()
+                if key.target in at
+            ],
+        }
+
+    def _column(self, column: Column, at: dict[int, int]) -> int:
+        formula = column.formula
+        sources = tuple(at[n] for n in formula.sources) if formula else ()
+
+        def describe() -> Json:
+            return {
+                **{
+                    name: getattr(column, name)
+                    for name in ("name", "kind", "unit", "left_out", "extent")
+                },
+                "values": self._array(column.values),
+                "levels": list(column.levels),
+                "formula": formula and [formula.operation, sources],
+                "as_written": column.as_written and self._column(column.as_written, at),
+            }
+
+        return self._listed("columns", (column, sources), describe)
+
+    def _problem(self, problem: Problem, setup: Setup) -> Json:
+        at = self._kept[setup.table]
+        factors = [term.powers[0][0] for term in problem.terms if term.is_linear]
+        place = {factor: n for n, factor in enumerate(factors)}
+        return {
+            "factors": [{**vars(factor), "feature": at[factor.feature]} for factor in factors],
+            "products": [
+                {**vars(term), "powers": [[place[factor], power] for factor, power in term.powers]}
+                for term in problem.terms
+                if not term.is_linear
+            ],
+            "fills": [[at[feature], value] for feature, value in problem.fills.items()],
+        }
+
+    def _run(self, run: Recording, setup: Setup) -> Json:
+        most = max(2, min(_MOST_MOMENTS, _MOMENT_BYTES // run.present.checkpoint.numbers.nbytes))
+        spread = np.linspace(0, len(run.moments) - 1, min(most, len(run.moments))).round()
+        moments = [*(run.moments[int(n)] for n in spread), run.present]
+        return {
+            "problem": self._listed(
+                "problems", run.problem, lambda: self._problem(run.problem, setup)
+            ),
+            "events": [self._event(event) for event in run.events],
+            "moments": [self._moment(moment) for moment in moments],
+            "numbers": self._array(np.array([each.checkpoint.numbers for each in moments])),
+            "records": self._array(run.history.records.copy()),
+            "path": self._array(run.history.path.copy()),
+        }
+
+    def _event(self, event: Event) -> Json:
+        if isinstance(event, Jump):
+            return {
+                "tick": event.tick,
+                "theta": self._array(event.theta),
+                "models": event.models.tolist(),
+            }
+        return {"tick": event.tick, "settings": self._settings(event.settings)}
+
+    def _moment(self, moment: Moment) -> Json:
+        return {
+            "tick": moment.tick,
+            "events_taken": moment.events_taken,
+            "settings": self._settings(moment.checkpoint.settings),
+            "changes": [vars(change) for change in moment.checkpoint.changes],
+        }
+
+
+def _task(task: Task, at: dict[int, int]) -> Json:
+    return {**vars(task), "target": at[task.target], "features": [at[n] for n in task.features]}

@@ -1,0 +1,237 @@
+"""Every scene of every lesson is played by keyboard, and held to what its words claim."""
+
+import numpy as np
+import pytest
+
+from logreg_core.analysis.scores import row_loss, scores_of
+from logreg_core.lessons import built_in_lessons
+from logreg_core.live.pace import UNLIMITED
+from logreg_core.training.timeline import Timeline
+from tests.app.user import CTRL, Key
+
+
+class Played:
+    """One scene, at its start and at its end."""
+
+    def __init__(self, user):
+        self.first = user.snapshot
+        user.lab.playback.set_pace(UNLIMITED)
+        user.press(Key.Key_Space)
+        user.wait(lambda: user.lab.activity == "finished")
+        user.settle()
+        lead, self.best = user.lab.frame.lead, user.lab.answers.optimum
+        self.run, self.evaluation, self.model = (
+            lead.snapshot,
+            lead.evaluation,
+            lead.evaluation.model,
+        )
+        self.verdicts, self.rivals = user.lab.pins.current.verdicts, user.lab.frame.rivals
+        self.cost, self.curve = self.run.costs[-1], self.run.curves[-1]
+        self.path = self.run.path(0, list(range(self.run.theta.shape[1])))
+        self.labels = self.run.problem.labels
+        self.figures = user.window.lesson.figures.text()
+        self.is_converged = self.verdicts == ("converged",)
+
+    def rises(self):
+        return np.count_nonzero(np.diff(self.curve.cost) > 1e-9)
+
+    def stretch(self):
+        """Of the bowl at the start: its length over its width."""
+        rows = self.run.problem.train
+        return np.linalg.cond(rows.x[0, :, : rows.rows])
+
+
+def from_a_line(one, two, three):
+    assert not one.first.theta.any()
+    intercept, slope = one.model.coefficients[0]
+    assert 1.6 < -intercept / slope < 1.7
+    z = scores_of(two.model, 0).z
+    assert z[two.labels == 1].mean() > 0 > z[two.labels == 0].mean()
+    assert 0 < np.count_nonzero((z >= 0) != two.labels) < 10
+    assert (three.run.theta.shape, three.run.problem.is_curved) == ((1, 3), False)
+
+
+def what_the_cost_punishes(one, two, three):
+    assert one.first.costs[0] == pytest.approx(0.693, abs=5e-4)
+    z = scores_of(one.model, 0).z
+    losses, is_wrong = row_loss(z, one.labels == 1), (z >= 0) != one.labels
+    assert is_wrong.sum() < 10
+    assert losses[is_wrong].sum() > losses[~is_wrong].sum()
+    assert two.first.costs[0] > 10 * np.log(2)
+    np.testing.assert_allclose(two.run.theta, one.run.theta, atol=0.01)
+    assert three.is_converged
+
+
+def one_step(one, two):
+    assert one.first.gradient[0] == pytest.approx([0.5, 3.5, 1.375, 2.9, 0.95], abs=1e-4)
+    assert (one.path[1] - one.path[0]).argmin() == 1
+    assert scores_of(type(one.model)(one.run.problem, one.first.theta), 0).z.min() > 10
+    assert (two.path[1] == 0).tolist() == [True, False, False, False, False]
+
+
+def the_learning_rate(small, right, large, race):
+    assert [each.run.step for each in (small, right, large, race)] == [1000] * 4
+    assert np.linalg.norm(small.run.theta) < np.linalg.norm(small.best.theta) / 10
+    assert np.diff(small.curve.cost).max() < 0
+    assert (right.is_converged, right.rises()) == (True, 0)
+    moves = np.linalg.norm(np.diff(right.path[:500], axis=0), axis=1)
+    assert moves[-1] < moves[0] / 100
+    assert (large.verdicts, large.rises() > 50) == (("unstable",), True)
+    assert len(race.rivals) == 3
+    assert all(race.cost < each.snapshot.costs[0] for each in race.rivals.values())
+
+
+def what_epsilon_stops(loose, tight, tiny):
+    assert {each.run.stopped for each in (loose, tight, tiny)} == {("epsilon",)}
+    assert (loose.run.step < 100, loose.verdicts) == (True, ("short",))
+    assert (tight.run.step < 50 * loose.run.step, tight.is_converged) == (True, True)
+    assert (tiny.run.step, tiny.verdicts) == (1, ("short",))
+
+
+def why_scale(raw, scaled):
+    moves = np.diff(raw.path[:, 1])
+    assert np.count_nonzero(moves[1:] * moves[:-1] < 0) > 8
+    assert np.linalg.norm(raw.run.theta) < np.linalg.norm(raw.best.theta) / 2
+    assert raw.stretch() > 5 * scaled.stretch()
+    assert (scaled.is_converged, scaled.rises()) == (True, 0)
+    assert scaled.best.costs == pytest.approx(raw.best.costs)
+
+
+def one_vs_rest(four, two):
+    assert four.run.stopped == ("epsilon",) * 3
+    assert four.run.steps[0] < four.run.steps[1] < four.run.steps[2]
+    assert four.verdicts == ("separable", "short", "short")
+    assert f"3,545 and 9,090.   This run: {four.run.steps[0]:,}, " in four.figures
+    assert np.argmax(two.run.costs) == 1
+
+
+def a_million_steps(long, again, penalised):
+    early = Timeline(long.run.problem, long.run.settings)
+    early.move_towards(100)
+    z = scores_of(type(long.model)(long.run.problem, early.run.theta), 0).z
+    assert np.array_equal(z >= 0, long.labels)
+    assert np.diff(np.linalg.norm(long.path[-100:], axis=1)).min() > 0
+    assert long.run.theta[0] == pytest.approx([-10.81, -2.37, 5.56, -10.29, -9.65], abs=0.8)
+    assert (again.best.separable, again.run.step, again.cost < 1e-5) == ((True,), 10**6, True)
+    assert (penalised.run.step < 1000, penalised.is_converged) == (True, True)
+    assert penalised.evaluation.test.accuracy == 1
+
+
+def versicolor(line, curve):
+    assert (line.evaluation.train.accuracy <= 2 / 3, line.is_converged) == (True, True)
+    assert curve.evaluation.train.accuracy > 0.95
+
+
+def overfitting(free, held, crushed):
+    assert (free.run.theta.size, free.run.problem.train.rows, free.rises()) == (28, 30, 0)
+    assert free.curve.test_cost.min() < 0.6 < np.log(2) < free.curve.test_cost[-1]
+    assert held.curve.test_cost[-1] < 0.5
+    assert held.evaluation.test.right > free.evaluation.test.right
+    assert held.evaluation.train.right < free.evaluation.train.right
+    assert (np.abs(crushed.run.theta).max() < 0.05, crushed.curve.test_cost[-1] > 0.6) == (
+        True,
+        True,
+    )
+
+
+def thresholds(usual, low, roc):
+    test = usual.evaluation.test
+    assert (test.counts[1].sum(), test.counts[1, 1] < 5) == (20, True)
+    assert test.accuracy == pytest.approx(0.95, abs=0.01)
+    assert usual.evaluation.baseline(test).accuracy == 0.95
+    (_, false_alarms), (_, caught) = low.evaluation.test.counts
+    assert (caught > 15, 24 < false_alarms < 100) == (True, True)
+    assert low.evaluation.test.accuracy < test.accuracy
+    np.testing.assert_array_equal(roc.run.theta, low.run.theta)
+
+
+CLAIMS = [
+    from_a_line, what_the_cost_punishes, one_step, the_learning_rate, what_epsilon_stops, why_scale,
+    one_vs_rest, a_million_steps, versicolor, overfitting, thresholds,
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("title", "check"), list(zip(built_in_lessons(), CLAIMS, strict=True)))
+def test_each_scene_does_what_it_says(user, title, check):
+    written, scenes, bar = built_in_lessons()[title]["scenes"], [], user.window.lesson
+    user.menu(title)
+    for scene in written:
+        user.settle()
+        assert (bar.caption.text(), bar.prompt.text()) == (scene["caption"], scene["question"])
+        scenes.append(Played(user))
+        assert bar.prompt.text().endswith(scene["answer"])
+        user.press(Key.Key_PageDown)
+    check(*scenes)
+
+
+def test_a_scene_hides_controls_and_its_settings_do_not_outlast_it(user):
+    user.type("Step limit", "777")
+    user.menu("What ε stops")
+    assert (user.has("Stop below ε"), user.has("Step limit"), user.has("Data")) == (
+        True,
+        False,
+        False,
+    )
+    user.click("All controls")
+    user.choose("Data", "Iris")
+    user.settle()
+    assert (user.snapshot.rule, user.window.lesson.isVisible()) == ((1, 1e-5, 777), False)
+
+
+def test_presenting_is_larger_and_barer_and_escape_puts_all_back(user):
+    def look():
+        return user.window.isFullScreen(), user.has("Pin run"), user.has("Data")
+
+    size, widths = user.window.size(), user.window.views.sizes()
+    user.window.presenting.screen_size = lambda: type(size)(1920, 1080)
+    small = user.window.lesson.caption.fontMetrics().height()
+    user.press(Key.Key_F11)
+    assert look() == (True, False, False)
+    assert user.window.lesson.caption.fontMetrics().height() > 1.5 * small
+    user.menu("Why scale")
+    user.press(Key.Key_PageDown)
+    user.press(Key.Key_PageUp)
+    assert "1 of 2" in user.window.lesson.title.text()
+    user.press(Key.Key_Space)
+    user.wait(lambda: user.lab.frame and user.snapshot.step > 0)
+    user.press(Key.Key_Escape)
+    user.click("Close lesson")
+    user.wait(lambda: (user.window.size(), user.window.views.sizes()) == (size, widths))
+    assert look() == (False, True, True)
+
+
+def test_help_lists_the_keys_for_presenting(user):
+    user.press(Key.Key_F1)
+    listed = [each.text() for each in user.dialog().findChildren(type(user.window.lesson.title))]
+    assert {"F11", "PgDown", "PgUp", "Esc", "Space"} <= set(listed)
+
+
+def test_a_teacher_adds_captions_orders_and_saves_scenes_and_the_class_opens_them(launch, tmp_path):
+    teacher = launch()
+    teacher.train_for(25)
+    trained = teacher.snapshot.theta
+    teacher.press(Key.Key_K, CTRL)
+    teacher.type("Caption", "Iris <b>& co")
+    teacher.choose("Data", "Moons")
+    teacher.show("Sigmoid")
+    teacher.click("Add the window's state")
+    teacher.type("Caption", "Moons")
+    teacher.click("Show only these controls")
+    for name in ("Remove", "Put back", "Up", "Save"):
+        teacher.click(name)
+    teacher.give_file(tmp_path / "demo")
+    teacher.window.close()
+
+    student = launch()
+    student.window.files.open(tmp_path / "demo.logreg")
+    student.settle()
+    student.press(Key.Key_PageDown)
+    assert student.window.lesson.caption.text() == "Moons"
+    assert (student.window.views.sigmoid.isVisible(), student.has("Learning rate α")) == (
+        True,
+        False,
+    )
+    student.press(Key.Key_PageDown)
+    student.settle()
+    assert student.window.lesson.caption.text() == "Iris <b>& co"
+    np.testing.assert_array_equal(student.snapshot.theta, trained)

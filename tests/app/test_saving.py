@@ -1,0 +1,191 @@
+import csv
+import shutil
+import subprocess
+import sys
+import xml.etree.ElementTree as ElementTree
+
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QGuiApplication
+
+from tests.app.user import CTRL, Key
+from tests.examples import columns_of, noisy_classes, write_csv
+
+
+def add_a_point(user):
+    user.press(Key.Key_A)
+    user.settle()
+    user.click_on(user.window.views.boundary.plot, (100, 100))
+    user.settle()
+
+
+def test_all_the_work_comes_back_in_another_window_without_the_source(launch, tmp_path):
+    columns = {"name": [f"person {n}" for n in range(60)], **columns_of(*noisy_classes(60))}
+    source = write_csv(tmp_path / "own.csv", columns)
+    user = launch()
+    user.open(source)
+    user.train_for(20)
+    user.click("Pin run")
+    add_a_point(user)
+    user.wait(lambda: user.lab.activity == "finished")
+    user.type("Learning rate α", "0.3")
+    user.train_for(50)
+    user.show("Landscape")
+    before, pinned = user.snapshot, user.lab.pins.kept[0].progress.snapshot
+    user.press(Key.Key_S, CTRL)
+    user.give_file(tmp_path / "work.logreg")
+    assert 'without the ignored column "name"' in user.message
+    assert user.window.close()
+    source.unlink()
+
+    other = launch()
+    other.press(Key.Key_O, CTRL)
+    other.give_file(tmp_path / "work.logreg")
+    after = other.snapshot
+    np.testing.assert_array_equal(after.theta, before.theta)
+    np.testing.assert_array_equal(after.curves[0].cost, before.curves[0].cost)
+    np.testing.assert_array_equal(other.lab.pins.kept[0].progress.snapshot.theta, pinned.theta)
+    assert (after.changes, after.problem.table.rows) == (before.changes, 61)
+    assert other.window.views.landscape.isVisible()
+    other.lab.playback.seek(7)
+    other.settle()
+    np.testing.assert_array_equal(other.snapshot.theta[0], before.path(0, [0, 1, 2])[7])
+    other.choose("Feature on the y axis", "x3")
+    other.train_for(5)
+
+
+def test_closing_with_unsaved_points_asks_even_when_other_data_is_on_show(user, tmp_path):
+    add_a_point(user)
+    user.choose("Data", "Wine")
+    user.settle()
+    user.press(Key.Key_Q, CTRL)
+    user.answer("Cancel")
+    assert user.window.isVisible()
+    user.window.close()
+    user.answer("Save")
+    user.give_file(tmp_path / "kept")
+    user.wait(lambda: not user.window.isVisible())
+    assert (tmp_path / "kept.logreg").exists()
+
+
+def test_a_copy_is_offered_after_a_crash_but_not_after_a_clean_exit_or_while_in_use(
+    launch, tmp_path
+):
+    first = launch()
+    add_a_point(first)
+    first.window.recovery.keep_up()
+    first.settle()
+    (copy,) = tmp_path.rglob("*.logreg")
+    assert first.window.recovery.claim_one_left_behind() is None
+    beside = launch()
+    assert beside.window.recovery.claim_one_left_behind() is None
+    beside.window.close()
+    shutil.copy(copy, tmp_path / "crashed")
+    first.window.close()
+    first.answer("Discard")
+    assert list(copy.parent.iterdir()) == []
+
+    shutil.move(tmp_path / "crashed", copy)
+    second = launch()
+    second.answer("Restore")
+    assert second.lab.scene.setup.table.rows == 151
+    assert second.window.document.unsaved == ["edited points"]
+
+
+def test_a_damaged_file_is_refused_and_the_work_stays(user, tmp_path):
+    user.train_for(9)
+    (tmp_path / "bad.logreg").write_bytes(b"PK\3\4 nothing")
+    user.window.files.open(tmp_path / "bad.logreg")
+    user.settle()
+    assert ("damaged" in user.message, user.snapshot.step) == (True, 9)
+
+
+def test_the_layout_and_theme_are_remembered(launch):
+    first = launch(size=(790, 610))
+    first.window.views.right.setSizes([200, 300])
+    first.menu("Dark theme")
+    height, sizes = first.window.height(), first.window.views.right.sizes()
+    first.window.close()
+    second = launch(size=None).window
+    assert (second.height(), second.views.right.sizes()) == (height, sizes)
+    assert second.palette().window().color().lightness() < 60
+
+
+def test_pictures_keep_the_users_text_as_text_and_replace_only_after_asking(user, tmp_path):
+    values, labels = noisy_classes(40, 2)
+    names = np.array(["<script>x</script>", "R&D"])[labels]
+    user.open(
+        write_csv(tmp_path / "own.csv", {"<b>a": values[:, 0], "b": values[:, 1], "y": names})
+    )
+    user.train_for(20)
+    for name in ("plot.svg", "plot.pdf", "plot"):
+        user.press(Key.Key_E, CTRL)
+        user.give_file(tmp_path / name)
+    drawing = ElementTree.parse(tmp_path / "plot.svg")
+    assert {"<b>a", "<script>x</script>", "R&D (positive)"} <= {
+        each.text for each in drawing.iter()
+    }
+    assert not [each for each in drawing.iter() if each.tag.endswith("script")]
+    assert (tmp_path / "plot.pdf").read_bytes().startswith(b"%PDF")
+    with Image.open(tmp_path / "plot.png") as picture:
+        assert (0, 114, 178) in [colour for _, colour in picture.convert("RGB").getcolors(10**7)]
+
+    before = (tmp_path / "plot.png").read_bytes()
+    for answer in ("Cancel", "Replace"):
+        assert (tmp_path / "plot.png").read_bytes() == before
+        user.menu("Cost plot as a picture")
+        user.give_file(tmp_path / "plot.png")
+        user.answer(answer)
+    assert (tmp_path / "plot.png").read_bytes() != before
+    user.menu("Copy this view")
+    assert (
+        QGuiApplication.clipboard().image().size().expandedTo(QSize(1000, 1000))
+        == QGuiApplication.clipboard().image().size()
+    )
+
+
+def test_predictions_go_to_a_new_file_and_never_over_the_source_or_the_rows_scored(user, tmp_path):
+    source = write_csv(tmp_path / "own.csv", columns_of(*noisy_classes(40, 2)))
+    written, new = source.read_bytes(), tmp_path / "new.csv"
+    new.write_text("x2,x1\n1,2\n,3\n")
+    user.open(source)
+    user.train_for(20)
+    for target in (source, new, tmp_path / "out.csv"):
+        user.menu("Predictions for a new file")
+        user.give_file(new)
+        user.give_file(target)
+        assert ("where the data came from" in user.message) == (target.name != "out.csv")
+    assert "1 row of 2 got no prediction" in user.message
+    notes = [row["note"] for row in csv.DictReader((tmp_path / "out.csv").read_text().splitlines())]
+    assert (notes, source.read_bytes()) == (["", "no value for x2"], written)
+
+
+@pytest.mark.parametrize("cancel", [False, True])
+def test_the_gif_goes_through_the_run_and_leaves_it_where_it_was(user, tmp_path, cancel):
+    user.train_for(6)
+    user.press(Key.Key_Left, CTRL)
+    user.settle()
+    user.menu("The run as a GIF")
+    user.give_file(tmp_path / "run.gif")
+    if cancel:
+        user.wait(lambda: user.snapshot.step == 1)
+        user.qtbot.keyClick(user.dialog(), Key.Key_Escape)
+    else:
+        user.wait(lambda: "Wrote" in user.message)
+    user.settle()
+    assert (user.snapshot.step, (tmp_path / "run.gif").exists()) == (5, not cancel)
+    if not cancel:
+        with Image.open(tmp_path / "run.gif") as gif:
+            assert gif.n_frames == 7
+
+
+def test_the_command_trains_and_exports_with_no_screen_and_needs_force_to_replace(tmp_path):
+    out = tmp_path / "cost.svg"
+    command = [sys.executable, "-m", "app.launch", "moons", "--export", str(out), "--view", "cost"]
+    assert subprocess.run(command, capture_output=True).returncode == 0
+    assert "Moons, step 0" not in out.read_text()
+    assert "The cost at each step" in out.read_text()
+    again = subprocess.run(command, capture_output=True, text=True)
+    assert (again.returncode, "--force" in again.stderr, again.stderr.count("\n")) == (2, True, 1)
