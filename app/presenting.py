@@ -97,4 +97,4 @@ class Presenting(QObject):
         right = min(round((0.42 if has_panel else 0.36) * screen.width()), round(400 * self.zoom))
         views.setSizes([screen.width() - right, right])
         self._sidebar.setFixedHeight(min(self._sidebar.needed_height, screen.height() // 3))
-        views.right.setSizes([0, screen.height() * 2 // 5, screen.height() * 3 // 5])
+        views.right.setSizes([0, screen.height() * 9 // 20, screen.height() * 11 // 20])

@@ -5,7 +5,8 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def test_the_python_examples_run(capsys):
+def test_the_python_examples_run(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     text = "".join(page.read_text(encoding="utf-8") for page in PAGES)
     for example in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
         exec(example, {})

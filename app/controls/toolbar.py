@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QSlider
 
 from app.controls.timeline import TimelineSlider
 from app.state.lab import Lab
 from app.text import label
-from app.theme import icon_path
+from app.theme import icon_path, theme
 from app.view import View
 from app.widgets import as_wide_as, aside, button, column, described, holding, move_quietly, row
 from logreg_core.live.pace import AUTO, PACES
@@ -65,6 +65,9 @@ class Toolbar(View):
         )
         self.setLayout(column(holding(bar, "toolbar")))
         self._shown = ""
+
+    def show_scene(self) -> None:
+        self.train.setIconSize(QSize(16, 16) * theme().zoom)
 
     def show_frame(self) -> None:
         activity, frame = self.lab.activity, self.lab.frame

@@ -78,7 +78,7 @@ class ConfusionTable(QTableView):
         self._counts.names, self._counts.counts = names, None
         self._counts.endResetModel()
         widest = max(self.fontMetrics().horizontalAdvance(shortened(name, 14)) for name in names)
-        self.verticalHeader().setFixedWidth(widest + 20)
+        self.verticalHeader().setFixedWidth(widest + round(20 * theme().zoom))
         self.verticalHeader().setDefaultSectionSize(line := round(_ROW_HEIGHT * theme().zoom))
         rows = line * min(len(names), _ROWS_IN_SIGHT)
         scroll_bar = 10 * (len(names) > 3)

@@ -24,6 +24,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
 
     def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
         upright = self.orientation == "left"
+        pixels = self.height() if upright else self.width()  # as they are before any zoom
         if self._levels is None:
             ticks = even_ticks(low, high, max(4.5, pixels / (50 if upright else 60)))
         else:

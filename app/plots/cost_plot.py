@@ -207,7 +207,7 @@ class CostPlot(Canvas):
         if self.with_test:
             points = self.pixels_of(curve.steps[records], curve.test_cost[records])
             points = points[np.isfinite(points[:, 1])]
-            painter.setPen(QPen(colour, 1, Qt.PenStyle.DashLine))
+            painter.setPen(QPen(colour, theme().boldness ** 2, Qt.PenStyle.DashLine))
             painter.drawPolyline(QPolygonF([QPointF(*point) for point in points.tolist()]))
 
     def _draw_ends(self, painter: QPainter, snapshot: Snapshot, levels: list[int]) -> None:

@@ -68,7 +68,8 @@ class Tags:
 
     def write_all(self, tags: Iterable[tuple[str, Matrix, QColor | str]]) -> None:
         """From the lowest up, so that those which have to move stay in order."""
-        for tag in sorted(tags, key=lambda each: -each[1][1]):
+        distinct = {(text, *at.round()): (text, at, colour) for text, at, colour in tags}
+        for tag in sorted(distinct.values(), key=lambda each: -each[1][1]):
             self.write(*tag)
 
     def write(self, text: str, at: Matrix, colour: QColor | str, must: bool = True) -> None:

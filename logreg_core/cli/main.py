@@ -42,4 +42,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 130
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         sys.stdout = io.StringIO()
+    except OSError as error:  # files have messages of their own, so this is standard output
+        sys.stdout = io.StringIO()
+        tell([f"Cannot write the output: {error.strerror}."])
+        return 2
     return 0

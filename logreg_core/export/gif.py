@@ -25,7 +25,11 @@ def write_gif(pictures: Sequence[Picture], path: Path, report: Callable[[float],
     some = pictures[:: -1 - len(pictures) // _PALETTE_FROM]
     width, height = pictures[0].size
     strip = Picture((width, height * len(some)), b"".join(each.pixels for each in some))
-    palette = image_of(strip).quantize(255, Image.Quantize.MAXCOVERAGE)
+    # The commonest colours keep the shading smooth, and the most unlike keep the markers true.
+    ways = (190, Image.Quantize.MEDIANCUT), (64, Image.Quantize.MAXCOVERAGE)
+    palettes = (image_of(strip).quantize(*way).getpalette() or [] for way in ways)
+    palette = Image.new("P", (1, 1))
+    palette.putpalette([part for colours in palettes for part in colours])
     frames = []
     for n, picture in enumerate(pictures):
         report(n / len(pictures))

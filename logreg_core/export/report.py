@@ -12,7 +12,7 @@ from logreg_core.analysis.statistics_text import (
     rows_described,
     table_of,
 )
-from logreg_core.analysis.wording import model_names, why_stopped
+from logreg_core.analysis.wording import model_names, subjects, why_stopped
 from logreg_core.data.summary import about_values
 from logreg_core.export.charts import MOST_POINTS, boundary_chart, cost_chart, marker
 from logreg_core.fitted import Fit
@@ -68,10 +68,11 @@ def _table(headings: Sequence[str], rows: Iterable[Sequence[str]], words: bool =
 
 def _verdicts(fit: Fit) -> str:
     run = fit.snapshot
+    names = subjects(fit.problem) if fit.problem.models > 1 else ["The model"]
     lines = [
-        f"{name}: {why_stopped(stopped or 'user', steps)}. {verdict.sentence}"
+        f"{name} {why_stopped(stopped or 'user', steps)}. {verdict.sentence}"
         for name, stopped, steps, verdict in zip(
-            model_names(fit.problem), run.stopped, run.steps, fit.verdicts, strict=True
+            names, run.stopped, run.steps, fit.verdicts, strict=True
         )
     ]
     cards = {name: fit.metrics(test=name == "Test") for name in ("Training", "Test")}

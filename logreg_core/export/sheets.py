@@ -9,13 +9,18 @@ from logreg_core.analysis.wording import FORMULA_START, PLAIN_FIGURE, model_name
 from logreg_core.fitted import Fit
 from logreg_core.training.snapshot import Snapshot
 
+_ROWS_AT_ONCE = 20_000
+
 
 def write_csv(sheet: pl.DataFrame, file: BinaryIO) -> None:
     texts = pl.col(pl.String)
     is_formula = texts.str.contains(FORMULA_START) & ~texts.str.contains(PLAIN_FIGURE)
     safe = sheet.with_columns(pl.when(is_formula).then("'" + texts).otherwise(texts).name.keep())
     names = distinct([pasteable(name) for name in sheet.columns])
-    safe.fill_nan(None).rename(dict(zip(sheet.columns, names, strict=True))).write_csv(file)
+    safe = safe.fill_nan(None).rename(dict(zip(sheet.columns, names, strict=True)))
+    # Left to write by itself, Polars would not say which kind of OSError it met.
+    for n, part in enumerate(safe.iter_slices(_ROWS_AT_ONCE)):
+        file.write(part.write_csv(include_header=n == 0).encode())
 
 
 def distinct(names: list[str]) -> list[str]:

@@ -124,9 +124,8 @@ def test_pictures_keep_the_users_text_as_text_and_replace_only_after_asking(user
         user.press(Key.Key_E, CTRL)
         user.give_file(tmp_path / name)
     drawing = ElementTree.parse(tmp_path / "plot.svg")
-    assert {"<b>a", "<script>x</script>", "R&D (positive)"} <= {
-        each.text for each in drawing.iter()
-    }
+    words = "".join(drawing.getroot().itertext()).replace("\n", "")
+    assert all(each in words for each in ("<b>a", "<script>x</script>", "R&D (positive)"))
     assert not [each for each in drawing.iter() if each.tag.endswith("script")]
     assert (tmp_path / "plot.pdf").read_bytes().startswith(b"%PDF")
     with Image.open(tmp_path / "plot.png") as picture:

@@ -1,6 +1,5 @@
 """The two founding recipes, run from the lesson files, and their published figures."""
 
-
 import numpy as np
 import pytest
 from sklearn.datasets import load_iris
