@@ -119,7 +119,7 @@ class WholeTable(TextTable):
         spare = self.width() - 4 - wanted.sum()
         if spare >= 0:
             wanted[1:] += spare // (len(wanted) - 1)
-        elif sum(needed) < self.width() and -spare < self.width() / 3:  # titles give way
+        elif sum(needed) < self.width() - 4 and -spare < self.width() / 3:  # titles give way
             slack = wanted - needed
             wanted -= np.ceil(slack * min(1, -spare / slack.sum())).astype(int)
         for column, width in enumerate(wanted.tolist()):

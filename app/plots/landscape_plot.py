@@ -120,9 +120,6 @@ class LandscapePlot(Canvas):
                 self._point_towards(tags, best[0])
         draw_line(painter, thinned(path), QColor(theme().text), 1.6)
         self._draw_steps(painter, path[:_MOST_DOTS])
-        self._draw_arrow(painter, path[-1], marks.downhill * (1, -1))
-        stamp(painter, path[:1], marks.level, "hollow", 11)
-        stamp(painter, path[-1:], marks.level, "solid", 14)
         if self.box.rect().contains(*path[-1]):
             tags.write(f"J = {marks.cost:.4g}", path[-1] + (11, 15), theme().text)
         for trail in self.trails:
@@ -130,6 +127,9 @@ class LandscapePlot(Canvas):
                 tags.write(
                     trail.name, self.to_pixels(*trail.points[-1:].T)[0] + (5, 0), trail.colour
                 )
+        self._draw_arrow(painter, path[-1], marks.downhill * (1, -1))
+        stamp(painter, path[:1], marks.level, "hollow", 11)
+        stamp(painter, path[-1:], marks.level, "solid", 14)
 
     def _point_towards(self, tags: Tags, optimum: Vector) -> None:
         middle = np.array(self.box.rect().center().toTuple())

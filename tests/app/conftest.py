@@ -1,5 +1,7 @@
 import pytest
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QEvent, QSettings
+from PySide6.QtWidgets import QApplication
+from shiboken6 import isValid
 
 from app.main_window import MainWindow
 from tests.app.user import User
@@ -10,9 +12,11 @@ def launch(qtbot, tmp_path):
     """Each call opens another window of the same user."""
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path))
 
+    windows = []
+
     def launch(size=(1280, 720)):
         window = MainWindow()
-        qtbot.addWidget(window, before_close_func=MainWindow.close_without_asking)
+        windows[:] = [*filter(isValid, windows), window]
         if size:
             window.resize(*size)
         with qtbot.waitActive(window):
@@ -22,7 +26,14 @@ def launch(qtbot, tmp_path):
         user.settle()
         return user
 
-    return launch
+    yield launch
+    for window in filter(isValid, windows):
+        qtbot.waitUntil(
+            lambda w=window: not (w.document.is_saving or w.exports.is_writing), timeout=40_000
+        )
+        window.close_without_asking()
+        window.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
 @pytest.fixture
