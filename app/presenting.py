@@ -1,6 +1,6 @@
 """Full screen, with everything larger and only what the scene needs."""
 
-from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, Qt, Signal
+from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, Signal
 from PySide6.QtWidgets import QApplication, QMainWindow, QWidget
 
 from app.controls.sidebar import PANEL, Sidebar
@@ -28,7 +28,7 @@ class Presenting(QObject):
         self._window, self._course, self._views, self._sidebar = window, course, views, sidebar
         self._status = status
         self._before: list[QByteArray] = []
-        self._geometry, self._state = window.geometry(), window.windowState()
+        self._state = window.windowState()
         self._arranged: object = None
         course.changed.connect(self._show_controls)
         views.tabs.currentChanged.connect(self._show_controls)
@@ -51,7 +51,7 @@ class Presenting(QObject):
         before, self._before = self._before, []
         if not before:
             self._before = [views.saveState(), views.right.saveState()]
-            self._geometry, self._state = window.normalGeometry(), window.windowState()
+            self._state = window.windowState()
         (views.right if self.is_on else views).insertWidget(0, views.sidebar_card)
         bars = window.menuBar(), views.tabs.tabBar(), views.panels.tabBar()
         for each in (*bars, *window.findChildren(QWidget, ASIDE)):
@@ -65,8 +65,6 @@ class Presenting(QObject):
             self._sidebar.setMaximumHeight(_NO_LIMIT)
             QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)  # so that it can shrink
             window.setWindowState(self._state)
-            if self._state == Qt.WindowState.WindowNoState:
-                window.setGeometry(self._geometry)
             views.restoreState(before[0])
             views.right.restoreState(before[1])
 
@@ -76,7 +74,9 @@ class Presenting(QObject):
             self.is_on and controls == () and views.tabs.currentWidget() is views.this_step
         )
         # A scene's answer takes the place of the verdict.
-        self._status.setHidden(self.is_on and bool(scene and scene.answer))
+        self._status.setHidden(
+            self.is_on and bool(scene and scene.answer) and self._course.is_as_set
+        )
         if (controls, self.is_on, needs_width) == self._arranged:
             return
         self._arranged = controls, self.is_on, needs_width

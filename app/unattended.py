@@ -41,6 +41,8 @@ def export(data: str | None, path: Path, view: str | None, force: bool) -> None:
         window.exports.check(path, force)
         lab.tell(None)
         if view:
+            if view == "All pairs" and not lab.scene.pairs:
+                raise InputError("This model has no pairs of features to show.")
             views.show_tab(view)
         if lab.frame and not lab.frame.end:
             lab.playback.set_pace(UNLIMITED)

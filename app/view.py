@@ -15,7 +15,7 @@ class View(QWidget):
     def __init__(self, lab: Lab) -> None:
         super().__init__()
         self.lab = lab
-        self._scene_is_stale = True
+        self._scene_is_stale, self._scene_shown = True, 0
         lab.scene_changed.connect(self.renew)
         lab.theme_changed.connect(self.renew)
         lab.frame_changed.connect(self.refresh)
@@ -33,8 +33,9 @@ class View(QWidget):
 
     def refresh(self) -> None:
         if self.isVisible():
-            if self._scene_is_stale:
-                self._scene_is_stale = False
+            # Another signal may come first, in the middle of a change of scene.
+            if self._scene_is_stale or self._scene_shown != self.lab.scenes_shown:
+                self._scene_is_stale, self._scene_shown = False, self.lab.scenes_shown
                 self.show_scene()
             self.show_frame()
 

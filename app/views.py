@@ -68,6 +68,7 @@ class Views(QSplitter):
         self.sidebar_card, self.panel_card = card(sidebar), card(self.panels)
         self.right = split({card(self.cost): 290, self.panel_card: 440})
         self.right.setMinimumWidth(390)
+        self.tabs.setMinimumWidth(320)
         for part in (self.sidebar_card, card(self.tabs), self.right):
             self.addWidget(part)
         self.setStretchFactor(1, 1)

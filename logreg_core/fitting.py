@@ -100,7 +100,7 @@ def fit_take(
 
 def recording_of(take: Take) -> Recording:
     if take.recording is None:
-        raise InputError("There is no model yet. Train one on two classes or more, and save that.")
+        raise InputError("There is no model yet. It takes rows of two classes, and training.")
     return take.recording
 
 

@@ -66,7 +66,7 @@ class ExportCommands:
                 title,
                 ending,
                 {suffix: _FILE_KINDS[suffix]},
-                lambda path: self._write(what, path, rows),
+                lambda path: self.write(what, path, rows),
                 what,
                 rows,
             )
@@ -106,7 +106,7 @@ class ExportCommands:
 
         ask_to_write(self._views, title, self._files.proposed(ending), kinds, chosen)
 
-    def _write(self, what: str, path: Path, rows: Path | None) -> None:
+    def write(self, what: str, path: Path, rows: Path | None = None) -> None:
         take = self._lab.take
         self._lab.background.submit(
             path,

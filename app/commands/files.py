@@ -17,7 +17,7 @@ from app.state.document import Document
 from app.state.recovery import Recovery
 from logreg_core.data.added import without_added
 from logreg_core.data.source import Pasted, Reading, Source
-from logreg_core.messages import listed
+from logreg_core.messages import listed, quoted
 from logreg_core.saved.experiment import SUFFIX, is_experiment
 
 
@@ -71,10 +71,19 @@ class FileCommands:
             )
 
     def save(self, then: Callable[[], object] = lambda: None) -> None:
-        if self._document.path:
-            self._document.save(self._document.path, then)
-        else:
+        document, path = self._document, self._document.path
+        if path is None:
             self.save_as(then)
+        elif document.was_changed_elsewhere:
+            answers = {
+                "Save as…": lambda: self.save_as(then),
+                "Replace": lambda: document.save(path, then),
+                "Cancel": None,
+            }
+            text = f"{quoted(path.name)} has been changed since this window opened or saved it."
+            ask(self._window, "Replace?", text, answers)
+        else:
+            document.save(path, then)
 
     def save_as(self, then: Callable[[], object] = lambda: None) -> None:
         def chosen(path: Path) -> None:

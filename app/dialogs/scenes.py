@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
@@ -68,7 +69,9 @@ class ScenesDialog(QDialog):
             None,
             spacing=4,
         )
-        add = button("Add the window's state", "As a new scene, after this one (Ctrl+K)", self.add)
+        add = button(
+            "Add the window's state", "As a new scene, after the one on show (Ctrl+K)", self.add
+        )
         left = column(row(label("Title"), self._title), self._list, ordering, add, tall=1)
         closing = row(
             None,
@@ -85,7 +88,8 @@ class ScenesDialog(QDialog):
         self._list_scenes()
 
     def add(self) -> None:
-        at = self._list.currentRow() + 1
+        shown = self._course.own_position
+        at = len(self._scenes) if shown is None else shown + 1
         self._set(
             [*self._scenes[:at], self._course.scene_of_now(self._outlook()), *self._scenes[at:]],
             at,
@@ -99,8 +103,16 @@ class ScenesDialog(QDialog):
 
     def _text_edit(self, name: str, tip: str) -> QLineEdit:
         edit = described(QLineEdit(placeholderText=tip, maxLength=400), name.capitalize(), tip)
-        edit.textEdited.connect(lambda text: self._change(**{name: text}))
+        edit.textEdited.connect(partial(self._typed, name))
         return edit
+
+    def _typed(self, name: str, text: str) -> None:
+        # A question is to be answered before the run.
+        is_first_question = (
+            name == "question" and not self._scenes[self._list.currentRow()].question
+        )
+        values: dict[str, Any] = {name: text, **({"from_start": True} if is_first_question else {})}
+        self._change(**values)
 
     def _form_layout(self) -> Any:
         texts = (

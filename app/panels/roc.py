@@ -44,17 +44,21 @@ class RocView(TextView):
             lab.background, lambda request, _: rank(*request), self.refresh
         )
         parts = (
-            row(self.rows, self.kind, wide=1),
+            aside(row(self.rows, self.kind, wide=1)),
             threshold,
             row(self.plot, column(grid, None), wide=0),
-            self.confusion,
-            aside(column(self.caption, self.folds)),
+            aside(column(self.confusion, self.caption, self.folds)),
         )
         self.setLayout(column(scrolling(column(*parts, margins=(12, 10, 12, 8), tall=2))))
 
     @property
+    def _is_test(self) -> bool:
+        """The last test row can be erased in the middle of a stroke."""
+        return self.rows.is_test and self.lab.scene.problem.test.rows > 0
+
+    @property
     def explanation(self) -> str:
-        rows = "test" if self.rows.is_test else "training"
+        rows = "test" if self._is_test else "training"
         return (
             f"{self.kind.currentText()}, on the {rows} rows. A marker is where the model predicts."
         )
@@ -83,7 +87,7 @@ class RocView(TextView):
             for figure in self.figures.values():
                 figure.setText("–")
             return
-        classes, is_test = evaluation.model.problem.classes, self.rows.is_test
+        classes, is_test = evaluation.model.problem.classes, self._is_test
         confusion, is_roc = (
             evaluation.test if is_test else evaluation.train,
             self.kind.currentIndex() == 0,
@@ -105,7 +109,7 @@ class RocView(TextView):
 
     def _ranking_for(self, model: Model) -> Ranking | None:
         """The newest for these rows. Sorting many takes a while, so it may trail the run."""
-        is_test, problem = self.rows.is_test, model.problem
+        is_test, problem = self._is_test, model.problem
         quick = len(problem.rows) * len(model.theta) < _QUICK_CELLS
         return self._ranking.result((problem, is_test), (model, is_test), quick)
 

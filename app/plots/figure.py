@@ -87,7 +87,7 @@ class Figure:
     def _svg(self, buffer: QBuffer) -> QPaintDevice:
         from PySide6.QtSvg import QSvgGenerator
 
-        svg = QSvgGenerator()
+        svg = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the other version cannot clip
         svg.setOutputDevice(buffer)
         svg.setResolution(self.view.logicalDpiX())  # or its text would come out another size
         svg.setSize(self.size)

@@ -10,6 +10,7 @@ from logreg_core.lessons import MOST_SCENES, Lesson, LessonScene, Outlook
 
 class Course(QObject):
     changed = Signal()
+    left = Signal()  # a scene, for no other
     outlook_wanted = Signal(object)
 
     def __init__(self, lab: Lab) -> None:
@@ -18,10 +19,14 @@ class Course(QObject):
         self.own = Lesson()
         self.position: int | None = None  # None before the first scene, and with no lesson
         self.is_answered = self.shows_every_control = False
+        self.is_as_set = True  # so that the scene's answer is still true
+        self._has_moved = False
+        self._pace_before = lab.playback.pace
         self._built_in: Lesson | None = None
         self._is_open = False
         lab.opened.connect(self._step_aside)
         lab.frame_changed.connect(self._answer_at_the_end)
+        lab.scene_changed.connect(self._answer_at_the_end)
 
     @property
     def lesson(self) -> Lesson | None:
@@ -46,8 +51,11 @@ class Course(QObject):
         scene = lesson.scenes[position]
 
         def staged() -> None:
+            if self.scene is None:
+                self._pace_before = self.lab.playback.pace
             self._built_in, self._is_open, self.position = built_in, True, position
-            self.is_answered = self.shows_every_control = False
+            self.is_answered = self.shows_every_control = self._has_moved = False
+            self.is_as_set = True
             self.lab.tell(None)
             self.lab.start_race(scene.race) if scene.race else self.lab.pins.drop_race()
             self.changed.emit()
@@ -60,7 +68,14 @@ class Course(QObject):
         if self.lesson and 0 <= position < len(self.lesson.scenes):
             self.give(self._built_in, position)
 
+    @property
+    def own_position(self) -> int | None:
+        return self.position if self._built_in is None else None
+
     def close(self) -> None:
+        if self.scene:
+            self.lab.playback.set_pace(self._pace_before)
+            self.left.emit()
         self._built_in, self._is_open, self.position = None, False, None
         self.changed.emit()
 
@@ -99,9 +114,22 @@ class Course(QObject):
         if self._built_in:
             self.close()
         elif self.scene:
+            self.close()
             self.adopt(self.own)
 
     def _answer_at_the_end(self) -> None:
-        if self.scene and not self.is_answered and self.lab.activity == "finished":
-            self.is_answered = True
+        if self.scene is None:
+            return
+        then, now = self.scene.take.setup, self.lab.scene.setup
+        is_as_set = (then.table, then.trained_task) == (now.table, now.trained_task) and set(
+            then.settings.differences(now.settings)
+        ) <= {"threshold"}
+        self._has_moved |= self.lab.activity == "training" or bool(
+            self.lab.frame and not self.lab.frame.tick
+        )
+        is_answered = is_as_set and (
+            self.is_answered or (self._has_moved and self.lab.activity == "finished")
+        )
+        if (is_as_set, is_answered) != (self.is_as_set, self.is_answered):
+            self.is_as_set, self.is_answered = is_as_set, is_answered
             self.changed.emit()

@@ -43,7 +43,9 @@ class Document(QObject):
         self.lab, self._course, self._outlook = course.lab, course, outlook
         self.path: Path | None = None
         self._saved = Handwork()
-        self.lab.opened.connect(self._leave_the_file)
+        self._tables: list[Table] = []  # those in the file
+        self._stamp: object = None
+        self.lab.table_replaced.connect(self._leave_the_file)
 
     @property
     def experiment(self) -> Experiment:
@@ -52,7 +54,9 @@ class Document(QObject):
             SavedPin(p.name, p.colour, p.verdicts, p.from_race, p.take) for p in lab.pins.others
         )
         shelved = tuple(lab.shelf.edited)
-        return Experiment(lab.take, self._outlook(), tuple(pins), self._course.own, shelved)
+        return Experiment(
+            lab.take, self._outlook(), tuple(pins), self._course.own, shelved, lab.pins.race
+        )
 
     @property
     def unsaved(self) -> list[str]:
@@ -65,6 +69,10 @@ class Document(QObject):
     def is_saving(self) -> bool:
         return self.lab.background.progress(_SAVING) is not None
 
+    @property
+    def was_changed_elsewhere(self) -> bool:
+        return self.path is not None and _stamp_of(self.path) not in (None, self._stamp)
+
     def save(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
         if self.is_saving:
             self.lab.tell(Notice("The last save is still being written. Save again after it."))
@@ -76,9 +84,8 @@ class Document(QObject):
             save_experiment(experiment, path)
 
         def done(_: None) -> None:
-            self.path, self._saved = path, handwork_in(experiment)
+            self._belong_to(path, experiment)
             self.lab.tell(Notice(f"Saved {quoted(path.name)}. {what_is_saved(experiment)}"))
-            self.filed.emit()
             then()
 
         self.lab.background.submit(_SAVING, work, done, self.lab.refuse)
@@ -90,24 +97,37 @@ class Document(QObject):
             experiment, scene, pins = loaded
             self.lab.show_take(experiment.take, scene)
             self.lab.shelf.setups = list(experiment.shelved)
-            self.lab.pins.replace_all(pins)
+            self.lab.resume_pins(pins, experiment.race, experiment.take.recording)
             self._course.adopt(experiment.lesson)
             self.lab.scene_changed.emit()
             self._course.outlook_wanted.emit(experiment.outlook)
-            self.path, self._saved = (
-                (None, Handwork()) if recovered else (path, handwork_in(experiment))
-            )
-            self.filed.emit()
+            self._belong_to(None if recovered else path, experiment)
             if recovered:
                 recovered()
 
         self.lab.load(path, lambda report: _loaded(path, report), done, self.lab.refuse)
 
-    def _leave_the_file(self) -> None:
-        """Other data has been opened, and Save must not put it in place of the experiment's."""
-        if self.path and not self._course.own.scenes:
+    def _belong_to(self, path: Path | None, experiment: Experiment) -> None:
+        self.path, self._tables, self._stamp = path, experiment.tables, path and _stamp_of(path)
+        self._saved = handwork_in(experiment) if path else Handwork()
+        self.filed.emit()
+
+    def _leave_the_file(self, earlier: Table) -> None:
+        """With other data on show, Save asks for a name, and does not put it in the old file."""
+        self._tables.append(earlier)
+        if self.path and self.lab.scene.setup.table not in self._tables:
             self.path = None
             self.filed.emit()
+        if self.path is None:
+            self._tables = []
+
+
+def _stamp_of(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
 
 
 def _loaded(path: Path, report: Report) -> tuple[Experiment, Scene, list[Pin]]:

@@ -26,9 +26,10 @@ from logreg_core.live.frame import Activity, Frame, Race
 from logreg_core.live.opening import Opening
 from logreg_core.live.scene import Scene, scene_of, stage
 from logreg_core.live.setup import Setup, first_setup
-from logreg_core.live.takes import Take
+from logreg_core.live.takes import Pin, Take
 from logreg_core.messages import InputError
 from logreg_core.settings import Settings
+from logreg_core.training.recording import Recording
 
 _QUICK_CELLS = 100_000
 _LOADING, _STAGING = "loading", "staging"
@@ -51,6 +52,7 @@ class Lab(QObject):
         self.focus, self.shelf = Focus(self, self.scene.problem), Shelf()
         self.pins = Pins(self.playback, self.answers, self.scene)
         self.notice: Notice | None = None
+        self.scenes_shown = 0  # those in the middle of a drag do not count
         self._wanted = self.scene.setup  # runs ahead of the scene while that is being built
         self._borrowed: tuple[Settings, Settings] | None = None  # a lesson's, and the user's before
         self._following = False
@@ -170,7 +172,7 @@ class Lab(QObject):
         """To a scene made by hand, with no gap in the picture."""
         self.pins.end_race()
         self.playback.begin(opening, smoothly=True)
-        self._adopt(scene)
+        self._adopt(scene, is_dragging=is_dragging)
         (self.glided if is_dragging else self.scene_changed).emit()
         self.frame_changed.emit()
 
@@ -210,6 +212,17 @@ class Lab(QObject):
         self.pins.start_race(race)
         self.reset()
         self.playback.play(playing)
+
+    def resume_pins(self, pins: list[Pin], race: Race, lead: Recording | None) -> None:
+        """From a file. Those that were racing go on doing so."""
+        rivals = {pin.name: pin.progress.recording for pin in pins if pin.name in race}
+        self.pins.replace_all([pin for pin in pins if pin.name not in rivals])
+        if rivals:
+            self.pins.race = race
+            settings = self.scene.setup.settings
+            self.playback.begin(
+                Opening(self.scene.problem, settings, race=race, recording=lead, rivals=rivals)
+            )
 
     def pin(self) -> None:
         with self.refusing():
@@ -295,8 +308,9 @@ class Lab(QObject):
             self.table_replaced.emit(earlier.setup.table)
         self.scene_changed.emit()
 
-    def _adopt(self, scene: Scene, is_new_table: bool = False) -> None:
+    def _adopt(self, scene: Scene, is_new_table: bool = False, is_dragging: bool = False) -> None:
         self.background.cancel(_STAGING)
+        self.scenes_shown += not is_dragging
         if is_new_table:
             self.shelf.swap(self.scene.setup, scene.setup.table)
         if scene.problem is not self.scene.problem:

@@ -135,7 +135,8 @@ def _check_classes(classes: Classes, training: Indices, losses: list[str]) -> li
     counts = np.bincount(training, minlength=len(classes.names))
     absent = listed(quoted(name) for name, n in zip(classes.names, counts, strict=True) if not n)
     if np.count_nonzero(counts) < 2:
-        way = "Fill in missing values, or choose other features." if losses else "Test on fewer."
+        way = "Test on fewer." if np.count_nonzero(classes.counts) > 1 else "Add some."
+        way = "Fill in missing values, or choose other features." if losses else way
         raise InputError(
             " ".join([f"Training needs two classes, but has no row of {absent}.", *losses, way])
         )

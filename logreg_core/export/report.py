@@ -108,7 +108,7 @@ def _plots(fit: Fit, plane: Plane) -> str:
     caption += f" {MOST_POINTS:,} of the rows are drawn." * (len(problem.rows) > MOST_POINTS)
     figures = {
         boundary_chart(plane, fit.evaluation): caption,
-        cost_chart(fit.snapshot): "The cost at each step, on a log axis.",
+        cost_chart(fit.snapshot): "The cost at each step, with the steps on a log axis.",
     }
     drawn = (
         f"<figure>{chart}{_tag('figcaption', words)}</figure>" for chart, words in figures.items()

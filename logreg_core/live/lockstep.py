@@ -18,20 +18,18 @@ class Lockstep:
     A run that joins late therefore catches up to exactly where it would have been.
     """
 
-    def __init__(self, lead: Timeline, threshold: float, race: Race | None = None) -> None:
+    def __init__(
+        self, lead: Timeline, threshold: float, race: Race, rivals: dict[Timeline, str]
+    ) -> None:
         problem, opening = lead.run.problem, lead.recording()
-        self.clock = lead.tick
+        self.clock = max(each.tick for each in (lead, *rivals))
         self.threshold = threshold
         self._lead: Features = problem.task.features
         self._first_settings = opening.settings
         self._members = {self._lead: lead}
         self._followers: tuple[Features, ...] = ()
         self._refused: dict[Features, str] = {}
-        self._race = race or {}
-        self._rivals = {
-            Timeline(problem, replace(opening.settings, **rival), opening.start): name
-            for name, rival in self._race.items()
-        }
+        self._race, self._rivals = race, rivals
         self._shown: dict[Timeline, tuple[object, Progress]] = {}
 
     @property

@@ -1,11 +1,12 @@
 """How a run in the window begins."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from logreg_core.arrays import Matrix
 from logreg_core.data.problem import Problem
-from logreg_core.live.frame import Progress, Race
+from logreg_core.live.frame import Progress, Race, Rival
 from logreg_core.live.takes import Take
 from logreg_core.settings import Settings
 from logreg_core.training.recording import Recording
@@ -21,6 +22,7 @@ class Opening:
     start: Matrix | None = None  # in place of the start that the settings name
     race: Race = field(default_factory=dict)
     recording: Recording | None = None  # to go on from, in place of a new run
+    rivals: Mapping[str, Recording] = field(default_factory=dict)  # likewise, for the race
     head_start: int = 0  # steps that the pace counts as taken, so that an edit does not slow it
     plays: bool = False  # at once, without waiting to be told
 
@@ -29,10 +31,13 @@ class Opening:
         from logreg_core.live.lockstep import Lockstep
         from logreg_core.training.timeline import Timeline
 
-        if self.recording:
-            return Lockstep(Timeline.resumed(self.recording), self.settings.threshold)
-        lead = Timeline(self.problem, self.settings, self.start)
-        return Lockstep(lead, self.settings.threshold, self.race)
+        def timeline(recording: Recording | None, rival: Rival) -> Timeline:
+            if recording:
+                return Timeline.resumed(recording)
+            return Timeline(self.problem, replace(self.settings, **rival), self.start)
+
+        rivals = {timeline(self.rivals.get(name), own): name for name, own in self.race.items()}
+        return Lockstep(timeline(self.recording, {}), self.settings.threshold, self.race, rivals)
 
 
 def progress_at(take: Take) -> Progress:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from logreg_core.data.table import Table
 from logreg_core.lessons import Lesson, Outlook
+from logreg_core.live.frame import Race
 from logreg_core.live.setup import Setup
 from logreg_core.live.takes import Take
 
@@ -31,6 +32,7 @@ class Experiment:
     pins: tuple[SavedPin, ...] = ()
     lesson: Lesson = field(default_factory=Lesson)
     shelved: tuple[Setup, ...] = ()  # edited tables that are not on show
+    race: Race = field(default_factory=dict)  # among the pins, those that run with the take
 
     @property
     def takes(self) -> list[Take]:

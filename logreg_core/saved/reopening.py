@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from tokenize import TokenError
@@ -31,7 +32,6 @@ from logreg_core.saved.experiment import (
     Experiment,
     SavedPin,
 )
-from logreg_core.settings import Settings
 from logreg_core.training.history import RECORDED_STEPS, History, history_for
 from logreg_core.training.recording import Checkpoint, Event, Jump, Moment, Recording, Retune
 from logreg_core.training.snapshot import Change
@@ -96,10 +96,19 @@ class _Reader:
         index = self._index
         require(len(index["pins"]) <= 3 * MOST_PINS and len(index["scenes"]) <= MOST_SCENES)
         take = self._take(index["take"])
+        pins, race = tuple(map(self._pin, index["pins"])), _race(index["race"], take)
+        racing = {pin.name: pin.take.recording for pin in pins if pin.name in race}
+        require(
+            all(
+                run and take.recording and run.problem is take.recording.problem
+                for run in racing.values()
+            )
+        )
         return Experiment(
             take=take,
             outlook=_outlook(index["outlook"], take),
-            pins=tuple(map(self._pin, index["pins"])),
+            pins=pins,
+            race={name: race[name] for name in racing},
             lesson=Lesson(text(index["title"]), tuple(map(self._scene, index["scenes"]))),
             shelved=tuple(map(self._data.setup, index["shelved"])),
         )
@@ -121,17 +130,13 @@ class _Reader:
 
     def _scene(self, saved: Json) -> LessonScene:
         take, controls = self._take(saved["take"]), saved["controls"]
-        race: Race = {text(name): of_type(dict, rival) for name, rival in saved["race"].items()}
-        for rival in race.values():
-            require(len(race) < MOST_PINS and rival.keys() <= {"alpha", "optimizer"})
-            Settings(**{**vars(take.setup.settings), **rival})
         return LessonScene(
             take=take,
             outlook=_outlook(saved["outlook"], take),
             **{name: text(saved[name]) for name in ("caption", "question", "answer")},
             controls=None if controls is None else tuple(map(text, controls)),
             from_start=of_type(bool, saved["from_start"]),
-            race=race,
+            race=_race(saved["race"], take),
             figures=tuple(Figure(*map(text, each)) for each in saved["figures"]),
         )
 
@@ -205,6 +210,13 @@ class _Reader:
             )
         checkpoint = Checkpoint(numbers, among(self._data.settings, saved["settings"]), changes)
         return Moment(count(saved["tick"]), count(saved["events_taken"], events + 1), checkpoint)
+
+
+def _race(saved: Json, take: Take) -> Race:
+    for rival in saved.values():
+        require(len(saved) < MOST_PINS and rival.keys() <= {"alpha", "optimizer"})
+        replace(take.setup.settings, **rival)
+    return {text(name): rival for name, rival in saved.items()}
 
 
 def _outlook(saved: Json, take: Take) -> Outlook:

@@ -102,6 +102,7 @@ class _Writer:
             "take": self._take(experiment.take),
             "outlook": self._outlook(experiment.outlook, experiment.take),
             "pins": pins,
+            "race": experiment.race,
             "title": experiment.lesson.title,
             "scenes": [self._scene(scene) for scene in experiment.lesson.scenes],
             "shelved": [self._take(Take(setup)) for setup in experiment.shelved],

@@ -184,3 +184,19 @@ def test_a_boundary_that_cannot_be_dragged_says_why(user, plot, change, why):
     user.drag(plot, (100, 100), (200, 200))
     assert (plot.handles, user.lab.scene.setup.start) == (None, None)
     assert why in user.message
+
+
+def test_undo_brings_back_the_run_but_never_takes_back_a_later_setting(user, plot):
+    user.train_for(40)
+    trained = user.snapshot.theta
+    use(user, "A")
+    user.click_on(plot, (100, 100))
+    user.wait(lambda: user.lab.activity == "finished")
+    user.press(Key.Key_Z, CTRL)
+    user.settle()
+    np.testing.assert_array_equal(user.snapshot.theta, trained)
+    use(user, "B")
+    user.click("Flip sides")
+    user.lab.set(degree=2)
+    user.press(Key.Key_Z, CTRL)
+    assert user.lab.scene.setup.settings.degree == 2

@@ -235,3 +235,12 @@ def test_a_teacher_adds_captions_orders_and_saves_scenes_and_the_class_opens_the
     student.settle()
     assert student.window.lesson.caption.text() == "Iris <b>& co"
     np.testing.assert_array_equal(student.snapshot.theta, trained)
+
+
+def test_an_answer_is_withheld_once_the_settings_are_no_longer_the_scenes(user):
+    user.menu("α too small, right and too large")
+    user.type("Learning rate α", "100")
+    user.train_to_the_end()
+    assert user.window.lesson.prompt.text() == user.window.course.scene.question
+    user.click("Close lesson")
+    assert user.lab.playback.pace.label == "Auto"

@@ -10,6 +10,7 @@ from PIL import Image
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QGuiApplication
 
+from logreg_core import fit
 from tests.app.user import CTRL, Key
 from tests.examples import columns_of, noisy_classes, write_csv
 
@@ -188,3 +189,36 @@ def test_the_command_trains_and_exports_with_no_screen_and_needs_force_to_replac
     assert "The cost at each step" in out.read_text()
     again = subprocess.run(command, capture_output=True, text=True)
     assert (again.returncode, "--force" in again.stderr, again.stderr.count("\n")) == (2, True, 1)
+
+
+def test_save_does_not_put_a_lesson_or_other_data_in_the_file_that_was_open(user, tmp_path):
+    user.train_for(5)
+    user.press(Key.Key_S, CTRL)
+    user.give_file(path := tmp_path / "mine.logreg")
+    written = path.read_bytes()
+    user.menu("Why scale")
+    user.press(Key.Key_S, CTRL)
+    user.give_file(tmp_path / "other.logreg")
+    assert path.read_bytes() == written
+
+
+def test_save_asks_before_it_replaces_what_another_window_saved(user, tmp_path):
+    user.press(Key.Key_S, CTRL)
+    user.give_file(path := tmp_path / "mine.logreg")
+    path.write_bytes(b"theirs")
+    user.press(Key.Key_S, CTRL)
+    user.answer("Cancel")
+    assert path.read_bytes() == b"theirs"
+
+
+def test_a_race_that_was_saved_half_way_goes_on(user, tmp_path):
+    user.show("Runs")
+    user.click("Race α")
+    user.wait(lambda: user.lab.frame and user.snapshot.step > 1)
+    user.press(Key.Key_S, CTRL)
+    user.give_file(tmp_path / "race.logreg")
+    user.window.files.open(tmp_path / "race.logreg")
+    user.settle()
+    user.train_for(90)
+    slow = fit("iris", features=[3, 4], alpha=0.01, max_steps=90).snapshot.theta
+    np.testing.assert_array_equal(user.lab.frame.rivals["α 0.01"].snapshot.theta, slow)

@@ -1,56 +1,122 @@
 """How long each action takes at a million rows, and how long it holds the window up."""
 
+import subprocess
+import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import Qt
 
 from logreg_core.live.pace import UNLIMITED
-from tests.benchmarks.reading import example
-from tests.benchmarks.window import open_window, run_until, settle
+from logreg_core.live.races import alpha_race
+from tests.benchmarks.window import open_window, resident_megabytes, run_for, run_until, settle
+
+MATRIX_MEGABYTES = 10**6 * 21 * 8 / 1e6
+WRITING = """
+import sys
+from tests.benchmarks.inputs import frame_of, pl
+table = frame_of(10**6)
+table.write_csv(sys.argv[1])
+table.with_columns(pl.col("y").replace("yes", "sí")).write_csv(sys.argv[2])
+"""
+
+
+def timed(lab, name, action):
+    started = time.perf_counter()
+    stall = action() or time.perf_counter() - started
+    stall = max(stall, run_for(0.01), settle(lab))
+    print(f"| {name} | {time.perf_counter() - started:.2f} s | {1000 * stall:.0f} ms |", flush=True)
+
+
+def longest_to_obey(lab, start, stop, has_stopped):
+    times = []
+    for wait in np.linspace(0.2, 1, 6):
+        start()
+        run_for(wait)
+        started = time.perf_counter()
+        stop()
+        run_until(has_stopped)
+        times.append(time.perf_counter() - started)
+        settle(lab)
+    return f"{1000 * max(times):.0f} ms"
+
+
+def try_each_action(window, folder):
+    lab, views = window.lab, window.views
+    act, table, idle = partial(timed, lab), views.rows.table, resident_megabytes()
+
+    def train():
+        lab.playback.play(True)
+        longest = run_for(1.5)
+        lab.playback.play(False)
+        return longest
+
+    def scroll():
+        bar = table.verticalScrollBar()
+        return max(bar.setValue(place) or run_for(0.001) for place in range(0, 10**6, 50_000))
+
+    print("| At 1,000,000 × 20 | Takes | Longest stall |\n|---|---|---|")
+    act("open the file", partial(lab.open, folder / "big.csv"))
+    act(
+        "choose all 20 features",
+        partial(lab.change, lambda setup: setup.with_features(setup.task.features)),
+    )
+    act("train for 1.5 s", train)
+    peak = resident_megabytes("VmHWM") - idle
+    act("zoom", partial(views.boundary.plot.box.scaleBy, (0.5, 0.5)))
+    act("rewind", partial(lab.playback.seek, 7))
+    act("move the slice", partial(lab.focus.set_slice, {lab.scene.plane.held[0]: 1.0}))
+    act("pin the run", lab.pin)
+    for tabs in (views.tabs, views.panels):
+        for n in range(1, tabs.count()):
+            act(f"show {tabs.tabText(n)}", partial(tabs.setCurrentIndex, n))
+    views.show_tab("Rows")
+    act("sort by probability", partial(table.sortByColumn, 4, Qt.SortOrder.DescendingOrder))
+    act("select every row", table.selectAll)
+    act("scroll through 20 pages", scroll)
+    views.show_tab("Boundary")
+    act("set a weight", lambda: window.hand.set_weights(lab.frame.lead.snapshot.theta / 2))
+    act(
+        "race α for 1.5 s",
+        lambda: lab.start_race(alpha_race(lab.scene.problem, lab.scene.setup.settings)) or train(),
+    )
+    act("save", partial(window.document.save, folder / "big.logreg"))
+    act("open what was saved", partial(window.document.open, folder / "big.logreg"))
+    act("export a picture", partial(window.exports.write_picture, folder / "plot.png"))
+    for what, name in (("predictions", "out.csv"), ("report", "out.html"), ("script", "out.py")):
+        act(f"export the {what}", partial(window.exports.write, what, folder / name))
+    act("change theme", partial(window.preferences.set_theme, "Dark"))
+    act("start presenting", window.presenting.toggle)
+    act("stop presenting", window.presenting.toggle)
+    act("open a file that is not ASCII", partial(lab.open, folder / "accents.csv"))
+    times = peak / MATRIX_MEGABYTES
+    print(f"\nLoading and training peak {peak:.0f} MB above idle: {times:.1f} model matrices.")
+
+
+def try_stopping(window, folder):
+    lab, playback = window.lab, window.lab.playback
+    lab.change(lambda setup: setup.with_features(setup.task.features))
+    settle(lab)
+    train, load = partial(playback.play, True), partial(lab.open, folder / "big.csv")
+    pause = longest_to_obey(lab, train, lab.train_or_pause, lambda: playback.is_settled)
+    reset = longest_to_obey(lab, train, lab.reset, lambda: playback.is_settled)
+    cancel = longest_to_obey(lab, load, lab.cancel_loading, window.progress.isHidden)
+    print(f"At worst, Pause takes effect in {pause}, Reset in {reset} and Cancel in {cancel}.")
 
 
 def main():
-    with tempfile.TemporaryDirectory() as folder, open_window() as window:
-        path = Path(folder) / "big.csv"
-        example(10**6).write_csv(path)
-        lab, table = window.lab, window.views.rows.table
-        lab.playback.set_pace(UNLIMITED)
-        lab.set(epsilon=0)
-
-        def train():
-            lab.train_or_pause()
-            end = time.monotonic() + 2
-            return run_until(lambda: time.monotonic() > end)
-
-        def scroll():
-            bar, longest = table.verticalScrollBar(), 0
-            for place in range(0, 10**6, 20_000):
-                bar.setValue(place)
-                longest = max(longest, run_until(iter([False, True]).__next__))
-            return longest
-
-        every_feature = lambda setup: setup.with_features(setup.task.features)  # noqa: E731
-        actions = {
-            "open the file": lambda: lab.open(path),
-            "zoom": lambda: window.views.boundary.plot.box.scaleBy((0.5, 0.5)),
-            "choose all 20 features": lambda: lab.change(every_feature),
-            "train for 2 s": train,
-            "pause": lab.train_or_pause,
-            "show All pairs": lambda: window.views.tabs.setCurrentIndex(1),
-            "show Rows": lambda: window.views.tabs.setCurrentIndex(2),
-            "sort by probability": lambda: table.sortByColumn(4, Qt.SortOrder.DescendingOrder),
-            "select every row": table.selectAll,
-            "scroll through 50 pages": scroll,
-            "reset": lab.reset,
-        }
-        print("| At 1,000,000 × 20 | Takes | Longest stall |\n|---|---|---|")
-        for name, action in actions.items():
-            started = time.perf_counter()
-            stall = action() or time.perf_counter() - started
-            stall = max(stall, run_until(iter([False, True]).__next__), settle(lab))
-            print(f"| {name} | {time.perf_counter() - started:.2f} s | {1000 * stall:.0f} ms |")
+    with tempfile.TemporaryDirectory() as name, open_window() as window:
+        folder = Path(name)
+        subprocess.run(
+            [sys.executable, "-c", WRITING, folder / "big.csv", folder / "accents.csv"], check=True
+        )
+        window.lab.playback.set_pace(UNLIMITED)
+        window.lab.set(epsilon=0)
+        try_each_action(window, folder)
+        try_stopping(window, folder)
 
 
 if __name__ == "__main__":

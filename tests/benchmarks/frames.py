@@ -1,57 +1,57 @@
-"""Frames while training at unlimited speed, against the very same frames with the worker idle."""
+"""New frames drawn each second while training at unlimited speed, in every view and panel."""
 
-import statistics
+import tempfile
 import time
-
-from PySide6.QtWidgets import QApplication
+from pathlib import Path
 
 from logreg_core.live.pace import UNLIMITED
-from tests.benchmarks.window import open_window, settle
+from tests.benchmarks.inputs import frame_of
+from tests.benchmarks.window import open_window, run_for, settle
+
+SECONDS = 2
 
 
-def draw(lab, frame):
-    started = time.perf_counter()
-    lab.frame = frame
-    lab.frame_changed.emit()
-    for _ in range(2):  # the plots ask for their repaint in the first pass
-        QApplication.processEvents()
-    took = time.perf_counter() - started
-    time.sleep(max(0.002, 1 / 60 - took))
-    return 1000 * took
-
-
-def compare(lab):
-    trainer, busy, idle = lab.background.trainer, [], []
-    lab.background.blockSignals(True)  # this loop hands out the frames instead of the timer
-    lab.activity = "training"
-    for _ in range(6):
-        trainer.play(True)
-        time.sleep(0.1)
-        frames = []
-        for _ in range(40):
-            frames.append(trainer.frame)
-            busy.append(draw(lab, frames[-1]))
-        trainer.play(False)
-        time.sleep(0.2)
-        idle += [draw(lab, frame) for frame in frames]
-    lab.background.blockSignals(False)
-    return statistics.mean(idle), statistics.mean(busy), max(busy)
+def rates(window):
+    """A frame counts when the window paints a step that it has not painted before."""
+    lab, views, steps, found = window.lab, window.views, set(), {}
+    views.cost.plot.add_layer(lambda _: steps.add(lab.frame and lab.frame.tick)).cover(
+        views.cost.plot.box.rect()
+    )
+    lab.set(epsilon=0, max_steps=10**9)
+    lab.playback.set_pace(UNLIMITED)
+    for tabs in (views.tabs, views.panels):
+        for n in range(tabs is views.panels, tabs.count()):
+            tabs.setCurrentIndex(n)
+            lab.reset()
+            run_for(0.2)
+            settle(lab)
+            lab.playback.play(True)
+            run_for(0.5)
+            steps.clear()
+            started, first = time.perf_counter(), lab.frame.tick
+            run_for(SECONDS)
+            took = time.perf_counter() - started
+            found[tabs.tabText(n)] = (
+                f"{len(steps) / took:.0f} | {(lab.frame.tick - first) / took:,.0f}"
+            )
+            lab.playback.play(False)
+        tabs.setCurrentIndex(0)
+    return found
 
 
 def main():
-    print("| Frame on Iris | Worker idle | Training | Ratio | Slowest |\n|---|---|---|---|---|")
-    with open_window() as window:
-        lab = window.lab
-        lab.playback.set_pace(UNLIMITED)
-        lab.set(epsilon=0, max_steps=10**9)
-        for tab in range(window.views.tabs.count()):
-            window.views.tabs.setCurrentIndex(tab)
-            lab.reset()
-            settle(lab)
-            draw(lab, lab.frame)  # the first paint of a tab lays it out
-            idle, busy, worst = compare(lab)
-            times = f"{idle:.1f} ms | {busy:.1f} ms | {busy / idle:.2f} | {worst:.0f} ms"
-            print(f"| {window.views.tabs.tabText(tab)} | {times} |")
+    with tempfile.TemporaryDirectory() as folder, open_window() as window:
+        small = rates(window)
+        frame_of(10**6).write_csv(path := Path(folder) / "big.csv")
+        window.lab.open(path)
+        settle(window.lab)
+        window.lab.change(lambda setup: setup.with_features(setup.task.features))
+        settle(window.lab)
+        big = rates(window)
+    print("| Each second | Iris: frames | steps | 1,000,000 × 20: frames | steps |")
+    print("|---|---|---|---|---|")
+    for title in small:
+        print(f"| {title} | {small[title]} | {big[title]} |")
 
 
 if __name__ == "__main__":

@@ -8,23 +8,18 @@ import numpy as np
 import polars as pl
 
 from logreg_core import load
+from tests.benchmarks.inputs import frame_of
 from tests.benchmarks.timing import side_by_side
-from tests.examples import columns_of, noisy_classes
-
-
-def example(rows, width=20):
-    features, labels = noisy_classes(rows, width)
-    return pl.DataFrame(columns_of(features.round(6), np.where(labels, "yes", "no")))
 
 
 def main():
-    big = example(10**6)
+    big = frame_of(10**6)
     gappy = big.with_columns(pl.when(pl.col("x1") > -2).then(pl.nth(range(5))).name.keep())
     european = {"separator": ";", "decimal_comma": True}
     cases = [
         ("clean, 1,000,000 × 20", big, {}),
-        ("clean, 100,000 × 20", example(100_000), {}),
-        ("clean, 5,000 × 1,000", example(5000, 1000), {}),
+        ("clean, 100,000 × 20", frame_of(100_000), {}),
+        ("clean, 5,000 × 1,000", frame_of(5000, 1000), {}),
         ("with gaps, 1,000,000 × 20", gappy, {}),
         ("decimal commas, 1,000,000 × 20", big, european),
     ]

@@ -34,6 +34,11 @@ def run_until(condition):
     return longest
 
 
+def run_for(seconds):
+    end = time.monotonic() + seconds
+    return run_until(lambda: time.monotonic() > end)
+
+
 def settle(lab):
     return run_until(lambda: lab.is_settled)
 

@@ -166,6 +166,7 @@ def test_new_rows_are_matched_by_name_stay_in_line_and_say_why_they_have_no_pred
         ("petal width\n1.9\n", ["virginica"]),
         ("petal width (cm)\r\n0,2\r\n\r\n2,4\r\n", ["setosa", "", "virginica"]),
         ('"a\nb",petal width\nx,0.2\nTotal,2.4\n', ["setosa", "virginica"]),
+        ("a,petal width\nx,0.2\ny,1,2\nz,2.4\n", ["setosa", "", "virginica"]),
         ("1,2,petal width\n1,2,0.2\n", ["setosa"]),
     ],
 )

@@ -1,6 +1,7 @@
 """The cells of a text table: all at once where it is regular, and else line by line."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -87,6 +88,10 @@ def _without_ragged_lines(
         is_bad &= ~padded
     if not (bad := np.flatnonzero(is_bad)).size:
         return cells
+    if reading.expected:  # which cell is which is unknown, so they become rows of gaps
+        findings.notes.append(f"There are not {width} cells in {cells.where(bad)}.")
+        emptied = pl.when(pl.Series(~is_bad)).then(pl.all()).name.keep()
+        return replace(cells, frame=cells.frame.select(emptied))
     if reading.skip_bad_lines:
         findings.notes.append(f"Skipped {cells.where(bad)}, which did not have {width} cells.")
         return cells.without(is_bad)

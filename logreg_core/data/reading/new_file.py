@@ -9,7 +9,7 @@ import polars as pl
 from logreg_core.data.reading.columns import typed_columns
 from logreg_core.data.reading.reader import Report, read_cells
 from logreg_core.data.reading.spellings import MISSING
-from logreg_core.data.source import Findings, Kind, Pasted, Reading, name_of
+from logreg_core.data.source import NO_HEADER, Findings, Kind, Pasted, Reading, name_of
 from logreg_core.data.table import Column
 from logreg_core.messages import InputError, listed, quoted
 
@@ -51,6 +51,9 @@ def read_for_model(
         raise InputError(
             f"{quoted(name_of(source))} has two columns called {listed(repeated)}. Remove one."
         )
+
+    if findings.header_row == NO_HEADER:
+        findings.notes.append("The file has no names, so its columns are matched by position.")
 
     numbers = [n for n, each in zip(places, known, strict=True) if each.kind == "number"]
     kinds: dict[int, Kind] = dict.fromkeys(range(len(numbers)), "number")

@@ -1,0 +1,12 @@
+"""Every benchmark, each in a process of its own: python -m tests.benchmarks [NAME ...]"""
+
+import subprocess
+import sys
+
+ALL = "steps", "exact", "calls", "reading", "commands", "launch", "frames", "gestures", "big_window"
+
+failed = False
+for name in sys.argv[1:] or ALL:
+    print(f"\n## {name}\n", flush=True)
+    failed |= subprocess.run([sys.executable, "-m", f"tests.benchmarks.{name}"]).returncode != 0
+sys.exit(failed)

@@ -1,0 +1,47 @@
+"""From the start of the process to the first painted plot, against an empty pyqtgraph window."""
+
+import subprocess
+import sys
+from functools import partial
+
+from tests.benchmarks.timing import side_by_side
+
+# Each ends the process as soon as the window, with its plot painted, has gone to the screen.
+EMPTY = """
+import os, pyqtgraph as pg
+class Plot(pg.PlotWidget):
+    def paintEvent(self, event):
+        super().paintEvent(event)
+        pg.QtCore.QTimer.singleShot(0, lambda: os._exit(0))
+pg.mkQApp()
+plot = Plot()
+plot.resize(1440, 860)
+plot.show()
+pg.exec()
+"""
+OURS = """
+import os, app.launch
+from PySide6.QtCore import QTimer
+from app.plots.boundary_plot import BoundaryPlot
+stamp = BoundaryPlot.stamp_rows
+def stamp_and_end(plot, painter, rows, *how):
+    stamp(plot, painter, rows, *how)
+    if len(rows):
+        QTimer.singleShot(0, lambda: os._exit(0))
+BoundaryPlot.stamp_rows = stamp_and_end
+app.launch.main()
+"""
+
+
+def main():
+    runs = (
+        partial(subprocess.run, [sys.executable, "-c", each], check=True) for each in (EMPTY, OURS)
+    )
+    empty, ours = side_by_side(*runs, rounds=9)
+    print(
+        f"Iris shows after {ours:.2f} s, and an empty window after {empty:.2f} s: {ours / empty:.2f}×."
+    )
+
+
+if __name__ == "__main__":
+    main()
