@@ -62,7 +62,7 @@ class Background(QObject):
         # Left to itself, Python's collector may run in a worker and free a QObject there.
         self._collector = GarbageCollector()
         self._starting_up = True
-        self._timer = QTimer(self, interval=16, timerType=Qt.TimerType.PreciseTimer)
+        self._timer = QTimer(self, interval=15, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._collect)
         self._timer.start()
 

@@ -1,6 +1,7 @@
 """The `logreg-lab` command."""
 
 import argparse
+import gc
 import os
 import signal
 import sys
@@ -35,6 +36,7 @@ def main() -> int:
         print(f"logreg-lab: {reason}", file=sys.stderr)
         return 2
 
+    gc.disable()  # the window runs the collector itself, and it would only slow the imports
     # Imported only now, because importing Qt fails obscurely when a library is missing.
     from PySide6.QtWidgets import QApplication
 

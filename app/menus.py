@@ -15,7 +15,6 @@ from app.controls.sidebar import CONTROLS
 from app.controls.tools import TOOLS
 from app.dialogs.help import show_about, show_shortcuts
 from app.dialogs.scenes import ScenesDialog
-from app.plots.plot_view import PlotView
 from app.preferences import Preferences
 from app.presenting import Presenting
 from app.state.course import Course
@@ -55,9 +54,7 @@ class Menus(QObject):
             "&Help": self._fill_help,
         }.items():
             fill(window.menuBar().addMenu(title))
-        for view in (*views.findChildren(PlotView), views.roc):
-            view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-            view.customContextMenuRequested.connect(partial(self._offer_picture, view))
+        views.picture_wanted.connect(self._offer_picture)
 
     @cached_property
     def _scenes(self) -> ScenesDialog:
@@ -101,7 +98,7 @@ class Menus(QObject):
         exports, views = self._exports, self._views
         self._add(menu, "This &view as a picture…", exports.ask_for_picture, "Ctrl+E")
         self._add(menu, "Cost p&lot as a picture…", partial(exports.ask_for_picture, views.cost))
-        self._add(menu, "R&OC plot as a picture…", partial(exports.ask_for_picture, views.roc))
+        self._add(menu, "R&OC plot as a picture…", lambda: exports.ask_for_picture(views.roc))
         self._add(menu, "Cop&y this view", exports.copy_picture, "Ctrl+Shift+C")
         self._add(menu, "The run as a &GIF…", exports.ask_for_animation)
         menu.addSeparator()
@@ -192,9 +189,9 @@ class Menus(QObject):
 
     def _delete(self) -> None:
         views, rows = self._views, self._views.lab.focus.selection
-        if views.runs.table.hasFocus():
+        if views.panel_title == "Runs" and views.runs.table.hasFocus():
             views.runs.remove.click()
-        elif len(rows) and (views.boundary.isVisible() or views.rows.isVisible()):
+        elif len(rows) and views.view_title in ("Boundary", "Rows"):
             before = views.lab.scene
             views.hand.delete(rows)
             if views.lab.scene is not before:

@@ -32,7 +32,12 @@ class Theme:
     rest: str
     ghosts: tuple[str, ...]  # for pinned runs, and unlike the first classes
     zoom: float = 1.0
-    boldness: float = 1.0  # of lines, beyond the zoom
+    is_presenting: bool = False
+
+    @property
+    def boldness(self) -> float:
+        """Of lines, beyond the zoom."""
+        return 1.4 if self.is_presenting else 1.0
 
 
 LIGHT = Theme(
@@ -83,11 +88,13 @@ def icon_path(name: str) -> str:
     return Path(str(files("logreg_assets") / "icons" / name)).as_posix()
 
 
-def apply_theme(window: QWidget, choice: str, zoom: float = 1.0, bold: bool = False) -> None:
+def apply_theme(
+    window: QWidget, choice: str, zoom: float = 1.0, is_presenting: bool = False
+) -> None:
     global _current
     system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
     _current = DARK if choice == "Dark" or (choice == "System" and system_is_dark) else LIGHT
-    _current = replace(_current, zoom=zoom, boldness=1.4 if bold else 1.0)
+    _current = replace(_current, zoom=zoom, is_presenting=is_presenting)
 
     palette = QPalette(QColor(_current.field), QColor(_current.card))
     role = QPalette.ColorRole

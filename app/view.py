@@ -56,7 +56,10 @@ class TextView(View):
         """Show the figures of the current frame."""
 
     def show_frame(self) -> None:
-        in_flight = self.lab.activity == "training" and self.lab.frame is not None
+        frame = self.lab.frame
+        in_flight = self.lab.activity == "training" and frame is not None
+        if frame and not frame.lead.evaluation.is_current:
+            return  # its counts are of another step than its weights
         if not in_flight or time.monotonic() > self._shown_at + _READABLE_SECONDS:
             self._shown_at = time.monotonic()
             self.show_text()

@@ -1,7 +1,9 @@
 """The views and panels, in their tabs, and how they are turned."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cached_property, partial
 
+from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QSplitter, QTabWidget, QWidget
 
 from app.controls.probe import ProbeControls
@@ -26,45 +28,49 @@ from app.plots.plot_view import PlotView
 from app.plots.sigmoid_view import SigmoidView
 from app.plots.zoomable_plot import ZoomablePlot
 from app.state.hand import Hand
-from app.widgets import card, described, split
+from app.widgets import Later, card, described, split
 from logreg_core.lessons import Outlook
 from logreg_core.live.pace import AUTO, PACES
 from logreg_core.messages import InputError
 
+# Each tab's title, and the attribute that holds its view.
+_VIEWS = {
+    "Boundary": "boundary",
+    "All pairs": "pairs",
+    "Sigmoid": "sigmoid",
+    "Landscape": "landscape",
+    "This step": "this_step",
+    "Rows": "plot_over_rows",
+    "Statistics": "statistics",
+}
+_PANELS = {
+    "Results": "results",
+    "Weights": "weights",
+    "ROC": "roc",
+    "Predict": "predict",
+    "Runs": "runs",
+}
+
 
 class Views(QSplitter):
+    """Those that are not in the first screen are made when they are first wanted."""
+
+    picture_wanted = Signal(QWidget, QPoint)  # by a right click
+
     def __init__(self, hand: Hand, sidebar: QWidget) -> None:
         super().__init__(childrenCollapsible=False, handleWidth=9)
         self.hand, self.lab = hand, (lab := hand.lab)
         plot = EditablePlot(hand)
         self.tools = Tools(hand, plot.flip)
         self.boundary = BoundaryView(plot, editing_switch(hand), self.tools, SliceControls(lab))
-        self.pairs, self.sigmoid = PairsView(lab), SigmoidView(lab)
-        self.landscape, self.this_step = LandscapeView(hand), ThisStepView(lab)
-        self.rows, self.statistics = RowsView(lab), StatisticsView(lab)
-        self.cost, self.results, self.runs = CostView(lab), ResultsView(lab), RunsView(lab)
-        self.weights = WeightsView(hand, lambda: self.tabs.setCurrentWidget(self.statistics))
-        self.roc = RocView(lab, ThresholdControl(lab))
-        self.predict = PredictView(lab, ProbeControls(lab))
-        # The plot stays in sight above the table, so that a selection shows in both.
-        rows = split({BoundaryView(ZoomablePlot(lab)): 330, self.rows: 370})
-        views = {
-            "Boundary": self.boundary,
-            "All pairs": self.pairs,
-            "Sigmoid": self.sigmoid,
-            "Landscape": self.landscape,
-            "This step": self.this_step,
-            "Rows": rows,
-            "Statistics": self.statistics,
-        }
-        panels = {
-            "Results": self.results,
-            "Weights": self.weights,
-            "ROC": self.roc,
-            "Predict": self.predict,
-            "Runs": self.runs,
-        }
-        self.tabs, self.panels = _tabs("Views", views), _tabs("Panels", panels)
+        self.cost, self.results = CostView(lab), ResultsView(lab)
+        self.tabs = _tabs(
+            "Views", {title: partial(self._made, name) for title, name in _VIEWS.items()}
+        )
+        self.panels = _tabs(
+            "Panels", {title: partial(self._made, name) for title, name in _PANELS.items()}
+        )
+        self._offer_pictures(self.cost)
         self.sidebar_card, self.panel_card = card(sidebar), card(self.panels)
         self.right = split({card(self.cost): 290, self.panel_card: 440})
         self.right.setMinimumWidth(390)
@@ -74,15 +80,67 @@ class Views(QSplitter):
         self.setStretchFactor(1, 1)
         self.setStretchFactor(2, 1)
         self.setSizes([250, 730, 420])
-        self.pairs.enlarged.connect(lambda: self.tabs.setCurrentWidget(self.boundary))
         lab.scene_changed.connect(self._show_tabs_that_apply)
+
+    @cached_property
+    def pairs(self) -> PairsView:
+        return PairsView(self.lab, partial(self.show_tab, "Boundary"))
+
+    @cached_property
+    def sigmoid(self) -> SigmoidView:
+        return SigmoidView(self.lab)
+
+    @cached_property
+    def landscape(self) -> LandscapeView:
+        return LandscapeView(self.hand)
+
+    @cached_property
+    def this_step(self) -> ThisStepView:
+        return ThisStepView(self.lab)
+
+    @cached_property
+    def rows(self) -> RowsView:
+        return RowsView(self.lab)
+
+    @cached_property
+    def plot_over_rows(self) -> QWidget:
+        """So that a selection shows in both."""
+        return split({BoundaryView(ZoomablePlot(self.lab)): 330, self.rows: 370})
+
+    @cached_property
+    def statistics(self) -> StatisticsView:
+        return StatisticsView(self.lab)
+
+    @cached_property
+    def weights(self) -> WeightsView:
+        return WeightsView(self.hand, partial(self.show_tab, "Statistics"))
+
+    @cached_property
+    def roc(self) -> RocView:
+        return RocView(self.lab, ThresholdControl(self.lab))
+
+    @cached_property
+    def predict(self) -> PredictView:
+        return PredictView(self.lab, ProbeControls(self.lab))
+
+    @cached_property
+    def runs(self) -> RunsView:
+        return RunsView(self.lab)
+
+    @property
+    def view_title(self) -> str:
+        return self.tabs.tabText(self.tabs.currentIndex())
+
+    @property
+    def panel_title(self) -> str:
+        return self.panels.tabText(self.panels.currentIndex())
 
     def outlook(self) -> Outlook:
         lab = self.lab
         ticked = [name for name, box in self._switches().items() if box.isChecked()]
         return Outlook(
-            view=self.tabs.tabText(self.tabs.currentIndex()),
-            panel=self.panels.tabText(self.panels.currentIndex()),
+            view=self.view_title,
+            panel=self.panel_title,
             ticked=(*ticked, *["optimum"] * lab.answers.is_drawn),
             pace=lab.playback.pace.label,
             tool=self.hand.tool or "",
@@ -100,7 +158,8 @@ class Views(QSplitter):
         self.show_tab(outlook.panel)
         for name, box in self._switches().items():
             box.setChecked(name in outlook.ticked)
-        self.landscape.reframe()
+        if self.view_title == "Landscape":
+            self.landscape.reframe()
         lab.answers.set_drawn("optimum" in outlook.ticked)
 
     def show_tab(self, title: str) -> None:
@@ -111,37 +170,41 @@ class Views(QSplitter):
 
     def figure_of(self, view: QWidget | None) -> Figure:
         """Of a view with a plot, or by default of the one in the middle."""
-        view = view or self.tabs.currentWidget()
-        if view is self.roc:
-            self.panels.setCurrentWidget(view)
-        plotted = view if isinstance(view, PlotView | RocView) else view.findChild(PlotView)
-        if plotted is None or not plotted.isVisible():
+        if isinstance(view, RocView):
+            self.show_tab("ROC")
+        plotted = view or self.tabs.currentWidget().findChild(PlotView)
+        if not (isinstance(plotted, PlotView | RocView) and plotted.isVisible()):
             raise InputError("This view has no plot in sight. Choose another, such as Boundary.")
         frame, name = self.lab.frame, self.lab.scene.setup.table.name
         step = frame.lead.snapshot.step if frame else 0
         return Figure(plotted, plotted.key, f"{name}, step {step:,}. {plotted.explanation}")
 
+    def _made(self, name: str) -> QWidget:
+        view: QWidget = getattr(self, name)
+        for each in (view, *view.findChildren(PlotView)):
+            if isinstance(each, PlotView | RocView):
+                self._offer_pictures(each)
+        return view
+
+    def _offer_pictures(self, view: QWidget) -> None:
+        view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        view.customContextMenuRequested.connect(partial(self.picture_wanted.emit, view))
+
     def _switches(self) -> dict[str, QCheckBox]:
-        cost = self.cost
-        boxes = (
-            cost.log_steps,
-            cost.log_cost,
-            cost.test,
-            self.boundary.own_lines,
-            self.landscape.close_up,
-        )
+        boxes = [self.cost.log_steps, self.cost.log_cost, self.cost.test, self.boundary.own_lines]
+        boxes += [self.landscape.close_up] if self.view_title == "Landscape" else []
         return {box.text(): box for box in boxes}
 
     def _show_tabs_that_apply(self) -> None:
         has_pairs = bool(self.lab.scene.pairs)
-        if not has_pairs and self.tabs.currentWidget() is self.pairs:
-            self.tabs.setCurrentWidget(self.boundary)
-        self.tabs.setTabVisible(self.tabs.indexOf(self.pairs), has_pairs)
+        if not has_pairs and self.view_title == "All pairs":
+            self.show_tab("Boundary")
+        self.tabs.setTabVisible(list(_VIEWS).index("All pairs"), has_pairs)
 
 
-def _tabs(name: str, pages: Mapping[str, QWidget]) -> QTabWidget:
+def _tabs(name: str, makers: Mapping[str, Callable[[], QWidget]]) -> QTabWidget:
     tabs = QTabWidget()
     described(tabs.tabBar(), name, "What to show. The View menu has a key for each.")
-    for title, page in pages.items():
-        tabs.addTab(page, title)
+    for title, make in makers.items():
+        tabs.addTab(Later(make), title)
     return tabs

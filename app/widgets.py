@@ -1,7 +1,8 @@
 """Controls and layouts as this window uses them: named, explained, and within reach of Tab."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import pairwise
 from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, QTimer
@@ -22,6 +23,7 @@ from PySide6.QtWidgets import (
 )
 
 from app.text import tooltip
+from app.theme import theme
 
 Widget = TypeVar("Widget", bound=QWidget)
 Box = TypeVar("Box", bound=QBoxLayout)
@@ -187,3 +189,38 @@ def as_wide_as(text: str, widget: Widget) -> Widget:
 def aside(part: QWidget | QLayout) -> QFrame:
     """For what is hidden while presenting."""
     return holding(column(part), ASIDE)
+
+
+class Later(QWidget):
+    """Stands in for a widget, and makes it when it is first shown. The window opens sooner."""
+
+    def __init__(self, make: Callable[[], QWidget], margins: Margins = (0, 0, 0, 0)) -> None:
+        super().__init__()
+        self._make, self._content = make, column(margins=margins)
+        self.setLayout(self._content)
+
+    def fill(self) -> None:
+        if self._content.count():
+            return
+        self._content.addWidget(made := self._make())
+        for each in made.findChildren(QWidget, ASIDE):
+            each.setHidden(theme().is_presenting)
+        # Tab would otherwise reach the newcomers last of all.
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        for earlier, later in pairwise([self, *_in_tab_order(made)]):
+            QWidget.setTabOrder(earlier, later)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        made.setVisible(not made.testAttribute(Qt.WidgetAttribute.WA_WState_ExplicitShowHide))
+
+    def setVisible(self, visible: bool) -> None:
+        if visible:
+            self.fill()
+        super().setVisible(visible)
+
+
+def _in_tab_order(root: QWidget) -> Iterator[QWidget]:
+    widget = root.nextInFocusChain()
+    while widget is not None and widget is not root:
+        if root.isAncestorOf(widget) and widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
+            yield widget
+        widget = widget.nextInFocusChain()

@@ -16,7 +16,7 @@ from app.controls.threshold import ThresholdControl
 from app.state.lab import Lab
 from app.text import label
 from app.theme import icon_path
-from app.widgets import button, column, holding, reveal, scrolling
+from app.widgets import Later, button, column, holding, reveal, scrolling
 from logreg_core.settings import OPTIONS
 
 PANEL = "panel"
@@ -78,10 +78,8 @@ class Sidebar(QWidget):
         super().__init__()
         self._only: Collection[str] | None = None
         self._slots = {
-            key: holding(
-                column(
-                    _control(lab, key, review), margins=(12, 0, 12, 10 if key in _SECTIONS else 4)
-                )
+            key: Later(
+                partial(_control, lab, key, review), (12, 0, 12, 10 if key in _SECTIONS else 4)
             )
             for key in CONTROLS
             if key != PANEL
@@ -120,7 +118,7 @@ class Sidebar(QWidget):
         # The threshold has its home in the ROC panel.
         shown = {*_SECTIONS, *_TRAINING[:-1], *unfolded} if keys is None else keys
         for key, slot in self._slots.items():
-            slot.setHidden(key not in shown)
+            slot.setVisible(key in shown)
 
     def _unfold(self, title: str) -> None:
         self.show_only(self._only)

@@ -145,7 +145,7 @@ class BoundaryPlot(Canvas):
             if evaluation and model and not model.is_blank:
                 grid = shading(plane, model, *self.spans, cells)
                 self._shading = shading_picture(grid, levels, 0.16 if self.crowd.density else 0.36)
-                self.ringed = rows[evaluation.predicted[rows] != plane.problem.labels[rows]]
+                self.ringed = rows[evaluation.predicted_in(rows) != plane.problem.labels[rows]]
         self._regions.update()
         self.update_readout()
 

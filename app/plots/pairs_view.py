@@ -1,5 +1,6 @@
 """The All pairs tab: up to six planes, live at once."""
 
+from collections.abc import Callable
 from math import comb
 
 from PySide6.QtCore import QPointF, Qt, Signal
@@ -97,10 +98,9 @@ class PairPanel(QWidget):
 
 
 class PairsView(PlotView):
-    enlarged = Signal()
-
-    def __init__(self, lab: Lab) -> None:
+    def __init__(self, lab: Lab, enlarged: Callable[[], None]) -> None:
         super().__init__(lab)
+        self._enlarged = enlarged
         self.panels: list[PairPanel] = []  # made when first shown, so that start-up is quick
         self._grid = QGridLayout()
         self._grid.setSpacing(4)
@@ -147,4 +147,4 @@ class PairsView(PlotView):
 
     def _enlarge(self, pair: Pair) -> None:
         self.lab.enlarge(pair)
-        self.enlarged.emit()
+        self._enlarged()

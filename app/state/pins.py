@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from app.state.answers import Answers
 from app.state.playback import Playback
+from logreg_core.analysis.metrics import evaluate
 from logreg_core.data.problem import Problem
 from logreg_core.live.frame import Progress, Race
 from logreg_core.live.scene import Scene
@@ -66,7 +67,7 @@ class Pins(QObject):
         if current := self.current:
             name = next(n for n in ascii_uppercase if all(n != pin.name for pin in self.kept))
             colour = next(n for n in count() if all(n != pin.colour for pin in self.others))
-            self.replace_all([*self.kept, replace(current, name=name, colour=colour)])
+            self.replace_all([*self.kept, self._frozen(replace(current, name=name, colour=colour))])
 
     def remove(self, name: str) -> None:
         if name in self.race:
@@ -92,7 +93,7 @@ class Pins(QObject):
     def end_race(self) -> None:
         """The rivals stay as they are now."""
         if self.race:
-            self.kept, self.race = self.others, {}
+            self.kept, self.race = list(map(self._frozen, self.others)), {}
             self._playback.keep_rivals(())
 
     def _pin_of(self, progress: Progress, name: str, colour: int, from_race: bool = False) -> Pin:
@@ -100,6 +101,15 @@ class Pins(QObject):
         settings = replace(progress.snapshot.settings, threshold=setup.settings.threshold)
         verdicts = verdicts_of(progress, self._answers.optimum)
         return Pin(name, colour, replace(setup, settings=settings), progress, verdicts, from_race)
+
+    def _frozen(self, pin: Pin) -> Pin:
+        """In flight, a run's counts may trail its weights."""
+        if pin.progress.evaluation.is_current:
+            return pin
+        progress = replace(pin.progress, evaluation=evaluate(pin.progress.evaluation.model))
+        return replace(
+            pin, progress=progress, verdicts=verdicts_of(progress, self._answers.optimum)
+        )
 
     def _judge(self) -> None:
         """Again, for runs that were pinned before the optimum was known."""

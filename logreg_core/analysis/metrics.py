@@ -45,6 +45,10 @@ class Evaluation:
     train: Confusion
     test: Confusion
     right_by_model: tuple[int, ...]  # training rows on the right side of each model's own boundary
+    is_current: bool = True  # or else the counts are of a step shortly before the model's
+
+    def predicted_in(self, rows: Indices) -> Indices:
+        return self.predicted[rows] if self.is_current else self.model.labels_of_rows(rows)
 
     def baseline(self, confusion: Confusion) -> Confusion:
         """What always giving the commonest training class would score on the same rows."""

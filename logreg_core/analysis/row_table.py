@@ -34,7 +34,9 @@ class RowTable:
         place = self.problem.places[row]
         if place < 0 or self.evaluation is None:
             return False
-        return bool(self.evaluation.predicted[place] != self.problem.labels[place])
+        return bool(
+            self.evaluation.predicted_in(np.array([place]))[0] != self.problem.labels[place]
+        )
 
     def text(self, row: int, column: int) -> str:
         problem = self.problem
@@ -54,7 +56,7 @@ class RowTable:
         if place < 0 or self.evaluation is None:
             return ""
         if column == PREDICTED:
-            return problem.classes.names[int(self.evaluation.predicted[place])]
+            return problem.classes.names[int(self.evaluation.predicted_in(np.array([place]))[0])]
         model = self.evaluation.model
         return f"{_shown_probability(model, model.score_of_row(place))[0]:.4f}"
 

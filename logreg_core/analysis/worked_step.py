@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from logreg_core.arrays import Indices, Matrix, Vector
-from logreg_core.data.blocks import row_of
+from logreg_core.data.blocks import rows_of
 from logreg_core.data.problem import Problem
 from logreg_core.training.probability import probabilities_from, sigmoid
 from logreg_core.training.snapshot import Snapshot
@@ -41,7 +41,7 @@ def worked_step(
     run: Snapshot, next_theta: Matrix, score: int, rows: Indices, is_jump: bool = False
 ) -> WorkedStep:
     problem, m = run.problem, run.problem.train.rows
-    x, labels = np.array([row_of(problem.train, row) for row in rows]), problem.labels[rows]
+    x, labels = rows_of(problem.train, rows), problem.labels[rows]
     with np.errstate(all="ignore"):
         scores = run.theta @ x.T
         h = (probabilities_from(scores, softmax=True) if problem.softmax else sigmoid(scores))[

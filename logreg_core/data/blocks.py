@@ -59,6 +59,10 @@ def row_of(blocks: Blocks, row: int) -> Vector:
     return blocks.x[row // BLOCK, :, row % BLOCK]
 
 
+def rows_of(blocks: Blocks, rows: Indices) -> Matrix:
+    return blocks.x[rows // BLOCK, :, rows % BLOCK]
+
+
 def scores_in_parts(blocks: Blocks, theta: Matrix) -> Iterator[Matrix]:
     """z = Xθ, some thousand rows at a time. θ is (models, terms) and each part (models, rows)."""
     for first in range(0, len(blocks.x), _BLOCKS_PER_PART):

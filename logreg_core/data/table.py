@@ -82,8 +82,9 @@ class Column:
 
 
 def _distinct(values: Vector) -> Vector:
-    distinct = np.unique(values)
-    return distinct[~np.isnan(distinct)]
+    """np.unique would import numpy.ma, which takes as long as drawing the window."""
+    ordered = np.sort(values[~np.isnan(values)])
+    return ordered[np.flatnonzero(np.diff(ordered, prepend=-np.inf))]
 
 
 class SplitKey(NamedTuple):

@@ -1,7 +1,7 @@
 """What the worker hands to the window."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal
 
 from logreg_core.analysis.metrics import Evaluation, evaluate
@@ -43,7 +43,9 @@ class Frame:
     next_theta: Matrix | None  # the lead's, when it has been asked for
 
 
-def progress_of(timeline: "Timeline", threshold: float) -> Progress:
+def progress_of(timeline: "Timeline", threshold: float, counts: Evaluation | None) -> Progress:
+    """With `counts`, the rows are not gone through again."""
     snapshot = timeline.run.snapshot()
-    evaluation = evaluate(Model(snapshot.problem, snapshot.theta, threshold))
+    model = Model(snapshot.problem, snapshot.theta, threshold)
+    evaluation = replace(counts, model=model, is_current=False) if counts else evaluate(model)
     return Progress(snapshot, evaluation, timeline.recording(), timeline.whole or snapshot)

@@ -46,8 +46,9 @@ class Lockstep:
 
     @property
     def batch(self) -> int:
-        """How many ticks take each run a few milliseconds at most."""
-        return min((each.run.batch for each in self._moving() if not each.finished), default=1)
+        """How many ticks take all the runs together a few milliseconds."""
+        shares = sum(1 / each.run.batch for each in self._moving() if not each.finished)
+        return max(1, int(1 / shares)) if shares else 1
 
     @property
     def holds_gil(self) -> bool:
@@ -92,8 +93,10 @@ class Lockstep:
         for each in self._moving():
             each.move_towards(self.clock)
 
-    def frame(self, command: int, activity: Activity, look_ahead: bool) -> Frame:
-        self._shown = {each: self._progress(each) for each in self._moving()}
+    def frame(
+        self, command: int, activity: Activity, look_ahead: bool, recount: bool = True
+    ) -> Frame:
+        self._shown = {each: self._progress(each, recount) for each in self._moving()}
         runs = {features: self._shown[each][1] for features, each in self._active().items()}
         is_there = self.lead.is_at(self.clock)
         return Frame(
@@ -106,20 +109,22 @@ class Lockstep:
             runs=runs,
             refused=dict(self._refused),
             rivals={name: self._shown[each][1] for each, name in self._rivals.items()},
-            next_theta=self.lead.next_weights() if look_ahead and is_there else None,
+            next_theta=self.lead.next_weights() if look_ahead and is_there and recount else None,
         )
 
     @property
     def _end(self) -> int:
         return max(each.end for each in self._moving())
 
-    def _progress(self, timeline: Timeline) -> tuple[object, Progress]:
+    def _progress(self, timeline: Timeline, recount: bool) -> tuple[object, Progress]:
         """A run that has not moved is not evaluated again, nor drawn again."""
         state = timeline.tick, timeline.end, self.threshold, *timeline.events[-1:]
         state += (timeline.is_at(timeline.tick),)
-        if timeline in self._shown and self._shown[timeline][0] == state:
-            return self._shown[timeline]
-        return state, progress_of(timeline, self.threshold)
+        earlier_state, earlier = self._shown.get(timeline, (None, None))
+        if earlier and earlier_state == state and (earlier.evaluation.is_current or not recount):
+            return state, earlier
+        counts = earlier.evaluation if earlier and not recount else None
+        return state, progress_of(timeline, self.threshold, counts)
 
     def _skip_idle_ticks(self) -> None:
         if self.finished:

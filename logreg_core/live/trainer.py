@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from logreg_core.live.lockstep import Lockstep
 
 _FRAME_SECONDS = 1 / 120
+_RECOUNT_SECONDS = 0.05
 _TRAINING_PER_PUBLISHING = 6
 
 
@@ -39,7 +40,7 @@ class Trainer:
         self._allowed = 0.0  # steps that the pace has granted and the clock has not yet taken
         self._allowed_at = 0.0
         self._unpublished = False
-        self._publish_at = 0.0
+        self._publish_at = self._recount_at = 0.0
         self._thread = threading.Thread(target=self._work, name="trainer", daemon=True)
 
     def start(self) -> None:
@@ -209,8 +210,12 @@ class Trainer:
 
     def _publish(self, runs: "Lockstep", activity: Activity) -> None:
         started = time.monotonic()
-        self.frame = runs.frame(self._commands_taken, activity, self._looking_ahead)
-        # Publishing competes for the GIL, so it is rarer where it is slow, as with many rows.
-        took = time.monotonic() - started
-        self._publish_at = started + took + max(_FRAME_SECONDS, _TRAINING_PER_PUBLISHING * took)
+        # Counting the rows that are right takes as long as a few steps, so in flight it is rarer.
+        recount = activity != "training" or started >= self._recount_at
+        self.frame = runs.frame(self._commands_taken, activity, self._looking_ahead, recount)
+        ended = time.monotonic()
+        rest = _TRAINING_PER_PUBLISHING * (ended - started)
+        if recount:
+            self._recount_at = ended + max(_RECOUNT_SECONDS, rest)
+        self._publish_at = ended + (_FRAME_SECONDS if recount else max(_FRAME_SECONDS, rest))
         self._unpublished = False

@@ -1,10 +1,12 @@
 """Every benchmark, each in a process of its own: python -m tests.benchmarks [NAME ...]"""
 
+import os
 import subprocess
 import sys
 
 ALL = "steps", "exact", "calls", "reading", "commands", "launch", "frames", "gestures", "big_window"
 
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every start would compile its modules
 failed = False
 for name in sys.argv[1:] or ALL:
     print(f"\n## {name}\n", flush=True)

@@ -57,19 +57,13 @@ def main():
 
         train(lab, 10**6)
         sweep = [QPoint(x, 9) for x in range(slider.width() - 7, slider.width() // 4, -1)]
-        for view in (
-            window.views.boundary,
-            window.views.sigmoid,
-            window.views.landscape,
-            window.views.this_step,
-        ):
-            window.views.tabs.setCurrentWidget(view)
+        for title in ("Boundary", "Sigmoid", "Landscape", "This step"):
+            window.views.show_tab(title)
             settle(lab)
             rate = frames_a_second(slider, sweep, painted, weights)
-            title = window.views.tabs.tabText(window.views.tabs.currentIndex())
             print(f"| scrubbing a million steps, in {title} | {rate:.0f} frames a second |")
 
-        window.views.tabs.setCurrentWidget(window.views.boundary)
+        window.views.show_tab("Boundary")
         lab.playback.set_pace(AUTO)
         for tool, playing in (("boundary", False), ("move", False), ("move", True)):
             window.hand.pick(tool)

@@ -38,9 +38,7 @@ def main():
         partial(subprocess.run, [sys.executable, "-c", each], check=True) for each in (EMPTY, OURS)
     )
     empty, ours = side_by_side(*runs, rounds=9)
-    print(
-        f"Iris shows after {ours:.2f} s, and an empty window after {empty:.2f} s: {ours / empty:.2f}×."
-    )
+    print(f"Iris shows in {ours:.2f} s, and an empty window in {empty:.2f} s: {ours / empty:.2f}×.")
 
 
 if __name__ == "__main__":

@@ -90,8 +90,8 @@ def _without_ragged_lines(
         return cells
     if reading.expected:  # which cell is which is unknown, so they become rows of gaps
         findings.notes.append(f"There are not {width} cells in {cells.where(bad)}.")
-        emptied = pl.when(pl.Series(~is_bad)).then(pl.all()).name.keep()
-        return replace(cells, frame=cells.frame.select(emptied))
+        emptied = (each.scatter(bad, None) for each in cells.frame.clone())
+        return replace(cells, frame=pl.DataFrame(list(emptied)))
     if reading.skip_bad_lines:
         findings.notes.append(f"Skipped {cells.where(bad)}, which did not have {width} cells.")
         return cells.without(is_bad)
