@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from logreg_core.analysis.metrics import Evaluation, evaluate
 from logreg_core.analysis.model import Model
-from logreg_core.analysis.new_rows import feature_values
+from logreg_core.analysis.new_rows import scores_for
 from logreg_core.analysis.ranking import rank
 from logreg_core.analysis.scorecard import Scorecard, cross_validate, scorecard
 from logreg_core.analysis.statistics import Statistics
@@ -135,4 +135,4 @@ class Fit:
         return Model(self.problem, self.snapshot.theta, self.settings.threshold)
 
     def _scores(self, rows: Any) -> Matrix:
-        return self._predictor.scores_at(feature_values(self.problem, rows))
+        return scores_for(self._predictor, rows)

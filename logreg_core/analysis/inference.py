@@ -71,12 +71,13 @@ def without_collinear(optimum: Optimum) -> Optimum:
 
 
 def _basis_of(problem: Problem) -> _Basis:
-    rebased = well_scaled(problem.train, problem.scaled)
+    rebased = well_scaled(problem)
     moments = _moments(problem, rebased.rows)
-    if len(_independent(moments, _NEARLY_COLLINEAR)) < len(moments):
+    if len(kept := _independent(moments, _NEARLY_COLLINEAR)) < len(moments):
         rebased = decorrelated(rebased)
         moments = _moments(problem, rebased.rows)
-    rows, back, kept = rebased.rows, rebased.back, _independent(moments, _COLLINEAR)
+        kept = _independent(moments, _COLLINEAR)
+    rows, back = rebased.rows, rebased.back
     onto_kept, dropped = np.eye(len(moments)), np.delete(np.arange(len(moments)), kept)
     onto_kept[:, dropped] = 0
     if len(dropped):

@@ -12,9 +12,12 @@ import numpy as np
 
 from logreg_core.arrays import Indices, Matrix, Vector
 from logreg_core.data.blocks import row_of, rows_of, scores_in_parts
+from logreg_core.data.coding import term_values
 from logreg_core.data.problem import Problem
 from logreg_core.data.terms import multiplied
 from logreg_core.training.probability import probabilities_from
+
+_CACHED_CELLS, _FEWEST_ROWS = 200_000, 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +84,21 @@ class Model:
             part = weight * multiplied(powers, coded)
             by_shape[part.shape] = by_shape.get(part.shape, 0) + part
         return np.broadcast_to(sum(by_shape.values()), (len(self.theta), *shape))
+
+    def scores_of_new_rows(self, values: Mapping[int, Vector]) -> Matrix:
+        """z from a column of values for each feature. It is not finite where a value is not."""
+        terms, rows = self.problem.terms, len(next(iter(values.values())))
+        scores = np.empty((len(self.theta), rows))
+        # Few enough rows at a time for their terms to stay in the processor's cache.
+        x = np.empty((len(terms), min(rows, max(_CACHED_CELLS // (1 + len(terms)), _FEWEST_ROWS))))
+        with np.errstate(all="ignore"):
+            for first in range(0, rows, x.shape[1] or 1):
+                part = slice(first, first + x.shape[1])
+                filling = x[:, : len(range(rows)[part])]
+                for n, column in enumerate(term_values(terms, values, part)):
+                    filling[n] = column
+                scores[:, part] = self.theta[:, 1:] @ filling + self.theta[:, :1]
+        return scores
 
     def score_of_row(self, row: int) -> Matrix:
         """z for one row in training order, from all its features, as (scores, 1)."""

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from logreg_core.analysis.model import Model
-from logreg_core.arrays import Mask, Vector
+from logreg_core.arrays import Mask, Matrix, Vector
 from logreg_core.data.coding import filled
 from logreg_core.data.factors import fill_value
 from logreg_core.data.in_memory import column_from
@@ -18,12 +18,17 @@ from logreg_core.data.table import Column, find_column
 from logreg_core.messages import InputError, counted, listed, quoted
 
 
-def feature_values(problem: Problem, rows: Any) -> dict[int, Vector]:
-    """Feature → values, from named columns or from rows in the order of the features."""
+def scores_for(model: Model, rows: Any) -> Matrix:
+    """From named columns, or from rows in the order of the features."""
+    problem = model.problem
     names = problem.input_names
     if hasattr(rows, "keys") or hasattr(rows, "columns"):
         keys = list(getattr(rows, "columns", rows))
-        given = [rows[keys[find_column([str(key) for key in keys], name)]] for name in names]
+        texts = [str(key) for key in keys]
+        exact = dict(zip(texts, keys, strict=True))
+        given = [
+            rows[exact[name] if name in exact else keys[find_column(texts, name)]] for name in names
+        ]
     else:
         grid = np.asarray(rows, dtype=getattr(rows, "dtype", object))
         if grid.ndim != 2 or grid.shape[1] != len(names):
@@ -39,15 +44,20 @@ def feature_values(problem: Problem, rows: Any) -> dict[int, Vector]:
     values = problem.with_added(values)
     for feature in problem.task.features:
         values[feature] = filled(values[feature], problem.fills.get(feature))
-        if len(gaps := np.flatnonzero(np.isnan(values[feature]))):
-            name = quoted(problem.table.columns[feature].name)
-            raise InputError(f"Row {gaps[0] + 1} has no value for {name}.")
-    return values
+    scores = model.scores_of_new_rows(values)
+    is_finite = np.isfinite(scores).all()
+    for feature in problem.task.features:
+        column = problem.table.columns[feature]
+        if not (is_finite and column.kind == "number") and len(
+            gaps := np.flatnonzero(~np.isfinite(values[feature]))
+        ):
+            raise InputError(f"Row {gaps[0] + 1} has no value for {quoted(column.name)}.")
+    return scores
 
 
 def _coded_like(problem: Problem, feature: int, cells: Any) -> Vector:
     known = problem.table.columns[feature]
-    new = column_from(known.name, cells)
+    new = column_from(known.name, cells, to_keep=False)
     if known.kind == "number" and new.kind != "number":
         raise InputError(f"{quoted(known.name)} needs numbers, not {quoted(new.levels[-1])}.")
     values, is_unseen = recoded(problem, feature, new)
@@ -62,8 +72,11 @@ def recoded(problem: Problem, feature: int, new: Column) -> tuple[Vector, Mask]:
     known = problem.table.columns[feature]
     if known.kind == "number":
         return new.values, np.zeros(len(new.values), bool)
-    new, seen = new.as_category, np.unique(problem.values(feature, slice(problem.train.rows)))
-    levels = {known.levels[n]: n for n in seen.astype(int).tolist()}
+    training = problem.values(feature, slice(problem.train.rows)).astype(np.intp)
+    new, levels = (
+        new.as_category,
+        {known.levels[n]: n for n in np.flatnonzero(np.bincount(training)).tolist()},
+    )
     alike = {label_key(name): n for name, n in levels.items()}
     positions = [levels.get(name, alike.get(label_key(name), -1)) for name in new.levels]
     values = np.array([*positions, np.nan])[np.fmin(new.values, len(positions)).astype(np.intp)]

@@ -1,6 +1,8 @@
 """Dispatch to a subcommand, and turn bad input into one line and exit code 2."""
 
 import argparse
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -47,3 +49,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         tell([f"Cannot write the output: {error.strerror}."])
         return 2
     return 0
+
+
+def as_a_process() -> int:
+    # Numba's imports make many objects and no garbage, and looking through them takes a while.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    return main()

@@ -11,7 +11,7 @@ from logreg_core.data.problem import Problem
 from logreg_core.data.split import held_out, in_fold
 from logreg_core.data.table import Column, Table
 from logreg_core.data.task import Task
-from logreg_core.data.terms import count_products, highest_power
+from logreg_core.data.terms import check_size, count_products, highest_power
 from logreg_core.messages import InputError, counted, listed, quoted
 from logreg_core.settings import Settings
 
@@ -49,9 +49,18 @@ def build_problem(
 
     width = 1 + len(coding.terms)
     train, test = blocks_for(labels[:m], width), blocks_for(labels[m:], width)
-    for position, x in enumerate(term_values(features, rows, coding), start=1):
-        set_term(train, position, x[:m])
-        set_term(test, position, x[m:])
+    values = {
+        n: filled(each.values, coding.fills.get(n) if each.missing else None)
+        for n, each in features.items()
+    }
+    with np.errstate(over="ignore", invalid="ignore"):
+        for position, (term, x) in enumerate(
+            zip(coding.terms, term_values(coding.terms, values, rows), strict=True), start=1
+        ):
+            if not term.is_linear:
+                check_size(term, x)
+            set_term(train, position, x[:m])
+            set_term(test, position, x[m:])
 
     softmax = settings.multiclass == "softmax" and len(classes.names) > 2
     return Problem(

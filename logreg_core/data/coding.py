@@ -8,7 +8,7 @@ import numpy as np
 from logreg_core.arrays import Indices, Vector
 from logreg_core.data.factors import Factor, factors_of, fill_value
 from logreg_core.data.table import Column
-from logreg_core.data.terms import Term, Terms, highest_power, product_of, products_of, scaled_term
+from logreg_core.data.terms import Term, Terms, highest_power, multiplied, products_of, scaled_term
 from logreg_core.settings import Settings
 
 
@@ -35,21 +35,22 @@ def learn_coding(features: Mapping[int, Column], training: Indices, settings: Se
     return Coding(Terms([*(Term(((factor, 1),)) for factor in highest), *curved]), fills)
 
 
-def term_values(features: Mapping[int, Column], rows: Indices, coding: Coding) -> Iterator[Vector]:
-    """Each column of X after the ones, for these rows."""
-    in_products = {f for term in coding.terms if not term.is_linear for f, _ in term.powers}
+def term_values(
+    terms: Terms, values: Mapping[int, Vector], rows: Indices | slice
+) -> Iterator[Vector]:
+    """Each column of X after the ones, from these rows of each feature's values."""
+    in_products = {f for term in terms if not term.is_linear for f, _ in term.powers}
     coded: dict[Factor, Vector] = {}
-    values, loaded = np.empty(0), None
-    for term in coding.terms:
+    taken, loaded = np.empty(0), None
+    for term in terms:
         if not term.is_linear:
-            yield (product_of(term.powers, coded) - term.centre) / term.spread
+            yield (multiplied(term.powers, coded) - term.centre) / term.spread
             continue
         factor = term.powers[0][0]
         if factor.feature != loaded:
-            loaded = factor.feature
-            values = filled(features[loaded].values[rows], coding.fills.get(loaded))
-        x = factor.of(values)
-        if factor in in_products:
+            loaded, taken = factor.feature, values[factor.feature][rows]
+        x = factor.of(taken)
+        if in_products and factor in in_products:
             coded[factor] = x
         yield x
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from logreg_core.arrays import Matrix
 from logreg_core.data.blocks import BLOCK, Blocks, aligned_zeros
+from logreg_core.data.problem import Problem
 
 _SQUASHED = 1e-2  # the middle half of a term spans less than this many deviations
 _FAR = 1e3
@@ -23,17 +24,20 @@ class Rebased(NamedTuple):
     has_outliers: bool = False
 
 
-def well_scaled(blocks: Blocks, is_standardised: bool) -> Rebased:
+def well_scaled(problem: Problem) -> Rebased:
     """Each term centred on its median, with its usual distance from that as the unit.
 
     A code such as 99999999 would otherwise squash all other rows into the last few digits.
     """
+    blocks = problem.train
     terms, ones = blocks.x.shape[1], blocks.x[:, 0]
-    if is_standardised:
+    if problem.scaled:
         count = min(blocks.rows, BLOCK)
         glance = np.sort(blocks.x[0, :, :count])
         middle = glance[:, (3 * count - 1) // 4] - glance[:, count // 4]
-        if middle.min(where=middle > 0, initial=1.0) > _SQUASHED:
+        # High powers have long tails by nature, and come to no harm by them.
+        limits = [0, *(_SQUASHED if term.is_linear else _SQUASHED**2.5 for term in problem.terms)]
+        if np.all((middle == 0) | (middle > limits)):
             return Rebased(blocks, np.eye(terms))
 
     copy = blocks._replace(x=aligned_zeros(*blocks.x.shape))

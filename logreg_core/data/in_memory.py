@@ -1,37 +1,57 @@
 """Tables made from Python values."""
 
 from collections import Counter
+from contextlib import suppress
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 
+from logreg_core.arrays import Vector
 from logreg_core.data.labels import merge_spellings, tidy
 from logreg_core.data.table import Column, Table
 from logreg_core.messages import InputError, quoted
 
 
-def column_from(name: str, cells: Any) -> Column:
-    """Numbers make a number column, and anything else a category. None and NaN are missing."""
+def column_from(name: str, cells: Any, to_keep: bool = True) -> Column:
+    """Numbers make a number column, and anything else a category. None and NaN are missing.
+
+    A column that is not `to_keep` may share its numbers with `cells`, infinities and all.
+    """
     values = np.asarray(cells, dtype=None if hasattr(cells, "dtype") else object)
     if values.ndim != 1:
         raise InputError(f"Column {quoted(name)} must be a flat list of values, one for each row.")
     if values.dtype.kind in "fiu":
-        return _numbers(name, values)
-    present = [None if _is_missing(cell) else cell for cell in values.tolist()]
-    if not any(isinstance(cell, str | bool | np.bool_) for cell in present):
-        try:
-            return _numbers(name, np.array(present, dtype=float))
-        except (TypeError, ValueError):
-            pass  # dates and other objects are labels
-    texts = [None if cell is None else str(cell) for cell in present]
-    counts = Counter(text for text in texts if text is not None)
-    levels, positions = merge_spellings(list(counts), list(counts.values()))
-    position: dict[str | None, float] = {None: np.nan, **dict(zip(counts, positions, strict=True))}
-    return Column(name, "category", np.array([position[text] for text in texts]), levels)
+        return (
+            _numbers(name, values)
+            if to_keep
+            else Column(name, "number", values.astype(float, copy=False))
+        )
+    given = values.tolist()
+    try:
+        counts = {cell: n for cell, n in Counter(given).items() if not _is_missing(cell)}
+    except TypeError:
+        raise InputError(
+            f"Column {quoted(name)} holds a list or the like, and not a value."
+        ) from None
+    if not any(isinstance(cell, str | bool | np.bool_) for cell in counts):
+        with suppress(TypeError, ValueError):  # dates and other objects are labels
+            return _numbers(name, _looked_up(given, {cell: float(cell) for cell in counts}))
+    levels, positions = merge_spellings(list(map(str, counts)), list(counts.values()))
+    return Column(
+        name,
+        "category",
+        _looked_up(given, dict(zip(counts, positions.tolist(), strict=True))),
+        levels,
+    )
 
 
 def _is_missing(cell: object) -> bool:
     return cell is None or str(cell).strip() in ("", "nan", "<NA>", "NaT")
+
+
+def _looked_up(cells: list[Any], values: dict[Any, float]) -> Vector:
+    return np.fromiter(map(values.get, cells, repeat(np.nan)), float, len(cells))
 
 
 def _numbers(name: str, values: Any) -> Column:

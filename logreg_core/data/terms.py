@@ -8,7 +8,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 from itertools import combinations_with_replacement, product
 
 import numpy as np
@@ -129,23 +129,17 @@ def products_of(highest: Mapping[Factor, int], degree: int) -> list[Powers]:
 
 
 def multiplied(powers: Powers, coded: Mapping[Factor, Vector]) -> Vector:
-    result: Vector = np.ones(())
-    for factor, power in powers:
-        for _ in range(power):
-            result = result * coded[factor]
-    return result
+    parts = [coded[factor] for factor, power in powers for _ in range(power)]
+    return reduce(np.multiply, parts) if parts else np.ones(())
 
 
-def product_of(powers: Powers, coded: Mapping[Factor, Vector]) -> Vector:
-    with np.errstate(over="ignore", invalid="ignore"):
-        x = multiplied(powers, coded)
+def check_size(term: Term, x: Vector) -> None:
     if not np.abs(x).max(initial=0) <= MAX_MAGNITUDE:
-        name = quoted(Term(powers).name)
+        name = quoted(term.name)
         raise InputError(f"{name} is too large to compute with. Standardise, or lower the degree.")
-    return x
 
 
 def scaled_term(powers: Powers, training: Mapping[Factor, Vector]) -> Term:
-    x = product_of(powers, training)
+    x = multiplied(powers, training)  # of standardised factors, so it cannot overflow
     deviation = float(x.std())
     return Term(powers, float(x.mean()), deviation if deviation > 1e-12 else 1.0)

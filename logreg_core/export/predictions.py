@@ -18,8 +18,6 @@ from logreg_core.data.table import Column, Table
 from logreg_core.export.sheets import distinct
 from logreg_core.messages import counted, listed, quoted
 
-_ROWS_AT_ONCE = 16_384
-
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
@@ -79,11 +77,8 @@ def _predicted(
 ) -> Predictions:
     problem, rows = model.problem, len(next(iter(inputs.values())))
     values, gaps = _completed(problem, inputs)
-    scores = np.empty((len(model.theta), rows))
+    scores = model.scores_of_new_rows(values)
     with np.errstate(all="ignore"):
-        for first in range(0, rows, _ROWS_AT_ONCE):
-            part = slice(first, first + _ROWS_AT_ONCE)
-            scores[:, part] = model.scores_at({n: each[part] for n, each in values.items()})
         chances = model.probabilities(scores)
     faults = {
         **unseen,

@@ -17,9 +17,10 @@ from logreg_core.arrays import Matrix, Vector
 from logreg_core.data.blocks import BLOCK, Blocks
 from logreg_core.training.compiling import compiled
 from logreg_core.training.exponential import exp_of_minus
-from logreg_core.training.log_loss import LogLoss, block_scores
+from logreg_core.training.log_loss import LogLoss
 from logreg_core.training.meter import Meter
 from logreg_core.training.probability import probabilities_from
+from logreg_core.training.products import block_scores, four_dots
 
 PerRow = NDArray[np.float64]  # (..., blocks, BLOCK)
 _PARTS = 8  # fixed, so that the sum does not depend on the number of threads
@@ -38,15 +39,9 @@ def _add_gram(
                 for row in range(BLOCK):
                     work[n, row] = weights[block, row] * x[block, min(top + n, terms - 1), row]
             for other in range(min(top + 4, terms)):
-                a = b = c = d = 0.0
-                for row in range(BLOCK):
-                    value = x[block, other, row]
-                    a, b = a + work[0, row] * value, b + work[1, row] * value
-                    c, d = c + work[2, row] * value, d + work[3, row] * value
-                gram[top, other] += a
-                gram[top + 1, other] += b
-                gram[top + 2, other] += c
-                gram[top + 3, other] += d
+                totals = four_dots(work, 0, x[block, other])
+                for n in range(4):
+                    gram[top + n, other] += totals[n]
     for term in range(terms):
         for other in range(term):
             gram[other, term] = gram[term, other]
@@ -59,7 +54,7 @@ def _set_bends(loss: LogLoss, rows: Blocks, theta: Vector, bends: PerRow) -> Non
     own, other = loss.positive_weight[0] / rows.rows, loss.other_weight[0] / rows.rows
     for block in range(len(rows.x)):
         z, labels = bends[block], rows.labels[block]
-        block_scores(rows.x[block], theta, z)
+        block_scores(rows.x[block], theta, 1, bends[block:])
         for row in range(BLOCK):
             e = exp_of_minus(abs(z[row]))
             z[row] = (own if labels[row] == positive else other) * e / ((1 + e) * (1 + e))

@@ -21,6 +21,7 @@ from logreg_core.arrays import Indices, Matrix, Vector
 from logreg_core.data.blocks import BLOCK, PADDING
 from logreg_core.training.compiling import compiled
 from logreg_core.training.exponential import exp_of_minus
+from logreg_core.training.products import add_block_gradient, block_scores
 
 
 class LogLoss(NamedTuple):
@@ -44,34 +45,13 @@ def add_block(
     """One block's part of J, where a row's `share` is 1/m. Adds its part of ∇J to `gradient`."""
     z, error, positive = work[0], work[1], loss.positive[model]
     share *= loss.other_weight[model]
-    block_scores(x, theta, z)
+    block_scores(x, theta, 1, work)
     cost = _loss_and_errors(z, labels, positive, share, error)
     if loss.positive_weight[model] != loss.other_weight[model]:
         ratio = loss.positive_weight[model] / loss.other_weight[model]
         cost += _weigh_positives(z, labels, positive, share, ratio, error)
     add_block_gradient(x, error, share, gradient)
     return cost
-
-
-@compiled("contract", helper=True)
-def block_scores(x: Matrix, theta: Vector, z: Vector) -> None:
-    """z = Xθ for one block."""
-    for row in range(BLOCK):
-        z[row] = theta[0]
-    fours = 1 + (len(x) - 1) // 4 * 4
-    for term in range(1, fours, 4):  # four at a time, to keep memory busy
-        a, b, c, d = theta[term], theta[term + 1], theta[term + 2], theta[term + 3]
-        for row in range(BLOCK):
-            z[row] += (
-                a * x[term, row]
-                + b * x[term + 1, row]
-                + c * x[term + 2, row]
-                + d * x[term + 3, row]
-            )
-    for term in range(fours, len(x)):
-        weight = theta[term]
-        for row in range(BLOCK):
-            z[row] += weight * x[term, row]
 
 
 @compiled("contract", "reassoc", helper=True)
@@ -105,13 +85,3 @@ def _weigh_positives(
         product *= max(miss, 1 - miss)  # which is 1 / (1 + e)
         error[row] -= (ratio - 1) * miss
     return (ratio - 1) * (wrong_side - math.log(product) * share)
-
-
-@compiled("contract", "reassoc", helper=True)
-def add_block_gradient(x: Matrix, error: Vector, share: float, gradient: Vector) -> None:
-    """Add one block's part of Xᵀ·error/m."""
-    for term in range(len(x)):
-        total = 0.0
-        for row in range(BLOCK):
-            total += x[term, row] * error[row]
-        gradient[term] += total * share

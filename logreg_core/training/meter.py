@@ -10,11 +10,12 @@ import numpy as np
 
 from logreg_core.arrays import Mask, Matrix, Vector
 from logreg_core.data.blocks import BLOCK, Blocks, aligned_zeros
-from logreg_core.training.objective import BLOCKS_PER_CHUNK, Objective, measure, total
+from logreg_core.training.objective import Objective, measure, total
 from logreg_core.training.softmax import SPARE_ROWS
 
 _CORES = os.cpu_count() or 1
 _WORK_PER_THREAD = 1_000_000
+_BLOCKS_PER_CHUNK, _FEWEST_CHUNKS = 32, 8
 
 
 class Meter:
@@ -22,10 +23,14 @@ class Meter:
 
     def __init__(self, objective: Objective, rows: Blocks, threads: int | None = None) -> None:
         self.objective, self.rows = objective, rows
-        models, chunks = objective.models, -(-len(rows.x) // BLOCKS_PER_CHUNK)
+        models, blocks = objective.models, len(rows.x)
         # Counted in cells of X, with the exponential of a row worth about ten of them.
         self.effort = len(rows.x) * BLOCK * (rows.x.shape[1] + 10) * models * objective.scores
         worthwhile = 1 + self.effort // _WORK_PER_THREAD
+        # Few rows can be much work, if they are wide, so those too make several chunks.
+        chunks = max(
+            -(-blocks // _BLOCKS_PER_CHUNK), min(blocks, _FEWEST_CHUNKS) if worthwhile > 2 else 1
+        )
         self.threads = max(1, min(threads or _CORES, chunks, worthwhile))
         self.shape = models, len(objective.l2)  # of the weights
         self.sums = np.zeros((chunks, models, len(objective.l2) + 1))

@@ -18,7 +18,6 @@ from logreg_core.training.compiling import by_kind, compiled
 from logreg_core.training.log_loss import LogLoss
 from logreg_core.training.softmax import Softmax
 
-BLOCKS_PER_CHUNK = 32
 Sums = NDArray[np.float64]  # (chunks, models, weights + 1): a part of ∇J, then of J
 
 
@@ -85,13 +84,12 @@ def measure(
     work: Matrix,
 ) -> None:
     """Fill in chunks `first` to `last` − 1 of `sums`, for the `wanted` models."""
-    share = 1.0 / rows.rows
+    share, per_chunk = 1.0 / rows.rows, (len(rows.x) + len(sums) - 1) // len(sums)
     for chunk in range(first, last):
         for model in range(len(theta)):
             for n in range(sums.shape[2]):
                 sums[chunk, model, n] = 0.0
-        start = chunk * BLOCKS_PER_CHUNK
-        for block in range(start, min(start + BLOCKS_PER_CHUNK, len(rows.x))):
+        for block in range(chunk * per_chunk, min((chunk + 1) * per_chunk, len(rows.x))):
             x, labels = rows.x[block], rows.labels[block]
             for model in range(len(theta)):
                 if wanted[model]:

@@ -50,7 +50,7 @@ def solve(
         if time.monotonic() > deadline:
             raise _OutOfTime
 
-    scaled = well_scaled(problem.train, problem.scaled)
+    scaled = well_scaled(problem)
     optimum = _solve_in(problem, scaled, check_time)
     # A penalty is on the terms as they are, so only a plain cost can change to others.
     if (

@@ -14,7 +14,7 @@ from logreg_core.arrays import Indices, Matrix, Vector
 from logreg_core.data.blocks import BLOCK, PADDING
 from logreg_core.training.compiling import compiled
 from logreg_core.training.exponential import exp_of_minus
-from logreg_core.training.log_loss import add_block_gradient, block_scores
+from logreg_core.training.products import add_block_gradients, block_scores
 
 SPARE_ROWS = 3
 
@@ -34,11 +34,9 @@ def add_block(
     work: Matrix,
 ) -> float:
     """One block's part of J, where a row's `share` is 1/m. Adds its part of ∇J to `gradient`."""
-    for k in range(len(loss.class_weights)):
-        block_scores(x, theta[k * len(x) :], work[k])
+    block_scores(x, theta, len(loss.class_weights), work)
     cost = _scores_to_errors(work, labels, loss.class_weights, share)
-    for k in range(len(loss.class_weights)):
-        add_block_gradient(x, work[k], 1.0, gradient[k * len(x) :])
+    add_block_gradients(x, work, len(loss.class_weights), gradient)
     return cost
 
 

@@ -122,7 +122,11 @@ def find_layout(sample: list[Record], reading: Reading) -> Layout:
     if reading.expected:  # however odd the first rows look, they keep their places
         first = Record(header.line + header.height, []) if header else below[0]
     skipped = [record for record in sample if record.line < first.line and record is not header]
-    return Layout(header, _names(header, below, body), first.line, skipped, body)
+    fits_a_row = header and any(len(each.cells) == len(header.cells) for each in below)
+    names = (
+        header.cells if header and reading.expected and fits_a_row else _names(header, below, body)
+    )
+    return Layout(header, names, first.line, skipped, body)
 
 
 def _likeliest_header(sample: list[Record], body: Body) -> Record | None:
