@@ -10,11 +10,17 @@ from types import TracebackType
 
 from app.system_check import why_no_window
 
-GIL_SECONDS = 0.001  # the longest that one thread keeps another waiting to run Python
 _PLOTS = {
     each.lower().replace(" ", "-"): each
     for each in ("Boundary", "All pairs", "Sigmoid", "Landscape", "Cost", "ROC")
 }
+
+
+def tune_the_process() -> None:
+    sys.setswitchinterval(0.001)  # the longest that one thread keeps another waiting to run Python
+    gc.disable()  # the window runs the collector itself, and it would only slow the imports
+    # Polars would hold on to a parsed file for just as long as its model matrix takes to build.
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "muzzy_decay_ms:0")
 
 
 def main() -> int:
@@ -36,13 +42,12 @@ def main() -> int:
         print(f"logreg-lab: {reason}", file=sys.stderr)
         return 2
 
-    gc.disable()  # the window runs the collector itself, and it would only slow the imports
+    tune_the_process()
     # Imported only now, because importing Qt fails obscurely when a library is missing.
     from PySide6.QtWidgets import QApplication
 
     from app.main_window import MainWindow
 
-    sys.setswitchinterval(GIL_SECONDS)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     application = QApplication(sys.argv[:1])
     application.setOrganizationName("LogReg Lab")

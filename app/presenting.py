@@ -1,7 +1,7 @@
 """Full screen, with everything larger and only what the scene needs."""
 
-from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, Signal
-from PySide6.QtWidgets import QApplication, QMainWindow, QWidget
+from PySide6.QtCore import QByteArray, QObject, QSize, QTimer, Signal
+from PySide6.QtWidgets import QMainWindow, QWidget
 
 from app.controls.sidebar import PANEL, Sidebar
 from app.state.course import Course
@@ -9,6 +9,7 @@ from app.views import Views
 from app.widgets import ASIDE
 
 _DESIGNED_FOR = 800, 610  # the screen that would be filled with no zoom
+_SETTLING_MILLISECONDS = 500
 _NO_LIMIT = 2**24 - 1  # to Qt
 _WITHOUT_A_SCENE = "alpha", PANEL
 
@@ -52,6 +53,8 @@ class Presenting(QObject):
         if not before:
             self._before = [views.saveState(), views.right.saveState()]
             self._state = window.windowState()
+            # Half way through the change, the layout would push the window past the screen.
+            window.setMinimumSize(1, 1)
         (views.right if self.is_on else views).insertWidget(0, views.sidebar_card)
         bars = window.menuBar(), views.tabs.tabBar(), views.panels.tabBar()
         for each in (*bars, *window.findChildren(QWidget, ASIDE)):
@@ -63,10 +66,14 @@ class Presenting(QObject):
         else:
             self._sidebar.setMinimumHeight(0)
             self._sidebar.setMaximumHeight(_NO_LIMIT)
-            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)  # so that it can shrink
             window.setWindowState(self._state)
             views.restoreState(before[0])
             views.right.restoreState(before[1])
+            QTimer.singleShot(_SETTLING_MILLISECONDS, self, self._limit_the_size_again)
+
+    def _limit_the_size_again(self) -> None:
+        if not self.is_on:
+            self._window.setMinimumSize(0, 0)
 
     def _show_controls(self) -> None:
         views, controls, scene = self._views, self._course.controls, self._course.scene

@@ -1,11 +1,13 @@
 """Pictures, tables, the script and the report, from the window."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
+from app.background import Report
 from app.commands.animation import Animation
 from app.commands.files import FileCommands
 from app.dialogs.files import TABLES, ask_to_open, ask_to_write, confirm_replacing
@@ -44,10 +46,13 @@ class ExportCommands:
     def write_picture(self, path: Path, view: QWidget | None = None) -> None:
         if figure := self._figure(view):
             contents = figure.as_file(path.suffix.lower())
-            with self._lab.refusing():
+
+            def work(_: Report) -> list[str]:
                 with whole_file(path) as file:
-                    file.write(contents)
-                self._tell_of([path])
+                    file.write(contents())
+                return []
+
+            self._in_the_background([path], work)
 
     def ask_for_animation(self) -> None:
         if self._can_animate():
@@ -108,13 +113,11 @@ class ExportCommands:
 
     def write(self, what: str, path: Path, rows: Path | None = None) -> None:
         take = self._lab.take
-        self._lab.background.submit(
-            path,
-            lambda report: export(take, what, path, rows, report),
-            lambda notes: self._tell_of(files_of(what, path), notes),
-            self._lab.refuse,
-            title=f"Writing {path.name}",
-        )
+        self._in_the_background(files_of(what, path), partial(export, take, what, path, rows))
+
+    def _in_the_background(self, paths: list[Path], work: Callable[[Report], list[str]]) -> None:
+        done, title = partial(self._tell_of, paths), f"Writing {paths[0].name}"
+        self._lab.background.submit(paths[0], work, done, self._lab.refuse, title=title)
 
     def _tell_of(self, paths: list[Path], notes: list[str] | None = None) -> None:
         wrote = f"Wrote {listed(quoted(path.name) for path in paths)}."

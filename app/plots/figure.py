@@ -1,9 +1,10 @@
 """Plots with their key and caption, as a picture for use elsewhere."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QRectF, QSize, QSizeF, Qt
@@ -64,18 +65,18 @@ class Figure:
             self.paint(painter)
         return image
 
-    def as_file(self, suffix: str) -> bytes:
+    def as_file(self, suffix: str) -> Callable[[], bytes]:
+        """Draws it now. What it returns makes the file, which for a PNG is slow, on any thread."""
         buffer = QBuffer()
         buffer.open(QBuffer.OpenModeFlag.WriteOnly)
         if suffix == ".png":
-            self.image().save(buffer, "PNG")  # type: ignore[call-overload]
-        else:
-            with self._painting(
-                self._svg(buffer) if suffix == ".svg" else self._pdf(buffer)
-            ) as painter:
-                self.paint(painter)
+            return partial(_as_png, self.image())
+        with self._painting(
+            self._svg(buffer) if suffix == ".svg" else self._pdf(buffer)
+        ) as painter:
+            self.paint(painter)
         written = bytes(buffer.data().data())
-        return _NOT_IN_XML.sub(b" ", written) if suffix == ".svg" else written
+        return lambda: _NOT_IN_XML.sub(b" ", written) if suffix == ".svg" else written
 
     @contextmanager
     def _painting(self, device: QPaintDevice) -> Iterator[QPainter]:
@@ -128,3 +129,9 @@ class Figure:
         room = QRectF(_MARGIN, max(each.bottom() for each in plots.values()) + 4, width, 1000)
         room.setHeight(metrics.boundingRect(room, _WRAPPED, self.caption).height() + 2)
         return plots, key, room
+
+
+def _as_png(image: QImage) -> bytes:
+    buffer = QBuffer()
+    image.save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())

@@ -101,16 +101,17 @@ class PairsView(PlotView):
     def __init__(self, lab: Lab, enlarged: Callable[[], None]) -> None:
         super().__init__(lab)
         self._enlarged = enlarged
-        self.panels: list[PairPanel] = []  # made when first shown, so that start-up is quick
+        self.panels: list[PairPanel] = []
         self._grid = QGridLayout()
         self._grid.setSpacing(4)
         self.lay_out([], self._grid)
 
     def show_scene(self) -> None:
         scene = self.lab.scene
-        while len(self.panels) < PANELS:
+        if len(self.panels) < len(scene.pairs):  # one at a time, so that the window never stalls
             self.panels.append(PairPanel(self.lab))
             self.panels[-1].chosen.connect(self._enlarge)
+            self.lab.background.submit(self, lambda _: None, lambda _: self.renew())
         for panel, pair in zip(self.panels, scene.pairs, strict=False):
             panel.show_pair(pair)
         self._arrange()
@@ -141,6 +142,9 @@ class PairsView(PlotView):
     def _arrange(self) -> None:
         shown = len(self.lab.scene.pairs)
         across = 3 if shown > 4 and self.width() > 1.15 * self.height() else min(2, max(shown, 1))
+        for n in range(PANELS):  # so that each has its final size from the start
+            self._grid.setColumnStretch(n, n < across)
+            self._grid.setRowStretch(n, n * across < shown)
         for n, panel in enumerate(self.panels):
             self._grid.addWidget(panel, *divmod(n, across))
             panel.setVisible(n < shown)

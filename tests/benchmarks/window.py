@@ -1,19 +1,18 @@
 """A real window for the benchmarks to drive."""
 
-import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from app.launch import GIL_SECONDS
+from app.launch import tune_the_process
 from app.main_window import MainWindow
 
 
 @contextmanager
 def open_window():
-    sys.setswitchinterval(GIL_SECONDS)
+    tune_the_process()
     application = QApplication.instance() or QApplication([])
     window = MainWindow(remembers=False)
     window.show()

@@ -62,7 +62,7 @@ def parsed_by_polars(
         if not _accounts_for(frame, utf8, separator, start, end):
             return None
         lines = layout.first_line + np.arange(len(frame))
-        return Cells(layout, stripped(frame.rechunk()), lines, decimal=decimal or ".")
+        return Cells(layout, stripped(frame), lines, decimal=decimal or ".")
     return None
 
 
