@@ -70,6 +70,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         grid.addItem(self.box, 0, 1)
         grid.addItem(axes["bottom"], 1, 1)
         self.setCentralItem(grid)
+        # Or Qt would paint the cards behind it, every frame.
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.box.disableAutoRange()
         self.box.sigResized.connect(self._resized)
         self.box.sigRangeChangedManually.connect(lambda: self.moved.emit())
@@ -83,6 +85,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.readout.hide()
         for axis in axes.values():
             axis.linkToView(self.box)
+            axis.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
             axis.enableAutoSIPrefix(False)
             axis.setStyle(tickLength=4, tickTextOffset=4, maxTickLevel=0, tickAlpha=255)
 
@@ -196,7 +199,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     def draw_into(self, painter: QPainter, place: QRectF) -> None:
         """With nothing cached as pixels, so that it is sharp at any size."""
         self.point_at(None)
-        modes = {layer: layer.cacheMode() for layer in self.layers}
+        modes = {layer: layer.cacheMode() for layer in (*self.layers, *self.axes.values())}
         for layer in modes:
             layer.setCacheMode(QGraphicsItem.CacheMode.NoCache)
         self.scene().prepareForPaint()

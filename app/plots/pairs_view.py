@@ -45,6 +45,7 @@ class PairPanel(QWidget):
         self.plot.box.setMouseEnabled(False, False)
         self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.plot.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.plot.clicked.connect(self._choose)
         self.setLayout(column(row(self.title, margins=(10, 0, 0, 0)), self.plot, spacing=0, tall=1))
 
