@@ -9,6 +9,7 @@ from app.commands.files import FileCommands, file_in
 from app.controls.sidebar import Sidebar
 from app.controls.toolbar import Toolbar
 from app.dialogs.messages import show_fault
+from app.layouts import column, holding
 from app.menus import Menus
 from app.panels.lesson_bar import LessonBar
 from app.panels.notice_bar import NoticeBar
@@ -23,7 +24,6 @@ from app.state.lab import Lab
 from app.state.recovery import Recovery
 from app.theme import apply_theme, icon_path
 from app.views import Views
-from app.widgets import column, holding
 
 
 class MainWindow(QMainWindow):

@@ -4,9 +4,9 @@ from PySide6.QtCore import QByteArray, QObject, QSize, QTimer, Signal
 from PySide6.QtWidgets import QMainWindow, QWidget
 
 from app.controls.sidebar import PANEL, Sidebar
+from app.layouts import ASIDE
 from app.state.course import Course
 from app.views import Views
-from app.widgets import ASIDE
 
 _DESIGNED_FOR = 800, 610  # the screen that would be filled with no zoom
 _SETTLING_MILLISECONDS = 500

@@ -10,6 +10,7 @@ from app.controls.probe import ProbeControls
 from app.controls.slices import SliceControls
 from app.controls.threshold import ThresholdControl
 from app.controls.tools import TOOLS, Tools, editing_switch
+from app.layouts import Later, card, split
 from app.panels.predict import PredictView
 from app.panels.results import ResultsView
 from app.panels.roc import RocView
@@ -28,28 +29,10 @@ from app.plots.plot_view import PlotView
 from app.plots.sigmoid_view import SigmoidView
 from app.plots.zoomable_plot import ZoomablePlot
 from app.state.hand import Hand
-from app.widgets import Later, card, described, split
+from app.widgets import described
 from logreg_core.lessons import Outlook
 from logreg_core.live.pace import AUTO, PACES
 from logreg_core.messages import InputError
-
-# Each tab's title, and the attribute that holds its view.
-_VIEWS = {
-    "Boundary": "boundary",
-    "All pairs": "pairs",
-    "Sigmoid": "sigmoid",
-    "Landscape": "landscape",
-    "This step": "this_step",
-    "Rows": "plot_over_rows",
-    "Statistics": "statistics",
-}
-_PANELS = {
-    "Results": "results",
-    "Weights": "weights",
-    "ROC": "roc",
-    "Predict": "predict",
-    "Runs": "runs",
-}
 
 
 class Views(QSplitter):
@@ -64,12 +47,25 @@ class Views(QSplitter):
         self.tools = Tools(hand, plot.flip)
         self.boundary = BoundaryView(plot, editing_switch(hand), self.tools, SliceControls(lab))
         self.cost, self.results = CostView(lab), ResultsView(lab)
-        self.tabs = _tabs(
-            "Views", {title: partial(self._made, name) for title, name in _VIEWS.items()}
-        )
-        self.panels = _tabs(
-            "Panels", {title: partial(self._made, name) for title, name in _PANELS.items()}
-        )
+        views: dict[str, Callable[[], QWidget]] = {
+            "Boundary": lambda: self.boundary,
+            "All pairs": lambda: self.pairs,
+            "Sigmoid": lambda: self.sigmoid,
+            "Landscape": lambda: self.landscape,
+            "This step": lambda: self.this_step,
+            # The plot stays in sight above the table, so that a selection shows in both.
+            "Rows": lambda: split({BoundaryView(ZoomablePlot(lab)): 330, self.rows: 370}),
+            "Statistics": lambda: self.statistics,
+        }
+        panels: dict[str, Callable[[], QWidget]] = {
+            "Results": lambda: self.results,
+            "Weights": lambda: self.weights,
+            "ROC": lambda: self.roc,
+            "Predict": lambda: self.predict,
+            "Runs": lambda: self.runs,
+        }
+        self.tabs, self.panels = self._tabs("Views", views), self._tabs("Panels", panels)
+        self._pairs_tab = list(views).index("All pairs")
         self._offer_pictures(self.cost)
         self.sidebar_card, self.panel_card = card(sidebar), card(self.panels)
         self.right = split({card(self.cost): 290, self.panel_card: 440})
@@ -101,11 +97,6 @@ class Views(QSplitter):
     @cached_property
     def rows(self) -> RowsView:
         return RowsView(self.lab)
-
-    @cached_property
-    def plot_over_rows(self) -> QWidget:
-        """So that a selection shows in both."""
-        return split({BoundaryView(ZoomablePlot(self.lab)): 330, self.rows: 370})
 
     @cached_property
     def statistics(self) -> StatisticsView:
@@ -179,8 +170,15 @@ class Views(QSplitter):
         step = frame.lead.snapshot.step if frame else 0
         return Figure(plotted, plotted.key, f"{name}, step {step:,}. {plotted.explanation}")
 
-    def _made(self, name: str) -> QWidget:
-        view: QWidget = getattr(self, name)
+    def _tabs(self, name: str, makers: Mapping[str, Callable[[], QWidget]]) -> QTabWidget:
+        tabs = QTabWidget()
+        described(tabs.tabBar(), name, "What to show. The View menu has a key for each.")
+        for title, make in makers.items():
+            tabs.addTab(Later(partial(self._made, make)), title)
+        return tabs
+
+    def _made(self, make: Callable[[], QWidget]) -> QWidget:
+        view = make()
         for each in (view, *view.findChildren(PlotView)):
             if isinstance(each, PlotView | RocView):
                 self._offer_pictures(each)
@@ -199,12 +197,4 @@ class Views(QSplitter):
         has_pairs = bool(self.lab.scene.pairs)
         if not has_pairs and self.view_title == "All pairs":
             self.show_tab("Boundary")
-        self.tabs.setTabVisible(list(_VIEWS).index("All pairs"), has_pairs)
-
-
-def _tabs(name: str, makers: Mapping[str, Callable[[], QWidget]]) -> QTabWidget:
-    tabs = QTabWidget()
-    described(tabs.tabBar(), name, "What to show. The View menu has a key for each.")
-    for title, make in makers.items():
-        tabs.addTab(Later(make), title)
-    return tabs
+        self.tabs.setTabVisible(self._pairs_tab, has_pairs)

@@ -8,8 +8,6 @@ from dataclasses import replace
 from os import PathLike
 from typing import Any
 
-import numpy as np
-
 from logreg_core.data.added import typed_formula, with_feature
 from logreg_core.data.building import build_problem
 from logreg_core.data.in_memory import table_from
@@ -23,9 +21,7 @@ from logreg_core.live.setup import Setup
 from logreg_core.live.takes import Take
 from logreg_core.messages import InputError, quoted
 from logreg_core.settings import OPTIONS, Settings
-from logreg_core.training.defaults import starting_weights
 from logreg_core.training.optimum import solve
-from logreg_core.training.recording import Jump, Recording
 
 
 def fit(
@@ -96,34 +92,6 @@ def fit_take(
     run = timeline.run.snapshot()
     settings = replace(run.settings, threshold=setup.settings.threshold)
     return Fit(run, settings, seconds, recording=timeline.recording())
-
-
-def recording_of(take: Take) -> Recording:
-    if take.recording is None:
-        raise InputError("There is no model yet. It takes rows of two classes, and training.")
-    return take.recording
-
-
-def fit_of(take: Take) -> Fit:
-    """A take's run just where it is."""
-    return fit_take(Take(take.setup, recording_of(take)), exact=False, keep_going=lambda _: False)
-
-
-def take_of(fit: Fit) -> Take:
-    """An exact fit becomes a jump. A model that has no optimum starts where the solver ended."""
-    problem, recording, best = fit.problem, fit.recording, fit.optimum if fit.solved else None
-    if best:
-        from logreg_core.training.timeline import Timeline
-
-        start = np.where(
-            best.attained[:, None], starting_weights(problem, fit.settings), best.theta
-        )
-        timeline = Timeline(problem, fit.settings, start)
-        if best.attained.any():
-            timeline.schedule(Jump(1, best.theta, best.attained))
-            timeline.move_towards(1)
-        recording = timeline.recording()
-    return Take(Setup(problem.table, problem.task, fit.settings, on_pair=False), recording)
 
 
 def _solved(problem: Problem, settings: Settings) -> Fit:

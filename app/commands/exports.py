@@ -16,8 +16,8 @@ from app.state.document import Document
 from app.state.notice import Notice
 from app.views import Views
 from logreg_core.export.exports import SUFFIXES, export, files_of, model_of
-from logreg_core.fitting import recording_of
 from logreg_core.messages import listed, quoted
+from logreg_core.saved.fits import recording_of
 from logreg_core.saved.writing import check_target, whole_file
 
 _FILE_KINDS = {".csv": "CSV table", ".py": "Python script", ".html": "Web page"}

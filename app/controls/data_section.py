@@ -6,11 +6,12 @@ from PySide6.QtWidgets import QCheckBox
 
 from app.controls.number_edit import NumberEdit
 from app.controls.shape_controls import ShapeControls
+from app.layouts import column, holding, row
 from app.state.lab import Lab
 from app.state.shelf import built_in_name
 from app.text import label, tooltip
 from app.view import View
-from app.widgets import button, column, combo, described, holding, row
+from app.widgets import button, combo, described
 from logreg_core.data.builtin import BUILT_IN, CANVAS
 from logreg_core.data.table import Table
 from logreg_core.data.task import is_measurement, middle_cut

@@ -3,10 +3,11 @@
 from PySide6.QtWidgets import QRadioButton
 
 from app.dialogs.features import FeaturesDialog
+from app.layouts import column, holding, row
 from app.state.lab import Lab
 from app.text import label
 from app.view import View
-from app.widgets import column, combo, described, holding, row
+from app.widgets import combo, described
 
 
 class FeatureSection(View):

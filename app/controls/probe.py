@@ -3,11 +3,11 @@
 from PySide6.QtGui import QHideEvent, QShowEvent
 
 from app.controls.value_inputs import MOST_INPUTS, ValueInput
+from app.layouts import column, empty_out
 from app.state.lab import Lab
 from app.text import label
 from app.view import View
-from app.widgets import column, empty_out
-from logreg_core.analysis.new_rows import inputs_of
+from logreg_core.analysis.inputs import inputs_of
 
 
 class ProbeControls(View):

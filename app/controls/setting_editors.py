@@ -7,10 +7,11 @@ from PySide6.QtWidgets import QCheckBox
 
 from app.controls.log_slider import LogSlider
 from app.controls.number_edit import NumberEdit
+from app.layouts import column, row
 from app.state.lab import Lab
 from app.text import label
 from app.view import View
-from app.widgets import column, combo, described, row
+from app.widgets import combo, described
 from logreg_core.messages import InputError, short_number
 from logreg_core.settings import OPTIONS, typed_setting
 from logreg_core.training.defaults import rule_for, safe_alpha

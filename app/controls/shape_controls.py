@@ -6,9 +6,10 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from app.controls.number_edit import NumberEdit
+from app.layouts import column, row
 from app.state.lab import Lab
 from app.text import label
-from app.widgets import column, described, row
+from app.widgets import described
 from logreg_core.data.source import Shape
 from logreg_core.messages import InputError, short_number
 from logreg_core.settings import typed_number

@@ -13,10 +13,11 @@ from app.controls.feature_section import FeatureSection
 from app.controls.log_slider import LogSlider
 from app.controls.setting_editors import AlphaSetting, RateSetting, SlidSetting, editor_for
 from app.controls.threshold import ThresholdControl
+from app.layouts import Later, column, holding, reveal, scrolling
 from app.state.lab import Lab
 from app.text import label
 from app.theme import icon_path
-from app.widgets import Later, button, column, holding, reveal, scrolling
+from app.widgets import button
 from logreg_core.settings import OPTIONS
 
 PANEL = "panel"

@@ -3,11 +3,12 @@
 from PySide6.QtWidgets import QGridLayout
 
 from app.controls.value_inputs import MOST_INPUTS, ValueInput
+from app.layouts import empty_out, row, scrolling
 from app.state.lab import Lab
 from app.text import label
 from app.view import View
-from app.widgets import button, empty_out, row, scrolling
-from logreg_core.analysis.new_rows import inputs_of
+from app.widgets import button
+from logreg_core.analysis.inputs import inputs_of
 
 _LINES_IN_SIGHT = 2
 

@@ -7,11 +7,12 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QSlider
 
 from app.controls.timeline import TimelineSlider
+from app.layouts import aside, column, holding, row
 from app.state.lab import Lab
 from app.text import label
 from app.theme import icon_path, theme
 from app.view import View
-from app.widgets import as_wide_as, aside, button, column, described, holding, move_quietly, row
+from app.widgets import as_wide_as, button, described, move_quietly
 from logreg_core.live.pace import AUTO, PACES
 
 _TRAIN_TEXT = {"paused": "Train", "training": "Pause", "finished": "Train again"}

@@ -7,10 +7,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
 from app.controls.number_edit import NumberEdit
+from app.layouts import row
 from app.state.lab import Lab
 from app.text import label, tooltip
-from app.widgets import as_wide_as, combo, described, move_quietly, row
-from logreg_core.analysis.new_rows import Input
+from app.widgets import as_wide_as, combo, described, move_quietly
+from logreg_core.analysis.inputs import Input
 from logreg_core.messages import InputError, short_number, shortened
 from logreg_core.settings import typed_number
 

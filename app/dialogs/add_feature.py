@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
-from app.widgets import button, column, combo, row
+from app.layouts import column, row
+from app.widgets import button, combo
 from logreg_core.data.formulas import OPERATIONS, Formula
 
 

@@ -7,8 +7,9 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
 
 from app.dialogs.messages import show_message
+from app.layouts import column, row
 from app.text import label
-from app.widgets import button, column, row
+from app.widgets import button
 from logreg_core import __version__
 
 _COLUMNS = 3

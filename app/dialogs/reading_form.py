@@ -8,8 +8,9 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
+from app.layouts import column, holding, row
 from app.text import label
-from app.widgets import column, combo, described, holding, row
+from app.widgets import combo, described
 from logreg_core.data.source import DECIMALS, NO_HEADER, SEPARATORS, Findings, Reading
 
 _ENCODINGS = {

@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit, QTabWidget, QWidget
 
 from app.dialogs.preview import KIND, Preview
 from app.dialogs.reading_form import ReadingForm
+from app.layouts import column, row
 from app.state.lab import Lab
 from app.text import label
-from app.widgets import button, column, described, restyle, row
+from app.widgets import button, described, restyle
 from logreg_core.data.loading import read
 from logreg_core.data.source import ColumnName, Findings, Pasted, Reading, Role, Source, name_of
 from logreg_core.data.summary import overview, table_notes

@@ -8,9 +8,10 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
+from app.layouts import column, holding, row
 from app.state.course import Course
 from app.text import label
-from app.widgets import button, column, described, holding, row
+from app.widgets import button, described
 from logreg_core.lessons import LessonScene, Outlook
 from logreg_core.messages import shortened
 

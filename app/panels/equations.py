@@ -4,9 +4,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
+from app.layouts import column, empty_out, row
 from app.markers import marker
 from app.text import label, tooltip
-from app.widgets import button, column, combo, empty_out, row
+from app.widgets import button, combo
 from logreg_core.analysis.model import Model
 from logreg_core.analysis.wording import equation, score_names
 from logreg_core.arrays import Matrix

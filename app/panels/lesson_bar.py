@@ -2,9 +2,10 @@
 
 from PySide6.QtWidgets import QFrame
 
+from app.layouts import aside, column, row
 from app.state.course import Course
 from app.text import label
-from app.widgets import aside, button, column, row
+from app.widgets import button
 from logreg_core.messages import counted, shortened
 
 _LONGEST = 700

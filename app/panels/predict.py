@@ -4,14 +4,14 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from app.layouts import column, scrolling
 from app.markers import colour_of
 from app.state.lab import Lab
 from app.tables import LEFT, RIGHT
 from app.text import label
 from app.theme import theme
 from app.view import TextView
-from app.widgets import column, scrolling
-from logreg_core.analysis.new_rows import prediction_at
+from logreg_core.analysis.inputs import prediction_at
 
 _MOST_BARS = 5
 

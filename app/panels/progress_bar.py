@@ -4,9 +4,10 @@ import time
 
 from PySide6.QtWidgets import QFrame, QProgressBar
 
+from app.layouts import row
 from app.state.lab import Lab
 from app.text import label
-from app.widgets import button, row
+from app.widgets import button
 from logreg_core.messages import shortened
 
 _PATIENCE_SECONDS = 0.15

@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from app.background import Trailing
+from app.layouts import aside, column, row, scrolling
 from app.panels.confusion import ConfusionTable
 from app.panels.folds import Folds
 from app.panels.row_choice import RowChoice
@@ -12,7 +13,7 @@ from app.plots.roc_plot import RocPlot
 from app.state.lab import Lab
 from app.text import label
 from app.view import TextView
-from app.widgets import aside, column, combo, row, scrolling
+from app.widgets import combo
 from logreg_core.analysis.model import Model
 from logreg_core.analysis.ranking import Ranking, rank
 from logreg_core.analysis.scorecard import TITLES, scorecard

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from app.widgets import combo, row
+from app.layouts import row
+from app.widgets import combo
 from logreg_core.data.problem import Problem
 
 

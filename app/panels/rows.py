@@ -8,12 +8,13 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTableView
 
+from app.layouts import column, row
 from app.panels.rows_model import RowsDelegate, RowsModel
 from app.state.lab import Lab
 from app.tables import DataTable
 from app.text import label
 from app.view import View
-from app.widgets import column, combo, described, row
+from app.widgets import combo, described
 from logreg_core.analysis.metrics import Evaluation
 from logreg_core.analysis.row_table import PREDICTED, PROBABILITY, ROW, RowTable
 from logreg_core.arrays import Indices

@@ -4,6 +4,7 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
+from app.layouts import aside, column, row
 from app.markers import ghost_colour
 from app.panels.text_table import TextTable
 from app.plots.model_choice import ModelChoice
@@ -12,10 +13,11 @@ from app.tables import LEFT, RIGHT, Index
 from app.text import label
 from app.theme import theme
 from app.view import TextView
-from app.widgets import aside, button, column, described, row
+from app.widgets import button, described
 from logreg_core.analysis.wording import percent, score_names
+from logreg_core.live.comparing import told_apart
 from logreg_core.live.races import alpha_race, optimizer_race
-from logreg_core.live.takes import Pin, told_apart
+from logreg_core.live.takes import Pin
 
 _HEADINGS = ("Run", "Steps", "Cost", "Train", "Test", "Verdict")
 
@@ -62,14 +64,14 @@ class RunsView(TextView):
         alphas = button(
             "Race α",
             "From the same start: this α, with 1/100, 1/10, 10 and 100 times it",
-            lambda: lab.start_race(
+            lambda: lab.pins.start_race(
                 alpha_race(lab.scene.problem, lab.scene.setup.settings), playing=True
             ),
         )
         optimizers = button(
             "Race optimizers",
             "From the same start: every other optimizer, at its own default α",
-            lambda: lab.start_race(
+            lambda: lab.pins.start_race(
                 optimizer_race(lab.scene.problem, lab.scene.setup.settings), playing=True
             ),
         )

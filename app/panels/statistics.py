@@ -2,11 +2,12 @@
 
 from PySide6.QtGui import QGuiApplication, QResizeEvent
 
+from app.layouts import column, row
 from app.panels.text_table import TextTable
 from app.state.lab import Lab
 from app.text import label
 from app.view import View
-from app.widgets import button, column, combo, described, refill, row
+from app.widgets import button, combo, described, refill
 from logreg_core.analysis.statistics import Contrast, Statistics
 from logreg_core.analysis.statistics_text import (
     HEADINGS,

@@ -2,12 +2,13 @@
 
 from PySide6.QtGui import QHideEvent, QShowEvent
 
-from app.panels.text_table import WholeTable
+from app.layouts import aside, column, row, scrolling
+from app.panels.whole_table import WholeTable
 from app.plots.model_choice import ModelChoice
 from app.state.lab import Lab
 from app.text import label
 from app.view import TextView
-from app.widgets import aside, column, described, row, scrolling
+from app.widgets import described
 from logreg_core.analysis.worked_step import first_rows, worked_step
 from logreg_core.analysis.worked_text import MOST_TERMS, WorkedText
 from logreg_core.arrays import Indices

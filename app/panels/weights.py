@@ -7,6 +7,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem
 
+from app.layouts import aside, column, row
 from app.markers import colour_of
 from app.panels.text_table import TextTable
 from app.plots.model_choice import ModelChoice
@@ -15,7 +16,7 @@ from app.tables import Index
 from app.text import label
 from app.theme import theme
 from app.view import TextView
-from app.widgets import aside, button, column, described, row
+from app.widgets import button, described
 from logreg_core.arrays import Vector
 from logreg_core.messages import InputError
 from logreg_core.settings import typed_number

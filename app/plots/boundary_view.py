@@ -2,11 +2,12 @@
 
 from PySide6.QtWidgets import QWidget
 
+from app.layouts import aside
 from app.plots.legend import class_entries
 from app.plots.plot_view import PlotView
 from app.plots.tracing import Ghost, Picture
 from app.plots.zoomable_plot import ZoomablePlot
-from app.widgets import aside, button, described
+from app.widgets import button, described
 from logreg_core.messages import listed
 
 

@@ -2,13 +2,13 @@
 
 from PySide6.QtWidgets import QCheckBox
 
+from app.layouts import aside, column, row
 from app.markers import ghost_colour
 from app.plots.cost_plot import CostPlot, GhostCurve
 from app.plots.legend import model_entries
 from app.plots.plot_view import PlotView
 from app.state.lab import Lab
 from app.text import label
-from app.widgets import aside, column, row
 from logreg_core.analysis.wording import model_names
 from logreg_core.messages import shortened
 

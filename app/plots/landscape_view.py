@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from app.background import Trailing
+from app.layouts import aside, row
 from app.markers import ghost_colour
 from app.plots.drawing import faded
 from app.plots.landscape_plot import LandscapePlot, Marks, Trail
@@ -14,7 +15,7 @@ from app.plots.plot_view import PlotView
 from app.state.hand import Hand
 from app.text import label
 from app.theme import theme
-from app.widgets import aside, button, combo, row
+from app.widgets import button, combo
 from logreg_core.analysis.landscape import (
     Cut,
     Landscape,
@@ -26,8 +27,8 @@ from logreg_core.analysis.landscape import (
 from logreg_core.analysis.plane import Span
 from logreg_core.analysis.wording import subscript
 from logreg_core.arrays import Matrix, Vector
-from logreg_core.live.frame import Progress
 from logreg_core.messages import counted, shortened
+from logreg_core.training.snapshot import Snapshot
 
 _HELD_AT = ("at this step", "at the optimum")
 
@@ -118,9 +119,7 @@ class LandscapeView(PlotView):
         )
         self._frame(marks, trails)
         plot.show_marks(marks, trails)
-        held = self._held(lead).copy()
-        held[weights] = 0
-        cut = Cut(problem, model, self._weights, tuple(held.tolist()), *plot.spans)
+        cut = self._cut(run)
         plot.show_landscape(self._surveys.result((problem, model, self._weights), cut))
         self._explain(marks)
 
@@ -137,21 +136,17 @@ class LandscapeView(PlotView):
 
     @property
     def _optimum(self) -> Vector | None:
-        optimum, model = self.lab.answers.optimum, self.lab.focus.model
-        if optimum is None or not optimum.attained[model]:
-            return None
-        best: Vector = optimum.theta.reshape(optimum.problem.models, -1)[model]
-        return best
+        optimum = self.lab.answers.optimum
+        return optimum.weights_of(self.lab.focus.model) if optimum else None
 
     @property
     def _holds_at_optimum(self) -> bool:
         return self.held.currentIndex() == 1 and self._optimum is not None
 
-    def _held(self, lead: Progress) -> Vector:
-        now: Vector = lead.snapshot.theta.reshape(len(lead.snapshot.steps), -1)[
-            self.lab.focus.model
-        ]
-        return self._optimum if self._holds_at_optimum and self._optimum is not None else now
+    def _cut(self, run: Snapshot) -> Cut:
+        model, best = self.lab.focus.model, self._optimum
+        held = best if self._holds_at_optimum and best is not None else run.weights_of(model)
+        return Cut.through(held, run.problem, model, self._weights, self.plot.spans)
 
     def _frame(self, marks: Marks, trails: list[Trail]) -> None:
         """The view grows in jumps, when a path would leave it."""
@@ -205,10 +200,7 @@ class LandscapeView(PlotView):
 
     def _start_at(self, x: float, y: float) -> None:
         if frame := self.lab.frame:
-            theta = frame.lead.snapshot.theta.copy()
-            own = theta.reshape(len(frame.lead.snapshot.steps), -1)[self.lab.focus.model]
-            own[:] = self._held(frame.lead)
-            own[list(self._weights)] = x, y
+            theta = self._cut(frame.lead.snapshot).start_at(frame.lead.snapshot, x, y)
             self._is_moved |= self.close_up.isChecked()  # or it would close in on the one point
             self._clicked = theta
             self.hand.set_weights(theta)

@@ -7,13 +7,14 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QHideEvent, QMouseEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
+from app.layouts import column, row
 from app.plots.boundary_plot import BoundaryPlot
 from app.plots.legend import class_entries
 from app.plots.plot_view import PlotView
 from app.plots.tracing import Picture
 from app.state.lab import Lab
 from app.text import tooltip
-from app.widgets import button, column, row
+from app.widgets import button
 from logreg_core.analysis.plane import Plane, plane_of
 from logreg_core.analysis.wording import percent
 from logreg_core.data.pairs import Pair

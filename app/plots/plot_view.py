@@ -2,11 +2,12 @@
 
 from PySide6.QtWidgets import QCheckBox
 
+from app.layouts import Part, aside, column, row
 from app.plots.legend import Entry, Legend
 from app.state.lab import Lab
 from app.text import label
 from app.view import View
-from app.widgets import Part, aside, column, described, row
+from app.widgets import described
 
 
 class PlotView(View):

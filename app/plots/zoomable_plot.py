@@ -7,7 +7,7 @@ from PySide6.QtGui import QMouseEvent, QPainter
 from app.markers import stamp
 from app.plots.boundary_plot import BoundaryPlot
 from app.state.lab import Lab
-from logreg_core.analysis.new_rows import completed
+from logreg_core.analysis.inputs import completed
 from logreg_core.arrays import Indices, Matrix
 
 _MOST_SELECTED = 2000  # that are marked on the plot

@@ -5,6 +5,7 @@ from PySide6.QtCore import QObject, Signal
 from app.background import Background, Report
 from logreg_core.analysis.statistics import Statistics
 from logreg_core.data.problem import Problem
+from logreg_core.messages import InputError
 from logreg_core.training.optimum import Optimum, solve
 
 _CHANNEL = "answers"
@@ -25,6 +26,15 @@ class Answers(QObject):
     @property
     def drawn_optimum(self) -> Optimum | None:
         return self.optimum if self.is_drawn else None
+
+    def to_jump_to(self) -> Optimum:
+        if self.optimum is None:
+            raise InputError("The optimum is not known yet.")
+        if all(self.optimum.separable):
+            raise InputError("Separable classes have no optimum to jump to. A penalty makes one.")
+        if not self.optimum.attained.any():
+            raise InputError("The optimum could not be found.")
+        return self.optimum
 
     def forget(self) -> None:
         self._background.cancel(_CHANNEL)

@@ -42,6 +42,10 @@ class Course(QObject):
     def controls(self) -> tuple[str, ...] | None:
         return self.scene.controls if self.scene and not self.shows_every_control else None
 
+    @property
+    def own_position(self) -> int | None:
+        return self.position if self._built_in is None else None
+
     def give(self, built_in: Lesson | None, position: int = 0) -> None:
         """A built-in lesson, or else the user's own."""
         lesson = built_in or self.own
@@ -57,7 +61,9 @@ class Course(QObject):
             self.is_answered = self.shows_every_control = self._has_moved = False
             self.is_as_set = True
             self.lab.tell(None)
-            self.lab.start_race(scene.race) if scene.race else self.lab.pins.drop_race()
+            self.lab.pins.drop_race()
+            if scene.race:
+                self.lab.pins.start_race(scene.race)
             self.changed.emit()
             self.outlook_wanted.emit(scene.outlook)
 
@@ -67,10 +73,6 @@ class Course(QObject):
         position = 0 if self.position is None else self.position + by
         if self.lesson and 0 <= position < len(self.lesson.scenes):
             self.give(self._built_in, position)
-
-    @property
-    def own_position(self) -> int | None:
-        return self.position if self._built_in is None else None
 
     def close(self) -> None:
         if self.scene:
@@ -111,25 +113,22 @@ class Course(QObject):
 
     def _step_aside(self) -> None:
         """A caption would not be true of other data."""
-        if self._built_in:
+        is_own = self.own_position is not None
+        if self.scene:
             self.close()
-        elif self.scene:
-            self.close()
+        if is_own:
             self.adopt(self.own)
 
     def _answer_at_the_end(self) -> None:
         if self.scene is None:
             return
-        then, now = self.scene.take.setup, self.lab.scene.setup
-        is_as_set = (then.table, then.trained_task) == (now.table, now.trained_task) and set(
-            then.settings.differences(now.settings)
-        ) <= {"threshold"}
-        self._has_moved |= self.lab.activity == "training" or bool(
-            self.lab.frame and not self.lab.frame.tick
-        )
-        is_answered = is_as_set and (
-            self.is_answered or (self._has_moved and self.lab.activity == "finished")
-        )
+        lab, then, now = self.lab, self.scene.take.setup, self.lab.scene.setup
+        is_same_problem = (then.table, then.trained_task) == (now.table, now.trained_task)
+        is_as_set = is_same_problem and {*then.settings.differences(now.settings)} <= {"threshold"}
+        # A scene that opens on a finished run keeps its answer until that has been trained again.
+        self._has_moved |= lab.activity == "training" or bool(lab.frame and not lab.frame.tick)
+        has_ended = self._has_moved and lab.activity == "finished"
+        is_answered = is_as_set and (self.is_answered or has_ended)
         if (is_as_set, is_answered) != (self.is_as_set, self.is_answered):
             self.is_as_set, self.is_answered = is_as_set, is_answered
             self.changed.emit()

@@ -97,7 +97,7 @@ class Document(QObject):
             experiment, scene, pins = loaded
             self.lab.show_take(experiment.take, scene)
             self.lab.shelf.setups = list(experiment.shelved)
-            self.lab.resume_pins(pins, experiment.race, experiment.take.recording)
+            self.lab.pins.resume(pins, experiment.race, experiment.take.recording)
             self._course.adopt(experiment.lesson)
             self.lab.scene_changed.emit()
             self._course.outlook_wanted.emit(experiment.outlook)

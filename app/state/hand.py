@@ -2,16 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from app.state.lab import Lab
+from app.state.undo import Before, UndoHistory
 from logreg_core.analysis.handles import why_no_handles
 from logreg_core.arrays import Indices, Matrix
 from logreg_core.data.canvas import with_another_class
 from logreg_core.data.edits import editable, with_rows_added, with_rows_changed, without_rows
+from logreg_core.data.limits import MAX_MAGNITUDE
 from logreg_core.data.table import Table
 from logreg_core.live.opening import Opening
 from logreg_core.live.placing import cells_at, new_rows_at, why_no_placing, why_not_editable
@@ -21,14 +23,7 @@ from logreg_core.live.takes import Take
 from logreg_core.messages import InputError
 
 Tool = Literal["boundary", "move", "add", "relabel", "erase"]
-_MOST_UNDOS, _MOST_UNDO_CELLS = 200, 25_000_000
-_UNDOS_WITH_RUNS = 20  # earlier ones keep only their setup
 _GLIDING_PACE = 60  # as at this step of a run
-
-
-class _Before(NamedTuple):
-    take: Take
-    of_points: bool  # or else of weights
 
 
 class Hand(QObject):
@@ -39,19 +34,17 @@ class Hand(QObject):
         self.lab = lab
         self.tool: Tool | None = None
         self._brush = 0
-        self._undos: list[_Before] = []
-        self._redos: list[_Before] = []
-        self._put_away: dict[Table, tuple[list[_Before], list[_Before]]] = {}
+        self._history = UndoHistory()
         self._in_gesture = self._is_noted = False
         lab.table_replaced.connect(self._turn_to_table)
 
     @property
     def can_undo(self) -> bool:
-        return bool(self._undos)
+        return bool(self._history.current.undos)
 
     @property
     def can_redo(self) -> bool:
-        return bool(self._redos)
+        return bool(self._history.current.redos)
 
     @property
     def brush(self) -> int:
@@ -86,7 +79,7 @@ class Hand(QObject):
             self.lab.answers.work_out(self.lab.scene.problem)
 
     def set_weights(self, theta: Matrix) -> None:
-        if not np.abs(theta).max() < 1e100:
+        if not np.abs(theta).max() < MAX_MAGNITUDE:
             self.lab.decline("A weight that large is more than can be computed with.")
             return
         self._note(of_points=False)
@@ -124,10 +117,10 @@ class Hand(QObject):
         )
 
     def undo(self) -> None:
-        self._return_to(self._undos, self._redos)
+        self._return_to(self._history.current.undos, self._history.current.redos)
 
     def redo(self) -> None:
-        self._return_to(self._redos, self._undos)
+        self._return_to(self._history.current.redos, self._history.current.undos)
 
     def _editable(self, setup: Setup) -> Table:
         table = editable(setup.table, setup.task, setup.settings)
@@ -161,57 +154,42 @@ class Hand(QObject):
         )
         lab.glide(scene, opening, self._in_gesture)
 
-    def _before(self, of_points: bool) -> _Before:
+    def _before(self, of_points: bool) -> Before:
         is_passing = of_points and self.lab.activity == "training"
-        return _Before(Take(self.lab.scene.setup) if is_passing else self.lab.take, of_points)
+        return Before(Take(self.lab.scene.setup) if is_passing else self.lab.take, of_points)
 
     def _note(self, of_points: bool) -> None:
         if not (self._in_gesture and self._is_noted):
-            table = self.lab.scene.setup.table
-            affordable = _MOST_UNDO_CELLS // (1 + table.rows * len(table.columns))
-            self._undos.append(self._before(of_points))
-            del self._undos[: -min(max(affordable, 10), _MOST_UNDOS)], self._redos[:]
-            for n, (take, kind) in enumerate(self._undos[:-_UNDOS_WITH_RUNS]):
-                self._undos[n] = _Before(Take(take.setup), kind)
+            self._history.current.note(self._before(of_points))
             self._is_noted = True
             self.changed.emit()
 
-    def _return_to(self, source: list[_Before], other: list[_Before]) -> None:
-        """The earlier run comes back too, unless that would undo a later choice of settings."""
-        lab, now = self.lab, self.lab.scene.setup
-
-        def fits(then: Setup) -> bool:
-            return then.trained_task == now.trained_task and not then.settings.needs_new_run(
-                now.settings
-            )
-
-        while source and not (source[-1].of_points or fits(source[-1].take.setup)):
+    def _return_to(self, source: list[Before], other: list[Before]) -> None:
+        now = self.lab.scene.setup
+        while source and not (source[-1].of_points or source[-1].take.setup.trains_like(now)):
             source.pop()  # weights of a model that is no longer there
         if source and not self._in_gesture:
-            take, of_points = source.pop()
-            then = (
-                replace(take.setup, axes=now.axes, on_pair=now.on_pair, task=now.task)
-                if fits(take.setup)
-                else take.setup
-            )
-            other.append(self._before(of_points))
-            if fits(then) and (not of_points or (take.recording and lab.activity != "training")):
-                lab.restore(Take(then, take.recording), is_same_table=True)
-            elif then.has_the_columns_of(now):
-                self._glide_to(then.table)
-            elif then.task.target != now.task.target and len(then.table.columns) == len(
-                now.table.columns
-            ):
-                lab.change(lambda setup: replace(setup, table=then.table))
-            else:
-                lab.change(lambda setup: replace(then, settings=setup.settings))
+            before = source.pop()
+            other.append(self._before(before.of_points))
+            self._bring_back(*before)
         self.changed.emit()
 
+    def _bring_back(self, take: Take, of_points: bool) -> None:
+        """With its run, unless that would take back a later choice or stop the training."""
+        lab, then, now = self.lab, take.setup, self.lab.scene.setup
+        wants_its_run = not of_points or (take.recording and lab.activity != "training")
+        has_same_width = len(then.table.columns) == len(now.table.columns)
+        if wants_its_run and then.trains_like(now):
+            seen_as_now = replace(then, axes=now.axes, on_pair=now.on_pair, task=now.task)
+            lab.restore(Take(seen_as_now, take.recording), is_same_table=True)
+        elif then.has_the_columns_of(now):
+            self._glide_to(then.table)
+        elif has_same_width and then.task.target != now.task.target:
+            lab.change(lambda setup: replace(setup, table=then.table))
+        else:
+            lab.change(lambda setup: replace(then, settings=setup.settings))
+
     def _turn_to_table(self, earlier: Table) -> None:
-        """An edited table that is put away keeps what can be undone in it."""
         table = self.lab.scene.setup.table
-        self._put_away[earlier] = self._undos, self._redos
-        self._undos, self._redos = self._put_away.get(table, ([], []))
-        shelved = {each.table for each in self.lab.shelf.edited}
-        self._put_away = {key: each for key, each in self._put_away.items() if key in shelved}
+        self._history.swap(earlier, table, [each.table for each in self.lab.shelf.edited])
         self.pick("add" if table.is_canvas else self.tool)

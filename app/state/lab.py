@@ -13,6 +13,7 @@ from PySide6.QtCore import QObject, Signal
 from app.background import Background, Report
 from app.state.answers import Answers
 from app.state.focus import Focus
+from app.state.loan import Loan
 from app.state.notice import Notice, can_be_reviewed, notice_of_opening
 from app.state.pins import Pins
 from app.state.playback import Playback
@@ -22,14 +23,13 @@ from logreg_core.data.loading import load, read
 from logreg_core.data.pairs import Pair
 from logreg_core.data.source import Reading, Source, name_of
 from logreg_core.data.table import Table
-from logreg_core.live.frame import Activity, Frame, Race
+from logreg_core.live.frame import Activity, Frame
 from logreg_core.live.opening import Opening
 from logreg_core.live.scene import Scene, scene_of, stage
 from logreg_core.live.setup import Setup, first_setup
-from logreg_core.live.takes import Pin, Take
+from logreg_core.live.takes import Take
 from logreg_core.messages import InputError
 from logreg_core.settings import Settings
-from logreg_core.training.recording import Recording
 
 _QUICK_CELLS = 100_000
 _LOADING, _STAGING = "loading", "staging"
@@ -54,7 +54,7 @@ class Lab(QObject):
         self.notice: Notice | None = None
         self.scenes_shown = 0  # those in the middle of a drag do not count
         self._wanted = self.scene.setup  # runs ahead of the scene while that is being built
-        self._borrowed: tuple[Settings, Settings] | None = None  # a lesson's, and the user's before
+        self._loan: Loan | None = None
         self._following = False
         for part in (self.playback, self.answers, self.focus, self.pins):
             part.changed.connect(self.frame_changed)
@@ -132,8 +132,8 @@ class Lab(QObject):
     ) -> None:
         setup = take.setup
         if not is_same_table:
-            self._borrowed = (setup.settings, self._own_settings()) if borrowed else None
-        opening = Opening(scene.problem, setup.settings, setup.start, recording=take.recording)
+            self._loan = Loan(setup.settings, self._own_settings()) if borrowed else None
+        opening = replace(scene.opening(), recording=take.recording)
         self._show(scene, opening, not is_same_table and setup.table is not self.scene.setup.table)
 
     # The same table
@@ -204,41 +204,16 @@ class Lab(QObject):
         self.playback.play(playing)
 
     def reset(self) -> None:
-        setup, rivals = self.scene.setup, self.pins.race
-        self.playback.begin(Opening(self.scene.problem, setup.settings, setup.start, rivals))
+        self.playback.begin(self.scene.opening(self.pins.race))
         self.frame_changed.emit()
-
-    def start_race(self, race: Race, playing: bool = False) -> None:
-        self.pins.start_race(race)
-        self.reset()
-        self.playback.play(playing)
-
-    def resume_pins(self, pins: list[Pin], race: Race, lead: Recording | None) -> None:
-        """From a file. Those that were racing go on doing so."""
-        rivals = {pin.name: pin.progress.recording for pin in pins if pin.name in race}
-        self.pins.replace_all([pin for pin in pins if pin.name not in rivals])
-        if rivals:
-            self.pins.race = race
-            settings = self.scene.setup.settings
-            self.playback.begin(
-                Opening(self.scene.problem, settings, race=race, recording=lead, rivals=rivals)
-            )
 
     def pin(self) -> None:
         with self.refusing():
             self.pins.pin()
 
     def jump(self) -> None:
-        """Adopt the optimum, for each model that has one."""
-        optimum = self.answers.optimum
-        if optimum and optimum.attained.any():
-            self.playback.jump(optimum)
-        elif optimum and all(optimum.separable):
-            self.decline("Separable classes have no optimum to jump to. A penalty makes one.")
-        else:
-            self.decline(
-                f"The optimum is not known{': it could not be found' if optimum else ' yet'}."
-            )
+        with self.refusing():
+            self.playback.jump(self.answers.to_jump_to())
 
     # Messages
 
@@ -263,22 +238,14 @@ class Lab(QObject):
         self.scene_changed.emit()
 
     def _own_settings(self) -> Settings:
-        """The user's settings. Those that a lesson brought do not carry over to other data."""
         now = self._wanted.settings
-        if self._borrowed is None:
-            return now
-        lent, before = self._borrowed
-        since = {name: getattr(now, name) for name in now.differences(lent)}
-        try:
-            return replace(before, **since)
-        except InputError:  # as for Newton's method, now, with the L1 penalty from before
-            return before
+        return self._loan.repaid(now) if self._loan else now
 
     def _stage(self, make: Callable[[], Scene], done: Callable[[Scene], None], quick: bool) -> None:
         self.background.submit(_STAGING, lambda _: make(), done, self.refuse, quick)
 
     def _opened(self, scene: Scene) -> None:
-        settings, self._borrowed = self._own_settings(), None
+        settings, self._loan = self._own_settings(), None
         self._show(scene, is_new_table=True)
         self.tell(notice_of_opening(scene))
         if settings != scene.setup.settings:  # they were changed while the file was loading
@@ -293,7 +260,7 @@ class Lab(QObject):
     ) -> None:
         earlier, setup = self.scene, scene.setup
         if opening is None and not scene.continues(earlier):
-            opening = Opening(scene.problem, setup.settings, setup.start)
+            opening = scene.opening()
         if opening:
             self.pins.end_race()
             self.playback.begin(opening)

@@ -11,10 +11,12 @@ from app.state.answers import Answers
 from app.state.playback import Playback
 from logreg_core.analysis.metrics import evaluate
 from logreg_core.data.problem import Problem
+from logreg_core.live.comparing import Likeness, likeness
 from logreg_core.live.frame import Progress, Race
 from logreg_core.live.scene import Scene
-from logreg_core.live.takes import MOST_PINS, Likeness, Pin, likeness, verdicts_of
+from logreg_core.live.takes import MOST_PINS, Pin, verdicts_of
 from logreg_core.messages import InputError
+from logreg_core.training.recording import Recording
 
 
 class Pins(QObject):
@@ -87,8 +89,18 @@ class Pins(QObject):
         self.kept, self._likeness = pins, {}
         self.changed.emit()
 
-    def start_race(self, race: Race) -> None:
+    def start_race(self, race: Race, playing: bool = False) -> None:
         self.kept, self.race = [pin for pin in self.kept if not pin.from_race], race
+        self._playback.begin(replace(self._scene.opening(race), plays=playing))
+        self.changed.emit()
+
+    def resume(self, pins: list[Pin], race: Race, lead: Recording | None) -> None:
+        """From a file. Those that were racing go on doing so."""
+        rivals = {pin.name: pin.progress.recording for pin in pins if pin.name in race}
+        if rivals:
+            self.race = race
+            self._playback.begin(replace(self._scene.opening(race), recording=lead, rivals=rivals))
+        self.replace_all([pin for pin in pins if pin.name not in rivals])
 
     def end_race(self) -> None:
         """The rivals stay as they are now."""

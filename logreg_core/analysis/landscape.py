@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -28,11 +29,30 @@ class Cut:
     x: Span
     y: Span
 
+    @classmethod
+    def through(
+        cls,
+        point: Vector,
+        problem: Problem,
+        model: int,
+        weights: tuple[int, int],
+        view: tuple[Span, Span],
+    ) -> Self:
+        held = point.copy()
+        held[list(weights)] = 0  # so that moving within a slice makes an equal cut
+        return cls(problem, model, weights, tuple(held.tolist()), *view)
+
     def theta_at(self, x: Vector | float, y: Vector | float) -> Matrix:
         """(places, weights)."""
         theta = np.tile(np.array(self.held, float), (np.broadcast(x, y).size, 1))
         theta[:, self.weights[0]], theta[:, self.weights[1]] = x, y
         return theta
+
+    def start_at(self, run: Snapshot, x: float, y: float) -> Matrix:
+        """A run's θ, with this model's weights moved to a place on the slice."""
+        theta = run.theta.reshape(len(run.steps), -1).copy()
+        theta[self.model] = self.theta_at(x, y)[0]
+        return theta.reshape(run.theta.shape)
 
 
 @dataclass(frozen=True, eq=False)

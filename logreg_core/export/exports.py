@@ -5,10 +5,10 @@ from pathlib import Path
 
 from logreg_core.analysis.model import Model
 from logreg_core.data.source import Reading
-from logreg_core.fitting import fit_of, recording_of
 from logreg_core.live.scene import scene_of
 from logreg_core.live.takes import Take
 from logreg_core.messages import InputError
+from logreg_core.saved.fits import fit_of, recording_of
 from logreg_core.saved.writing import whole_file
 
 Report = Callable[[float], None]

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from logreg_core.analysis.new_rows import inputs_of
+from logreg_core.analysis.inputs import inputs_of
 from logreg_core.analysis.plane import Plane
 from logreg_core.arrays import Matrix, Vector
 from logreg_core.data.problem import Problem

@@ -9,6 +9,8 @@ from logreg_core.data.classes import UNUSED, classes_and_labels
 from logreg_core.data.pairs import Pair, informative_pairs
 from logreg_core.data.problem import Problem
 from logreg_core.data.table import Table
+from logreg_core.live.frame import Race
+from logreg_core.live.opening import Opening
 from logreg_core.live.setup import Setup
 from logreg_core.live.takes import Take
 from logreg_core.training.defaults import rule_for
@@ -38,6 +40,9 @@ class Scene:
             and setup.trained_task == self.problem.task
             and not setup.settings.needs_new_problem(self.setup.settings)
         )
+
+    def opening(self, race: Race | None = None) -> Opening:
+        return Opening(self.problem, self.setup.settings, self.setup.start, race or {})
 
     def continues(self, earlier: "Scene") -> bool:
         """Whether the earlier scene's run can go on as this one's."""

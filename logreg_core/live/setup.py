@@ -92,6 +92,12 @@ class Setup:
             n for n in self.task.features if n in shown or {*self.table.sources_of(n)} <= shown
         )
 
+    def trains_like(self, other: "Setup") -> bool:
+        """Whether a run of one could go on as the other's, were their rows the same."""
+        is_same_task = self.trained_task == other.trained_task
+        is_same_run = not self.settings.needs_new_run(other.settings)
+        return is_same_task and is_same_run and self.has_the_columns_of(other)
+
     def has_the_columns_of(self, other: "Setup") -> bool:
         def layout(setup: Setup) -> object:
             classes = class_column(setup.table, setup.task.target, setup.task.cut).levels

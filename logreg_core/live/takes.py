@@ -1,22 +1,15 @@
-"""Runs that are kept, and which of them can be drawn together."""
+"""Runs that are kept."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
-
-import numpy as np
 
 from logreg_core.analysis.verdict import judge
 from logreg_core.data.problem import Problem
 from logreg_core.live.frame import Progress
 from logreg_core.live.setup import Setup
-from logreg_core.messages import counted, short_number
-from logreg_core.settings import OPTIONS, Settings
 from logreg_core.training.optimum import Optimum
 from logreg_core.training.recording import Recording
 
 MOST_PINS = 12
-_SHORT_NAMES = {"epsilon": "ε", "l2": "L2", "l1": "L1", "max_steps": "limit"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,59 +41,3 @@ class Pin:
 def verdicts_of(progress: Progress, optimum: Optimum | None) -> tuple[str, ...]:
     run = progress.snapshot
     return tuple(judge(run, progress.evaluation, optimum, n).name for n in range(len(run.steps)))
-
-
-class Likeness(NamedTuple):
-    """Each implies those before it."""
-
-    data: bool  # so the boundaries compare
-    cost: bool  # so the cost curves do
-    weights: bool  # so the paths do
-
-
-def likeness(one: Problem, other: Problem) -> Likeness:
-    if one is other:
-        return Likeness(True, True, True)
-    columns = [[each for each in p.table.columns if not each.formula] for p in (one, other)]
-    data = (
-        columns[0] == columns[1]
-        and (one.task.target, set(one.inputs)) == (other.task.target, set(other.inputs))
-        and (one.classes.names, one.fills.keys()) == (other.classes.names, other.fills.keys())
-        and np.array_equal(one.rows[: one.train.rows], other.rows[: other.train.rows])
-    )
-    same_terms = list(one.terms) == list(other.terms)
-    rules = [(p.softmax, p.balanced, p.l2, p.l1) for p in (one, other)]
-    cost = data and rules[0] == rules[1] and (same_terms or not one.penalised)
-    return Likeness(data, cost, cost and same_terms)
-
-
-def told_apart(pins: Sequence[Pin]) -> list[str]:
-    """Each run's α, and whatever else differs among them."""
-    facts = [_facts(pin) for pin in pins]
-    varying = [n for n, column in enumerate(zip(*facts, strict=True)) if len(set(column)) > 1]
-    return [", ".join(filter(None, (each[n] for n in sorted({0, *varying})))) for each in facts]
-
-
-def _facts(pin: Pin) -> list[str]:
-    run, problem = pin.progress.snapshot, pin.problem
-    names = problem.input_names
-    changed = " (changed)" * any(change.setting == "alpha" for change in run.changes)
-    return [
-        f"α {short_number(run.rule.alpha)}{changed}",
-        *(_said(pin.setup.settings, name) for name in OPTIONS if not OPTIONS[name].live),
-        "own start" * pin.progress.recording.has_own_start,
-        "scaling held" * (problem.is_held and problem.table.is_edited),
-        problem.table.name,
-        " and ".join(names) if len(names) < 3 else counted(len(names), "feature"),
-        " against ".join(reversed(problem.classes.names)) * (len(problem.classes.names) == 2),
-        *(_said(pin.setup.settings, name) for name in ("epsilon", "max_steps", "threshold")),
-    ]
-
-
-def _said(settings: Settings, name: str) -> str:
-    option, value = OPTIONS[name], getattr(settings, name)
-    if name in ("optimizer", "multiclass"):
-        return option.said(value)
-    if name == "scale":
-        return "standardised" if value else "unscaled"
-    return f"{_SHORT_NAMES.get(name, option.label.lower())} {option.said(value).lower()}"

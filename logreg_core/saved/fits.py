@@ -1,15 +1,21 @@
-"""Saving and reopening from Python."""
+"""Fits as they are saved and reopened."""
 
 from os import PathLike
 from pathlib import Path
 
+import numpy as np
+
 from logreg_core.fitted import Fit
-from logreg_core.fitting import fit_of, recording_of, take_of
+from logreg_core.fitting import fit_take
+from logreg_core.live.setup import Setup
+from logreg_core.live.takes import Take
 from logreg_core.messages import InputError
 from logreg_core.saved.experiment import SUFFIX, Experiment, is_experiment
 from logreg_core.saved.reopening import blaming_the_file, open_experiment
 from logreg_core.saved.saving import save_experiment, what_is_saved
 from logreg_core.saved.writing import check_target
+from logreg_core.training.defaults import starting_weights
+from logreg_core.training.recording import Jump, Recording
 
 
 def check_name(path: str | PathLike[str]) -> None:
@@ -32,3 +38,31 @@ def reopen(path: str | PathLike[str]) -> Fit:
     recording_of(take)
     with blaming_the_file(Path(path)):
         return fit_of(take)
+
+
+def recording_of(take: Take) -> Recording:
+    if take.recording is None:
+        raise InputError("There is no model yet. It takes rows of two classes, and training.")
+    return take.recording
+
+
+def fit_of(take: Take) -> Fit:
+    """A take's run just where it is."""
+    return fit_take(Take(take.setup, recording_of(take)), exact=False, keep_going=lambda _: False)
+
+
+def take_of(fit: Fit) -> Take:
+    """An exact fit becomes a jump. A model that has no optimum starts where the solver ended."""
+    problem, recording, best = fit.problem, fit.recording, fit.optimum if fit.solved else None
+    if best:
+        from logreg_core.training.timeline import Timeline
+
+        start = np.where(
+            best.attained[:, None], starting_weights(problem, fit.settings), best.theta
+        )
+        timeline = Timeline(problem, fit.settings, start)
+        if best.attained.any():
+            timeline.schedule(Jump(1, best.theta, best.attained))
+            timeline.move_towards(1)
+        recording = timeline.recording()
+    return Take(Setup(problem.table, problem.task, fit.settings, on_pair=False), recording)

@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Callable, Hashable
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,7 +31,6 @@ from logreg_core.settings import Settings
 from logreg_core.training.recording import Event, Jump, Moment, Recording
 
 Json = dict[str, Any]
-Thing = TypeVar("Thing", bound=Hashable)
 _MOST_MOMENTS, _MOMENT_BYTES = 400, 8 * 10**6
 _WORTH_COMPRESSING = (
     10**6

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from logreg_core.arrays import Mask, Matrix
+from logreg_core.arrays import Mask, Matrix, Vector
 from logreg_core.data.conditioning import Rebased, decorrelated, well_scaled
 from logreg_core.data.problem import Problem
 from logreg_core.training.defaults import MAX_HESSIAN_SIDE
@@ -33,6 +33,9 @@ class Optimum:
     def attained(self) -> Mask:
         pairs = zip(self.costs, self.separable, strict=True)
         return np.array([cost is not None and not separable for cost, separable in pairs])
+
+    def weights_of(self, model: int) -> Vector | None:
+        return self.theta.reshape(len(self.costs), -1)[model] if self.attained[model] else None
 
     def in_place_of(self, theta: Matrix) -> Matrix:
         """A run's weights, with each model that has an optimum moved to it."""

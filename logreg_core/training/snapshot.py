@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from logreg_core.arrays import Matrix
+from logreg_core.arrays import Matrix, Vector
 from logreg_core.data.problem import Problem
 from logreg_core.settings import Settings
 from logreg_core.training.defaults import Rule
@@ -47,7 +47,12 @@ class Snapshot:
     def costs(self) -> tuple[float, ...]:
         return tuple(float(curve.cost[-1]) for curve in self.curves)
 
+    def weights_of(self, model: int) -> Vector:
+        """One row of θ, or for softmax all its rows end to end."""
+        weights: Vector = self.theta.reshape(len(self.steps), -1)[model]
+        return weights
+
     def path(self, model: int, weights: list[int]) -> Matrix:
         """(points, weights): where some of a model's weights have been, ending where they are."""
         earlier = self.history.until(self.steps[model]).path[model][:, weights]
-        return np.vstack((earlier, self.theta.reshape(len(self.steps), -1)[model, weights]))
+        return np.vstack((earlier, self.weights_of(model)[weights]))

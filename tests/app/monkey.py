@@ -66,10 +66,14 @@ class Monkey:
             self.random.choices(list(self.actions), self.actions.values())[0]()
         time.sleep(self.random.choice([0, 0, 0.004, 0.02]))
         QApplication.processEvents()
-        if not self.user.window.isVisible():
+        self.reopen_if_closed()
+        self.check_nothing_is_stale()
+
+    def reopen_if_closed(self):
+        if is_closed := not self.user.window.isVisible():
             self.user.window.deleteLater()
             self.user = self.launch()
-        self.check_nothing_is_stale()
+        return is_closed
 
     def check_nothing_is_stale(self):
         lab, views = self.user.lab, self.user.window.views
@@ -84,9 +88,15 @@ class Monkey:
         lab, views = self.user.lab, self.user.window.views
         while dialog := QApplication.activeModalWidget():
             dialog.close()
-        self.user.wait(
-            lambda: lab.playback.play(False) if lab.activity == "training" else lab.is_settled
-        )
+
+        def is_at_rest():
+            if lab.activity == "training":
+                lab.playback.play(False)
+            return lab.is_settled or not self.user.window.isVisible()  # a save may end in closing
+
+        self.user.wait(is_at_rest)
+        if self.reopen_if_closed():
+            return
         if lab.frame:
             run = lab.frame.lead.snapshot
             assert set(run.settings.differences(lab.scene.setup.settings)) <= {"threshold"}

@@ -145,4 +145,4 @@ class User:
         if self.window.isVisible() and not QApplication.activeModalWidget():
             self.window.activateWindow()
             self.wait(lambda: self.window.isActiveWindow() or not self.window.isVisible())
-            self.settle()
+            self.wait(lambda: self.lab.is_settled or not self.window.isVisible())

@@ -81,7 +81,9 @@ def try_each_action(window, folder):
     act("set a weight", lambda: window.hand.set_weights(lab.frame.lead.snapshot.theta / 2))
     act(
         "race α for 1.5 s",
-        lambda: lab.start_race(alpha_race(lab.scene.problem, lab.scene.setup.settings)) or train(),
+        lambda: (
+            lab.pins.start_race(alpha_race(lab.scene.problem, lab.scene.setup.settings)) or train()
+        ),
     )
     act("save", partial(window.document.save, folder / "big.logreg"))
     act("open what was saved", partial(window.document.open, folder / "big.logreg"))

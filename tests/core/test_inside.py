@@ -15,7 +15,7 @@ from logreg_core.data.added import typed_formula, with_feature
 from logreg_core.data.blocks import row_of
 from logreg_core.data.building import build_problem
 from logreg_core.data.task import task_from_names
-from logreg_core.live.takes import likeness
+from logreg_core.live.comparing import likeness
 from logreg_core.training.timeline import Timeline
 from tests import oracle
 from tests.examples import columns_of, noisy_classes, problem_of

@@ -1,0 +1,168 @@
+"""Rows along their score z: on the S-curve, and on the two loss curves."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QPainter
+
+from app.markers import colour_of, stamp
+from app.plots.axes import Axis
+from app.plots.canvas import Canvas
+from app.plots.drawing import Tags, dashed, draw_line, draw_segments, faded
+from app.state.focus import Focus
+from app.theme import theme
+from logreg_core.analysis.scores import Scores, row_loss
+from logreg_core.arrays import Indices, Matrix, Vector
+from logreg_core.data.classes import REST
+from logreg_core.messages import shortened
+from logreg_core.training.probability import sigmoid
+
+MOST_STEMS, _MOST_SELECTED = 300, 200
+_REACH = 9
+
+
+class _OverZ(Canvas):
+    """Rows along z, each at a height that depends on its z and its y."""
+
+    def __init__(self, focus: Focus, name: str, height: Callable[[Vector, Vector], Vector]) -> None:
+        super().__init__({"bottom": Axis("bottom"), "left": Axis("left")})
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.box.setMouseEnabled(False, False)
+        self.axes["left"].setWidth(54)  # the same in both plots, so that their z lines up
+        self.scores: Scores | None = None
+        self._focus, self._height = focus, height
+        self._layer = self.add_layer(self._draw)
+        focus.selection_changed.connect(self.viewport().update)
+
+    def show_scores(
+        self, scores: Scores | None, reach: float, heights: tuple[float, float]
+    ) -> None:
+        if self.spans != ((-reach, reach), heights):
+            self.box.setRange(xRange=(-reach, reach), yRange=heights, padding=0)
+        if scores is not self.scores:
+            self.scores = scores
+            self._layer.update()
+            self.update_readout()
+
+    def pixels_of(self, rows: Indices) -> Matrix:
+        assert self.scores is not None
+        z, labels = self.scores.z[rows], self.scores.model.problem.labels[rows]
+        return self.to_pixels(z, self._height(z, labels == self.scores.positive))
+
+    def draw_curves(self, painter: QPainter, scores: Scores, z: Vector) -> None:
+        """What lies behind the rows."""
+
+    def read_out(self, pointer: QPointF) -> list[str]:
+        if self.scores is None or not len(rows := self._nearest(pointer)):
+            return []
+        problem, z = self.scores.model.problem, self.scores.z[rows]
+        label = problem.labels[rows[0]]
+        y = int(label == self.scores.positive)
+        return [
+            f"Row {problem.rows[rows[0]] + 1:,}: {shortened(problem.classes.names[label], 30)}",
+            f"z = {z[0]:.4g}",
+            f"h = {sigmoid(z)[0]:.4g}, y = {y}",
+            f"loss = {row_loss(z, y)[0]:.4g}",
+        ]
+
+    def click_at(self, pixel: QPointF, event: QMouseEvent) -> None:
+        if self.scores:
+            self._focus.select(self.scores.model.problem.rows[self._nearest(pixel)])
+
+    def _nearest(self, pointer: QPointF) -> Indices:
+        assert self.scores is not None
+        rows = self.scores.single
+        distances = np.hypot(*(self.pixels_of(rows) - pointer.toTuple()).T)
+        return rows[np.flatnonzero(distances == distances.min(initial=_REACH))[:1]]
+
+    def _draw(self, painter: QPainter) -> None:
+        if (scores := self.scores) is None:
+            return
+        # Closer together near 0, where the curves bend.
+        self.draw_curves(
+            painter, scores, np.sinh(np.linspace(-1, 1, 101) * np.arcsinh(self.spans[0][1]))
+        )
+        problem, rows = scores.model.problem, scores.single
+        labels, is_test = problem.labels[rows], rows >= problem.train.rows
+        size = 9 if len(scores.z) < 400 else 7
+        for label in np.argsort(-np.bincount(labels), kind="stable"):
+            level = problem.classes.levels[label]
+            stamp(painter, self.pixels_of(rows[(labels == label) & ~is_test]), level, "solid", size)
+            stamp(painter, self.pixels_of(rows[(labels == label) & is_test]), level, "hollow", size)
+        selected = self._focus.selection[:_MOST_SELECTED]
+        places = problem.places[selected[selected < problem.table.rows]]
+        stamp(painter, self.pixels_of(places[places >= 0]), 0, "selected")
+
+
+def _colours(scores: Scores) -> tuple[QColor, QColor]:
+    """Of the rows with y = 0, and with y = 1."""
+    levels = scores.model.problem.classes.levels
+    return colour_of(levels[0] if len(levels) == 2 else REST), colour_of(levels[scores.positive])
+
+
+class SigmoidPlot(_OverZ):
+    def __init__(self, focus: Focus) -> None:
+        super().__init__(focus, "Sigmoid plot", lambda z, _: sigmoid(z))
+
+    def draw_curves(self, painter: QPainter, scores: Scores, z: Vector) -> None:
+        if len(scores.z) <= MOST_STEMS:
+            self._draw_stems(painter, scores)
+        else:
+            self._draw_counts(painter, scores)
+        cutoff, (left, right) = scores.model.cutoff, self.spans[0]
+        threshold = float(sigmoid(np.array(cutoff)))
+        across, up = (
+            np.array([[left, right], [cutoff, cutoff]]),
+            np.array([[threshold] * 2, [0, 1]]),
+        )
+        ends = self.to_pixels(across, up)
+        draw_segments(painter, dashed(ends, 4), QColor(theme().muted), 1)
+        targets = self.to_pixels(np.array([[left, right]] * 2), np.array([[0.0, 0], [1, 1]]))
+        draw_segments(painter, targets, QColor(theme().border), 1)
+        draw_line(painter, self.to_pixels(z, sigmoid(z)), QColor(theme().text), 1.6)
+        tags, (other, own) = Tags(painter, self.box.rect()), _colours(scores)
+        word = "threshold " * (len(scores.model.theta) == 1)
+        tags.write(f"{word}{threshold:.4g}", ends[0, 0] + (4, -10), theme().muted)
+        tags.write("y = 1", targets[1, 0] + (4, 10), own)
+        tags.write("y = 0", targets[0, 1] + (0, -10), other)
+
+    def _draw_stems(self, painter: QPainter, scores: Scores) -> None:
+        y = scores.model.problem.labels == scores.positive
+        stems = np.stack((self.pixels_of(scores.single), self.to_pixels(scores.z, y * 1.0)), axis=1)
+        for side, colour in enumerate(_colours(scores)):
+            draw_segments(painter, stems[y == side], faded(colour, 0.55), 1)
+
+    def _draw_counts(self, painter: QPainter, scores: Scores) -> None:
+        edges = np.linspace(-scores.reach, scores.reach, scores.counts.shape[1] + 1)
+        for y, (counts, colour) in enumerate(zip(scores.counts, _colours(scores), strict=True)):
+            tips = y + (0.3 - 0.6 * y) * counts / max(counts.max(), 1)
+            corners = (
+                self.to_pixels(edges[:-1], np.full(len(tips), y)),
+                self.to_pixels(edges[1:], tips),
+            )
+            for base, tip in zip(*(each[counts > 0].tolist() for each in corners), strict=True):
+                painter.fillRect(
+                    QRectF(QPointF(*base), QPointF(*tip)).normalized(), faded(colour, 0.35)
+                )
+
+
+class LossPlot(_OverZ):
+    def __init__(self, focus: Focus) -> None:
+        super().__init__(focus, "Loss plot", row_loss)
+
+    def draw_curves(self, painter: QPainter, scores: Scores, z: Vector) -> None:
+        for y, colour in enumerate(_colours(scores)):
+            draw_line(painter, self.to_pixels(z, row_loss(z, y)), colour, 1.6)
+        tags, (other, own), top = (
+            Tags(painter, self.box.rect()),
+            _colours(scores),
+            0.9 * self.spans[1][1],
+        )
+        tags.write(
+            "y = 0: −log(1 − h)", self.to_pixels(np.array(top), np.array(top)) + (12, 8), other
+        )
+        text = "y = 1: −log h"
+        shift = -12 - painter.fontMetrics().horizontalAdvance(text), 8
+        tags.write(text, self.to_pixels(np.array(-top), np.array(top)) + shift, own)
