@@ -65,6 +65,7 @@ class MainWindow(QMainWindow):
 
         lab.playback.failed.connect(self.report_fault)
         self.course.outlook_wanted.connect(self.views.turn_to)
+        self.views.scoring_wanted.connect(self.exports.ask_for_rows_to_score)
         self.course.left.connect(lambda: self.hand.pick(None))
         self.document.filed.connect(self._show_title)
         self.preferences.theme_changed.connect(self._apply_theme)

@@ -1,6 +1,6 @@
 """Full screen, with everything larger and only what the scene needs."""
 
-from PySide6.QtCore import QByteArray, QObject, QSize, QTimer, Signal
+from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, QTimer, Signal
 from PySide6.QtWidgets import QMainWindow, QWidget
 
 from app.controls.sidebar import PANEL, Sidebar
@@ -33,6 +33,8 @@ class Presenting(QObject):
         self._arranged: object = None
         course.changed.connect(self._show_controls)
         views.tabs.currentChanged.connect(self._show_controls)
+        self._fitted_to = QSize()
+        window.installEventFilter(self)
 
     @property
     def is_on(self) -> bool:
@@ -47,6 +49,14 @@ class Presenting(QObject):
     def screen_size(self) -> QSize:
         return self._window.screen().size()
 
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """A projector that is plugged in late changes the size of the full screen."""
+        is_resized = event.type() == QEvent.Type.Resize and self.is_on
+        if is_resized and self.screen_size() != self._fitted_to:
+            self._arranged = None
+            self._fit_the_screen()
+        return False
+
     def toggle(self) -> None:
         window, views = self._window, self._views
         before, self._before = self._before, []
@@ -59,8 +69,7 @@ class Presenting(QObject):
         bars = window.menuBar(), views.tabs.tabBar(), views.panels.tabBar()
         for each in (*bars, *window.findChildren(QWidget, ASIDE)):
             each.setVisible(not self.is_on)
-        self.changed.emit()
-        self._show_controls()
+        self._fit_the_screen()
         if self.is_on:
             window.showFullScreen()
         else:
@@ -70,6 +79,11 @@ class Presenting(QObject):
             views.restoreState(before[0])
             views.right.restoreState(before[1])
             QTimer.singleShot(_SETTLING_MILLISECONDS, self, self._limit_the_size_again)
+
+    def _fit_the_screen(self) -> None:
+        self._fitted_to = self.screen_size()
+        self.changed.emit()
+        self._show_controls()
 
     def _limit_the_size_again(self) -> None:
         if not self.is_on:

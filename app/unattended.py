@@ -32,6 +32,10 @@ def export(data: str | None, path: Path, view: str | None, force: bool) -> None:
                 raise InputError(lab.notice.text)
             calm = calm + 1 if lab.is_settled and condition() else 0
 
+    def fail(error: Exception) -> None:
+        raise error  # nobody is there to read the window's own report
+
+    lab.playback.failed.connect(fail)
     try:
         window.resize(*_SIZE)
         window.show()

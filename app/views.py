@@ -39,6 +39,7 @@ class Views(QSplitter):
     """Those that are not in the first screen are made when they are first wanted."""
 
     picture_wanted = Signal(QWidget, QPoint)  # by a right click
+    scoring_wanted = Signal()
 
     def __init__(self, hand: Hand, sidebar: QWidget) -> None:
         super().__init__(childrenCollapsible=False, handleWidth=9)
@@ -112,7 +113,7 @@ class Views(QSplitter):
 
     @cached_property
     def predict(self) -> PredictView:
-        return PredictView(self.lab, ProbeControls(self.lab))
+        return PredictView(self.lab, ProbeControls(self.lab), self.scoring_wanted.emit)
 
     @cached_property
     def runs(self) -> RunsView:

@@ -21,6 +21,7 @@ from logreg_core.live.setup import Setup
 from logreg_core.live.takes import Take
 from logreg_core.messages import InputError, quoted
 from logreg_core.settings import OPTIONS, Settings
+from logreg_core.training.defaults import check_hessian_fits
 from logreg_core.training.optimum import solve
 
 
@@ -76,9 +77,7 @@ def fit_take(
     )
     if exact:
         return _solved(problem, setup.settings)
-    from logreg_core.training.timeline import (
-        Timeline,
-    )  # loads Numba, which bad input need not wait for
+    from logreg_core.training.timeline import Timeline  # bad input need not wait for Numba
 
     timeline = (
         Timeline.resumed(recording)
@@ -95,6 +94,7 @@ def fit_take(
 
 
 def _solved(problem: Problem, settings: Settings) -> Fit:
+    check_hessian_fits(problem, "The exact solver")
     from logreg_core.analysis.inference import without_collinear
     from logreg_core.training.run import snapshot_at
 
@@ -103,8 +103,8 @@ def _solved(problem: Problem, settings: Settings) -> Fit:
     seconds = time.perf_counter() - started
     if None in optimum.costs:
         raise InputError(
-            "The exact solver cannot take this model: it has too many weights, or terms that are "
-            "too nearly alike. Standardise, or use fewer terms or an L2 penalty."
+            "The exact solver cannot take this model: its terms are too nearly alike. "
+            "Standardise, or use fewer terms or an L2 penalty."
         )
     optimum = without_collinear(optimum)
     return Fit(snapshot_at(optimum, settings), settings, seconds, solved=optimum)

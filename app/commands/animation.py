@@ -48,11 +48,12 @@ class Animation(QProgressDialog):
         else:  # the early steps, where most happens, get the most frames
             ticks = np.geomspace(1, 1 + lab.frame.end, _FRAMES).round().astype(int) - 1
             self._ticks, self._tick_before = np.unique(ticks).tolist(), lab.frame.tick
-        self.setValue(70 * len(self._pictures) // len(self._ticks))
         if len(self._pictures) < len(self._ticks):
             lab.playback.seek(self._ticks[len(self._pictures)])
         else:
             lab.background.submit(self, self._write, self._written, self._failed)
+        # Last, because it handles waiting events, and one of them may be Cancel.
+        self.setValue(70 * len(self._pictures) // len(self._ticks))
 
     def _picture(self) -> Picture:
         assert self._lab.frame is not None

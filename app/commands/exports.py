@@ -109,7 +109,7 @@ class ExportCommands:
                     self.check(each, replace=True, rows=rows)
                 confirm_replacing(self._views, files_of(what, path), lambda: write(path))
 
-        ask_to_write(self._views, title, self._files.proposed(ending), kinds, chosen)
+        ask_to_write(self._views, title, self._files.proposed(ending, rows), kinds, chosen)
 
     def write(self, what: str, path: Path, rows: Path | None = None) -> None:
         take = self._lab.take

@@ -28,9 +28,10 @@ class FileCommands:
         self._lab.opened.connect(self._remember_data)
         document.filed.connect(self._remember_experiment)
 
-    def proposed(self, ending: str) -> Path:
+    def proposed(self, ending: str, like: Path | None = None) -> Path:
         """A name for a new file, beside the last one used."""
-        name = self._document.path.name if self._document.path else self._lab.scene.setup.table.name
+        like = like or self._document.path
+        name = like.name if like else self._lab.scene.setup.table.name
         return self.folder / (re.sub(r"[^\w ()-]", "_", Path(name).stem) + ending)
 
     @property

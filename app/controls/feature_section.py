@@ -45,7 +45,7 @@ class FeatureSection(View):
 
     def show_scene(self) -> None:
         setup, axes = self.lab.scene.setup, self.lab.scene.axes
-        self._offered = setup.table.usable_features(setup.task.target)
+        self._offered = setup.usable_features
         titles = [setup.table.columns[feature].title for feature in self._offered]
         for box, feature in zip((self.across, self.up), axes, strict=True):
             box.clear()

@@ -54,6 +54,7 @@ class Toolbar(View):
         self._icons = {name: QIcon(icon_path(f"{name}.svg")) for name in ("play", "pause")}
         speed = aside(row(label("Speed", muted=True), self.speed, self.pace, margins=(12, 0, 0, 0)))
         presenter = button("Present", "Full screen, with large type (F11)", present)
+        self._way_out = label("Esc leaves", muted=True)
         running = row(self.train, self.step, reset, aside(pin), margins=(6, 0, 0, 0))
         bar = row(
             aside(opener),
@@ -61,6 +62,7 @@ class Toolbar(View):
             speed,
             timeline,
             aside(presenter),
+            self._way_out,
             margins=(12, 5, 12, 8),
             wide=3,
         )
@@ -69,6 +71,7 @@ class Toolbar(View):
 
     def show_scene(self) -> None:
         self.train.setIconSize(QSize(16, 16) * theme().zoom)
+        self._way_out.setVisible(theme().is_presenting)
 
     def show_frame(self) -> None:
         activity, frame = self.lab.activity, self.lab.frame

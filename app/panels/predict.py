@@ -1,16 +1,19 @@
 """The Predict tab: the current model's probabilities for the values that the user gives."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from app.layouts import column, scrolling
+from app.layouts import aside, column, row, scrolling
 from app.markers import colour_of
 from app.state.lab import Lab
 from app.tables import LEFT, RIGHT
 from app.text import label
 from app.theme import theme
 from app.view import TextView
+from app.widgets import button
 from logreg_core.analysis.inputs import prediction_at
 
 _MOST_BARS = 5
@@ -52,12 +55,15 @@ class _Chances(QWidget):
 
 
 class PredictView(TextView):
-    def __init__(self, lab: Lab, inputs: QWidget) -> None:
+    def __init__(self, lab: Lab, inputs: QWidget, score_a_file: Callable[[], None]) -> None:
         super().__init__(lab)
         self.answer, self.chances = label(name="heading", wrap=True), _Chances()
         self.caption = label(muted=True, wrap=True)
         editors = scrolling(column(inputs, None, margins=(0, 4, 2, 0)))
-        parts = self.answer, self.chances, editors, self.caption
+        file = button(
+            "Score a file…", "Write predictions for a file of new rows", score_a_file, "link"
+        )
+        parts = row(self.answer, aside(file), wide=0), self.chances, editors, self.caption
         self.setLayout(column(*parts, margins=(12, 10, 12, 8), tall=2))
         lab.focus.probe_changed.connect(self.show_text)
 

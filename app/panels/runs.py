@@ -137,7 +137,7 @@ class RunsView(TextView):
             f"{'≠ ' * (not self.lab.pins.likeness(pin).cost)}{run.costs[model]:.4g}",
             percent(evaluation.train),
             percent(evaluation.test),
-            pin.verdicts[model],
+            pin.verdicts[model] if run.step else "–",
         ]
 
     def _described(self, pin: Pin, settings: str) -> str:

@@ -12,6 +12,7 @@ from logreg_core.analysis.statistics import Contrast, Statistics
 from logreg_core.analysis.statistics_text import (
     HEADINGS,
     fit_described,
+    references_described,
     remarks_on,
     rows_described,
     table_of,
@@ -28,6 +29,12 @@ class StatisticsView(View):
         self.all_rows = button(
             "Use all rows", "Hold no rows back for testing", lambda: lab.set(test_share=0), "link"
         )
+        self.all_features = button(
+            "Use all features",
+            "Put every usable column in the model",
+            lambda: lab.change(lambda setup: setup.with_features(setup.usable_features)),
+            "link",
+        )
         self.copy = button("Copy", "Copy the table, for a spreadsheet", self._copy, "link")
         self.which = combo(
             "Statistics of", "Which class, against which", lambda _: self._show_entry()
@@ -36,19 +43,20 @@ class StatisticsView(View):
             TextTable(HEADINGS), "Statistics", "For each term, in the data's own units"
         )
         self.remarks = label(wrap=True)
-        caption = label(
-            "An odds ratio is for one unit more of its term, with the others held.",
-            muted=True,
-            wrap=True,
-        )
-        top = row(self.heading, self.all_rows, self.copy, wide=0)
-        parts = top, self.which, self.remarks, self.table, caption
+        self.caption = label(muted=True, wrap=True)
+        top = row(self.heading, self.all_features, self.all_rows, self.copy, wide=0)
+        parts = top, self.which, self.remarks, self.table, self.caption
         self.setLayout(column(*parts, margins=(14, 12, 14, 10), spacing=8, tall=3))
 
     def show_scene(self) -> None:
-        problem = self.lab.scene.problem
-        self.heading.setText(f"At the optimum, on {rows_described(problem)}")
+        problem, usable = self.lab.scene.problem, len(self.lab.scene.setup.usable_features)
+        used = len(problem.task.features)
+        some = f", with {used:,} of {usable:,} features" * (used < usable)
+        self.heading.setText(f"At the optimum, on {rows_described(problem)}{some}")
+        self.all_features.setVisible(used < usable)
         self.all_rows.setVisible(problem.test.rows > 0)
+        meaning = "An odds ratio is for one unit more of its term, with the others held."
+        self.caption.setText(f"{meaning} {references_described(problem)}")
 
     def show_frame(self) -> None:
         found = self.lab.answers.statistics

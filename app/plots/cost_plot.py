@@ -42,6 +42,7 @@ class CostPlot(Canvas):
         self.whole: Snapshot | None = None  # longer than `snapshot` when that is rewound
         self.ghosts: Sequence[GhostCurve] = ()
         self.singled_out: int | None = None  # the one model that has ghosts
+        self.own_name = ""  # among rivals that have theirs
         self.with_test = False
         self._is_scrubbing = False
         self.floors: Sequence[float | None] = ()  # the lowest cost of each model
@@ -215,7 +216,7 @@ class CostPlot(Canvas):
         for end, level in zip(ends, levels, strict=True):
             stamp(painter, end[None], level)
         tags: list[tuple[str, Matrix, QColor | str]] = [
-            (f"{cost:.3g}".replace("e-0", "e-"), end + (7, 0), theme().text)
+            (self.own_name or f"{cost:.3g}".replace("e-0", "e-"), end + (7, 0), theme().text)
             for model, (cost, end) in enumerate(zip(snapshot.costs, ends, strict=True))
             if len(levels) <= _MOST_LABELLED and self.singled_out in (None, model)
         ]

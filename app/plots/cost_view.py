@@ -10,6 +10,7 @@ from app.plots.plot_view import PlotView
 from app.state.lab import Lab
 from app.text import label
 from logreg_core.analysis.wording import model_names
+from logreg_core.live.races import name_among
 from logreg_core.messages import shortened
 
 _MOST_GHOST_CURVES = 6
@@ -52,6 +53,10 @@ class CostView(PlotView):
             optimum.costs if optimum and frame and not frame.lead.evaluation.model.is_blank else ()
         )
         self._show_ghosts()
+        race, is_single = self.lab.pins.race, self.lab.scene.problem.models == 1
+        self.plot.own_name = (
+            name_among(race, frame.lead.snapshot) if race and frame and is_single else ""
+        )
         self.plot.show_run(
             frame.lead.snapshot if frame else None,
             frame.lead.whole if frame else None,

@@ -19,6 +19,8 @@ from logreg_core.analysis.plane import Plane, plane_of
 from logreg_core.analysis.wording import percent
 from logreg_core.data.pairs import Pair
 from logreg_core.data.problem import Problem
+from logreg_core.live.comparing import lowest_cost
+from logreg_core.live.frame import Progress
 from logreg_core.live.scene import PANELS
 
 
@@ -39,6 +41,7 @@ class PairPanel(QWidget):
         super().__init__()
         self.lab = lab
         self.pair: Pair = (0, 0)
+        self.is_ahead = False
         self._drawn: tuple[Problem | None, Pair] | None = None
         self.title = button("Enlarge", "Enlarge this pair", self._choose, "link")
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -57,16 +60,20 @@ class PairPanel(QWidget):
         self.title.setToolTip(tooltip(f"Enlarge {x} against {y}"))
         self.plot.show_plane(self.plot.plane)  # the theme may have changed
 
+    @property
+    def progress(self) -> Progress | None:
+        setup, frame = self.lab.scene.setup, self.lab.frame
+        if frame and setup.on_pair:
+            return frame.runs.get(setup.features_for(self.pair))
+        return frame.lead if frame else None
+
     def show_frame(self) -> None:
-        scene, frame = self.lab.scene, self.lab.frame
-        progress, features = None, scene.setup.features_for(self.pair)
-        if frame:
-            progress = frame.runs.get(features) if scene.setup.on_pair else frame.lead
+        scene, frame, progress = self.lab.scene, self.lab.frame, self.progress
         if progress and scene.setup.on_pair:
             train, test = progress.evaluation.train, progress.evaluation.test
             tested = f", test {percent(test)}" if test.rows else ""
-            self.title.setText(f"train {percent(train)}{tested}")
-        elif frame and features in frame.refused:
+            self.title.setText(f"{'★ ' * self.is_ahead}train {percent(train)}{tested}")
+        elif frame and scene.setup.features_for(self.pair) in frame.refused:
             self.title.setText("Cannot train: click for why")
         else:
             self.title.setText("…" if scene.setup.on_pair else "Enlarge")
@@ -127,8 +134,13 @@ class PairsView(PlotView):
         what = f"Each panel is a slice of the one model, with the other features {where}."
         if scene.setup.on_pair:
             what = "Each pair trains a model of its own."
+        panels = self.panels[:shown]
+        runs = [run.snapshot for each in panels if (run := each.progress)]
+        ahead = lowest_cost(runs) if scene.setup.on_pair and len(runs) == shown else None
+        what += " ★ has the lowest cost." * (ahead is not None)
         self.explain(f"{which}{what}", "Click one to enlarge it.")
-        for panel in self.panels[: len(self.lab.scene.pairs)]:
+        for n, panel in enumerate(panels):
+            panel.is_ahead = n == ahead
             panel.show_frame()
 
     def showEvent(self, event: QShowEvent) -> None:

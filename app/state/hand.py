@@ -16,7 +16,13 @@ from logreg_core.data.edits import editable, with_rows_added, with_rows_changed,
 from logreg_core.data.limits import MAX_MAGNITUDE
 from logreg_core.data.table import Table
 from logreg_core.live.opening import Opening
-from logreg_core.live.placing import cells_at, new_rows_at, why_no_placing, why_not_editable
+from logreg_core.live.placing import (
+    cells_at,
+    new_rows_at,
+    why_no_placing,
+    why_not_editable,
+    why_too_large,
+)
 from logreg_core.live.scene import restage
 from logreg_core.live.setup import Setup
 from logreg_core.live.takes import Take
@@ -132,10 +138,14 @@ class Hand(QObject):
         if why := why_not_editable(scene.problem):
             self.lab.decline(why)
             return
+        table = edit(self._editable(scene.setup))
+        if why := why_too_large(table):
+            self.lab.decline(why)
+            return
         self._note(of_points=True)
         if self.lab.notice:  # which may count the rows as they were
             self.lab.tell(None)
-        self._glide_to(edit(self._editable(scene.setup)))
+        self._glide_to(table)
 
     def _glide_to(self, table: Table) -> None:
         lab = self.lab

@@ -69,8 +69,11 @@ class Recovery(QObject):
         experiment = self._document.experiment
         if (handwork := handwork_in(experiment)) != self._copied:
             self._copied, at_risk = handwork, _at_risk(experiment)
-            with suppress(OSError):  # writing then says why
+            try:
                 self._copy.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            except OSError as error:
+                self._warn(InputError(f"The folder for it cannot be made: {error.strerror}."))
+                return
             self._locks[self._copy].tryLock(0)
             self._lab.background.submit(
                 self, lambda _: save_experiment(at_risk, self._copy), lambda _: None, self._warn

@@ -4,7 +4,7 @@ import math
 
 from logreg_core.analysis.statistics import Contrast, Statistics
 from logreg_core.data.problem import Problem
-from logreg_core.messages import counted, listed, quoted
+from logreg_core.messages import counted, listed, quoted, shortened
 
 HEADINGS = ("Term", "Coefficient", "Std. error", "z", "p", "Odds ratio", "95% interval")
 
@@ -68,3 +68,17 @@ def remarks_on(statistics: Statistics, problem: Problem) -> list[str]:
         names = listed(map(quoted, statistics.collinear_terms))
         remarks.append(f"Left out as constant, or as exact mixes of earlier terms: {names}.")
     return [remark for remark in remarks if remark]
+
+
+def references_described(problem: Problem) -> str:
+    """Each category's first level, which has no term. Empty without categories."""
+    second: dict[int, int] = {}
+    for factor in (term.powers[0][0] for term in problem.terms):
+        if factor.level is not None:
+            second.setdefault(factor.feature, factor.level)
+    named = []
+    for feature, level in second.items():
+        first = 0 if level == 1 else int(problem.values(feature, slice(problem.train.rows)).min())
+        column = problem.table.columns[feature]
+        named.append(f"{shortened(column.name, 30)} = {shortened(column.levels[first], 30)}")
+    return f"Levels are compared with {listed(named, most=20)}." if named else ""

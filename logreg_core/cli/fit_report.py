@@ -9,6 +9,7 @@ from logreg_core.analysis.statistics import Statistics
 from logreg_core.analysis.statistics_text import (
     HEADINGS,
     fit_described,
+    references_described,
     remarks_on,
     rows_described,
     separation_described,
@@ -82,7 +83,7 @@ def _model_report(result: Fit, model: FittedModel) -> dict[str, Any]:
 def _remarks(result: Fit) -> list[str]:
     problem = result.problem
     return [
-        f"{name}: {remark}"
+        f"Model for {name}: {remark}"
         for name, each in zip(model_names(problem), result.statistics, strict=True)
         for remark in (
             remarks_on(each, problem) if result.solved else [separation_described(each, problem)]
@@ -120,7 +121,7 @@ def _verdicts(result: Fit) -> list[str]:
     ):
         model = result.models[n]
         how = why_stopped(model.stopped, model.steps) if model.stopped else "solved exactly"
-        lines += [f"{name}: {how}.", f"  {verdict.sentence}"]
+        lines += [f"Model for {name}: {how}.", f"  {verdict.sentence}"]
         for remedy in remedies(verdict, run, result.settings, n, result.statistics[n])[:1]:
             lines.append(
                 f"  {remedy.label}: {' '.join(starmap(_as_option, remedy.changes.items()))}"
@@ -152,7 +153,11 @@ def _statistics(result: Fit, statistics: Statistics) -> list[str]:
             f"{contrast.positive} against {contrast.against}, on {rows_described(result.problem)}:"
         )
         lines += aligned([HEADINGS, *table_of(contrast, statistics, result.problem)])
-    return [*lines, fit_described(statistics)]
+    return [
+        *lines,
+        *filter(None, [references_described(result.problem)]),
+        fit_described(statistics),
+    ]
 
 
 def _measures(result: Fit, folds: list[Scorecard] | None) -> list[str]:

@@ -91,8 +91,8 @@ def task_from_names(
     index = table.target if target is None else table.find(target)
     if index is None:
         raise InputError(
-            f"No column of {quoted(table.name)} looks like a class. Name one as the target; "
-            "a number column also needs a cut."
+            f"No column of {quoted(table.name)} looks like a class, with 2 to {MAX_CLASSES} "
+            "values. Name one as the target; a number column also needs a cut."
         )
     labels = class_column(table, index, cut)
 

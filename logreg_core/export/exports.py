@@ -25,7 +25,10 @@ def model_of(take: Take) -> Model:
     recording = recording_of(take)
     model = Model(recording.problem, recording.theta, take.setup.settings.threshold)
     if model.is_blank:
-        raise InputError("The model has not been trained, so it has nothing to predict with.")
+        raise InputError(
+            "The model has not been trained, so it has nothing to predict with. "
+            "Train it, or jump to the optimum."
+        )
     return model
 
 

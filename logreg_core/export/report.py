@@ -8,6 +8,7 @@ from logreg_core.analysis.scorecard import TITLES
 from logreg_core.analysis.statistics_text import (
     HEADINGS,
     fit_described,
+    references_described,
     remarks_on,
     rows_described,
     table_of,
@@ -135,6 +136,7 @@ def _coefficients(fit: Fit) -> str:
             ]
         parts.append(_paragraphs([fit_described(statistics)] if statistics.contrasts else []))
         parts.append(_paragraphs(f"{name}: {each}" for each in remarks_on(statistics, fit.problem)))
+    parts.append(_paragraphs(filter(None, [references_described(fit.problem)])))
     return "".join(parts)
 
 

@@ -128,7 +128,9 @@ def with_scikit_learn(Y, w):
     """The optimum of the same cost, which is where a run that converges ends up."""
     from sklearn.linear_model import LogisticRegression  # 1.8 or later
 
-    solver = LogisticRegression({options}, tol=1e-10, max_iter=100_000)
+    has_alpha = "alpha" in LogisticRegression().get_params()  # 1.10 renamed 1/C to that
+    strength = {{"alpha": L1 + L2}} if has_alpha else {{"C": {inverse}}}
+    solver = LogisticRegression(**strength{options}, tol=1e-10, max_iter=100_000)
     solver.fit(X[:, 1:], {labels}, sample_weight=w)
     return np.column_stack((solver.intercept_, solver.coef_))
 '''
@@ -163,12 +165,12 @@ def script_for(fit: Fit, recording: Recording) -> str:
     if not fit.optimum.attained.any():  # scikit-learn would merely stop somewhere else
         return "\n".join([*parts, _CLOSING]).replace("import sys\n", "")
     penalty = problem.l1 + problem.l2
-    options = f"C={1 / penalty!r}" if penalty else "C=np.inf"
-    options += f', l1_ratio={problem.l1 / penalty!r}, solver="saga"' if problem.l1 else ""
-    labels = "Y.argmax(axis=1)" if problem.softmax else "Y[:, 0]"
-    return "\n".join(
-        [*parts, _SCIKIT_LEARN.format(options=options, labels=labels), _CLOSING + _COMPARING]
+    comparison = _SCIKIT_LEARN.format(
+        inverse="1 / (L1 + L2)" if penalty else "np.inf",
+        options=f', l1_ratio={problem.l1 / penalty!r}, solver="saga"' if problem.l1 else "",
+        labels="Y.argmax(axis=1)" if problem.softmax else "Y[:, 0]",
     )
+    return "\n".join([*parts, comparison, _CLOSING + _COMPARING])
 
 
 def write_script_data(fit: Fit, recording: Recording, file: BinaryIO) -> None:

@@ -9,6 +9,7 @@ from logreg_core.data.problem import Problem
 from logreg_core.live.takes import Pin
 from logreg_core.messages import counted, short_number
 from logreg_core.settings import OPTIONS, Settings
+from logreg_core.training.snapshot import Snapshot
 
 _SHORT_NAMES = {"epsilon": "ε", "l2": "L2", "l1": "L1", "max_steps": "limit"}
 
@@ -67,3 +68,11 @@ def _said(settings: Settings, name: str) -> str:
     if name == "scale":
         return "standardised" if value else "unscaled"
     return f"{_SHORT_NAMES.get(name, option.label.lower())} {option.said(value).lower()}"
+
+
+def lowest_cost(runs: Sequence[Snapshot]) -> int | None:
+    """Which of several runs on the same task is ahead. None unless they have the same rows."""
+    rows = {(each.problem.train.rows, each.problem.test.rows) for each in runs}
+    costs = np.nan_to_num([sum(each.costs) for each in runs], nan=np.inf)
+    is_begun = len(runs) > 1 and all(each.step for each in runs)
+    return int(costs.argmin()) if is_begun and len(rows) == 1 else None

@@ -9,19 +9,23 @@ from logreg_core.analysis.inputs import inputs_of
 from logreg_core.analysis.plane import Plane
 from logreg_core.arrays import Matrix, Vector
 from logreg_core.data.problem import Problem
+from logreg_core.data.table import Table
 
 MOST_ROWS, MOST_CELLS = 30_000, 2_000_000
 
 
-def why_not_editable(problem: Problem) -> str:
-    table = problem.table
+def why_too_large(table: Table) -> str:
     if table.rows > MOST_ROWS or table.rows * len(table.columns) > MOST_CELLS:
         return (
             f"Points can be edited in tables of up to {MOST_ROWS:,} rows and {MOST_CELLS:,} cells."
         )
+    return ""
+
+
+def why_not_editable(problem: Problem) -> str:
     if problem.task.cut is not None:
         return "These classes are cut from a number, so the points cannot be edited."
-    return ""
+    return why_too_large(problem.table)
 
 
 def why_no_placing(plane: Plane) -> str:

@@ -7,6 +7,7 @@ from logreg_core.live.frame import Race, Rival
 from logreg_core.messages import InputError, short_number
 from logreg_core.settings import OPTIONS, Settings
 from logreg_core.training.defaults import rule_for
+from logreg_core.training.snapshot import Snapshot
 
 
 def race_of_alphas(alphas: Iterable[float]) -> Race:
@@ -27,6 +28,13 @@ def optimizer_race(problem: Problem, settings: Settings) -> Race:
         if name != settings.optimizer
     }
     return _possible(race, problem, settings)
+
+
+def name_among(race: Race, run: Snapshot) -> str:
+    """What to call the current run beside its rivals."""
+    if any("optimizer" in rival for rival in race.values()):
+        return OPTIONS["optimizer"].said(run.settings.optimizer)
+    return next(iter(race_of_alphas([run.rule.alpha])))
 
 
 def _possible(race: Race, problem: Problem, settings: Settings) -> Race:

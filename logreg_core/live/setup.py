@@ -48,8 +48,7 @@ class Setup:
 
     def with_features(self, features: tuple[int, ...] | None) -> "Setup":
         """Train on these, or with None on the plotted pair."""
-        on_offer = self.table.usable_features(self.task.target)
-        task = replace(self.task, features=on_offer if features is None else features)
+        task = replace(self.task, features=self.usable_features if features is None else features)
         # A model that ignores both axes would leave the plot blank.
         in_view = self.axes is not None and not set(self.axes).isdisjoint(task.features)
         return replace(
@@ -109,6 +108,10 @@ class Setup:
         changed = self.settings.differences(earlier.settings)
         is_alike = self.table is earlier.table and self.trained_task == earlier.trained_task
         return is_alike and _OUTDATE_A_START.isdisjoint(changed)
+
+    @property
+    def usable_features(self) -> tuple[int, ...]:
+        return self.table.usable_features(self.task.target)
 
     @property
     def trained_task(self) -> Task:

@@ -1,11 +1,14 @@
 """How the engine's inner loops are compiled: without the GIL, and cached on disk."""
 
+import pickle
 import zlib
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
 from numba.extending import overload
 
 from logreg_core.data.blocks import BLOCK
@@ -23,6 +26,22 @@ _OPTIONS: Any = {
 }
 
 
+class _SpareCache(FunctionCache):
+    """Numba's own raises on a full disk or a damaged file, and nothing could then be trained."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)  # type: ignore[no-untyped-call]
+        except (OSError, EOFError, pickle.UnpicklingError):
+            with suppress(OSError):
+                self.flush()  # type: ignore[no-untyped-call]
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError, EOFError, pickle.UnpicklingError):
+            super().save_overload(sig, data)  # type: ignore[no-untyped-call]
+
+
 def compiled(
     *fastmath: str, helper: bool = False, rare: bool = False
 ) -> Callable[[Function], Function]:
@@ -35,14 +54,12 @@ def compiled(
 
     def compile_function(function: Function) -> Function:
         function.__qualname__ += f"_{_VERSION}"
-        own: dict[str, Any] = {
-            "cache": not helper,
-            "no_cpython_wrapper": helper,
-            "forceinline": not rare,
-        }
-        return cast(
-            Function, numba.njit(nogil=True, fastmath=set(fastmath), **own, **_OPTIONS)(function)
-        )
+        own: dict[str, Any] = {"no_cpython_wrapper": helper, "forceinline": not rare}
+        kernel: Any = numba.njit(nogil=True, fastmath=set(fastmath), **own, **_OPTIONS)(function)
+        if not helper:
+            with suppress(RuntimeError):  # no folder can be written to, so each launch compiles
+                kernel._cache = _SpareCache(function)  # type: ignore[no-untyped-call] # noqa: SLF001
+        return cast(Function, kernel)
 
     return compile_function
 

@@ -51,13 +51,18 @@ def default_epsilon(rows: int) -> float:
     return float(f"1e-{len(str(1000 * rows // 3))}")
 
 
-def rule_for(problem: Problem, settings: Settings) -> Rule:
+def check_hessian_fits(problem: Problem, method: str) -> None:
     weights = (1 + len(problem.terms)) * len(problem.classes.positives) // problem.models
-    if settings.optimizer == "newton" and weights > MAX_HESSIAN_SIDE:
+    if weights > MAX_HESSIAN_SIDE:
         raise InputError(
-            f"Newton's method takes models of up to {MAX_HESSIAN_SIDE:,} weights, and this has "
-            f"{weights:,}. Use another optimizer, or one-vs-rest."
+            f"{method} takes models of up to {MAX_HESSIAN_SIDE:,} weights, and this has "
+            f"{weights:,}. Use gradient descent, or one-vs-rest."
         )
+
+
+def rule_for(problem: Problem, settings: Settings) -> Rule:
+    if settings.optimizer == "newton":
+        check_hessian_fits(problem, "Newton's method")
     alpha, epsilon = settings.alpha, settings.epsilon
     return Rule(
         default_alpha(problem, settings) if alpha is None else alpha,

@@ -200,3 +200,14 @@ def test_undo_brings_back_the_run_but_never_takes_back_a_later_setting(user, plo
     user.lab.set(degree=2)
     user.press(Key.Key_Z, CTRL)
     assert user.lab.scene.setup.settings.degree == 2
+
+
+def test_a_point_past_the_limit_is_refused_and_editing_goes_on(user, monkeypatch):
+    monkeypatch.setattr("logreg_core.live.placing.MOST_ROWS", 150)
+    plot = user.window.views.boundary.plot
+    user.menu("Add tool")
+    user.click_on(plot, (30, 30))
+    assert (user.lab.scene.setup.table.rows, "up to 150 rows" in user.message) == (150, True)
+    user.menu("Erase tool")
+    user.click_on(plot, plot.pixels_of(plot.crowd.rows[0]))
+    assert user.lab.scene.setup.table.rows < 150

@@ -238,9 +238,17 @@ def test_a_teacher_adds_captions_orders_and_saves_scenes_and_the_class_opens_the
 
 
 def test_an_answer_is_withheld_once_the_settings_are_no_longer_the_scenes(user):
-    user.menu("α too small, right and too large")
+    user.menu("The learning rate α")
     user.type("Learning rate α", "100")
     user.train_to_the_end()
     assert user.window.lesson.prompt.text() == user.window.course.scene.question
     user.click("Close lesson")
     assert user.lab.playback.pace.label == "Auto"
+
+
+def test_presenting_follows_a_change_of_screen(user):
+    user.press(Key.Key_F11)
+    small, size = user.window.toolbar.counter.fontMetrics().height(), user.window.size()
+    user.window.presenting.screen_size = lambda: size * 3
+    user.window.resize(size * 3)
+    user.wait(lambda: user.window.toolbar.counter.fontMetrics().height() > 2 * small)

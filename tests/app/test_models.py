@@ -128,10 +128,10 @@ def test_weights_are_the_runs_and_statistics_are_the_optimums(user, two_classes)
     assert user.window.views.weights.table.texts.rows[2][:3] == row
     user.click("Statistics")
     view = user.window.views.statistics
-    assert view.heading.text() == "At the optimum, on the 80 training rows"
+    assert view.heading.text() == "At the optimum, on the 80 training rows, with 2 of 4 features"
     user.click("Use all rows")
     user.settle()
-    assert view.heading.text() == "At the optimum, on all 100 rows"
+    assert view.heading.text() == "At the optimum, on all 100 rows, with 2 of 4 features"
     (best,) = two_classes(exact=True, test_share=0).statistics[0].contrasts
     assert view.table.texts.rows[2][1:3] == [
         f"{best.coefficients[2]:.6g}",
@@ -156,3 +156,14 @@ def test_predict_gives_the_probabilities_and_puts_the_row_on_the_plot(user, qtbo
     np.testing.assert_allclose(plot.probe_pixel()[0], plot.to_pixels(np.array(5.2), np.array(2.5)))
     user.menu("Results")
     assert plot.probe_pixel() is None
+
+
+def test_statistics_take_in_every_feature_at_a_click_and_name_the_reference_levels(user):
+    user.open("penguins")
+    user.show("Statistics")
+    user.click("Use all features")
+    user.settle()
+    view = user.window.views.statistics
+    assert list(user.lab.scene.problem.term_names) == list(fit("penguins", max_steps=1).terms)
+    assert "features" not in view.heading.text()
+    assert "compared with island = Biscoe and sex = female." in view.caption.text()

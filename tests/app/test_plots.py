@@ -134,3 +134,24 @@ def test_with_chosen_features_every_panel_is_a_slice_of_the_one_model(user):
         user.lab.frame.lead.evaluation
     }
     assert "slice" in user.window.views.pairs.caption.text()
+
+
+def test_a_star_marks_the_pair_with_the_lowest_cost(user):
+    user.click("setosa")
+    user.show("All pairs")
+    user.wait(lambda: len(user.window.views.pairs.panels) == 6)
+    panels = user.window.views.pairs.panels
+    assert not any("★" in panel.title.text() for panel in panels)
+    user.train_to_the_end()
+    table = user.lab.scene.setup.table
+    costs = {
+        pair: fit(
+            table, features=[n + 1 for n in pair], classes=["versicolor", "virginica"], exact=True
+        )
+        .models[0]
+        .cost
+        for pair in user.lab.scene.pairs
+    }
+    assert [panel.pair for panel in panels if "★" in panel.title.text()] == [
+        min(costs, key=costs.get)
+    ]

@@ -7,9 +7,11 @@ import xml.etree.ElementTree as ElementTree
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtCore import QSize
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QGuiApplication, QKeyEvent
+from PySide6.QtWidgets import QApplication
 
+from app.commands.animation import Animation
 from logreg_core import fit
 from tests.app.user import CTRL, Key
 from tests.examples import columns_of, noisy_classes, write_csv
@@ -222,3 +224,36 @@ def test_a_race_that_was_saved_half_way_goes_on(user, tmp_path):
     user.train_for(90)
     slow = fit("iris", features=[3, 4], alpha=0.01, max_steps=90).snapshot.theta
     np.testing.assert_array_equal(user.lab.frame.rivals["α 0.01"].snapshot.theta, slow)
+
+
+def test_a_gif_cancelled_while_its_last_picture_is_drawn_is_not_written(
+    user, tmp_path, monkeypatch
+):
+    def press_escape_at_the_end(dialog, draw=Animation._picture):  # noqa: SLF001
+        dialog.forceShow()  # as Qt does in a longer run, and only then does it handle events
+        if user.snapshot.step == 3:
+            escape = QKeyEvent(QKeyEvent.Type.KeyPress, Key.Key_Escape, Qt.KeyboardModifier(0))
+            QApplication.postEvent(dialog, escape)
+        return draw(dialog)
+
+    monkeypatch.setattr(Animation, "_picture", press_escape_at_the_end)
+    user.train_for(3)
+    user.menu("The run as a GIF")
+    user.give_file(tmp_path / "run.gif")
+    user.wait(lambda: not QApplication.activeModalWidget() and user.lab.is_settled)
+    user.window.close()  # which waits for every worker
+    assert not (tmp_path / "run.gif").exists()
+
+
+def test_the_predict_tab_scores_a_file_and_proposes_its_name(user, tmp_path):
+    (rows := tmp_path / "new.csv").write_text("petal length,petal width\n1.4,0.2\n6,2.3\n")
+    user.show("Predict")
+    user.click("Score a file")
+    assert "jump to the optimum" in user.message
+    user.train_for(500)
+    user.click("Score a file")
+    user.give_file(rows)
+    assert user.dialog().selectedFiles()[0].endswith("new predictions.csv")
+    user.give_file(out := tmp_path / "out.csv")
+    user.wait(out.exists)
+    assert ["setosa" in line for line in out.read_text().splitlines()[1:]] == [True, False]

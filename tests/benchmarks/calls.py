@@ -4,7 +4,6 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_validate
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, PolynomialFeatures, StandardScaler
@@ -12,6 +11,7 @@ from sklearn.preprocessing import OneHotEncoder, PolynomialFeatures, StandardSca
 import logreg_core
 from tests.benchmarks.inputs import example, title_of
 from tests.benchmarks.timing import side_by_side
+from tests.peers import scikit_learn
 
 CASES = [
     (150, 4),
@@ -28,7 +28,7 @@ def pipeline_for(kind):
         "categories": [OneHotEncoder(drop="first", sparse_output=False)],
         "degree 5": [StandardScaler(), PolynomialFeatures(5, include_bias=False)],
     }
-    solver = LogisticRegression(C=np.inf, tol=1e-6, max_iter=1000)
+    solver = scikit_learn(tol=1e-6, max_iter=1000)
     return make_pipeline(*coding.get(kind, []), StandardScaler(), solver)
 
 

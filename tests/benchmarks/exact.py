@@ -12,11 +12,11 @@ from importlib.util import find_spec
 import numpy as np
 import statsmodels.api as sm
 from scipy.special import logsumexp
-from sklearn.linear_model import LogisticRegression
 
 from logreg_core.training.optimum import solve
 from tests.benchmarks.inputs import matrix_of, problem_for, title_of
 from tests.benchmarks.timing import side_by_side
+from tests.peers import scikit_learn
 
 CASES = [
     (1000, 10),
@@ -34,8 +34,8 @@ CASES = [
 ]
 
 
-def scikit_learn(solver, x, with_ones, y, tolerance):
-    fitted = LogisticRegression(C=np.inf, solver=solver, tol=tolerance, max_iter=200).fit(x, y)
+def with_scikit_learn(solver, x, with_ones, y, tolerance):
+    fitted = scikit_learn(solver=solver, tol=tolerance, max_iter=200).fit(x, y)
     return np.column_stack((fitted.intercept_, fitted.coef_))
 
 
@@ -53,7 +53,7 @@ def statsmodels(x, with_ones, y, tolerance):
 
 
 def peers_for(problem):
-    peers = {name: partial(scikit_learn, name) for name in ("newton-cholesky", "lbfgs")}
+    peers = {name: partial(with_scikit_learn, name) for name in ("newton-cholesky", "lbfgs")}
     two_class = {"statsmodels": statsmodels} | ({"glum": glum} if find_spec("glum") else {})
     return peers if problem.softmax else peers | two_class
 

@@ -7,7 +7,6 @@ import pytest
 import statsmodels.api as sm
 from scipy.optimize import linprog
 from sklearn import metrics
-from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.preprocessing import PolynomialFeatures
 
@@ -15,6 +14,7 @@ from logreg_core import fit
 from logreg_core.analysis.ranking import rank
 from logreg_core.data.building import build_problem
 from tests.examples import columns_of
+from tests.peers import scikit_learn
 
 SEEDS = range(6)
 
@@ -71,9 +71,7 @@ def test_softmax_and_its_statistics_match_statsmodels(seed):
 def test_l2_and_class_weights_match_scikit_learn(seed, kind):
     x, units, labels = random_problem(seed, classes=2 if kind == "two" else 3)
     strength, weighting = 10.0 ** (seed % 3), [None, "balanced"][seed % 2]
-    theirs = LogisticRegression(
-        C=1 / strength, class_weight=weighting, solver="newton-cholesky", tol=1e-12
-    )
+    theirs = scikit_learn(strength, class_weight=weighting, solver="newton-cholesky", tol=1e-12)
     fitted = (
         OneVsRestClassifier(theirs).fit(x, labels).estimators_
         if kind == "ovr"
@@ -92,7 +90,7 @@ def test_l2_and_class_weights_match_scikit_learn(seed, kind):
 def test_l1_matches_scikit_learn_and_reaches_the_same_exact_zeros(seed):
     x, _, labels = random_problem(seed, classes=2 + seed % 2)
     x *= [0.3, 1, 1, 2]
-    theirs = LogisticRegression(C=1 / 25, l1_ratio=1, solver="saga", tol=1e-11, max_iter=50_000)
+    theirs = scikit_learn(25, l1_ratio=1, solver="saga", tol=1e-11, max_iter=50_000)
     expected = weights_of(theirs.fit(x, labels))
     ours = solved(x, labels, l1=25, scale=False, multiclass="softmax").snapshot.theta
     np.testing.assert_allclose(ours, expected, atol=1e-6)
@@ -169,9 +167,7 @@ def test_cross_validation_tests_every_row_once_in_stratified_folds():
     for fold, card in enumerate(result.cross_validate(4)):
         part = build_problem(result.problem.table, result.problem.task, result.settings, (fold, 4))
         train, test = np.split(part.rows, [part.train.rows])
-        theirs = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-12).fit(
-            x[train], labels[train]
-        )
+        theirs = scikit_learn(solver="newton-cholesky", tol=1e-12).fit(x[train], labels[train])
         assert card.log_loss == pytest.approx(
             metrics.log_loss(labels[test], theirs.predict_proba(x[test]))
         )

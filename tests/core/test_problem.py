@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 from sklearn.datasets import load_iris
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import confusion_matrix
 from sklearn.multiclass import OneVsRestClassifier
 
@@ -12,6 +11,7 @@ from logreg_core.data.task import task_from_names
 from logreg_core.settings import Settings, typed_setting
 from logreg_core.training.probability import probabilities_from
 from tests.examples import columns_of, noisy_classes, problem_of
+from tests.peers import scikit_learn
 
 
 def test_iris_is_scikit_learns_copy():
@@ -25,7 +25,7 @@ def test_coefficients_probabilities_and_confusion_agree_with_scikit_learn(classe
     features = features * [0.01, 1, 500] + [0, 40, -2000]
     ours = fit(columns_of(features, labels), epsilon=1e-13)
     train, test = np.split(ours.problem.rows, [ours.problem.train.rows])
-    exact = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-12)
+    exact = scikit_learn(solver="newton-cholesky", tol=1e-12)
     theirs = OneVsRestClassifier(exact).fit(features[train], labels[train])
     for model, other in zip(ours.models, theirs.estimators_, strict=True):
         np.testing.assert_allclose(model.coefficients, [*other.intercept_, *other.coef_[0]], 1e-6)

@@ -56,8 +56,8 @@ def parsed_by_polars(
                 null_values=gaps if typed and not reading.expected else None,
                 decimal_comma=bool(typed) and decimal == ",",
             )
-        except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
-            continue
+        except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+            continue  # the last is for text that starts like a compressed file, as "x^2" does
         frame = frame.head(len(frame) - max(0, utf8.count(b"\n", end) - 1))  # empty last lines
         if not _accounts_for(frame, utf8, separator, start, end):
             return None

@@ -4,12 +4,13 @@ import io
 import re
 import zipfile
 import zlib
+from typing import IO
 
 import fastexcel
 import numpy as np
 import polars as pl
 
-from logreg_core.data.limits import MAX_CELLS, MAX_FILE_BYTES
+from logreg_core.data.limits import MAX_FILE_BYTES, MAX_SHEET_CELLS
 from logreg_core.data.reading.cells import Cells, data_rows, stripped
 from logreg_core.data.reading.layout import find_layout
 from logreg_core.data.reading.text import Record, sample_of
@@ -18,7 +19,8 @@ from logreg_core.data.table import find_column
 from logreg_core.messages import InputError, listed, quoted
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
+_STATED_CORNER = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
+_FILLED_CELL = re.compile(rb'c [^>]*?\br="([A-Z]+)(\d+)"[^>/]*><(?!/)')
 
 
 def is_workbook(data: bytes) -> bool:
@@ -27,7 +29,7 @@ def is_workbook(data: bytes) -> bool:
 
 def workbook_cells(data: bytes, reading: Reading, findings: Findings) -> Cells:
     try:
-        _check_unpacked_size(data)
+        _check_size(data)
         book = fastexcel.read_excel(data)
         findings.sheets = tuple(book.sheet_names)
         findings.sheet, frame = _chosen_sheet(book, reading.sheet)
@@ -53,24 +55,40 @@ def workbook_cells(data: bytes, reading: Reading, findings: Findings) -> Cells:
     return data_rows(Cells(layout, rows, lines, "sheet row"), reading, findings.notes)
 
 
-def _check_unpacked_size(data: bytes) -> None:
+def _check_size(data: bytes) -> None:
     if not data.startswith(_ZIP):
         return
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         size = sum(member.file_size for member in archive.infolist())
         if size > MAX_FILE_BYTES:
-            raise InputError(f"It unpacks to {size / 1e9:.1f} GB, and the limit is 2 GB.")
-        # A sheet is held as a full rectangle, however few of its cells are filled.
+            raise InputError(f"It unpacks to {size:,} bytes, and the limit is 2 GB.")
         for name in archive.namelist():
-            with archive.open(name) as member:
-                corner = _LAST_CELL.search(member.read(2000)) if "worksheets/" in name else None
-            if corner:
-                columns = sum((char - 64) * 26**n for n, char in enumerate(corner[1][::-1]))
-                if columns * int(corner[2]) > MAX_CELLS:
-                    raise InputError(
-                        f"A sheet reaches to cell {(corner[1] + corner[2]).decode()}, which is "
-                        f"past the limit of {MAX_CELLS:,} cells. Delete the stray cells."
-                    )
+            if "worksheets/" in name and name.endswith(".xml"):
+                with archive.open(name) as sheet:
+                    _check_reach(sheet)
+
+
+def _check_reach(sheet: IO[bytes]) -> None:
+    """A sheet is held as a full rectangle, however few of its cells are filled."""
+    text = sheet.read(2000)
+    if (stated := _STATED_CORNER.search(text)) and _area(stated[1], stated[2]) <= MAX_SHEET_CELLS:
+        return
+    # That corner also counts cells that are only coloured in, which cost nothing.
+    column, row = b"A", b"1"
+    while text:
+        if filled := _FILLED_CELL.findall(text):
+            letters = {column, *(each for each, _ in filled)}
+            column, row = max(letters, key=lambda each: (len(each), each)), filled[-1][1]
+        if _area(column, row) > MAX_SHEET_CELLS:
+            raise InputError(
+                f"A sheet reaches to cell {(column + row).decode()}, which is past the limit of "
+                f"{MAX_SHEET_CELLS:,} cells. Delete any stray cells, or save it as CSV."
+            )
+        text = (more := sheet.read(1 << 22)) and text[-200:] + more
+
+
+def _area(column: bytes, row: bytes) -> int:
+    return int(row) * sum((letter - 64) * int(26**n) for n, letter in enumerate(column[::-1]))
 
 
 def _chosen_sheet(
@@ -86,9 +104,12 @@ def _chosen_sheet(
     sheet = max(sheets, key=lambda each: (each.visible == "visible", each.height * each.width))
     if not sheet.width:
         raise InputError(f"Sheet {quoted(sheet.name)} is empty.")
-    numbers = book.load_sheet(sheet.name, header_row=None, skip_rows=0, dtypes="float")
-    pairs = zip(pl.DataFrame(sheet), pl.DataFrame(numbers), strict=True)
-    return sheet.name, stripped(pl.DataFrame([_with_all_digits(*pair) for pair in pairs]))
+    name, texts = sheet.name, pl.DataFrame(sheet)
+    del sheet  # each load holds the whole rectangle
+    filled = [n for n, column in enumerate(texts) if column.null_count() < len(column)]
+    numbers = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="float").to_polars()
+    exact = pl.DataFrame([_with_all_digits(texts[:, n], numbers[:, n]) for n in filled])
+    return name, texts.with_columns(stripped(exact))
 
 
 def _with_all_digits(texts: pl.Series, numbers: pl.Series) -> pl.Series:

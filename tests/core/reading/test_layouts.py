@@ -190,3 +190,7 @@ def test_a_fault_far_below_the_first_lines_is_found(read):
 def test_empty_cells_left_off_the_end_of_lines_are_missing(read):
     table = read("x,y,remark\n1,a\n2,b,late\n3,a\n4,b\n5,a,late\n")
     assert cells_of(table)["remark"] == [None, "late", None, None, "late"]
+
+
+def test_a_first_name_that_starts_like_a_compressed_file_is_a_name(read):
+    assert cells_of(read("x^2,y\n1,a\n4,b\n")) == {"x^2": [1, 4], "y": ["a", "b"]}

@@ -71,10 +71,34 @@ def test_a_workbook_that_would_fill_the_memory_is_refused_unopened(read, monkeyp
     with zipfile.ZipFile(packed, "w") as archive:
         archive.writestr("xl/worksheets/sheet1.xml", "small")
         archive.filelist[0].file_size = 2_100_000_000
-    with pytest.raises(InputError, match=r"unpacks to 2\.1 GB"):
+    with pytest.raises(InputError, match=r"unpacks to 2,100,000,000 bytes"):
         read(packed.getvalue())
 
 
 def test_a_damaged_workbook_gets_a_message(read):
     with pytest.raises(InputError, match="damaged"):
         read(workbook(with_cover)[:2000])
+
+
+@pytest.mark.parametrize("states_its_size", [True, False])
+def test_only_filled_cells_count_towards_the_size_of_a_sheet(read, states_its_size):
+    def with_far_cell(value):
+        def fill(book):
+            sheet = book.add_worksheet()
+            for n, row in enumerate([["a", "b"], [1, "x"], [2, "y"]]):
+                sheet.write_row(n, 0, row)
+            sheet.write("ALL50001", value, book.add_format({"bg_color": "yellow"}))
+
+        packed = io.BytesIO()
+        with (
+            zipfile.ZipFile(io.BytesIO(workbook(fill))) as old,
+            zipfile.ZipFile(packed, "w") as new,
+        ):
+            for name in old.namelist():
+                stated = b'<dimension ref="A1:ALL50001"/>'
+                new.writestr(name, old.read(name).replace(stated, stated * states_its_size))
+        return packed.getvalue()
+
+    assert cells_of(read(with_far_cell(None))) == {"a": [1, 2], "b": ["x", "y"]}
+    with pytest.raises(InputError, match="ALL50001"):
+        read(with_far_cell("note"))

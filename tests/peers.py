@@ -1,0 +1,10 @@
+"""scikit-learn's model, by the λ of our cost. Its name for that changed in 1.10."""
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+
+def scikit_learn(penalty=0.0, **options):
+    if "alpha" in LogisticRegression().get_params():
+        return LogisticRegression(alpha=penalty, **options)
+    return LogisticRegression(C=1 / penalty if penalty else np.inf, **options)
