@@ -19,6 +19,9 @@ from logreg_core.analysis.statistics_text import (
 )
 from logreg_core.analysis.wording import model_names, pasteable
 
+_SHARE_FOR_NAMES = 0.45
+_FIRST = "Term", "Odds ratio", "95% interval", "p"  # in a narrow window, the rest scroll
+
 
 class StatisticsView(View):
     def __init__(self, lab: Lab) -> None:
@@ -42,6 +45,9 @@ class StatisticsView(View):
         self.table = described(
             TextTable(HEADINGS), "Statistics", "For each term, in the data's own units"
         )
+        header = self.table.horizontalHeader()
+        for place, heading in enumerate(_FIRST):
+            header.moveSection(header.visualIndex(HEADINGS.index(heading)), place)
         self.remarks = label(wrap=True)
         self.caption = label(muted=True, wrap=True)
         top = row(self.heading, self.all_features, self.all_rows, self.copy, wide=0)
@@ -77,7 +83,7 @@ class StatisticsView(View):
         self._show_entry()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.table.fit_figures()
+        self.table.fit_figures(_SHARE_FOR_NAMES)
 
     def _show_entry(self) -> None:
         problem, rows, remarks = self.lab.scene.problem, [], ["Working out the optimum…"]
@@ -91,7 +97,7 @@ class StatisticsView(View):
         self.copy.setEnabled(bool(rows))
         self.remarks.setText("\n".join(remarks))
         self.table.show_rows(rows)
-        self.table.fit_figures()
+        self.table.fit_figures(_SHARE_FOR_NAMES)
 
     def _copy(self) -> None:
         rows = [(pasteable(name), *figures) for name, *figures in self.table.texts.rows]

@@ -69,12 +69,16 @@ class TextTable(DataTable):
             self.texts.rows = rows
             self.texts.endResetModel()
 
-    def fit_figures(self) -> None:
-        """Give every figure the room it needs, and the names what is left."""
-        metrics, used = self.fontMetrics(), 0
+    def fit_figures(self, share_for_names: float = 0) -> None:
+        """Give every figure the room it needs, and the names what is left.
+
+        Names that need it get their share of the width, even if the table must then scroll.
+        """
         columns = zip(self.texts.headings, *self.texts.rows, strict=True)
-        for n, texts in list(enumerate(columns))[1:]:
-            longest = sorted(texts, key=len)[-5:]
-            self.setColumnWidth(n, 10 + max(map(metrics.horizontalAdvance, longest)))
-            used += self.columnWidth(n)
-        self.setColumnWidth(0, max(76, self.width() - used - 14))
+        names, *figures = (
+            10 + max(map(self.fontMetrics().horizontalAdvance, sorted(texts, key=len)[-5:]))
+            for texts in columns
+        )
+        least = min(names, round(share_for_names * self.width()))
+        for n, width in enumerate([max(76, least, self.width() - sum(figures) - 14), *figures]):
+            self.setColumnWidth(n, width)

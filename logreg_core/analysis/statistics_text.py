@@ -22,7 +22,7 @@ def table_of(contrast: Contrast, statistics: Statistics, problem: Problem) -> li
     ):
         if math.isnan(error):
             why = "collinear" if name in statistics.collinear_terms else "unbounded"
-            rows.append([name, why, *"–" * 5])
+            rows.append([name, why, "–", "–", "–", why, "–"])
         else:
             digits = min(
                 10, max(4, 2 - math.floor(math.log10(error)))
@@ -65,7 +65,7 @@ def separation_described(statistics: Statistics, problem: Problem) -> str:
 def remarks_on(statistics: Statistics, problem: Problem) -> list[str]:
     remarks = [statistics.withheld, separation_described(statistics, problem)]
     if statistics.collinear_terms:
-        names = listed(map(quoted, statistics.collinear_terms))
+        names = listed(map(quoted, statistics.collinear_terms), most=3)
         remarks.append(f"Left out as constant, or as exact mixes of earlier terms: {names}.")
     return [remark for remark in remarks if remark]
 
