@@ -81,7 +81,16 @@ class PairPanel(QWidget):
         own_problem = progress.snapshot.problem if progress else None
         self._draw(own_problem if scene.setup.on_pair else scene.problem)
         held = {} if scene.setup.on_pair else self.lab.focus.slice
-        self.plot.show_picture(Picture(progress.evaluation if progress else None, held=held))
+        picture, drawn = (
+            Picture(progress.evaluation if progress else None, held=held),
+            self.plot.picture,
+        )
+        # Six plots take longer than a frame, and late in a run they hardly move.
+        is_in_flight = self.lab.activity == "training" and held == drawn.held
+        if not (
+            is_in_flight and picture.model and drawn.model and picture.model.looks_like(drawn.model)
+        ):
+            self.plot.show_picture(picture)
 
     def _draw(self, problem: Problem | None) -> None:
         pair = self.pair
@@ -116,15 +125,20 @@ class PairsView(PlotView):
         self.lay_out([], self._grid)
 
     def show_scene(self) -> None:
-        scene = self.lab.scene
-        if len(self.panels) < len(scene.pairs):  # one at a time, so that the window never stalls
-            self.panels.append(PairPanel(self.lab))
-            self.panels[-1].chosen.connect(self._enlarge)
-            self.lab.background.submit(self, lambda _: None, lambda _: self.renew())
-        for panel, pair in zip(self.panels, scene.pairs, strict=False):
+        for panel, pair in zip(self.panels, self.lab.scene.pairs, strict=False):
             panel.show_pair(pair)
+        self._add_a_panel()
+        self.legend.show_entries(class_entries(self.lab.scene.problem))
+
+    def _add_a_panel(self, _: None = None) -> None:
+        """One at a time, so that the window never stalls."""
+        if wanted := self.lab.scene.pairs[len(self.panels) :]:
+            self.panels.append(panel := PairPanel(self.lab))
+            panel.chosen.connect(self._enlarge)
+            panel.show_pair(wanted[0])
+            panel.show_frame()
+            self.lab.background.submit(self, lambda _: None, self._add_a_panel)
         self._arrange()
-        self.legend.show_entries(class_entries(scene.problem))
 
     def show_frame(self) -> None:
         scene = self.lab.scene

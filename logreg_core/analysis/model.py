@@ -18,6 +18,7 @@ from logreg_core.data.terms import multiplied
 from logreg_core.training.probability import probabilities_from
 
 _CACHED_CELLS, _FEWEST_ROWS = 200_000, 4096
+_UNSEEN_SHARE = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +42,13 @@ class Model:
     def coefficients(self) -> Matrix:
         """The same scores, written for the data's own units."""
         return self.theta @ self.problem.terms.to_own_units.T
+
+    def looks_like(self, other: "Model") -> bool:
+        """So nearly the same that a small plot of standardised terms could not tell them apart."""
+        if (self.problem, self.threshold) != (other.problem, other.threshold):
+            return False
+        apart, size = np.abs(self.theta - other.theta), np.abs(self.theta).max(axis=1)
+        return self.problem.scaled and bool((apart.max(axis=1) < _UNSEEN_SHARE * size).all())
 
     def alone(self, score: int) -> "Model":
         """One class's own model in one-vs-rest, whose boundary is where its σ(z) is 0.5."""

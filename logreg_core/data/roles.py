@@ -45,9 +45,14 @@ def _words(name: str) -> list[str]:
 
 def with_default_roles(table: Table, named: Sequence[bool]) -> Table:
     """`named` says which columns got their name from the file."""
-    columns = [
-        replace(column, left_out=column.left_out or _why_left_out(column, n, named[n], any(named)))
+    reasons = (
+        column.left_out or _why_left_out(column, n, named[n], any(named))
         for n, column in enumerate(table.columns)
+    )
+    # A copy would forget what has been worked out about the column.
+    columns = [
+        replace(column, left_out=why) if why else column
+        for column, why in zip(table.columns, reasons, strict=True)
     ]
     columns = [
         replace(c, kind="text") if c.kind == "category" and _is_text(c) else c for c in columns
@@ -111,15 +116,17 @@ def _are_date_codes(column: Column) -> bool:
     glance = (column.values[~np.isnan(column.values)] if column.missing else column.values)[:1000]
     if not _DATE_NAMES.isdisjoint(_words(column.name)):
         return bool(glance.min() > 10_000)
+    if not (glance.min() > 19_000_000 and column.is_whole):
+        return False
     year, month, day = glance // 10_000, glance // 100 % 100, glance % 100
     is_day = (year > 1900) & (year < 2100) & (month > 0) & (month <= 12) & (day > 0) & (day <= 31)
-    return bool(is_day.all()) and column.is_whole
+    return bool(is_day.all())
 
 
 def _why_numbers_identify(column: Column, position: int, named: bool) -> str:
     values, rows = column.values, len(column.values)
     glance = values[:2000]
-    if column.missing or len(np.unique(glance)) < 0.9 * len(glance) or not column.is_whole:
+    if column.missing or not column.is_whole or len(np.unique(glance)) < 0.9 * len(glance):
         return ""
     is_counter = _sounds_like_a_counter(column) if named else position == 0
     unbroken = np.ptp(values) == rows - 1 and len(np.unique(values)) == rows

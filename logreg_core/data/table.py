@@ -46,7 +46,7 @@ class Column:
         if self.kind != "number":
             return len(self.levels) if len(self.levels) <= MAX_CLASSES else None
         # A glance at the top settles it for most measurements.
-        for values in (self.values[:2000], self.values):
+        for values in (self.values[: 2 * MAX_CLASSES], self.values[:2000], self.values):
             count = len(_distinct(values))
             if count > MAX_CLASSES:
                 return None

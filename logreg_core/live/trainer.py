@@ -217,5 +217,6 @@ class Trainer:
         rest = _TRAINING_PER_PUBLISHING * (ended - started)
         if recount:
             self._recount_at = ended + max(_RECOUNT_SECONDS, rest)
-        self._publish_at = ended + (_FRAME_SECONDS if recount else max(_FRAME_SECONDS, rest))
+        is_slow = not recount and ended - started > _FRAME_SECONDS
+        self._publish_at = ended + rest if is_slow else started + _FRAME_SECONDS
         self._unpublished = False

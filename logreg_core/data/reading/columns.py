@@ -95,6 +95,8 @@ def _may_be_numbers(cells: pl.Series) -> bool:
     """Spares columns of words the work of being parsed."""
     glance = cells.gather_every(1 + len(cells) // _GLANCE)
     present = glance.filter(~glance.str.to_lowercase().is_in(NO_NUMBER))
+    if 2 * present.str.contains(r"\d").sum() < len(present):
+        return False
     digits = undress(present).digits
     return 2 * parse(digits, ".").fill_null(parse(digits, ",")).count() >= len(present)
 

@@ -40,7 +40,8 @@ def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
         match = min(matches, key=lambda each: each.encoding != "utf_8", default=None)
         if match is None:
             raise InputError("It is a binary file, or text in an encoding that has to be named.")
-        encoding, text = match.encoding, str(match)
+        encoding = match.encoding
+        text = "" if encoding == "utf_8" else str(match)
     else:
         try:
             text = data.decode(encoding)
