@@ -90,7 +90,7 @@ def _remarks(cells: Cells, counts: Indices) -> Mask:
         counts < body.filled
     )
     if body.filled > 2 or body.votes(["word"])[1]:
-        is_word = first.str.contains(r"^[^#]*\p{L}{3}|^[-=_*]{3}").fill_null(False).to_numpy()
+        is_word = first.str.contains(r"^[^#]*\p{L}{3}|^[-=_*`]{3}").fill_null(False).to_numpy()
         is_remark |= is_word & (counts == 1) & (body.filled > 1)
     return np.asarray(is_remark)
 

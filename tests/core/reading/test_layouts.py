@@ -194,3 +194,8 @@ def test_empty_cells_left_off_the_end_of_lines_are_missing(read):
 
 def test_a_first_name_that_starts_like_a_compressed_file_is_a_name(read):
     assert cells_of(read("x^2,y\n1,a\n4,b\n")) == {"x^2": [1, 4], "y": ["a", "b"]}
+
+
+def test_a_table_pasted_with_its_markdown_fence_is_the_same_table(read):
+    table = "name,size,y\n" + "".join(f"p{n},{n}.5,{'ab'[n % 2]}\n" for n in range(8))
+    assert cells_of(read(f"```csv\n{table}```\n")) == cells_of(read(table))
