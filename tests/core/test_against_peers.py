@@ -41,7 +41,7 @@ def weights_of(*estimators):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_the_optimum_and_its_statistics_match_statsmodels_in_any_units(seed, scale):
     x, units, labels = random_problem(seed, rows=[400, 40_000][seed % 2])
-    theirs = sm.Logit(labels, sm.add_constant(x + 50)).fit(disp=False, tol=1e-12)
+    theirs = sm.Logit(labels, sm.add_constant(x + 50)).fit(disp=False)
     (model,) = solved((x + 50) * units, labels, scale=scale).models
     statistics, (contrast,), back = model.statistics, model.statistics.contrasts, np.r_[1, units]
     np.testing.assert_allclose(model.coefficients * back, theirs.params, rtol=1e-5)
@@ -58,7 +58,7 @@ def test_the_optimum_and_its_statistics_match_statsmodels_in_any_units(seed, sca
 @pytest.mark.parametrize("seed", SEEDS)
 def test_softmax_and_its_statistics_match_statsmodels(seed):
     x, units, labels = random_problem(seed, classes=3 + seed % 3)
-    theirs = sm.MNLogit(labels, sm.add_constant(x)).fit(disp=False, tol=1e-12)
+    theirs = sm.MNLogit(labels, sm.add_constant(x)).fit(disp=False)
     ours = solved(x * units, labels, multiclass="softmax", scale=seed % 2 == 0)
     np.testing.assert_allclose(ours.probabilities(x * units), theirs.predict(), atol=1e-7)
     errors = [each.standard_errors * np.r_[1, units] for each in ours.statistics[0].contrasts]
@@ -102,7 +102,7 @@ def test_l1_matches_scikit_learn_and_reaches_the_same_exact_zeros(seed):
 def test_polynomial_terms_are_reported_in_the_datas_own_units(scale):
     x, _, labels = random_problem(0, rows=2000)
     x = x[:, :2] * [2, 0.5] + [3, -1]
-    theirs = sm.Logit(labels, PolynomialFeatures(3).fit_transform(x)).fit(disp=False, tol=1e-12)
+    theirs = sm.Logit(labels, PolynomialFeatures(3).fit_transform(x)).fit(disp=False)
     ours = solved(x, labels, degree=3, scale=scale)
     assert ours.terms[3:7] == ("x1²", "x1·x2", "x2²", "x1³")
     np.testing.assert_allclose(ours.models[0].coefficients, theirs.params, rtol=1e-6)
@@ -121,7 +121,7 @@ def test_added_features_fit_and_predict_like_columns_made_by_hand():
         exact=True,
         test_share=0,
     )
-    theirs = sm.Logit(labels, sm.add_constant(by_hand)).fit(disp=False, tol=1e-12)
+    theirs = sm.Logit(labels, sm.add_constant(by_hand)).fit(disp=False)
     np.testing.assert_allclose(
         ours.probabilities({"a": a, "b-1": b})[:, 1], theirs.predict(), atol=1e-8
     )
