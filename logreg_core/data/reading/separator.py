@@ -35,11 +35,21 @@ def find_separator(utf8: bytes, named: str | None) -> tuple[str, int]:
     trials = [_trial(mark, records_of(head, mark)) for mark in marks]
     if named == SPACES or (named is None and {SPACES, "\t"} & set(marks)):
         trials += [_trial(SPACES, records_of(head, SPACES)), _trial(SPACES, wide_gaps_in(head))]
+    if tabs := next((trial for trial in trials if trial.separator == "\t"), None):
+        trials = [trial for trial in trials if not _only_breaks_up_cells(trial, tabs)]
 
     steadiest = max(trial.steady for trial in trials)
     close = [trial for trial in trials if trial.steady >= 0.6 * steadiest]
     best = max(close, key=lambda trial: trial.clean * trial.steady * (1 + trial.numbers) ** 0.5)
     return best.separator, best.width
+
+
+def _only_breaks_up_cells(trial: _Trial, tabs: _Trial) -> bool:
+    """Cutting at spaces frees the number in `Room 12` too. That is no reason to overrule tabs."""
+    is_one_tab_among_numbers = tabs.width == 2 and trial.numbers > tabs.numbers + 1
+    return (
+        trial.separator == SPACES and trial.steady <= tabs.steady and not is_one_tab_among_numbers
+    )
 
 
 def _trial(separator: str, records: Iterable[Record]) -> _Trial:

@@ -199,3 +199,17 @@ def test_a_first_name_that_starts_like_a_compressed_file_is_a_name(read):
 def test_a_table_pasted_with_its_markdown_fence_is_the_same_table(read):
     table = "name,size,y\n" + "".join(f"p{n},{n}.5,{'ab'[n % 2]}\n" for n in range(8))
     assert cells_of(read(f"```csv\n{table}```\n")) == cells_of(read(table))
+
+
+@pytest.mark.parametrize("separator", ["\t", ",", ";", "|"])
+@pytest.mark.parametrize("name", ["place", "place name"])
+@pytest.mark.parametrize("form", ["Room {}", "{} Mill Lane", "+44 20 794{}"])
+def test_spaces_within_every_cell_of_a_column_do_not_cut_it(read, separator, name, form):
+    table = {name: [form.format(n) for n in range(8)], "size": list(range(8)), "y": list("ab" * 4)}
+    rows = [table, *zip(*table.values(), strict=True)]
+    assert cells_of(read("".join(separator.join(map(str, row)) + "\n" for row in rows))) == table
+
+
+def test_numbers_aligned_by_spaces_may_have_a_tab_before_their_label(read):
+    text = "a b c\ty\n1.5 2 3\tp\n4.5 5 6\tq\n"
+    assert cells_of(read(text)) == {"a": [1.5, 4.5], "b": [2, 5], "c": [3, 6], "y": ["p", "q"]}
