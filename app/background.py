@@ -80,6 +80,8 @@ class Background(QObject):
         `work` may report its progress from 0 to 1, which is also where a cancelled job ends.
         A job with a `title` is shown to the user, who can cancel it.
         """
+        if not self._timer.isActive():  # a finished save can close the window in mid-tick
+            return
         self.cancel(channel)
         job = _Job(done, refused, title)
         if quick:

@@ -1,7 +1,7 @@
 """The colour and shape of each class, the same in every view."""
 
 import math
-from functools import cache
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -61,7 +61,7 @@ def stamp(
         painter.restore()
 
 
-@cache
+@lru_cache(2048)
 def _marker(level: int, look: Look, size: float, ratio: float, colours: Theme) -> QPixmap:
     is_shape = look in ("solid", "hollow")
     side = 2 * math.ceil(size * (0.72 if is_shape else 1) + (1 if is_shape else 2))

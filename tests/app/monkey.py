@@ -1,9 +1,10 @@
 """Presses, types, drags and answers at random, and knows what must stay true whatever it does."""
 
+import gc
 import random
 import time
 
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QEvent, QPoint
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -72,6 +73,9 @@ class Monkey:
     def reopen_if_closed(self):
         if is_closed := not self.user.window.isVisible():
             self.user.window.deleteLater()
+            self.user = None
+            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+            gc.collect()  # or the next window would freeze this one's remains as it starts
             self.user = self.launch()
         return is_closed
 

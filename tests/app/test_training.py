@@ -116,3 +116,16 @@ def test_closing_mid_run_ends_the_worker(user, qtbot):
     assert "trainer" in [thread.name for thread in threading.enumerate()]
     user.window.close()
     assert "trainer" not in [thread.name for thread in threading.enumerate()]
+
+
+def test_work_asked_for_in_the_tick_that_closes_the_window_is_dropped(user):
+    background, started = user.lab.background, []
+
+    def close_and_go_on(_):
+        user.window.close()
+        background.submit("late", started.append, started.append)
+
+    background.submit("save", lambda _: None, close_and_go_on)
+    user.wait(lambda: not user.window.isVisible())
+    assert background.is_idle
+    assert not started
