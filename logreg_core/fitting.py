@@ -95,7 +95,7 @@ def fit_take(
 
 def _solved(problem: Problem, settings: Settings) -> Fit:
     check_hessian_fits(problem, "The exact solver")
-    from logreg_core.analysis.inference import without_collinear
+    from logreg_core.analysis.basis import without_collinear
     from logreg_core.training.run import snapshot_at
 
     started = time.perf_counter()

@@ -2,35 +2,21 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
+from logreg_core.analysis.basis import Basis, basis_of
 from logreg_core.analysis.metrics import null_cost
 from logreg_core.analysis.separation import unbounded_directions
 from logreg_core.analysis.statistics import Contrast, Statistics
-from logreg_core.arrays import Indices, Matrix
-from logreg_core.data.blocks import Blocks
-from logreg_core.data.conditioning import decorrelated, row_sizes, well_scaled
+from logreg_core.arrays import Matrix
 from logreg_core.data.problem import Problem
-from logreg_core.training.curvature import chances, gram, hessian
+from logreg_core.training.curvature import chances, hessian
 from logreg_core.training.meter import Meter
 from logreg_core.training.objective import objective_of
 from logreg_core.training.optimum import BUDGET_SECONDS, Optimum
 from logreg_core.training.solver import polish
-
-_NEARLY_COLLINEAR, _COLLINEAR = 1e-7, 1e-12  # of a term's square, left over by the earlier terms
-
-
-@dataclass(frozen=True, eq=False)
-class _Basis:
-    """Standardised terms, of which `kept` are no mix of others."""
-
-    rows: Blocks
-    kept: Indices
-    to_trained: Matrix
-    from_trained: Matrix  # (terms, terms): θ as trained → θ here, with 0 for terms not kept
-    to_own_units: Matrix  # (terms, kept)
 
 
 def infer(
@@ -42,8 +28,8 @@ def infer(
         reason = "A penalty pulls the weights towards 0, so their standard errors would mislead."
         return (Statistics(withheld=reason),) * problem.models
 
-    basis = _basis_of(problem)
-    collinear = tuple(np.delete(np.array(problem.term_names, object), basis.kept))
+    basis = basis_of(problem)
+    collinear = tuple(np.array(problem.term_names, object)[basis.dropped])
 
     found = []
     for model in range(problem.models):
@@ -62,54 +48,11 @@ def infer(
     return tuple(found)
 
 
-def without_collinear(optimum: Optimum) -> Optimum:
-    """The same scores, with no weight on terms that earlier ones make, to match the statistics."""
-    if optimum.problem.penalised:
-        return optimum
-    basis = _basis_of(optimum.problem)
-    return replace(optimum, theta=optimum.theta @ basis.from_trained.T @ basis.to_trained.T)
-
-
-def _basis_of(problem: Problem) -> _Basis:
-    rebased = well_scaled(problem)
-    moments = _moments(problem, rebased.rows)
-    if len(kept := _independent(moments, _NEARLY_COLLINEAR)) < len(moments):
-        rebased = decorrelated(rebased)
-        moments = _moments(problem, rebased.rows)
-        kept = _independent(moments, _COLLINEAR)
-    rows, back = rebased.rows, rebased.back
-    onto_kept, dropped = np.eye(len(moments)), np.delete(np.arange(len(moments)), kept)
-    onto_kept[:, dropped] = 0
-    if len(dropped):
-        onto_kept[np.ix_(kept, dropped)] = np.linalg.solve(
-            moments[np.ix_(kept, kept)], moments[np.ix_(kept, dropped)]
-        )
-    own_units = (problem.terms.to_own_units @ back)[:, kept]
-    return _Basis(rows, kept, back, onto_kept @ np.linalg.inv(back), own_units)
-
-
-def _moments(problem: Problem, rows: Blocks) -> Matrix:
-    """XᵀX of rows cut to one length, so that a far row cannot hide how the others differ."""
-    with Meter(objective_of(problem).only(0), rows) as meter:
-        return gram(meter, 1 / row_sizes(rows))
-
-
-def _independent(moments: Matrix, tolerance: float) -> Indices:
-    """As in R, a term is dropped when the terms before it already make it."""
-    factor, kept = np.zeros_like(moments), []
-    for n in range(len(moments)):
-        left = moments[n:, n] - factor[n:, :n] @ factor[n, :n]
-        if left[0] > tolerance * moments[n, n]:
-            factor[n:, n] = left / np.sqrt(left[0])
-            kept.append(n)
-    return np.array(kept)
-
-
 def _statistics(
     optimum: Optimum,
     model: int,
     meter: Meter,
-    basis: _Basis,
+    basis: Basis,
     seconds: float,
     check: Callable[[], None],
 ) -> Statistics:
@@ -133,7 +76,8 @@ def _statistics(
     runaway = unbounded_directions(meter, theta.ravel(), free, seconds)
     if runaway is None:
         return Statistics("There was no time to check for separation.", unbounded_terms=None)
-    to_own = np.kron(np.eye(len(scores)), basis.to_own_units)
+    own_units = problem.terms.to_own_units @ basis.to_trained[:, kept]
+    to_own = np.kron(np.eye(len(scores)), own_units)
     is_kept = np.tile(np.isin(np.arange(terms), kept), len(scores))
     drift = np.linalg.norm(to_own @ runaway, axis=1)
     is_unbounded = (is_kept & (drift > 1e-7 * np.linalg.norm(to_own, axis=1))).reshape(-1, terms)

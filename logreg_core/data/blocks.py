@@ -50,6 +50,8 @@ def set_term(blocks: Blocks, term: int, values: Vector) -> None:
 
 
 def every_nth_block(blocks: Blocks, stride: int) -> Blocks:
+    if stride == 1:
+        return blocks
     x = aligned_zeros(*blocks.x[::stride].shape)
     x[:], labels = blocks.x[::stride], blocks.labels[::stride].copy()
     return Blocks(x, labels, int(np.count_nonzero(labels != PADDING)))

@@ -1,4 +1,4 @@
-"""The Hessian of the cost, and the step to the bottom of the bowl that it describes.
+"""The Hessian of the cost.
 
     one score:   H = Xᵀ·diag(w·h·(1 − h))·X / m
     softmax:     H = Σ over pairs of classes (eₐ − e_b)(eₐ − e_b)ᵀ ⊗ Xᵀ·diag(w·pₐ·p_b)·X / m
@@ -6,7 +6,6 @@
 plus λ₂/m on the diagonal.
 """
 
-import math
 from collections.abc import Callable
 from itertools import combinations
 
@@ -24,7 +23,6 @@ from logreg_core.training.products import block_scores, four_dots
 
 PerRow = NDArray[np.float64]  # (..., blocks, BLOCK)
 _PARTS = 8  # fixed, so that the sum does not depend on the number of threads
-_RIDGE = 1e-13
 
 
 @compiled("contract", "reassoc")
@@ -107,30 +105,3 @@ def hessian(meter: Meter, theta: Vector) -> Matrix:
         matrix = over_pairs(meter, lambda a, b: shares * p[a] * p[b])
     matrix.flat[:: len(theta) + 1] += meter.objective.l2
     return matrix
-
-
-def newton_step(hessian: Matrix, gradient: Vector) -> Vector:
-    """−H⁻¹∇J. A trace of ridge keeps it finite where terms are collinear or the bowl is flat."""
-    step = -gradient
-    _solve_in_place(hessian.copy(), step)
-    return step
-
-
-@compiled("contract", "reassoc")
-def _solve_in_place(matrix: Matrix, vector: Vector) -> None:
-    """By Cholesky, H = LLᵀ. LAPACK's threads would go on spinning, and slow the next pass."""
-    for n in range(len(vector)):
-        row, ridge = matrix[n], _RIDGE * max(matrix[n, n], 1e-20)
-        for other in range(n + 1):
-            left, above = row[other], matrix[other]
-            for k in range(other):
-                left -= row[k] * above[k]
-            row[other] = left / above[other] if other < n else math.sqrt(max(left, 0.0) + ridge)
-        left = vector[n]
-        for k in range(n):
-            left -= row[k] * vector[k]
-        vector[n] = left / row[n]
-    for n in range(len(vector) - 1, -1, -1):
-        vector[n] /= matrix[n, n]
-        for k in range(n):
-            vector[k] -= matrix[n, k] * vector[n]

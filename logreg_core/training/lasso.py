@@ -3,8 +3,8 @@
 import numpy as np
 
 from logreg_core.arrays import Matrix, Vector
+from logreg_core.training.bowl import Bowl
 from logreg_core.training.compiling import compiled
-from logreg_core.training.curvature import newton_step
 from logreg_core.training.optimizers.plain import shrunk
 
 _ROUNDS = 60
@@ -34,7 +34,7 @@ def lasso_step(hessian: Matrix, gradient: Vector, l1: Vector, theta: Vector) -> 
         slope = gradient + hessian @ (new - theta)
         _sweep(hessian, slope, l1, new, 10)
         free = np.flatnonzero((new != 0) | (l1 == 0))
-        move = newton_step(hessian[np.ix_(free, free)], (slope + l1 * np.sign(new))[free])
+        move = Bowl(hessian[np.ix_(free, free)]).newton_step((slope + l1 * np.sign(new))[free])
         crosses = (l1[free] > 0) & (new[free] * (new[free] + move) < 0)
         reach = np.where(crosses, -new[free] / np.where(crosses, move, 1), 1.0)
         new[free] = np.where(crosses & (reach == reach.min()), 0, new[free] + reach.min() * move)

@@ -10,17 +10,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logreg_core.arrays import Matrix, Vector
+from logreg_core.arrays import Vector
 from logreg_core.data.blocks import Blocks, every_nth_block
 from logreg_core.data.conditioning import Rebased, without_outliers
-from logreg_core.training.curvature import hessian, newton_step
+from logreg_core.training.bowl import Bowl
+from logreg_core.training.curvature import hessian
 from logreg_core.training.lasso import lasso_step
 from logreg_core.training.meter import Meter
 from logreg_core.training.objective import Objective
 
 _LEFT_PER_WEIGHT, _MOST_LEFT = 2e-12, 5e-10  # of the gain, when BFGS stops
+_FINEST_GAIN = 1e-13
 _MOST_ITERATIONS = 300
 _SAMPLE_ROWS_PER_WEIGHT, _FEWEST_SAMPLE_ROWS = 50, 6000
+_MANY_WEIGHTS, _GLANCE_ROWS_PER_WEIGHT = 150, 4
 
 
 class Solution(NamedTuple):
@@ -44,9 +47,15 @@ def minimise(objective: Objective, rebased: Rebased, check: Callable[[], None]) 
             return polish(meter, start, check)
 
     stride = rows.rows // max(_FEWEST_SAMPLE_ROWS, _SAMPLE_ROWS_PER_WEIGHT * len(theta))
-    if stride < 3:
+    if stride < 3 and len(theta) < _MANY_WEIGHTS:
         with Meter(objective, rows) as meter:
             return polish(meter, theta, check)
+    if stride < 3:  # too few rows to solve on a sample, but one still gives the bowl's rough shape
+        glance = every_nth_block(rows, max(1, rows.rows // (_GLANCE_ROWS_PER_WEIGHT * len(theta))))
+        with Meter(objective, glance) as meter:
+            bowl = Bowl(hessian(meter, theta))
+        with Meter(objective, rows) as meter:
+            return _iterate(meter, theta, bowl, _FINEST_GAIN, check)
 
     sample = every_nth_block(rows, stride)
     # A sample can be separable where the whole is not, so it gets a slight penalty.
@@ -54,14 +63,14 @@ def minimise(objective: Objective, rebased: Rebased, check: Callable[[], None]) 
     with Meter(objective._replace(l2=objective.l2 + damping), sample) as meter:
         # It is no use coming closer to the sample's optimum than that is to the whole's.
         theta = _iterate(meter, theta, None, 0.3 * len(theta) / sample.rows, check).theta
-        bowl = hessian(meter, theta)
+        bowl = Bowl(hessian(meter, theta))
     with Meter(objective, rows) as meter:
         return _iterate(meter, theta, bowl, min(_LEFT_PER_WEIGHT * len(theta), _MOST_LEFT), check)
 
 
 def polish(meter: Meter, theta: Vector, check: Callable[[], None]) -> Solution:
     """So near the optimum that even one row which can be split off has been."""
-    tolerance = min(1e-13, 1e-8 / meter.rows.rows)
+    tolerance = min(_FINEST_GAIN, 1e-8 / meter.rows.rows)
     near = _iterate(meter, theta, None, tolerance, check)
     if near.is_exact or near.separates or not near.solved:
         return near
@@ -81,7 +90,7 @@ def _intercepts_alone(objective: Objective, rows: Blocks) -> Vector:
 
 
 def _iterate(
-    meter: Meter, theta: Vector, bowl: Matrix | None, tolerance: float, check: Callable[[], None]
+    meter: Meter, theta: Vector, bowl: Bowl | None, tolerance: float, check: Callable[[], None]
 ) -> Solution:
     objective, terms = meter.objective, meter.rows.x.shape[1]
     l1, has_l1 = objective.l1, bool(objective.l1.any())
@@ -99,8 +108,12 @@ def _iterate(
         if cost < separating_cost:
             return Solution(theta, cost, iteration, separates=True, solved=True)
         is_fresh = bowl is None
-        bowl = hessian(meter, theta) if bowl is None else bowl
-        move = lasso_step(bowl, gradient, l1, theta) if has_l1 else newton_step(bowl, gradient)
+        bowl = bowl or Bowl(hessian(meter, theta))
+        move = (
+            lasso_step(bowl.as_matrix(), gradient, l1, theta)
+            if has_l1
+            else bowl.newton_step(gradient)
+        )
         gain = -float(gradient @ move)  # twice what the bowl promises
         if has_l1:
             gain -= float(l1 @ (np.abs(theta + move) - np.abs(theta)))
@@ -122,7 +135,8 @@ def _iterate(
         if objective.scores == 1 and iteration == 0 and not theta[1:].any():
             # From there `gain` is R², and Newton's step is 1 − R² of a discriminant analysis's.
             move /= max(1 - gain, 0.4)
-        for _ in range(80 if is_fresh else 4 * (gain > 0)):
+        # A sample that lacks a rare level promises far more gain than there is cost.
+        for _ in range(80 if is_fresh else 4 * (0 < gain < 100 * cost)):
             new_cost, new_gradient = meter.cost_and_gradient(theta + move)
             if new_cost <= cost + 1e-15:
                 break
@@ -137,15 +151,6 @@ def _iterate(
         if is_cheap or slow_passes >= passes_per_hessian / 2:
             bowl, slow_passes = None, 0
         else:
-            bowl = _bfgs(bowl, move, new_gradient - gradient)
+            bowl.learn(move, new_gradient - gradient)
         theta, cost, gradient, earlier_gain = theta + move, new_cost, new_gradient, gain
     return Solution(theta, cost, _MOST_ITERATIONS, separates=False, solved=False)
-
-
-def _bfgs(bowl: Matrix, move: Vector, change: Vector) -> Matrix:
-    """The nearest bowl that would have foreseen this `change` of gradient for this `move`."""
-    foreseen: Vector = np.einsum("ij,j", bowl, move)  # which wakes no BLAS threads
-    expected, seen = float(move @ foreseen), float(move @ change)
-    if min(expected, seen) <= 0:
-        return bowl
-    return bowl + np.outer(change, change / seen) - np.outer(foreseen, foreseen / expected)

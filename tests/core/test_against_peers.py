@@ -55,6 +55,24 @@ def test_the_optimum_and_its_statistics_match_statsmodels_in_any_units(seed, sca
     assert ours == pytest.approx((-2 * theirs.llf, theirs.aic, theirs.prsquared), rel=1e-7)
 
 
+@pytest.mark.parametrize("oddity", ["none", "collinear", "rare level"])
+def test_the_optimum_of_many_terms_matches_statsmodels(oddity):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(3000, 160)) + random.normal(size=(3000, 1))
+    labels = (x[:, 0] - x[:, 1] + random.logistic(size=3000) > 0).astype(int)
+    kept = np.arange(160 - (oddity == "collinear"))
+    if oddity == "collinear":
+        x[:, -1] = x[:, 0] + x[:, 1]
+    if oddity == "rare level":  # in rows that a sample passes over
+        x[:, -1] = np.isin(np.arange(3000), range(130, 136))
+    theirs = sm.Logit(labels, sm.add_constant(x[:, kept])).fit(disp=False)
+    (model,) = solved(x, labels).models
+    np.testing.assert_allclose(model.coefficients[: 1 + len(kept)], theirs.params, atol=1e-5)
+    assert model.cost == pytest.approx(-theirs.llf / 3000, abs=1e-12)
+    assert model.statistics.collinear_terms == ("x160",) * (oddity == "collinear")
+    assert model.steps < 40
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_softmax_and_its_statistics_match_statsmodels(seed):
     x, units, labels = random_problem(seed, classes=3 + seed % 3)

@@ -6,7 +6,8 @@ import numpy as np
 
 from logreg_core.arrays import Memory, Vector
 from logreg_core.settings import Settings
-from logreg_core.training.curvature import hessian, newton_step
+from logreg_core.training.bowl import Bowl
+from logreg_core.training.curvature import hessian
 from logreg_core.training.meter import Meter
 
 _ROUNDING = 1e-13
@@ -33,7 +34,7 @@ class Newton(NamedTuple):
     ) -> None:
         with Meter(self.meter.objective.only(model), self.meter.rows) as meter:
             cost, _ = meter.cost_and_gradient(theta)
-            move = alpha * newton_step(hessian(meter, theta), gradient)
+            move = alpha * Bowl(hessian(meter, theta)).newton_step(gradient)
             move *= cost > 0  # on separable rows it reaches 0, and there is nothing left to gain
             if (scores := meter.objective.scores) > 1:
                 # Adding the same to every class's weight changes nothing, so rounding would drift.
