@@ -20,7 +20,7 @@ def tune_the_process() -> None:
     sys.setswitchinterval(0.001)  # the longest that one thread keeps another waiting to run Python
     gc.disable()  # the window runs the collector itself, and it would only slow the imports
     # Polars would hold on to a parsed file for just as long as its model matrix takes to build.
-    os.environ.setdefault("_RJEM_MALLOC_CONF", "muzzy_decay_ms:0")
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:100,muzzy_decay_ms:0")
 
 
 def main() -> int:
