@@ -7,7 +7,13 @@ import numpy as np
 
 from logreg_core.arrays import Indices, Matrix, Vector
 from logreg_core.data.blocks import Blocks, every_nth_block
-from logreg_core.data.conditioning import decorrelated, row_sizes, well_scaled
+from logreg_core.data.conditioning import (
+    Rebased,
+    decorrelated,
+    row_sizes,
+    standardised,
+    well_scaled,
+)
 from logreg_core.data.problem import Problem
 from logreg_core.training.curvature import gram
 from logreg_core.training.meter import Meter
@@ -25,6 +31,7 @@ class Basis:
     to_trained: Matrix
     moments: Matrix
     kept: Indices
+    has_alike_terms: bool = False  # so they had to be decorrelated
 
     @cached_property
     def dropped(self) -> Indices:
@@ -44,6 +51,15 @@ class Basis:
 
 def basis_of(problem: Problem) -> Basis:
     rebased = well_scaled(problem)
+    basis = _basis_in(problem, rebased)
+    if basis.has_alike_terms and rebased.has_outliers:
+        # Where a term is all but constant in most rows, it is the far rows that tell terms apart.
+        other = _basis_in(problem, standardised(problem))
+        return min(basis, other, key=lambda each: (len(each.dropped), each.has_alike_terms))
+    return basis
+
+
+def _basis_in(problem: Problem, rebased: Rebased) -> Basis:
     rows, terms = rebased.rows, len(rebased.back)
     # A sample often settles it. More rows only add to what is left of a term, and no term's square
     # is more than the number of rows.
@@ -54,11 +70,12 @@ def basis_of(problem: Problem) -> Basis:
             return Basis(rows, rebased.back, moments, kept)
 
     moments = _moments(problem, rows)
-    if len(kept := _independent(moments, _NEARLY_COLLINEAR * moments.diagonal())) < terms:
-        rebased = decorrelated(rebased)
-        moments = _moments(problem, rebased.rows)
-        kept = _independent(moments, _COLLINEAR * moments.diagonal())
-    return Basis(rebased.rows, rebased.back, moments, kept)
+    if len(kept := _independent(moments, _NEARLY_COLLINEAR * moments.diagonal())) == terms:
+        return Basis(rows, rebased.back, moments, kept)
+    rebased = decorrelated(rebased)
+    moments = _moments(problem, rebased.rows)
+    kept = _independent(moments, _COLLINEAR * moments.diagonal())
+    return Basis(rebased.rows, rebased.back, moments, kept, has_alike_terms=True)
 
 
 def without_collinear(optimum: Optimum) -> Optimum:

@@ -26,9 +26,10 @@ def learn_coding(features: Mapping[int, Column], training: Indices, settings: Se
         if settings.missing == "fill":
             fills[feature] = fill_value(column, values)
             values = filled(values, fills[feature])
-        for factor in factors_of(column, feature, values, settings.scale):
-            highest[factor] = highest_power(column, settings.degree)
-            if highest[factor]:
+        power = highest_power(column, settings.degree)
+        for factor in factors_of(column, feature, values, settings.scale, power):
+            highest[factor] = power
+            if power:
                 coded[factor] = factor.of(values)
     products = products_of(highest, settings.degree)
     curved = (scaled_term(each, coded) if settings.scale else Term(each) for each in products)

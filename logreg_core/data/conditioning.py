@@ -4,16 +4,17 @@ A change of terms moves no score, so the optimum found there is the problem's ow
 gives the new rows, and the matrix that takes their θ back to the old.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from logreg_core.arrays import Matrix
+from logreg_core.arrays import Matrix, Vector
 from logreg_core.data.blocks import BLOCK, Blocks, aligned_zeros
 from logreg_core.data.problem import Problem
 
 _SQUASHED = 1e-2  # the middle half of a term spans less than this many deviations
-_FAR = 1e3
+_FAR, _FARTHEST = 1e3, 1e40
 _ALIASED = 1e-9
 _BLOCKS_PER_PART = 64
 
@@ -30,7 +31,6 @@ def well_scaled(problem: Problem) -> Rebased:
     A code such as 99999999 would otherwise squash all other rows into the last few digits.
     """
     blocks = problem.train
-    terms, ones = blocks.x.shape[1], blocks.x[:, 0]
     if problem.scaled:
         count = min(blocks.rows, BLOCK)
         glance = np.sort(blocks.x[0, :, :count])
@@ -38,22 +38,51 @@ def well_scaled(problem: Problem) -> Rebased:
         # High powers have long tails by nature, and come to no harm by them.
         limits = [0, *(_SQUASHED if term.is_linear else _SQUASHED**2.5 for term in problem.terms)]
         if np.all((middle == 0) | (middle > limits)):
-            return Rebased(blocks, np.eye(terms))
+            return standardised(problem)
+    return _recentred(blocks, _median_and_usual_distance)
 
+
+def standardised(problem: Problem) -> Rebased:
+    """Each term centred on its mean, with its deviation as the unit."""
+    if problem.scaled:
+        return Rebased(problem.train, np.eye(problem.train.x.shape[1]))
+    return _recentred(problem.train, _mean_and_deviation)
+
+
+def _recentred(blocks: Blocks, centre_and_unit: Callable[[Vector], tuple[float, float]]) -> Rebased:
+    terms, ones = blocks.x.shape[1], blocks.x[:, 0]
     copy = blocks._replace(x=aligned_zeros(*blocks.x.shape))
     copy.x[:, 0], back, farthest = ones, np.eye(terms), 0.0
     for term in range(1, terms):
         values = blocks.x[:, term].ravel()[: blocks.rows]
-        centre = np.quantile(values[:: 1 + len(values) // 5000], 0.5, method="lower")
-        distances = np.abs(values - centre)
-        some = distances[distances > 0]
-        unit = (
-            np.quantile(some[:: 1 + len(some) // 5000], 0.5, method="lower") if len(some) else 1.0
-        )
+        centre, unit = centre_and_unit(values)
+        reach = max(values.max() - centre, centre - values.min())
+        unit = max(unit, reach / _FARTHEST) or 1.0  # most of a column of p-values can be 1e-300
         copy.x[:, term] = (blocks.x[:, term] - centre) * ones / unit
         back[0, term], back[term, term] = -centre / unit, 1 / unit
-        farthest = max(farthest, distances.max() / unit)
+        farthest = max(farthest, reach / unit)
     return Rebased(copy, back, farthest > _FAR)
+
+
+def _median_and_usual_distance(values: Vector) -> tuple[float, float]:
+    """Far rows count as usual once they are a tenth of all, unless they repeat as a code does."""
+    centre = np.quantile(_thinned(values), 0.5, method="lower")
+    distances = np.abs(values - centre)
+    if not len(some := _thinned(distances[distances > 0])):
+        return float(centre), 0.0
+    distinct, counts = np.unique(some, return_counts=True)
+    unrepeated = np.quantile(np.repeat(distinct * (counts == 1), counts), 0.9, method="lower")
+    return float(centre), float(max(np.quantile(some, 0.5, method="lower"), unrepeated))
+
+
+def _thinned(values: Vector) -> Vector:
+    return values[:: 1 + len(values) // 5000]
+
+
+def _mean_and_deviation(values: Vector) -> tuple[float, float]:
+    """Measured from the first value, so that rounding cannot make a constant term vary."""
+    offsets = values - values[0]
+    return float(values[0] + offsets.mean()), float(offsets.std())
 
 
 def without_outliers(blocks: Blocks) -> Blocks:

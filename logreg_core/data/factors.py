@@ -40,7 +40,9 @@ def fill_value(column: Column, training: Vector) -> float:
     return float(np.bincount(present.astype(np.intp)).argmax())
 
 
-def factors_of(column: Column, feature: int, training: Vector, scale: bool) -> list[Factor]:
+def factors_of(
+    column: Column, feature: int, training: Vector, scale: bool, power: int
+) -> list[Factor]:
     """One factor for a number. For a category, one for each level but the first."""
 
     def factor(name: str, level: int | None, mean: float, deviation: float) -> Factor:
@@ -56,6 +58,11 @@ def factors_of(column: Column, feature: int, training: Vector, scale: bool) -> l
             )
         if low == high:  # rounding in the mean would otherwise be blown up to look like data
             return [factor(column.name, None, low, 0.0)]
+        if high - low < (least := MAX_MAGNITUDE ** (-1 / max(power, 1))):
+            raise InputError(
+                f"The values of column {quoted(column.name)} differ by less than {least:.0e}, "
+                "which is too little to compute with. Give it in smaller units."
+            )
         return [factor(column.name, None, float(training.mean()), float(training.std()))]
 
     shares = np.bincount(training.astype(np.intp)) / len(training)

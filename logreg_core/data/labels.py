@@ -20,14 +20,14 @@ def tidy(text: str) -> str:
 
 
 def label_key(label: str) -> LabelKey:
-    """Equal for labels that differ by case, spaces, Unicode form or 1 against 1.0.
+    """Equal for labels that differ by case, spaces, Unicode form, a last full stop or 1 and 1.0.
 
     Numbers sort by value and before words, and "size 2" sorts before "size 10".
     """
     text = unicodedata.normalize("NFKC", tidy(label)).casefold()
     if _NUMBER.fullmatch(text):
         return 0, Decimal(text.replace(",", ".")), ()
-    parts = re.split(r"([1-9][0-9]{0,17})", text)
+    parts = re.split(r"([1-9][0-9]{0,17})", text.removesuffix(".") or text)
     return 1, Decimal(0), tuple(int(part) if n % 2 else part for n, part in enumerate(parts))
 
 

@@ -10,7 +10,7 @@ from sklearn import metrics
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.preprocessing import PolynomialFeatures
 
-from logreg_core import fit
+from logreg_core import InputError, fit
 from logreg_core.analysis.ranking import rank
 from logreg_core.data.building import build_problem
 from tests.examples import columns_of
@@ -225,9 +225,7 @@ def test_a_far_outlier_on_its_right_side_changes_nothing(far, degree, rows, scal
     random = np.random.default_rng(0)
     x = random.normal(size=(rows, 2))
     labels = (x[:, 0] + 0.2 * x[:, 0] ** 3 - x[:, 1] + random.logistic(size=rows) > 0) * 1
-    theirs = sm.Logit(labels, PolynomialFeatures(degree).fit_transform(x)).fit(
-        disp=False, tol=1e-12
-    )
+    theirs = sm.Logit(labels, PolynomialFeatures(degree).fit_transform(x)).fit(disp=False)
     assert theirs.params[1 if degree == 1 else 6] > 0
     (model,) = solved(
         np.vstack((x, [far, 0])), np.append(labels, 1), degree=degree, scale=scale
@@ -249,3 +247,26 @@ def test_two_timestamps_seconds_apart_are_told_apart():
     assert model.statistics.contrasts[0].standard_errors[2] == pytest.approx(
         theirs.bse[2], rel=1e-4
     )
+
+
+@pytest.mark.parametrize("scale", [True, False])
+@pytest.mark.parametrize("degree", [1, 2, 3])
+@pytest.mark.parametrize("tiny", [1e-10, 1e-14, 1e-160, 1e-320])
+@pytest.mark.parametrize("cut", [0.5, 1.6])  # above which a value is not tiny: 31% and 5% of rows
+def test_a_column_that_is_mostly_tiny_like_p_values_keeps_every_term(cut, tiny, degree, scale):
+    random = np.random.default_rng(1)
+    x = random.normal(size=(2000, 2))
+    labels = (x[:, 0] + 0.3 * x[:, 1] + random.logistic(size=2000) > 0) * 1
+    x[:, 1] = np.where(x[:, 1] > cut, 1, tiny) * random.random(2000)
+    theirs = sm.Logit(labels, PolynomialFeatures(degree).fit_transform(x)).fit(disp=False)
+    (model,) = solved(x, labels, degree=degree, scale=scale).models
+    np.testing.assert_allclose(model.coefficients, theirs.params, rtol=1e-4)
+    np.testing.assert_allclose(model.statistics.contrasts[0].standard_errors, theirs.bse, rtol=1e-4)
+    assert solved(x, labels, degree=degree, scale=scale, l2=1).models[0].cost > model.cost
+
+
+@pytest.mark.parametrize(("unit", "degree"), [(1e-200, 1), (1e-60, 3)])
+def test_a_column_in_units_too_small_to_compute_with_is_named(unit, degree):
+    x, _, labels = random_problem(0)
+    with pytest.raises(InputError, match=r'"x2" differ by less than .* smaller units'):
+        solved(x * [1, unit, 1, 1], labels, degree=degree)

@@ -99,3 +99,8 @@ def test_none_and_a_dash_among_words_are_labels(read):
 def test_levels_sort_as_people_would(read):
     table = column(read, ["size 10", "Size 9", "size 100"] * 2)[1]
     assert table.columns[0].levels == ("Size 9", "size 10", "size 100")
+
+
+def test_a_closing_full_stop_does_not_make_another_label(read):
+    values, _ = column(read, [">50K", "<=50K", ">50K.", "<=50K.", ">50K", "<=50K"])
+    assert values == [">50K", "<=50K"] * 3
