@@ -10,6 +10,7 @@ from logreg_core.data.blocks import Blocks, every_nth_block
 from logreg_core.data.conditioning import (
     Rebased,
     decorrelated,
+    far_rows,
     row_sizes,
     standardised,
     well_scaled,
@@ -21,6 +22,7 @@ from logreg_core.training.objective import objective_of
 from logreg_core.training.optimum import Optimum
 
 _NEARLY_COLLINEAR, _COLLINEAR = 1e-7, 1e-12  # of a term's square, left over by the earlier terms
+_SURE_SCORE = 7  # a probability of 0.999
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +33,6 @@ class Basis:
     to_trained: Matrix
     moments: Matrix
     kept: Indices
-    has_alike_terms: bool = False  # so they had to be decorrelated
 
     @cached_property
     def dropped(self) -> Indices:
@@ -49,13 +50,16 @@ class Basis:
         return onto_kept @ np.linalg.inv(self.to_trained)
 
 
-def basis_of(problem: Problem) -> Basis:
+def basis_of(optimum: Optimum) -> Basis:
+    """In units that suit the rows whose class is still in doubt, since those settle the weights."""
+    problem = optimum.problem
     rebased = well_scaled(problem)
     basis = _basis_in(problem, rebased)
-    if basis.has_alike_terms and rebased.has_outliers:
-        # Where a term is all but constant in most rows, it is the far rows that tell terms apart.
-        other = _basis_in(problem, standardised(problem))
-        return min(basis, other, key=lambda each: (len(each.dropped), each.has_alike_terms))
+    if rebased.has_outliers:
+        in_doubt = np.abs(optimum.theta @ problem.train.x).min(axis=1) < _SURE_SCORE
+        if np.count_nonzero(in_doubt & far_rows(rebased.rows)) > len(rebased.back):
+            wide = _basis_in(problem, standardised(problem))
+            return min(wide, basis, key=lambda each: len(each.dropped))
     return basis
 
 
@@ -75,12 +79,12 @@ def _basis_in(problem: Problem, rebased: Rebased) -> Basis:
     rebased = decorrelated(rebased)
     moments = _moments(problem, rebased.rows)
     kept = _independent(moments, _COLLINEAR * moments.diagonal())
-    return Basis(rebased.rows, rebased.back, moments, kept, has_alike_terms=True)
+    return Basis(rebased.rows, rebased.back, moments, kept)
 
 
 def without_collinear(optimum: Optimum) -> Optimum:
     """The same scores, with no weight on terms that earlier ones make, to match the statistics."""
-    if optimum.problem.penalised or not len((basis := basis_of(optimum.problem)).dropped):
+    if optimum.problem.penalised or not len((basis := basis_of(optimum)).dropped):
         return optimum
     return replace(optimum, theta=optimum.theta @ basis.from_trained.T @ basis.to_trained.T)
 

@@ -28,7 +28,7 @@ def infer(
         reason = "A penalty pulls the weights towards 0, so their standard errors would mislead."
         return (Statistics(withheld=reason),) * problem.models
 
-    basis = basis_of(problem)
+    basis = basis_of(optimum)
     collinear = tuple(np.array(problem.term_names, object)[basis.dropped])
 
     found = []

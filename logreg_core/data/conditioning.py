@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logreg_core.arrays import Matrix, Vector
+from logreg_core.arrays import Mask, Matrix, Vector
 from logreg_core.data.blocks import BLOCK, Blocks, aligned_zeros
 from logreg_core.data.problem import Problem
 
@@ -65,18 +65,11 @@ def _recentred(blocks: Blocks, centre_and_unit: Callable[[Vector], tuple[float, 
 
 
 def _median_and_usual_distance(values: Vector) -> tuple[float, float]:
-    """Far rows count as usual once they are a tenth of all, unless they repeat as a code does."""
-    centre = np.quantile(_thinned(values), 0.5, method="lower")
-    distances = np.abs(values - centre)
-    if not len(some := _thinned(distances[distances > 0])):
-        return float(centre), 0.0
-    distinct, counts = np.unique(some, return_counts=True)
-    unrepeated = np.quantile(np.repeat(distinct * (counts == 1), counts), 0.9, method="lower")
-    return float(centre), float(max(np.quantile(some, 0.5, method="lower"), unrepeated))
+    def median(of: Vector) -> float:
+        return float(np.quantile(of[:: 1 + len(of) // 5000], 0.5, method="lower"))
 
-
-def _thinned(values: Vector) -> Vector:
-    return values[:: 1 + len(values) // 5000]
+    distances = np.abs(values - (centre := median(values)))
+    return centre, median(distances[distances > 0]) if distances.any() else 0.0
 
 
 def _mean_and_deviation(values: Vector) -> tuple[float, float]:
@@ -87,6 +80,11 @@ def _mean_and_deviation(values: Vector) -> tuple[float, float]:
 
 def without_outliers(blocks: Blocks) -> Blocks:
     return blocks._replace(x=np.clip(blocks.x, -_FAR, _FAR))
+
+
+def far_rows(blocks: Blocks) -> Mask:
+    """(blocks, BLOCK)."""
+    return np.asarray(np.maximum(blocks.x.max(axis=1), -blocks.x.min(axis=1)) > _FAR)
 
 
 def row_sizes(blocks: Blocks) -> Matrix:
