@@ -12,6 +12,7 @@ from app.text import label
 from app.widgets import button
 from logreg_core import __version__
 
+_SHORTCUTS, _ABOUT = "Keyboard shortcuts", "About LogReg Lab"
 _COLUMNS = 3
 _OTHER_KEYS = (
     "Tab moves between controls. Space presses a button that Tab has reached; F5 always trains. "
@@ -20,8 +21,10 @@ _OTHER_KEYS = (
 
 
 def show_shortcuts(window: QWidget) -> None:
+    if _came_forward(window, _SHORTCUTS):
+        return
     dialog, grid, actions = QDialog(window), QGridLayout(), window.actions()
-    dialog.setWindowTitle("Keyboard shortcuts")
+    dialog.setWindowTitle(_SHORTCUTS)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     grid.setHorizontalSpacing(14)
     for n, action in enumerate(actions):
@@ -43,6 +46,18 @@ def show_shortcuts(window: QWidget) -> None:
 
 
 def show_about(window: QWidget) -> None:
+    if _came_forward(window, _ABOUT):
+        return
     text = f"LogReg Lab {__version__} shows logistic regression learning, live."
     credits = (files("logreg_assets") / "CREDITS.md").read_text(encoding="utf-8")
-    show_message(window, "About LogReg Lab", f"{text}\nThe details credit its data.", credits)
+    show_message(window, _ABOUT, f"{text}\nThe details credit its data.", credits)
+
+
+def _came_forward(window: QWidget, title: str) -> bool:
+    """A box that is already open is raised, so that copies do not pile up."""
+    for dialog in window.findChildren(QDialog):
+        if dialog.isVisible() and dialog.windowTitle() == title:
+            dialog.raise_()
+            dialog.activateWindow()
+            return True
+    return False

@@ -107,3 +107,10 @@ window.close()
     assert (
         subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "150 set()"
     )
+
+
+@pytest.mark.parametrize("title", ["Keyboard shortcuts", "About LogReg Lab"])
+def test_asking_for_help_twice_shows_one_box(user, title):
+    user.menu(title)
+    user.menu(title)
+    assert user.dialog().windowTitle() == title
