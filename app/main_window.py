@@ -90,9 +90,8 @@ class MainWindow(QMainWindow):
             self.files.open(path)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if (
-            self.document.is_saving or self.exports.is_writing
-        ):  # which may yet fail, and must say so
+        # Writing may yet fail, and must then say so.
+        if self.document.is_saving or self.exports.is_writing:
             event.ignore()
             QTimer.singleShot(100, self, self._close_unless_refused)
         elif self.document.unsaved and not self._may_close:

@@ -105,7 +105,7 @@ class Fit:
     def models(self) -> list[FittedModel]:
         run, found = self.snapshot, []
         for score, name in enumerate(score_names(self.problem)):
-            n = 0 if self.problem.softmax else score
+            n = self.problem.model_of(score)
             steps = self.solved.iterations[n] if self.solved else run.steps[n]
             stopped = None if self.solved else run.stopped[n] or "user"
             weights = run.theta[score], self._predictor.coefficients[score]

@@ -4,7 +4,6 @@ import math
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from os import PathLike
 from typing import Any
 
@@ -89,8 +88,7 @@ def fit_take(
         timeline.move_towards(sys.maxsize, batches=10)
     seconds = time.perf_counter() - started
     run = timeline.run.snapshot()
-    settings = replace(run.settings, threshold=setup.settings.threshold)
-    return Fit(run, settings, seconds, recording=timeline.recording())
+    return Fit(run, setup.as_of(run).settings, seconds, recording=timeline.recording())
 
 
 def _solved(problem: Problem, settings: Settings) -> Fit:

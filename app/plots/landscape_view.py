@@ -125,8 +125,7 @@ class LandscapeView(PlotView):
 
     @property
     def _others(self) -> int:
-        problem = self.lab.scene.problem
-        return len(problem.term_names) * len(problem.classes.positives) // problem.models - 2
+        return self.lab.scene.problem.weights_per_model - 2
 
     @property
     def _weights(self) -> tuple[int, int]:

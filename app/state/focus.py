@@ -25,7 +25,7 @@ class Focus(QObject):
 
     @property
     def model(self) -> int:
-        return 0 if self._problem.softmax else self.score
+        return self._problem.model_of(self.score)
 
     def follow(self, problem: Problem, is_new_table: bool) -> None:
         """Keep whatever still means the same in this problem."""

@@ -291,9 +291,9 @@ class Lab(QObject):
         setup = self.scene.setup
         if self.frame and self.playback.is_settled and self._wanted is setup:
             # On the timeline, the controls show the settings of that moment.
-            then = replace(self.frame.lead.snapshot.settings, threshold=setup.settings.threshold)
-            if then != setup.settings:
-                self._adopt(replace(self.scene, setup=replace(setup, settings=then)))
+            then = setup.as_of(self.frame.lead.snapshot)
+            if then.settings != setup.settings:
+                self._adopt(replace(self.scene, setup=then))
                 self.scene_changed.emit()
 
 

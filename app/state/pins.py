@@ -109,10 +109,9 @@ class Pins(QObject):
             self._playback.keep_rivals(())
 
     def _pin_of(self, progress: Progress, name: str, colour: int, from_race: bool = False) -> Pin:
-        setup = self._scene.setup
-        settings = replace(progress.snapshot.settings, threshold=setup.settings.threshold)
+        setup = self._scene.setup.as_of(progress.snapshot)
         verdicts = verdicts_of(progress, self._answers.optimum)
-        return Pin(name, colour, replace(setup, settings=settings), progress, verdicts, from_race)
+        return Pin(name, colour, setup, progress, verdicts, from_race)
 
     def _frozen(self, pin: Pin) -> Pin:
         """In flight, a run's counts may trail its weights."""

@@ -6,6 +6,7 @@ from logreg_core.analysis.boundary import boundary
 from logreg_core.analysis.model import Model
 from logreg_core.analysis.plane import Plane, Span
 from logreg_core.arrays import Matrix, Vector
+from logreg_core.training.probability import sigmoid
 
 _FIRST_STEEPNESS = 12.0  # the rise in z across the view, for a model that has no line yet
 _LEAD = 2.0  # with one feature, how far above the threshold the second handle's z is
@@ -33,7 +34,7 @@ def handles_of(plane: Plane, model: Model, score: int, x: Span, y: Span) -> Matr
     own, (corner, size) = model.alone(score), _frame(x, y)
     slopes = _slopes(plane, own) * size
     if plane.is_sigmoid:
-        heights = 1 / (1 + np.exp(-own.cutoff - np.array([0, _LEAD])))
+        heights = sigmoid(own.cutoff + np.array([0, _LEAD]))
         with np.errstate(all="ignore"):
             along = (np.array([0, _LEAD]) + own.cutoff - _score(plane, own, corner)) / slopes[0]
         along = along if np.all((along > 0) & (along < 1)) else np.array([0.5, 0.65])

@@ -8,7 +8,7 @@ import numpy as np
 
 from logreg_core.analysis.plane import Plane, Span
 from logreg_core.arrays import Matrix, Vector
-from logreg_core.data.blocks import BLOCK, every_nth_block
+from logreg_core.data.blocks import every_nth_block
 from logreg_core.data.problem import Problem
 from logreg_core.training.snapshot import Snapshot
 
@@ -76,11 +76,12 @@ def survey(cut: Cut, check: Callable[[], None] = lambda: None) -> Landscape:
     """`check` is called often, and may raise to give up."""
     from contourpy import LineType, contour_generator
 
-    from logreg_core.training.objective import objective_of  # these load Numba
+    from logreg_core.training.meter import effort_per_block  # these load Numba
+    from logreg_core.training.objective import objective_of
     from logreg_core.training.surface import costs_at
 
     objective, rows = objective_of(cut.problem).only(cut.model), cut.problem.train
-    per_block = BLOCK * (rows.x.shape[1] + 10) * objective.scores
+    per_block = effort_per_block(objective, rows)
     cells = int(np.clip((_EFFORT / per_block / len(rows.x)) ** 0.5, _FEWEST_CELLS, _MOST_CELLS))
     affordable = max(_FEWEST_SAMPLE_BLOCKS, 2 * _EFFORT // (per_block * cells**2))
     if len(rows.x) > 2 * affordable:

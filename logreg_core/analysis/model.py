@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from logreg_core.arrays import Indices, Matrix, Vector
-from logreg_core.data.blocks import row_of, rows_of, scores_in_parts
+from logreg_core.data.blocks import rows_of, scores_in_parts
 from logreg_core.data.coding import term_values
 from logreg_core.data.problem import Problem
 from logreg_core.data.terms import multiplied
@@ -109,20 +109,19 @@ class Model:
         return scores
 
     def score_of_row(self, row: int) -> Matrix:
-        """z for one row in training order, from all its features, as (scores, 1)."""
-        train, test = self.problem.train, self.problem.test
-        x = row_of(train, row) if row < train.rows else row_of(test, row - train.rows)
-        return self.theta @ x[:, None]
+        return self._scores_of_rows(np.array([row]))
 
     def labels_of_rows(self, rows: Indices) -> Indices:
+        return self.labels(self._scores_of_rows(rows))
+
+    def _scores_of_rows(self, rows: Indices) -> Matrix:
+        """z for rows in training order, from all their features, as (scores, rows)."""
         train, test = self.problem.train, self.problem.test
         is_test = rows >= train.rows
         x = np.empty((len(rows), self.theta.shape[1]))
-        x[~is_test], x[is_test] = (
-            rows_of(train, rows[~is_test]),
-            rows_of(test, rows[is_test] - train.rows),
-        )
-        return self.labels(self.theta @ x.T)
+        x[~is_test] = rows_of(train, rows[~is_test])
+        x[is_test] = rows_of(test, rows[is_test] - train.rows)
+        return self.theta @ x.T
 
     def all_scores(self) -> Iterator[Matrix]:
         """z for every row of the problem, in training order, a part at a time."""

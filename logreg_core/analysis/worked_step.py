@@ -48,7 +48,7 @@ def worked_step(
             score
         ]
     y = (labels == problem.classes.positives[score]).astype(float)
-    row_weights = problem.class_weights[0 if problem.softmax else score, labels]
+    row_weights = problem.class_weights[problem.model_of(score), labels]
     shares = (row_weights * (h - y) / m)[:, None] * x
     before, gradient = run.theta[score], run.gradient[score]
     penalty = problem.l2 / m * np.append(0, before[1:])

@@ -62,7 +62,7 @@ class WorkedText:
 
     @property
     def _model(self) -> int:
-        return 0 if self.run.problem.softmax else self.score
+        return self.run.problem.model_of(self.score)
 
     @property
     def _stopped(self) -> str | None:

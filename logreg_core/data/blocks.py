@@ -57,10 +57,6 @@ def every_nth_block(blocks: Blocks, stride: int) -> Blocks:
     return Blocks(x, labels, int(np.count_nonzero(labels != PADDING)))
 
 
-def row_of(blocks: Blocks, row: int) -> Vector:
-    return blocks.x[row // BLOCK, :, row % BLOCK]
-
-
 def rows_of(blocks: Blocks, rows: Indices) -> Matrix:
     return blocks.x[rows // BLOCK, :, rows % BLOCK]
 

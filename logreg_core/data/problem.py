@@ -49,6 +49,14 @@ class Problem:
         return bool(self.l2 or self.l1)
 
     @property
+    def weights_per_model(self) -> int:
+        return (1 + len(self.terms)) * len(self.classes.positives) // self.models
+
+    def model_of(self, score: int) -> int:
+        """Under softmax, all the scores belong to the one model."""
+        return 0 if self.softmax else score
+
+    @property
     def can_train(self) -> bool:
         """Only edits by hand can leave fewer than two classes."""
         return bool(np.count_nonzero(self.training_counts) > 1)

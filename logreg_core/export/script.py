@@ -5,6 +5,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from logreg_core.analysis.wording import model_names
+from logreg_core.data.blocks import rows_of
 from logreg_core.fitted import Fit
 from logreg_core.training.defaults import rule_for
 from logreg_core.training.recording import Recording, Retune
@@ -182,7 +183,7 @@ def write_script_data(fit: Fit, recording: Recording, file: BinaryIO) -> None:
     y = labels[:, None] == np.array(problem.classes.positives)
     start, end = (each.reshape(models, -1, len(fit.terms)) for each in (recording.start, run.theta))
     arrays: dict[str, Any] = {
-        "X": problem.train.x.transpose(0, 2, 1).reshape(-1, len(fit.terms))[:m],
+        "X": rows_of(problem.train, np.arange(m)),
         "Y": y[None] if problem.softmax else y.T[..., None],
         "row_weights": problem.class_weights[:, labels],
         "start": np.where(is_jumped[:, None, None], end, start),

@@ -1,6 +1,7 @@
 """The rivals that a race puts beside the current settings, each with a short name."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from logreg_core.data.problem import Problem
 from logreg_core.live.frame import Race, Rival
@@ -40,7 +41,7 @@ def name_among(race: Race, run: Snapshot) -> str:
 def _possible(race: Race, problem: Problem, settings: Settings) -> Race:
     def can_run(rival: Rival) -> bool:
         try:
-            rule_for(problem, Settings(**{**vars(settings), **rival}))
+            rule_for(problem, replace(settings, **rival))
         except InputError:  # as for Newton's method with an L1 penalty
             return False
         return True

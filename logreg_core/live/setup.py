@@ -11,6 +11,7 @@ from logreg_core.data.formulas import Formula
 from logreg_core.data.table import Table
 from logreg_core.data.task import Task, class_column, is_measurement, middle_cut, task_from_names
 from logreg_core.settings import Settings
+from logreg_core.training.snapshot import Snapshot
 
 # Weights mean something else, or are asked to start elsewhere, once one of these changes.
 _OUTDATE_A_START = {
@@ -37,6 +38,10 @@ class Setup:
     def with_settings(self, values: Mapping[str, Any]) -> "Setup":
         start = None if "init" in values else self.start
         return replace(self, settings=replace(self.settings, **values), start=start)
+
+    def as_of(self, run: Snapshot) -> "Setup":
+        """With the settings of that step. The threshold is no part of training, so it stays."""
+        return replace(self, settings=replace(run.settings, threshold=self.settings.threshold))
 
     def with_axis(self, which: int, feature: int | None) -> "Setup":
         """Choosing the feature that is on the other axis swaps the two."""

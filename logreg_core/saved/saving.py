@@ -32,9 +32,8 @@ from logreg_core.training.recording import Event, Jump, Moment, Recording
 
 Json = dict[str, Any]
 _MOST_MOMENTS, _MOMENT_BYTES = 400, 8 * 10**6
-_WORTH_COMPRESSING = (
-    10**6
-)  # bytes; a larger array is measurements, which are slow and barely shrink
+# In bytes. A larger array is measurements, which are slow to compress and barely shrink.
+_WORTH_COMPRESSING = 10**6
 
 
 def save_experiment(experiment: Experiment, path: Path) -> None:

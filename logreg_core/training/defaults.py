@@ -52,8 +52,7 @@ def default_epsilon(rows: int) -> float:
 
 
 def check_hessian_fits(problem: Problem, method: str) -> None:
-    weights = (1 + len(problem.terms)) * len(problem.classes.positives) // problem.models
-    if weights > MAX_HESSIAN_SIDE:
+    if (weights := problem.weights_per_model) > MAX_HESSIAN_SIDE:
         raise InputError(
             f"{method} takes models of up to {MAX_HESSIAN_SIDE:,} weights, and this has "
             f"{weights:,}. Use gradient descent, or one-vs-rest."

@@ -18,14 +18,18 @@ _WORK_PER_THREAD = 1_000_000
 _BLOCKS_PER_CHUNK, _FEWEST_CHUNKS = 32, 8
 
 
+def effort_per_block(objective: Objective, rows: Blocks) -> int:
+    """Counted in cells of X, with the exponential of a row worth about ten of them."""
+    return int(BLOCK * (rows.x.shape[1] + 10) * objective.models * objective.scores)
+
+
 class Meter:
     """Inside a `with` block it uses its threads, and outside only the caller's."""
 
     def __init__(self, objective: Objective, rows: Blocks, threads: int | None = None) -> None:
         self.objective, self.rows = objective, rows
         models, blocks = objective.models, len(rows.x)
-        # Counted in cells of X, with the exponential of a row worth about ten of them.
-        self.effort = len(rows.x) * BLOCK * (rows.x.shape[1] + 10) * models * objective.scores
+        self.effort = blocks * effort_per_block(objective, rows)
         worthwhile = 1 + self.effort // _WORK_PER_THREAD
         # Few rows can be much work, if they are wide, so those too make several chunks.
         chunks = max(

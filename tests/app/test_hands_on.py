@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from logreg_core.data.blocks import row_of
+from logreg_core.data.blocks import rows_of
 from tests import oracle
 from tests.app.user import CTRL, LEFT, Key
 from tests.examples import columns_of, noisy_classes, write_csv
@@ -41,7 +41,7 @@ def test_the_boundary_follows_its_handles_the_cost_responds_and_descent_goes_on(
     for x, y in (plot.handles[0], second):
         assert plot.evaluation.model.coefficients[0] @ [1, x, y] == pytest.approx(0, abs=1e-9)
     assert plot.handles[0] == pytest.approx([3.5, 1.2], abs=0.02)
-    x = np.array([row_of(problem.train, n) for n in range(80)])
+    x = rows_of(problem.train, np.arange(80))
     cost = oracle.cost(x, problem.labels[:80], moved.theta[0])
     assert f"With your weights the cost is {cost:.4g}" in user.status
 

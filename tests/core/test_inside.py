@@ -12,7 +12,7 @@ from logreg_core.analysis.plane import plane_of
 from logreg_core.analysis.scores import scores_of
 from logreg_core.analysis.worked_step import worked_step
 from logreg_core.data.added import typed_formula, with_feature
-from logreg_core.data.blocks import row_of
+from logreg_core.data.blocks import rows_of
 from logreg_core.data.building import build_problem
 from logreg_core.data.task import task_from_names
 from logreg_core.live.comparing import likeness
@@ -26,7 +26,7 @@ VIRGINICA = {**PETALS, "positive": "virginica"}
 
 def training_rows(problem):
     m = problem.train.rows
-    return np.array([row_of(problem.train, n) for n in range(m)]), problem.labels[:m]
+    return rows_of(problem.train, np.arange(m)), problem.labels[:m]
 
 
 def test_the_landscape_is_the_textbook_cost_with_its_penalty_and_contours_lie_at_their_cost():
