@@ -147,13 +147,30 @@ def test_without_standardising_the_path_zigzags_and_the_bowl_is_narrower(user):
     assert narrowness > 5
 
 
-def test_hidden_views_ask_for_no_work(user):
+def test_views_that_were_never_shown_ask_for_no_work(user):
+    assert not any(
+        each.isVisible() for each in (user.window.views.landscape, user.window.views.sigmoid)
+    )
     user.train_for(10)
     window = user.window
     assert (window.views.landscape.plot.landscape, window.views.sigmoid.curve.scores) == (
         None,
         None,
     )
+    assert user.lab.frame.next_theta is None
+
+
+def test_views_that_are_hidden_again_stop_following_the_run(user):
+    def drawn():
+        return views.landscape.plot.landscape, views.sigmoid.curve.scores
+
+    views = user.window.views
+    for title in ("Landscape", "Sigmoid", "This step", "Boundary"):
+        user.show(title)
+    before = drawn()
+    user.train_for(10)
+    assert None not in before
+    assert drawn() == before
     assert user.lab.frame.next_theta is None
 
 
