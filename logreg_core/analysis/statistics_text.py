@@ -71,14 +71,11 @@ def remarks_on(statistics: Statistics, problem: Problem) -> list[str]:
 
 
 def references_described(problem: Problem) -> str:
-    """Each category's first level, which has no term. Empty without categories."""
-    second: dict[int, int] = {}
-    for factor in (term.powers[0][0] for term in problem.terms):
-        if factor.level is not None:
-            second.setdefault(factor.feature, factor.level)
-    named = []
-    for feature, level in second.items():
-        first = 0 if level == 1 else int(problem.values(feature, slice(problem.train.rows)).min())
-        column = problem.table.columns[feature]
-        named.append(f"{shortened(column.name, 30)} = {shortened(column.levels[first], 30)}")
+    """A sentence that names each category's reference level. Empty without categories."""
+    columns = problem.table.columns
+    named = [
+        f"{shortened(columns[feature].name, 30)} = {shortened(columns[feature].levels[level], 30)}"
+        for feature, level in problem.references.items()
+        if len(problem.training_levels[feature]) > 1
+    ]
     return f"Levels are compared with {listed(named, most=20)}." if named else ""

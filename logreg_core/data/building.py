@@ -43,7 +43,7 @@ def build_problem(
     is_held = coding is not None
     if coding is None or np.count_nonzero(np.bincount(labels[:m])) > 1:
         notes += _check_classes(classes, labels[:m], notes)
-        coding = coding or learn_coding(features, rows[:m], settings)
+        coding = coding or learn_coding(features, rows[:m], settings, dict(task.references))
         for feature, column in features.items():
             notes += _feature_notes(column, feature, coding, rows[:m], rows[m:])
 

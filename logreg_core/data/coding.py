@@ -17,7 +17,12 @@ class Coding(NamedTuple):
     fills: Mapping[int, float]  # feature → what stands in for its missing values
 
 
-def learn_coding(features: Mapping[int, Column], training: Indices, settings: Settings) -> Coding:
+def learn_coding(
+    features: Mapping[int, Column],
+    training: Indices,
+    settings: Settings,
+    references: Mapping[int, int],
+) -> Coding:
     fills: dict[int, float] = {}
     highest: dict[Factor, int] = {}
     coded: dict[Factor, Vector] = {}
@@ -27,7 +32,8 @@ def learn_coding(features: Mapping[int, Column], training: Indices, settings: Se
             fills[feature] = fill_value(column, values)
             values = filled(values, fills[feature])
         power = highest_power(column, settings.degree)
-        for factor in factors_of(column, feature, values, settings.scale, power):
+        reference = references.get(feature)
+        for factor in factors_of(column, feature, values, settings.scale, power, reference):
             highest[factor] = power
             if power:
                 coded[factor] = factor.of(values)

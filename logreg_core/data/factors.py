@@ -41,9 +41,12 @@ def fill_value(column: Column, training: Vector) -> float:
 
 
 def factors_of(
-    column: Column, feature: int, training: Vector, scale: bool, power: int
+    column: Column, feature: int, training: Vector, scale: bool, power: int, reference: int | None
 ) -> list[Factor]:
-    """One factor for a number. For a category, one for each level but the first."""
+    """One factor for a number. For a category, one for each level but the reference.
+
+    Without a `reference` that training rows have, it is their first level.
+    """
 
     def factor(name: str, level: int | None, mean: float, deviation: float) -> Factor:
         centre, spread = (mean, deviation or 1.0) if scale else (0.0, 1.0)
@@ -66,11 +69,12 @@ def factors_of(
         return [factor(column.name, None, float(training.mean()), float(training.std()))]
 
     shares = np.bincount(training.astype(np.intp)) / len(training)
-    first = shares.nonzero()[0][0]
+    present = shares.nonzero()[0].tolist()
+    reference = reference if reference in present else present[0]
     return [
         factor(
             f"{column.name} = {column.levels[level]}", level, share, (share * (1 - share)) ** 0.5
         )
         for level, share in enumerate(shares.tolist())
-        if share and level > first
+        if share and level != reference
     ]

@@ -117,6 +117,25 @@ class Problem:
         top = max(np.linalg.eigvalsh(second_moments(self.train, w))[-1] for w in weightings)
         return float(top) / (2 if self.softmax else 4) + self.l2 / self.train.rows
 
+    @cached_property
+    def training_levels(self) -> dict[int, list[int]]:
+        """For each category feature, the levels that occur in the training rows."""
+        levels = {}
+        for feature in self.task.features:
+            if self.table.columns[feature].kind != "number":
+                codes = self.values(feature, slice(self.train.rows)).astype(np.intp)
+                levels[feature] = np.flatnonzero(np.bincount(codes)).tolist()
+        return levels
+
+    @cached_property
+    def references(self) -> dict[int, int]:
+        """For each category feature, the level that has no term."""
+        coded = {(f.feature, f.level) for term in self.terms for f, _ in term.powers}
+        return {
+            feature: next((level for level in levels if (feature, level) not in coded), 0)
+            for feature, levels in self.training_levels.items()
+        }
+
     def values(self, feature: int, among: Indices | slice = slice(None)) -> Vector:
         """A column of the table as the model sees it, in training order."""
         return filled(self.table.columns[feature].values[self.rows[among]], self.fills.get(feature))

@@ -12,7 +12,6 @@ ColumnName = str | int  # a name, or a position counted from 1
 SPACES = " "
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "pipe", ",": "comma", SPACES: "spaces"}
 DECIMALS = {".": "point", ",": "comma"}
-ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251", "gb18030", "cp932"]
 NO_HEADER = 0
 
 
@@ -55,6 +54,7 @@ class Findings:
     """What the reader worked out. It fills this in as it goes, so a failed read has some too."""
 
     encoding: str | None = None
+    sample_word: bytes = b""  # beyond ASCII, as the file has it, to preview encodings with
     separator: str | None = None
     decimal: str | None = None
     header_row: int | None = None

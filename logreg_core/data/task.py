@@ -21,6 +21,7 @@ class Task:
     classes: tuple[int, ...] | None = None  # None keeps them all
     positive: int | None = None  # one class against the other kept ones
     cut: float | None = None  # makes two classes of a number column: below it, and the rest
+    references: tuple[tuple[int, int], ...] = ()  # (category, level), where not its first level
 
 
 def class_column(table: Table, target: int, cut: float | None = None) -> Column:

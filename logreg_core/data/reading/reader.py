@@ -10,9 +10,9 @@ from logreg_core.data.limits import MAX_FILE_BYTES
 from logreg_core.data.reading.cells import Cells
 from logreg_core.data.reading.columns import typed_columns
 from logreg_core.data.reading.delimited import delimited_cells
+from logreg_core.data.reading.encoding import as_utf8
 from logreg_core.data.reading.layout import Layout
 from logreg_core.data.reading.spellings import PLAIN_NUMBER
-from logreg_core.data.reading.text import as_utf8
 from logreg_core.data.reading.workbook import is_workbook, workbook_cells
 from logreg_core.data.roles import with_default_roles
 from logreg_core.data.source import DECIMALS, Findings, Pasted, Reading, name_of
@@ -72,11 +72,7 @@ def _cells(source: Path | Pasted, reading: Reading, findings: Findings, report: 
         data = _bytes_of(source)
         if is_workbook(data):
             return workbook_cells(data, reading, findings)
-        utf8, findings.encoding = as_utf8(data, reading.encoding)
-        if reading.encoding is None and not findings.encoding.startswith("utf"):
-            findings.notes.append(
-                f"The encoding looks like {findings.encoding}. If letters are wrong, name another."
-            )
+        utf8 = as_utf8(data, reading.encoding, findings)
     report(0.0)
     return delimited_cells(utf8, reading, findings, report)
 

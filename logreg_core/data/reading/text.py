@@ -1,20 +1,16 @@
-"""From bytes to the records of a text table, each with the line it starts on."""
+"""From UTF-8 to the records of a text table, each with the line it starts on."""
 
 import csv
 import io
-import math
 import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-import charset_normalizer
-
-from logreg_core.data.source import ENCODINGS, SPACES
-from logreg_core.messages import InputError, quoted
+from logreg_core.data.source import SPACES
+from logreg_core.messages import InputError
 
 _SAMPLE_RECORDS = 1000
 _SAMPLE_CELLS = 60_000
-_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
 _WIDE_GAP = re.compile(r"\s{2,}|\t")
 _WORD_OR_QUOTE = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+)')
 
@@ -27,33 +23,6 @@ class Record(NamedTuple):
     def height(self) -> int:
         """In lines of a text file."""
         return 1 + sum(cell.count("\n") for cell in self.cells)
-
-
-def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
-    """The same text in UTF-8, which is what Polars parses, and the encoding that it had."""
-    if encoding is None:
-        evidence = data[:4096] if data.isascii() else data  # more ASCII would tell it no more
-        # It judges by how much like prose a text is, which would drop valid UTF-8 that is a table.
-        matches = charset_normalizer.from_bytes(
-            evidence, cp_isolation=ENCODINGS, threshold=math.inf
-        )
-        match = min(matches, key=lambda each: each.encoding != "utf_8", default=None)
-        if match is None:
-            raise InputError("It is a binary file, or text in an encoding that has to be named.")
-        encoding = match.encoding
-        text = "" if encoding == "utf_8" else str(match)
-    else:
-        try:
-            text = data.decode(encoding)
-        except LookupError:
-            raise InputError(f"There is no encoding called {quoted(encoding)}.") from None
-        except UnicodeError:
-            raise InputError(f"It is not {encoding} text. Try another encoding.") from None
-    utf8 = data if encoding == "utf_8" else text.encode(errors="replace")
-    if control := _CONTROL.search(utf8, 0, 4096) or (0 in utf8 and _CONTROL.search(utf8)):
-        line = utf8.count(b"\n", 0, control.start()) + 1
-        raise InputError(f"It is a binary file or a damaged one: line {line:,} has a control code.")
-    return utf8.removeprefix("\ufeff".encode()).removesuffix(b"\x1a"), encoding
 
 
 def lines_of(utf8: bytes) -> Iterator[str]:
