@@ -4,16 +4,20 @@ import math
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from typing import Any
 
 from logreg_core.data.added import typed_formula, with_feature
 from logreg_core.data.building import build_problem
+from logreg_core.data.checks import ask_first
 from logreg_core.data.in_memory import table_from
-from logreg_core.data.loading import load
+from logreg_core.data.loading import load, read
+from logreg_core.data.missing_codes import parse_missing_codes, with_missing_codes
 from logreg_core.data.problem import Problem
-from logreg_core.data.source import ColumnName
+from logreg_core.data.source import ColumnName, MissingCodes
 from logreg_core.data.table import Table
+from logreg_core.data.target import guess_target
 from logreg_core.data.task import task_from_names
 from logreg_core.fitted import Fit
 from logreg_core.live.setup import Setup
@@ -33,6 +37,9 @@ def fit(
     classes: Sequence[object] | None = None,
     positive: object = None,
     cut: float | None = None,
+    reference: Mapping[ColumnName, object] | None = None,
+    missing_codes: str | Sequence[float] | None = None,
+    drop_repeats: bool = False,
     exact: bool = False,
     keep_going: Callable[[int], bool] = lambda step: True,
     **settings: Any,
@@ -47,12 +54,34 @@ def fit(
         raise InputError(f"fit has no option {quoted(unknown[0])}. Options for reading go to load.")
     chosen = Settings(**settings)
     features = [features] if isinstance(features, str) else features
-    if isinstance(data, str | PathLike):
-        data = load(data)
-    table = data if isinstance(data, Table) else table_from(data)
+    table = _table_of(data, parse_missing_codes(missing_codes))
+    target = answered_target(table, target, features)
     table, features = with_typed_features(table, features, add)
-    task = task_from_names(table, target, features, classes, positive, cut)
+    task = task_from_names(table, target, features, classes, positive, cut, reference, drop_repeats)
     return fit_take(Take(Setup(table, task, chosen, on_pair=False)), exact, keep_going)
+
+
+def _table_of(data: object, codes: MissingCodes) -> Table:
+    if isinstance(data, str | PathLike):
+        return load(data, missing_codes=codes)
+    if not isinstance(data, Table):
+        return with_missing_codes(table_from(data), codes)
+    if codes is None:
+        return data
+    if data.origin is None:
+        return with_missing_codes(data, codes)
+    return read(data.origin.source, replace(data.origin.reading, missing_codes=codes))
+
+
+def answered_target(
+    table: Table, target: ColumnName | None, features: Sequence[ColumnName] | None
+) -> int:
+    """The class column's position from 1. Raises a `Question` where the table poses one."""
+    named = [table.find(name) for name in features or ()]
+    index = table.target if target is None else table.find(target)
+    if index is None and named:
+        index = guess_target(table, named)
+    return ask_first(table, index, named) + 1
 
 
 def with_typed_features(

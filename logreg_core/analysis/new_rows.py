@@ -1,5 +1,6 @@
 """Rows that a model has not seen, put in the terms of its problem."""
 
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from logreg_core.arrays import Mask, Matrix, Vector
 from logreg_core.data.coding import filled
 from logreg_core.data.in_memory import column_from
 from logreg_core.data.labels import label_key
+from logreg_core.data.missing_codes import without_codes
 from logreg_core.data.problem import Problem
 from logreg_core.data.table import Column, find_column
 from logreg_core.messages import InputError, counted, listed, quoted
@@ -56,7 +58,7 @@ def _coded_like(problem: Problem, feature: int, cells: Any) -> Vector:
     new = column_from(known.name, cells, to_keep=False)
     if known.kind == "number" and new.kind != "number":
         raise InputError(f"{quoted(known.name)} needs numbers, not {quoted(new.levels[-1])}.")
-    values, is_unseen = recoded(problem, feature, new)
+    values, is_unseen = recoded(problem, feature, without_codes(new, known.missing_codes))
     if is_unseen.any():
         unseen = quoted(new.text_of(new.values[is_unseen.argmax()]))
         raise InputError(f"{quoted(known.name)} has no level {unseen} in the data that was fitted.")
@@ -68,12 +70,11 @@ def recoded(problem: Problem, feature: int, new: Column) -> tuple[Vector, Mask]:
     known = problem.table.columns[feature]
     if known.kind == "number":
         return new.values, np.zeros(len(new.values), bool)
-    training = problem.values(feature, slice(problem.train.rows)).astype(np.intp)
-    new, levels = (
-        new.as_category,
-        {known.levels[n]: n for n in np.flatnonzero(np.bincount(training)).tolist()},
-    )
-    alike = {label_key(name): n for name, n in levels.items()}
+    new = new.as_category
+    levels = {known.levels[n]: n for n in problem.training_levels[feature]}
+    # Where the model tells AA from Aa, a third spelling is neither.
+    keys = Counter(map(label_key, known.levels))
+    alike = {key: n for name, n in levels.items() if keys[key := label_key(name)] == 1}
     positions = [levels.get(name, alike.get(label_key(name), -1)) for name in new.levels]
     values = np.array([*positions, np.nan])[np.fmin(new.values, len(positions)).astype(np.intp)]
     return values, values < 0

@@ -9,6 +9,7 @@ from typing import Any
 
 from logreg_core.data.builtin import BUILT_IN
 from logreg_core.data.loading import read
+from logreg_core.data.missing_codes import parse_missing_codes
 from logreg_core.data.source import DECIMALS, NO_HEADER, SEPARATORS, Reading, Shape, Source
 from logreg_core.data.table import Table
 from logreg_core.messages import InputError
@@ -39,6 +40,17 @@ def declare(parser: argparse.ArgumentParser) -> None:
         "--labels-as-typed", action="store_true", help="keep AA and Aa apart, and NA as a label"
     )
 
+    file.add_argument(
+        "--missing-codes",
+        metavar="99,-999|none",
+        help="the numbers that stand for a missing value, in place of those detected",
+    )
+    file.add_argument(
+        "--replace",
+        metavar="TEXT=N",
+        action="append",
+        help="read a text among numbers as a number, such as '<2.5=1.25'",
+    )
     columns = parser.add_argument_group("columns, by name or by position from 1")
     columns.add_argument("--target", metavar="COL", help="the class column")
     for flag, text in (
@@ -47,6 +59,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
         ("text", "treat these as free text, which is left out"),
         ("keep", "use these as features, although they are left out by default"),
         ("ignore", "leave these out"),
+        ("keep-na", "in these, NA is a label and not a missing value"),
     ):
         columns.add_argument(f"--{flag}", metavar="A,B", type=name_list, action="extend", help=text)
 
@@ -63,6 +76,9 @@ def table_for(parsed: argparse.Namespace) -> Table:
         reading_for(parsed),
         skip_bad_lines=parsed.skip_bad_lines,
         labels_as_typed=parsed.labels_as_typed,
+        keep_na=parsed.keep_na or (),
+        missing_codes=parse_missing_codes(parsed.missing_codes),
+        replace=dict(map(_replacement, parsed.replace or ())),
         kinds=by_column(_KINDS),
         roles=by_column(_ROLES) | ({} if parsed.target is None else {parsed.target: "target"}),
     )
@@ -77,6 +93,7 @@ def table_for(parsed: argparse.Namespace) -> Table:
 
 def experiment_for(parsed: argparse.Namespace) -> Experiment:
     flags = *_KINDS, *_ROLES, "skip_bad_lines", "labels_as_typed", "rows", "noise"
+    flags += "keep_na", "missing_codes", "replace"
     if reading_for(parsed) != Reading() or any(getattr(parsed, flag) for flag in flags):
         raise InputError(
             "An experiment's table has been read already, so it takes no options for reading."
@@ -97,6 +114,13 @@ def reading_for(parsed: argparse.Namespace) -> Reading:
         header_row=header,
         sheet=parsed.sheet,
     )
+
+
+def _replacement(given: str) -> tuple[str, float]:
+    text, _, number = given.rpartition("=")
+    if not text:
+        raise InputError("--replace takes a text and its number, such as '<2.5=1.25'.")
+    return text.strip(), typed_number(number, "A replacement")
 
 
 def _mark(given: str | None, names: Mapping[str, str]) -> str | None:

@@ -1,6 +1,7 @@
 """`logreg fit`."""
 
 import argparse
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -10,10 +11,13 @@ from logreg_core.cli.data_options import name_list
 from logreg_core.cli.fit_report import as_lines, as_report
 from logreg_core.cli.output import as_json, as_text, tell
 from logreg_core.cli.progress import progress_bar
-from logreg_core.data.task import task_from_names
-from logreg_core.fitting import fit_take, with_typed_features
+from logreg_core.data.source import ColumnName
+from logreg_core.data.table import Table
+from logreg_core.data.task import Task, task_from_names
+from logreg_core.fitting import answered_target, fit_take, with_typed_features
 from logreg_core.live.setup import Setup
 from logreg_core.live.takes import Take
+from logreg_core.messages import InputError
 from logreg_core.saved.experiment import is_experiment
 from logreg_core.saved.fits import check_name, save
 from logreg_core.saved.writing import check_target
@@ -29,12 +33,21 @@ def declare(parser: argparse.ArgumentParser) -> None:
         "--add",
         metavar="FORMULA",
         action="append",
-        help="a further feature: a/b, a*b, a+b, a-b or log(a)",
+        help="a further feature: a/b, a*b, a+b, a-b or log(a); a or b can be a number",
     )
     task.add_argument("--classes", metavar="A,B", type=name_list, help="keep only these classes")
     task.add_argument("--positive", metavar="CLASS", help="this class against the rest")
     task.add_argument("--cut", metavar="N", help="two classes from a number: target < N, and ≥ N")
 
+    task.add_argument(
+        "--reference",
+        metavar="COL=LEVEL",
+        action="append",
+        help="the level of a category that the others are compared with",
+    )
+    task.add_argument(
+        "--drop-repeats", action="store_true", default=None, help="use only the first of equal rows"
+    )
     parser.add_argument(
         "--save", metavar="OUT.logreg", type=Path, help="keep the data and the model"
     )
@@ -83,10 +96,10 @@ def run(parsed: argparse.Namespace) -> str:
 
 
 def _new_take(parsed: argparse.Namespace, settings: Settings) -> Take:
-    table, features = with_typed_features(
-        data_options.table_for(parsed), parsed.features, parsed.add or ()
-    )
-    task = task_from_names(table, None, features, parsed.classes, parsed.positive, _cut(parsed))
+    table = data_options.table_for(parsed)
+    target = answered_target(table, None, parsed.features)
+    table, features = with_typed_features(table, parsed.features, parsed.add or ())
+    task = _task(parsed, table, target, features, _cut(parsed))
     return Take(Setup(table, task, settings, on_pair=False))
 
 
@@ -101,6 +114,8 @@ def _saved_take(parsed: argparse.Namespace, values: dict[str, Any]) -> Take:
         parsed.classes,
         parsed.positive,
         parsed.cut,
+        parsed.reference,
+        parsed.drop_repeats,
     )
     if not values and all(each is None for each in choices):
         return take
@@ -108,12 +123,46 @@ def _saved_take(parsed: argparse.Namespace, values: dict[str, Any]) -> Take:
     kept = [n + 1 for n in task.features if target not in (n, *setup.table.sources_of(n))]
     table, features = with_typed_features(setup.table, parsed.features or kept, parsed.add or ())
     cut = task.cut if target == task.target and parsed.cut is None else _cut(parsed)
-    new = task_from_names(table, target + 1, features, parsed.classes, parsed.positive, cut)
+    new = _task(parsed, table, target + 1, features, cut)
+    new = replace(
+        new,
+        references=tuple((dict(task.references) | dict(new.references)).items()),
+        drop_repeats=task.drop_repeats or new.drop_repeats,
+    )
     if (target, cut, parsed.classes) == (task.target, task.cut, None):
         positive = task.positive if parsed.positive is None else new.positive
         new = replace(new, classes=task.classes, positive=positive)
     changed = replace(setup.with_settings(values), table=table, task=new, on_pair=False)
     return Take(changed if changed.keeps_the_start_of(setup) else replace(changed, start=None))
+
+
+def _task(
+    parsed: argparse.Namespace,
+    table: Table,
+    target: int,
+    features: Sequence[ColumnName] | None,
+    cut: float | None,
+) -> Task:
+    references = dict(_reference(table, text) for text in parsed.reference or ())
+    return task_from_names(
+        table,
+        target,
+        features,
+        parsed.classes,
+        parsed.positive,
+        cut,
+        references,
+        parsed.drop_repeats,
+    )
+
+
+def _reference(table: Table, text: str) -> tuple[ColumnName, object]:
+    """Split COL=LEVEL at the first = that ends a column's name, since either may hold one."""
+    splits = [(text[:n], text[n + 1 :]) for n, char in enumerate(text) if char == "="]
+    if not splits:
+        raise InputError("--reference takes a column and its level, such as race=white.")
+    names = {column.name.casefold() for column in table.columns}
+    return next((each for each in splits if each[0].strip().casefold() in names), splits[0])
 
 
 def _cut(parsed: argparse.Namespace) -> float | None:

@@ -1,10 +1,12 @@
 """`logreg inspect`."""
 
 import argparse
+from collections.abc import Sequence
 from typing import Any
 
 from logreg_core.cli import data_options
-from logreg_core.cli.output import aligned, as_json, as_text
+from logreg_core.cli.output import aligned, as_json, as_text, checks_as_json, checks_as_lines
+from logreg_core.data.checks import Check, table_checks
 from logreg_core.data.summary import about_values, how_read, overview, table_notes
 from logreg_core.data.table import Table
 
@@ -16,13 +18,15 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 def run(parsed: argparse.Namespace) -> str:
     table = data_options.table_for(parsed)
-    return as_json(_report(table)) if parsed.json else as_text(_lines(table))
+    checks = table_checks(table)
+    return as_json(_report(table, checks)) if parsed.json else as_text(_lines(table, checks))
 
 
-def _report(table: Table) -> dict[str, Any]:
+def _report(table: Table, checks: Sequence[Check]) -> dict[str, Any]:
     return {
         "rows": table.rows,
         "notes": table_notes(table),
+        "checks": checks_as_json(checks),
         "columns": [
             {
                 "name": column.name,
@@ -36,7 +40,7 @@ def _report(table: Table) -> dict[str, Any]:
     }
 
 
-def _lines(table: Table) -> list[str]:
+def _lines(table: Table, checks: Sequence[Check]) -> list[str]:
     rows = [
         [
             str(n + 1),
@@ -50,4 +54,5 @@ def _lines(table: Table) -> list[str]:
     ]
     header = ["", "Column", "Kind", "Role", "Missing", "Values"]
     opening = [overview(table, table.target), how_read(table), *table.notes]
-    return [*filter(None, opening), "", *aligned([header, *rows], left=(1, 2, 3, 5))]
+    columns = aligned([header, *rows], left=(1, 2, 3, 5))
+    return [*filter(None, opening), "", *columns, *checks_as_lines(checks)]

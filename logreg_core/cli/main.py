@@ -4,6 +4,7 @@ import argparse
 import atexit
 import gc
 import io
+import re
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
@@ -33,8 +34,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     export_commands.declare_export(
         commands.add_parser("export", help="write a script, a report or a table")
     )
+    arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        parsed = parser.parse_args(arguments)
+        parsed = parser.parse_args(_with_negative_values(arguments))
         if text := parsed.run(parsed):
             print(text, flush=True)
     except InputError as error:
@@ -49,6 +51,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
         tell([f"Cannot write the output: {error.strerror}."])
         return 2
     return 0
+
+
+def _with_negative_values(arguments: Sequence[str]) -> list[str]:
+    """Join an option to a value such as -99,-999, which argparse would take for an option."""
+    joined: list[str] = []
+    for argument in arguments:
+        if joined and re.match(r"-\.?\d", argument) and re.fullmatch(r"--[\w-]+", joined[-1]):
+            joined[-1] += f"={argument}"
+        else:
+            joined.append(argument)
+    return joined
 
 
 def as_a_process() -> int:

@@ -6,6 +6,8 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
+from logreg_core.data.checks import Check
+
 
 def printable(text: str) -> str:
     """A user's text without control characters, which a terminal would obey."""
@@ -32,6 +34,20 @@ def as_json(report: dict[str, Any]) -> str:
     """Strict JSON: a number that overflowed becomes null."""
     finite = json.loads(json.dumps(report), parse_constant=lambda _: None)
     return json.dumps(finite, indent=2, allow_nan=False)
+
+
+def checks_as_json(checks: Sequence[Check]) -> list[dict[str, Any]]:
+    """The kind, columns and message of each data check."""
+    return [{"kind": c.kind, "columns": c.columns, "message": c.message} for c in checks]
+
+
+def checks_as_lines(checks: Sequence[Check]) -> list[str]:
+    """Each data check after an empty line, with a line for each remedy."""
+    lines = []
+    for check in checks:
+        lines += ["", f"{check.outcome.capitalize()}: {check.sentence}"]
+        lines += [f"  {remedy.label}: {remedy.option}" for remedy in check.remedies]
+    return lines
 
 
 def tell(notes: Sequence[str]) -> None:

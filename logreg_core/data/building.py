@@ -8,6 +8,7 @@ from logreg_core.data.classes import UNUSED, Classes, classes_and_labels
 from logreg_core.data.coding import Coding, filled, learn_coding, term_values
 from logreg_core.data.limits import MAX_CELLS, MAX_TERMS
 from logreg_core.data.problem import Problem
+from logreg_core.data.repeats import is_repeat
 from logreg_core.data.split import held_out, in_fold
 from logreg_core.data.table import Column, Table
 from logreg_core.data.task import Task
@@ -22,15 +23,20 @@ def build_problem(
     settings: Settings,
     fold: tuple[int, int] | None = None,
     coding: Coding | None = None,
+    keep_unseen: bool = False,
 ) -> Problem:
     """With `fold` as (n, of), the test rows are that fold of a cross-validation.
 
-    A given `coding` is held as it is, so that weights keep their meaning.
+    A given `coding` is held as it is, so that weights keep their meaning. With `keep_unseen`,
+    a test row with a level that no training row has stays in, and counts as the reference level.
     """
     classes, all_labels = classes_and_labels(table, task)
     features = {feature: table.columns[feature] for feature in task.features}
     check_features(table, task)
     usable, notes = _usable_rows(all_labels, classes, list(features.values()), settings)
+    if task.drop_repeats and (repeats := usable & is_repeat(task.row_columns(table))).any():
+        notes.append(f"Left out {counted(int(repeats.sum()), 'repeated row')}.")
+        usable &= ~repeats
     used = np.flatnonzero(usable)
     _check_size(list(features.values()), len(used), settings.degree)
 
@@ -38,14 +44,17 @@ def build_problem(
         is_test = in_fold(all_labels[used], *fold, settings.seed)
     else:
         is_test = held_out(table, task, all_labels, settings)[used]
-    rows = np.concatenate((used[~is_test], used[is_test]))
-    labels, m = all_labels[rows], len(used) - int(is_test.sum())
+    train_rows = used[~is_test]
+    categories = [] if keep_unseen else [c for c in features.values() if c.kind != "number"]
+    test_rows, unseen_notes = _without_unseen_levels(categories, train_rows, used[is_test])
+    rows = np.concatenate((train_rows, test_rows))
+    labels, m = all_labels[rows], len(train_rows)
     is_held = coding is not None
     if coding is None or np.count_nonzero(np.bincount(labels[:m])) > 1:
         notes += _check_classes(classes, labels[:m], notes)
         coding = coding or learn_coding(features, rows[:m], settings, dict(task.references))
         for feature, column in features.items():
-            notes += _feature_notes(column, feature, coding, rows[:m], rows[m:])
+            notes += _feature_notes(column, feature, coding, rows[:m])
 
     width = 1 + len(coding.terms)
     train, test = blocks_for(labels[:m], width), blocks_for(labels[m:], width)
@@ -73,7 +82,7 @@ def build_problem(
         fills=coding.fills,
         train=train,
         test=test,
-        notes=tuple(notes),
+        notes=(*notes, *unseen_notes),
         scaled=settings.scale,
         softmax=softmax,
         balanced=settings.class_weight == "balanced",
@@ -152,23 +161,31 @@ def _check_classes(classes: Classes, training: Indices, losses: list[str]) -> li
     return [f"There is no training row of {absent}."] if absent else []
 
 
-def _feature_notes(
-    column: Column, feature: int, coding: Coding, rows: Indices, test_rows: Indices
-) -> list[str]:
-    if column.kind == "number" and np.ptp(column.values[rows[:100]]) > 0:
+def _feature_notes(column: Column, feature: int, coding: Coding, rows: Indices) -> list[str]:
+    if np.ptp(column.values[rows[:100]]) > 0:
         return []
     training = filled(column.values[rows], coding.fills.get(feature))
     if training.min() == training.max():
         return [f"{quoted(column.name)} is the same in every training row, so it teaches nothing."]
-    if column.kind == "number":
-        return []
-    test = column.values[test_rows]
-    seen = np.bincount(training.astype(np.intp), minlength=len(column.levels)) > 0
-    unseen = int(np.count_nonzero(~seen[test[~np.isnan(test)].astype(np.intp)]))
-    if not unseen:
-        return []
-    first = column.levels[int(seen.argmax())]
-    return [
-        f"A {quoted(column.name)} that no training row has counts as {quoted(first)}, "
-        f"in {counted(unseen, 'test row')}."
-    ]
+    return []
+
+
+def _without_unseen_levels(
+    categories: list[Column], train_rows: Indices, test_rows: Indices
+) -> tuple[Indices, list[str]]:
+    """The test rows that the model can score, which are those with levels that it has seen."""
+    notes = []
+    for column in categories:
+        gap = len(column.levels)  # the code of a missing value, which is filled in
+        train, test = (
+            np.fmin(column.values[r], gap).astype(np.intp) for r in (train_rows, test_rows)
+        )
+        is_unseen = (np.bincount(train, minlength=gap + 1)[test] == 0) & (test < gap)
+        if is_unseen.any():
+            notes.append(
+                f"Left out {counted(int(is_unseen.sum()), 'test row')} with a "
+                f"{quoted(column.name)} that no training row has, such as "
+                f"{quoted(column.levels[test[is_unseen.argmax()]], 30)}."
+            )
+            test_rows = test_rows[~is_unseen]
+    return test_rows, notes

@@ -1,13 +1,15 @@
 """The classes that a problem tells apart, and the label of each row."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from logreg_core.data.labels import is_number
 from logreg_core.data.table import Column, Table
 from logreg_core.data.task import Task, class_column
-from logreg_core.messages import InputError, quoted
+from logreg_core.messages import InputError, quoted, shortened
 
 REST = -1  # the level of a class that gathers several
 UNUSED = -1  # the label of a row that has no class, or one that is left out
@@ -22,6 +24,18 @@ class Classes:
     kept: tuple[int, ...]  # the levels in use
     names: tuple[str, ...]
     levels: tuple[int, ...]  # the level behind each label, or REST
+
+    @cached_property
+    def titles(self) -> tuple[str, ...]:
+        """The names for plots and sentences, where a bare 1 would say nothing: "Survived = 1"."""
+        column = shortened(self.column.name, 24)
+
+        def title(name: str, level: int) -> str:
+            if level == REST and is_number(self.names[1]):
+                return f"{column} ≠ {self.names[1]}"
+            return f"{column} = {name}" if is_number(name) else name
+
+        return tuple(map(title, self.names, self.levels))
 
     @property
     def positives(self) -> tuple[int, ...]:

@@ -37,7 +37,7 @@ def column_from(name: str, cells: Any, to_keep: bool = True) -> Column:
     if not any(isinstance(cell, str | bool | np.bool_) for cell in counts):
         with suppress(TypeError, ValueError):  # dates and other objects are labels
             return _numbers(name, _looked_up(given, {cell: float(cell) for cell in counts}))
-    levels, positions = merge_spellings(list(map(str, counts)), list(counts.values()))
+    levels, positions = merge_spellings(list(map(str, counts)), list(counts.values()), name)
     return Column(
         name,
         "category",

@@ -8,14 +8,17 @@ from typing import Any
 
 from logreg_core.data.builtin import BUILT_IN, CANVAS, stored_table
 from logreg_core.data.canvas import empty_canvas
+from logreg_core.data.missing_codes import parse_missing_codes, with_missing_codes
 from logreg_core.data.roles import with_overrides
 from logreg_core.data.shapes import SHAPES, generate
 from logreg_core.data.source import Findings, Origin, Pasted, Reading, Shape, Source
 from logreg_core.data.table import Table
+from logreg_core.data.target import guess_target
 
 
 def load(source: Source | PathLike[str], **overrides: Any) -> Table:
     """Read a file or a built-in table. `overrides` are the fields of `Reading`."""
+    overrides["missing_codes"] = parse_missing_codes(overrides.get("missing_codes"))
     return read(Path(source) if isinstance(source, PathLike) else source, Reading(**overrides))
 
 
@@ -39,4 +42,8 @@ def read(
 
         source = source if isinstance(source, Pasted) else Path(source)
         table = read_table(source, reading, findings, report)
+    if reading.missing_codes or table.target is None:  # a built-in table has no codes to detect
+        table = with_missing_codes(table, reading.missing_codes)
+    if table.target is None:
+        table = replace(table, target=guess_target(table))
     return replace(with_overrides(table, reading), origin=Origin(source, reading, findings))

@@ -127,6 +127,15 @@ class Problem:
                 levels[feature] = np.flatnonzero(np.bincount(codes)).tolist()
         return levels
 
+    @property
+    def has_unseen_levels(self) -> bool:
+        """Whether a test row has a level that no training row has, as in files of format 1."""
+        test = slice(self.train.rows, None)
+        return any(
+            not np.isin(self.values(feature, test), levels).all()
+            for feature, levels in self.training_levels.items()
+        )
+
     @cached_property
     def references(self) -> dict[int, int]:
         """For each category feature, the level that has no term."""

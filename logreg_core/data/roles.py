@@ -1,4 +1,4 @@
-"""Which column is the class, and which columns should not be features."""
+"""Which columns should not be features, and the user's own choices of kinds and roles."""
 
 import re
 from collections.abc import Sequence
@@ -6,41 +6,24 @@ from dataclasses import replace
 
 import numpy as np
 
+from logreg_core.data.labels import word_set, words_of
 from logreg_core.data.limits import MAX_CLASSES, MAX_TERMS
 from logreg_core.data.source import Kind, Reading
 from logreg_core.data.table import Column, Table
+from logreg_core.data.target import HINTING_NAMES, TELLING_NAMES, guess_target
 from logreg_core.messages import InputError, listed, quoted
 
 DATES = "holds dates or times"
 ROW_NUMBER = "numbers the rows"
-_MOST_NUMBERED_CLASSES = 20
+_IDENTIFIER = "is an identifier"
 
-
-def _any_of(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-_IDENTIFIERS = _any_of("id uuid guid identifier phone telephone zip zipcode postcode ssn")
-_DATE_NAMES = _any_of("date datetime timestamp datum fecha")
-_COUNTERS = _any_of(
-    "index idx row rowid rownames no nr num number key serial unnamed obs case"
-    " subject patient participant respondent sample record"
+_IDENTIFIERS = word_set("id uuid guid identifier phone telephone zip zipcode postcode ssn")
+_DATE_NAMES = word_set("date datetime timestamp datum fecha")
+_SUBJECTS = word_set("sample specimen subject patient participant respondent")
+_COUNTERS = _SUBJECTS | word_set(
+    "index idx row rowid no nr num number key serial unnamed obs observation case record"
 )
-_CLASS_NAMES = _any_of(
-    "class classe clase klasse label target outcome response y species diagnosis"
-)
-_OUTCOME_NAMES = _any_of(
-    "result status survived survival died death churn churned exited attrition default fraud spam "
-    "passed admit admitted approved purchased bought clicked converted disease quality variety"
-)
-_BACKGROUND_NAMES = _any_of(
-    "sex gender age year month day weekday fold split batch block city country region"
-)
-
-
-def _words(name: str) -> list[str]:
-    """PassengerId and passenger_id are both ["passenger", "id"]."""
-    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+_ROW_NAMES = re.compile(r"row[ ._]?(names?|labels?)|unnamed: 0", re.IGNORECASE)
 
 
 def with_default_roles(table: Table, named: Sequence[bool]) -> Table:
@@ -65,26 +48,32 @@ def with_default_roles(table: Table, named: Sequence[bool]) -> Table:
             else column
             for n, column in enumerate(columns)
         ]
-    return replace(table, columns=tuple(columns), target=_likeliest_target(columns))
+    return replace(table, columns=tuple(columns))
 
 
 def _sounds_like_a_counter(column: Column) -> bool:
-    return not (_COUNTERS | _IDENTIFIERS).isdisjoint(_words(column.name)[-1:] or ["row"])
+    return not (_COUNTERS | _IDENTIFIERS).isdisjoint(words_of(column.name)[-1:] or ["row"])
 
 
 def _why_left_out(column: Column, position: int, named: bool, has_header: bool) -> str:
     rows = len(column.values)
-    present, words = rows - column.missing, _words(column.name)
+    present, words = rows - column.missing, words_of(column.name)
     if not present:
         return "is empty"
     if column.few_values == 1:
         return "has only one value"
     if present < rows / 2:
         return f"is mostly empty ({column.missing:,} of {rows:,} rows)"
+    if _ROW_NAMES.fullmatch(column.name) and column.few_values != 2:
+        return ROW_NUMBER if column.kind == "number" else _IDENTIFIER
+    # Subjects that were measured more than once repeat their numbers.
+    is_subject = (_COUNTERS | {"code"}).issuperset(words) and not _SUBJECTS.isdisjoint(words)
+    if is_subject and column.kind == "number" and _holds_codes(column):
+        return _IDENTIFIER
     if named and not _IDENTIFIERS.isdisjoint(words[:1] + words[-1:]):
-        is_class_code = not (_CLASS_NAMES | _OUTCOME_NAMES).isdisjoint(words)
+        is_class_code = not (TELLING_NAMES - {"case"} | HINTING_NAMES).isdisjoint(words)
         if not is_class_code and _holds_codes(column):
-            return "is an identifier"
+            return _IDENTIFIER
     if column.kind == "number" and _are_date_codes(column):
         return DATES
     if column.kind == "number":
@@ -114,7 +103,7 @@ def _is_text(column: Column) -> bool:
 def _are_date_codes(column: Column) -> bool:
     """A spreadsheet's day numbers, 20240131, or seconds since 1970."""
     glance = (column.values[~np.isnan(column.values)] if column.missing else column.values)[:1000]
-    if not _DATE_NAMES.isdisjoint(_words(column.name)):
+    if not _DATE_NAMES.isdisjoint(words_of(column.name)):
         return bool(glance.min() > 10_000)
     if not (glance.min() > 19_000_000 and column.is_whole):
         return False
@@ -124,81 +113,55 @@ def _are_date_codes(column: Column) -> bool:
 
 
 def _why_numbers_identify(column: Column, position: int, named: bool) -> str:
-    values, rows = column.values, len(column.values)
-    glance = values[:2000]
-    if column.missing or not column.is_whole or len(np.unique(glance)) < 0.9 * len(glance):
+    values = column.values[~np.isnan(column.values)] if column.missing else column.values
+    rows, glance = len(values), values[:2000]
+    if not column.is_whole or len(np.unique(glance)) < 0.9 * len(glance):
         return ""
     is_counter = _sounds_like_a_counter(column) if named else position == 0
-    unbroken = np.ptp(values) == rows - 1 and len(np.unique(values)) == rows
-    if unbroken and (is_counter or (rows >= 50 and (position == 0 or values.min() in (0, 1)))):
+    if not (is_counter or position == 0 or (column.bounds[0] in (0, 1) and rows >= 50)):
+        return ""
+    steps = np.diff(np.sort(values))
+    if np.all(steps == 1) and (is_counter or rows >= 50):
+        return ROW_NUMBER
+    # Measurements this close together would share values: the birthday problem.
+    expected_ties = rows**2 / (2 * steps.sum() + 1)
+    is_drawn_once = steps.all() and len(np.unique(steps)) > 1
+    if is_drawn_once and expected_ties > (3 if is_counter else 20 if position == 0 else np.inf):
         return ROW_NUMBER
     if is_counter and rows >= 10:
+        is_only_a_counter = named and _COUNTERS.issuperset(words_of(column.name))
         # A filtered table keeps its row numbers in order, with gaps; codes are long.
-        if np.all(np.diff(values) > 0):
+        if np.all(np.diff(values) > 0) or (is_only_a_counter and steps.all()):
             return ROW_NUMBER
         if values.min() >= 1000 and (named or np.median(values) >= 100_000):
             return "looks like an identifier"
     return ""
 
 
-def _likeliest_target(columns: Sequence[Column]) -> int | None:
-    usable = [n for n, column in enumerate(columns) if not column.left_out]
-
-    def likelihood(n: int) -> tuple[float, int]:
-        column, words = columns[n], _words(columns[n].name)
-        score = 4.0 if n == usable[-1] else 2.0 if n == usable[0] else 0.5 * (n == usable[1])
-        if column.few_values == 2:
-            score += 1.25
-        elif column.kind == "number":  # more often a count or a rating than a class
-            score -= 2.25
-        if len(words) == 1 and words[0] in _CLASS_NAMES:
-            score += 8
-        elif not (_CLASS_NAMES | _OUTCOME_NAMES).isdisjoint(words):
-            score += 2
-        elif not _BACKGROUND_NAMES.isdisjoint(words):
-            score -= 3.5
-        return score, n
-
-    return max((n for n in usable if could_be_classes(columns[n])), key=likelihood, default=None)
-
-
-def could_be_classes(column: Column) -> bool:
-    count = column.few_values or 0
-    if column.kind != "number" or count <= 2:
-        return count >= 2
-    is_named_class = not _CLASS_NAMES.isdisjoint(_words(column.name))
-    most = MAX_CLASSES if is_named_class else _MOST_NUMBERED_CLASSES
-    return count <= min(most, len(column.values) / 2) and column.is_whole
-
-
 def with_overrides(table: Table, reading: Reading) -> Table:
     """The table with the kinds and roles that the user has chosen."""
     columns, target = list(table.columns), table.target
     for name, kind in reading.kinds.items():
-        columns[table.find(name)] = _as_kind(columns[table.find(name)], kind)
+        n = table.find(name)
+        columns[n] = replace(_as_kind(columns[n], kind), is_confirmed=True)
     roles = {table.find(name): role for name, role in reading.roles.items()}
     for n, role in roles.items():
         if role not in ("feature", "target", "ignored"):
             raise InputError(f"A role is feature, target or ignored, not {quoted(str(role))}.")
-        columns[n] = replace(columns[n], left_out="is ignored on request" * (role == "ignored"))
-
+        why = "is ignored on request" if role == "ignored" else ""
+        is_confirmed = columns[n].is_confirmed or role != "target"
+        columns[n] = replace(columns[n], left_out=why, is_confirmed=is_confirmed)
+    if tuple(columns) != table.columns:
+        table = replace(table, columns=tuple(columns), first_pair=None)
     targets = [n for n, role in roles.items() if role == "target"]
     if len(targets) > 1:
         names = listed(quoted(columns[n].name) for n in targets)
         raise InputError(f"Only one column can be the class, not {names}.")
     if targets:
-        target = targets[0]
-    elif target is None or target in roles or columns[target].left_out:
-        spoken_for = [
-            replace(c, left_out="taken") if n in roles else c for n, c in enumerate(columns)
-        ]
-        target = _likeliest_target(spoken_for)
-    unchanged = tuple(columns) == table.columns and target == table.target
-    return (
-        table
-        if unchanged
-        else replace(table, columns=tuple(columns), target=target, first_pair=None)
-    )
+        return replace(table, target=targets[0])
+    if roles and (target is None or target in roles or columns[target].left_out):
+        return replace(table, target=guess_target(table, roles))
+    return table
 
 
 def _as_kind(column: Column, kind: Kind) -> Column:

@@ -1,6 +1,6 @@
 """Where a table comes from, and how it is to be read."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -8,6 +8,7 @@ from typing import Literal
 Kind = Literal["number", "category", "text"]
 Role = Literal["feature", "target", "ignored"]
 ColumnName = str | int  # a name, or a position counted from 1
+MissingCodes = tuple[float, ...] | None  # None detects them
 
 SPACES = " "
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "pipe", ",": "comma", SPACES: "spaces"}
@@ -43,6 +44,9 @@ class Reading:
     sheet: ColumnName | None = None
     skip_bad_lines: bool = False
     labels_as_typed: bool = False  # AA and Aa differ, and NA is a label
+    keep_na: Sequence[ColumnName] = ()  # the columns in which NA is a label
+    missing_codes: MissingCodes = None
+    replace: Mapping[str, float] = field(default_factory=dict)  # such as "<2.5", among numbers
     kinds: Mapping[ColumnName, Kind] = field(default_factory=dict)
     roles: Mapping[ColumnName, Role] = field(default_factory=dict)
     # The columns that a model needs, in lower case. With these, no row is skipped.

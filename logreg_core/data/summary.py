@@ -27,7 +27,7 @@ def overview(table: Table, target: int | None) -> str:
     features = len(table.usable_features(-1 if target is None else target))
     sentence = f"{table.name}: {counted(table.rows, 'row')} and {counted(features, 'feature')}"
     if target is None:
-        sentence += ", but no column looks like a class."
+        sentence += ", and no class column yet."
     else:
         sentence += f", to predict {quoted(table.columns[target].name)}."
     left_out = [

@@ -1,5 +1,6 @@
 """A table of examples, as read: typed columns, and what the reader noticed."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -11,8 +12,10 @@ from logreg_core.arrays import Mask, Vector
 from logreg_core.data.formulas import Formula
 from logreg_core.data.labels import label_key, tidy
 from logreg_core.data.limits import MAX_CLASSES
-from logreg_core.data.source import ColumnName, Kind, Origin, Role
+from logreg_core.data.source import ColumnName, Kind, Origin, Role, Shape
 from logreg_core.messages import InputError, listed, quoted
+
+UNNAMED = re.compile(r"column (\d+)")  # the name of a column that its file gives none
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +29,10 @@ class Column:
     formula: Formula | None = None  # of a feature that the user added
     as_written: "Column | None" = None  # with the stray words of a number column kept as labels
     extent: tuple[float, float] | None = None  # the range to plot, so that edits do not move it
+    missing_codes: Mapping[float, int] = field(default_factory=dict)  # the cells that held each
+    missing_texts: Mapping[str, int] = field(default_factory=dict)  # likewise, for NA and <2.5
+    replacements: Mapping[str, float] = field(default_factory=dict)  # the number for such a text
+    is_confirmed: bool = False  # the user has chosen its kind or its role
 
     @property
     def title(self) -> str:
@@ -39,6 +46,12 @@ class Column:
     def mean(self) -> float | None:
         has_numbers = self.kind == "number" and self.missing < len(self.values)
         return float(np.nanmean(self.values)) if has_numbers else None
+
+    @cached_property
+    def bounds(self) -> tuple[float, float]:
+        """The lowest and highest value, or NaN where there is none."""
+        low, high = (float(f.reduce(self.values, initial=np.nan)) for f in (np.fmin, np.fmax))
+        return low, high
 
     @cached_property
     def few_values(self) -> int | None:
@@ -111,10 +124,22 @@ class Table:
     file_name: str = ""  # which no export may take, even where the path is no longer known
     is_edited: bool = False
     is_canvas: bool = False  # it began empty, and may have too few rows to train on
+    file_width: int = 0  # columns in its file, to match those of another file by position
 
     @property
     def rows(self) -> int:
         return len(self.columns[0].values)
+
+    @property
+    def has_names(self) -> bool:
+        """False for a table from a file with no header."""
+        own = (column for column in self.columns if not column.formula)
+        return not all(UNNAMED.fullmatch(column.name) for column in own)
+
+    @property
+    def is_generated(self) -> bool:
+        """Whether the rows were drawn at random in one of the built-in shapes."""
+        return self.origin is not None and isinstance(self.origin.source, Shape)
 
     def role(self, column: int) -> Role:
         if column == self.target:

@@ -1,14 +1,14 @@
 """What to learn from a table: which classes, from which features."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from logreg_core.data.limits import MAX_CLASSES
-from logreg_core.data.roles import could_be_classes
 from logreg_core.data.source import ColumnName
 from logreg_core.data.table import Column, Table
+from logreg_core.data.target import could_be_classes, level_counts, stray_classes
 from logreg_core.messages import InputError, counted, listed, quoted, short_number
 
 
@@ -22,6 +22,12 @@ class Task:
     positive: int | None = None  # one class against the other kept ones
     cut: float | None = None  # makes two classes of a number column: below it, and the rest
     references: tuple[tuple[int, int], ...] = ()  # (category, level), where not its first level
+    drop_repeats: bool = False  # use only the first of equal rows
+
+    def row_columns(self, table: Table) -> list[Column]:
+        """The columns in which two rows must agree to be repeats, whichever are in the model."""
+        own = {*table.usable_features(self.target), *self.features, self.target}
+        return [table.columns[n] for n in sorted(own)]
 
 
 def class_column(table: Table, target: int, cut: float | None = None) -> Column:
@@ -87,14 +93,15 @@ def task_from_names(
     classes: Sequence[object] | None = None,
     positive: object = None,
     cut: float | None = None,
+    reference: Mapping[ColumnName, object] | None = None,
+    drop_repeats: bool = False,
 ) -> Task:
     """A Task from names as a user gives them. Whatever is None takes the table's default."""
+    if not isinstance(reference or {}, Mapping):
+        raise InputError('reference takes a level for each column, such as {"race": "white"}.')
     index = table.target if target is None else table.find(target)
     if index is None:
-        raise InputError(
-            f"No column of {quoted(table.name)} looks like a class, with 2 to {MAX_CLASSES} "
-            "values. Name one as the target; a number column also needs a cut."
-        )
+        raise InputError(f"Name the column of {quoted(table.name)} to predict, with --target.")
     labels = class_column(table, index, cut)
 
     def level(name: object) -> int:
@@ -105,10 +112,38 @@ def task_from_names(
         return found
 
     chosen = table.usable_features(index) if features is None else map(table.find, features)
+    kept = default_classes(labels) if classes is None else sorted(set(map(level, classes)))
+    if classes is None and kept and positive is not None:
+        kept = sorted({*kept, level(positive)})
     return Task(
         target=index,
         features=tuple(dict.fromkeys(chosen)),
-        classes=None if classes is None else tuple(sorted({level(name) for name in classes})),
+        classes=None if kept is None else tuple(kept),
         positive=None if positive is None else level(positive),
         cut=cut,
+        references=tuple(_reference(table, index, *each) for each in (reference or {}).items()),
+        drop_repeats=bool(drop_repeats),
     )
+
+
+def default_classes(column: Column) -> Sequence[int] | None:
+    """The levels of a class column without its stray labels, or None where it has none."""
+    strays = stray_classes(column, level_counts(column)) if len(column.levels) > 2 else []
+    return tuple(n for n in range(len(column.levels)) if n not in strays) if strays else None
+
+
+def _reference(table: Table, target: int, name: ColumnName, label: object) -> tuple[int, int]:
+    column = table.columns[feature := table.find(name)]
+    if feature == target:
+        raise InputError(
+            f"{quoted(column.name)} is the class, so it has no reference level. Use --positive."
+        )
+    if column.kind == "number":
+        raise InputError(
+            f"{quoted(column.name)} is read as numbers, so it has no reference level. "
+            "Make it a category first, with --categorical."
+        )
+    if (level := column.level_named(str(label))) is None:
+        known = listed(map(quoted, column.levels[:100]))
+        raise InputError(f"{quoted(column.name)} has no level {quoted(str(label))}, only {known}.")
+    return feature, level

@@ -1,6 +1,6 @@
 """A prediction for every row, in the rows' own order. One that has none says why."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,7 +35,11 @@ def of_loaded_rows(model: Model) -> Predictions:
         pl.Series("used for", ["training", "test", "nothing"]).gather(part),
     ]
     values = {feature: table.columns[feature].values for feature in problem.inputs}
-    return _predicted(model, values, {}, beside, [])
+    unseen = {}
+    for feature, levels in problem.training_levels.items():
+        is_known = np.isin(values[feature], levels) | np.isnan(values[feature])
+        unseen[_unseen_in(table.columns[feature])] = ~is_known & (places < 0)
+    return _predicted(model, values, unseen, beside, [])
 
 
 def of_new_file(
@@ -44,8 +48,11 @@ def of_new_file(
     reading: Reading,
     report: Callable[[float], None] = lambda _: None,
 ) -> Predictions:
-    known = [model.problem.table.columns[feature] for feature in model.problem.inputs]
-    return _of_new_rows(model, read_for_model(source, reading, known, report))
+    problem = model.problem
+    found = read_for_model(
+        source, reading, problem.table, problem.inputs, problem.task.target, report
+    )
+    return _of_new_rows(model, found)
 
 
 def of_table(model: Model, table: Table) -> Predictions:
@@ -55,41 +62,63 @@ def of_table(model: Model, table: Table) -> Predictions:
 
 
 def _of_new_rows(model: Model, found: NewFile) -> Predictions:
-    problem, values, unseen = model.problem, {}, {}
+    problem, values, faults, far = model.problem, {}, dict(found.faults), {}
+    is_data = ~_any_of(faults.values(), len(found.inputs[0].values))
     for feature, new in zip(problem.inputs, found.inputs, strict=True):
         old = problem.table.columns[feature]
         values[feature], is_unseen = recoded(problem, feature, new)
-        if is_unseen.any():
+        if old.kind == "number":
+            far[f"far outside the training range of {old.name}"] = _is_far(problem, feature, new)
+        elif (is_unseen := is_unseen & is_data).any():
             example = quoted(new.text_of(new.values[is_unseen.argmax()]), 30)
             found.notes.append(
                 f"{quoted(old.name)} has a category not seen in training: {example}."
             )
-            unseen[f"unseen category in {old.name}"] = is_unseen
-    return _predicted(model, values, unseen, found.others, found.notes)
+            faults[_unseen_in(old)] = is_unseen
+    return _predicted(model, values, faults, found.others, found.notes, far)
+
+
+def _unseen_in(column: Column) -> str:
+    return f"unseen category in {column.name}"
+
+
+def _is_far(problem: Problem, feature: int, new: Column) -> Mask:
+    """True for values further outside the training range than that range is wide."""
+    training = problem.table.columns[feature].values[problem.rows[: problem.train.rows]]
+    low, high = np.fmin.reduce(training), np.fmax.reduce(training)
+    is_far: Mask = (new.values < 2 * low - high) | (new.values > 2 * high - low)
+    return is_far
+
+
+def _any_of(masks: Iterable[Mask], rows: int) -> Mask:
+    found: Mask = np.logical_or.reduce([np.zeros(rows, bool), *masks])
+    return found
 
 
 def _predicted(
     model: Model,
     inputs: Mapping[int, Vector],
-    unseen: Mapping[str, Mask],
+    known_faults: Mapping[str, Mask],
     beside: list[pl.Series],
     notes: list[str],
+    warnings: Mapping[str, Mask] | None = None,
 ) -> Predictions:
+    """Faults and warnings are a reason with its rows. A row with a fault gets no prediction."""
     problem, rows = model.problem, len(next(iter(inputs.values())))
     values, gaps = _completed(problem, inputs)
     scores = model.scores_of_new_rows(values)
     with np.errstate(all="ignore"):
         chances = model.probabilities(scores)
-    faults = {
-        **unseen,
-        **({} if problem.fills else {f"no value for {n}": at for n, at in gaps.items()}),
-    }
-    is_faulty = np.logical_or.reduce([np.zeros(rows, bool), *faults.values()])
+    faults, is_faulty = dict(known_faults), _any_of(known_faults.values(), rows)
+    if not problem.fills:
+        faults |= {f"no value for {name}": at & ~is_faulty for name, at in gaps.items()}
+        is_faulty = _any_of(faults.values(), rows)
     faults["values too large to score"] = ~np.isfinite(scores).all(axis=0) & ~is_faulty
     is_faulty |= faults["values too large to score"]
     remarks = faults | {
         f"filled in {n}": at & ~is_faulty for n, at in gaps.items() if problem.fills
     }
+    remarks |= {warning: at & ~is_faulty for warning, at in (warnings or {}).items()}
     remarks = {remark: at for remark, at in remarks.items() if at.any()}
 
     names, unscored = problem.classes.names, np.flatnonzero(is_faulty)

@@ -52,13 +52,22 @@ class DataReader:
         if kind != "number":
             require(np.isin(values[~np.isnan(values)], np.arange(len(levels))).all())
         if formula is not None:
-            formula = Formula(formula[0], tuple(map(count, formula[1])))
-            require(OPERATIONS[formula.operation][0].count("{}") == len(formula.sources))
+            operation, sources, constant = formula
+            constant = constant and (count(constant[0], 2), number(constant[1]))
+            formula = Formula(operation, tuple(map(count, sources)), constant or None)
+            operands = len(formula.sources) + bool(constant)
+            require(sources and OPERATIONS[operation][0].count("{}") == operands)
         as_written = None if written is None else among(self._columns, written)
         require(as_written is None or len(as_written.values) == len(values))
         name, unit, left_out = (text(saved[each]) for each in ("name", "unit", "left_out"))
         extent = extent and (number(extent[0]), number(extent[1]))
-        return Column(name, kind, values, levels, unit, left_out, formula, as_written, extent)
+        require(as_written is None or as_written.kind != "number")
+        return Column(
+            *(name, kind, values, levels, unit, left_out, formula, as_written, extent),
+            missing_codes={number(code): count(rows) for code, rows in saved["missing_codes"]},
+            replacements={text(old): number(new) for old, new in saved["replacements"].items()},
+            is_confirmed=of_type(bool, saved["is_confirmed"]),
+        )
 
     def _table(self, saved: Json) -> Table:
         columns = tuple(among(self._columns, n) for n in saved["columns"])
@@ -71,7 +80,9 @@ class DataReader:
         require(len({len(each) for each in (*splits.values(), *(c.values for c in columns))}) == 1)
         target, pair, width = saved["target"], saved["first_pair"], len(columns)
         for column in columns:
-            require(column.formula is None or max(column.formula.sources) < width)
+            require(column.formula is None or column.kind == "number")
+            for source in column.formula.sources if column.formula else ():
+                require(among(columns, source).kind == "number" and not columns[source].formula)
         return Table(
             name=text(saved["name"]),
             columns=columns,
@@ -81,6 +92,7 @@ class DataReader:
             is_edited=of_type(bool, saved["is_edited"]),
             is_canvas=of_type(bool, saved["is_canvas"]),
             file_name=text(saved["file_name"]),
+            file_width=count(saved["file_width"]),
         )
 
 
@@ -96,6 +108,10 @@ def problem_from(saved: Json, setup: Setup) -> Problem:
         )
         for each in saved["factors"]
     ]
+    columns = setup.table.columns
+    for factor in factors:
+        column = columns[factor.feature]
+        require(factor.level in ([None] if column.kind == "number" else range(len(column.levels))))
     terms = [Term(((factor, 1),)) for factor in factors]
     for each in saved["products"]:
         powers = tuple((among(factors, n), count(power, 7)) for n, power in each["powers"])
@@ -106,7 +122,12 @@ def problem_from(saved: Json, setup: Setup) -> Problem:
         and all(each.spread > 0 for group in (factors, terms) for each in group)
     )
     coding = Coding(Terms(terms), {count(n): number(value) for n, value in saved["fills"]})
-    problem = build_problem(setup.table, setup.trained_task, setup.settings, coding=coding)
+    for feature, fill in coding.fills.items():
+        require(columns[feature].kind == "number" or fill in range(len(columns[feature].levels)))
+    keep_unseen = of_type(bool, saved["keep_unseen"])
+    problem = build_problem(
+        setup.table, setup.trained_task, setup.settings, coding=coding, keep_unseen=keep_unseen
+    )
     require(problem.can_train and len(problem.terms.to_own_units))
     return problem
 
@@ -126,4 +147,9 @@ def _task(saved: Json, table: Table) -> Task:
         classes=None if kept is None else tuple(count(n, levels) for n in kept),
         positive=None if positive is None else count(positive, levels),
         cut=cut,
+        references=tuple(
+            (count(n, width), count(level, len(table.columns[n].levels)))
+            for n, level in saved["references"]
+        ),
+        drop_repeats=of_type(bool, saved["drop_repeats"]),
     )

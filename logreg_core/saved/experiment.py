@@ -11,7 +11,7 @@ from logreg_core.live.setup import Setup
 from logreg_core.live.takes import Take
 
 SUFFIX = ".logreg"
-FORMAT, VERSION = "logreg-lab experiment", 1
+FORMAT, VERSION = "logreg-lab experiment", 2
 MAX_BYTES, MAX_INDEX_BYTES = 4 * 10**9, 50 * 10**6
 INDEX = "experiment.json"
 

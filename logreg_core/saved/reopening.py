@@ -77,7 +77,23 @@ def open_experiment(path: Path, report: Callable[[float], None] = lambda _: None
                 f"{quoted(path.name)} was saved by a newer LogReg Lab, in format "
                 f"{index['version']}. This one reads up to format {VERSION}, so update it."
             )
+        if index["version"] == 1:
+            _upgrade_from_version_1(index)
         return _Reader(archive, index, report).experiment()
+
+
+def _upgrade_from_version_1(index: Json) -> None:
+    """Add what format 2 has, with the values under which format 1 keeps its results."""
+    for column in index["columns"]:
+        column |= {"missing_codes": [], "replacements": {}, "is_confirmed": False}
+        column["formula"] = column["formula"] and [*column["formula"], None]
+    for table in index["tables"]:
+        table["file_width"] = 0
+    for problem in index["problems"]:
+        problem["keep_unseen"] = True
+    kept = (each["take"] for each in (*index["pins"], *index["scenes"]))
+    for take in (index["take"], *kept, *index["shelved"]):
+        take["task"] |= {"references": [], "drop_repeats": False}
 
 
 class _Reader:

@@ -11,8 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logreg_core.data.edits import with_split_held
+from logreg_core.data.factors import Factor
 from logreg_core.data.problem import Problem
 from logreg_core.data.table import Column, Table
+from logreg_core.data.target import level_counts
 from logreg_core.data.task import Task
 from logreg_core.lessons import LessonScene, Outlook
 from logreg_core.live.setup import Setup
@@ -153,11 +155,12 @@ class _Writer:
         return {
             "name": table.name,
             "file_name": table.file_name,
-            "columns": [self._column(table.columns[n], at) for n in at],
+            "columns": [self._column(table.columns[n], at, table) for n in at],
             "target": None if table.target is None else at.get(table.target),
             "first_pair": [at[n] for n in pair] if pair and at.keys() >= set(pair) else None,
             "is_edited": table.is_edited,
             "is_canvas": table.is_canvas,
+            "file_width": table.file_width,
             "splits": [
                 {**key._asdict(), "target": at[key.target], "is_test": self._array(is_test)}
                 for key, is_test in held.held_splits.items()
@@ -165,7 +168,7 @@ class _Writer:
             ],
         }
 
-    def _column(self, column: Column, at: dict[int, int]) -> int:
+    def _column(self, column: Column, at: dict[int, int], table: Table) -> int:
         formula = column.formula
         sources = tuple(at[n] for n in formula.sources) if formula else ()
 
@@ -176,9 +179,12 @@ class _Writer:
                     for name in ("name", "kind", "unit", "left_out", "extent")
                 },
                 "values": self._array(column.values),
-                "levels": list(column.levels),
-                "formula": formula and [formula.operation, sources],
-                "as_written": column.as_written and self._column(column.as_written, at),
+                "levels": _saved_levels(column, table),
+                "missing_codes": list(column.missing_codes.items()),
+                "replacements": dict(column.replacements),
+                "is_confirmed": column.is_confirmed,
+                "formula": formula and [formula.operation, sources, formula.constant],
+                "as_written": column.as_written and self._column(column.as_written, at, table),
             }
 
         return self._listed("columns", (column, sources), describe)
@@ -187,8 +193,18 @@ class _Writer:
         at = self._kept[setup.table]
         factors = [term.powers[0][0] for term in problem.terms if term.is_linear]
         place = {factor: n for n, factor in enumerate(factors)}
+        columns = problem.table.columns
+        levels = {n: _saved_levels(columns[n], problem.table) for n in problem.task.features}
+
+        def describe(factor: Factor) -> Json:
+            name, n = factor.name, factor.feature
+            if factor.level is not None:
+                name = f"{columns[n].name} = {levels[n][factor.level]}"
+            return {**vars(factor), "name": name, "feature": at[n]}
+
         return {
-            "factors": [{**vars(factor), "feature": at[factor.feature]} for factor in factors],
+            "factors": [describe(factor) for factor in factors],
+            "keep_unseen": problem.has_unseen_levels,
             "products": [
                 {**vars(term), "powers": [[place[factor], power] for factor, power in term.powers]}
                 for term in problem.terms
@@ -231,4 +247,17 @@ class _Writer:
 
 
 def _task(task: Task, at: dict[int, int]) -> Json:
-    return {**vars(task), "target": at[task.target], "features": [at[n] for n in task.features]}
+    return {
+        **vars(task),
+        "target": at[task.target],
+        "features": [at[n] for n in task.features],
+        "references": [[at[n], level] for n, level in task.references if n in at],
+    }
+
+
+def _saved_levels(column: Column, table: Table) -> list[str]:
+    """A column's levels, with a placeholder for each whose rows have all been erased."""
+    if not table.is_edited or table.is_canvas or table.first_pair or not column.levels:
+        return list(column.levels)  # the labels of a built-in table are no one's secret
+    counts = level_counts(column)
+    return [name if counts[n] else f"(erased {n + 1})" for n, name in enumerate(column.levels)]

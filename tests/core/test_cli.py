@@ -92,5 +92,5 @@ def test_inspect_reports_each_column_and_takes_the_overrides(tmp_path, capsys):
 
 def test_a_terminal_is_never_sent_a_files_control_codes(tmp_path, capsys):
     path = write_csv(tmp_path / "t.csv", {"\x1b[2Jx": [1, 2, 3, 5], "y": list("abab")})
-    assert main(["inspect", str(path)]) == 0
+    assert main(["inspect", str(path), "--encoding", "utf-8"]) == 0
     assert "\ufffd[2Jx" in capsys.readouterr().out

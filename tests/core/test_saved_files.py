@@ -194,10 +194,10 @@ def index_of_version_1():
 
 def test_a_newer_an_oversized_and_a_pickled_file_are_each_refused_by_name(tmp_path, monkeypatch):
     path, pickled = tmp_path / "work.logreg", io.BytesIO()
-    with pytest.raises(InputError, match="newer LogReg Lab, in format 2"):
+    with pytest.raises(InputError, match="newer LogReg Lab, in format 3"):
         open_experiment(
             rewritten(
-                path, **{"experiment.json": json.dumps(index_of_version_1() | {"version": 2})}
+                path, **{"experiment.json": json.dumps(index_of_version_1() | {"version": 3})}
             )
         )
     np.save(pickled, np.array([print], object))

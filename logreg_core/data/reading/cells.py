@@ -2,12 +2,14 @@
 
 import math
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
 
 from logreg_core.arrays import Indices, Mask
+from logreg_core.data.labels import tidy
 from logreg_core.data.reading.layout import Layout, filled
 from logreg_core.data.source import Reading
 from logreg_core.messages import counted, listed, quoted
@@ -27,6 +29,9 @@ class Cells:
     lines: Indices  # where each row is in the file
     line_word: str = "line"
     decimal: str = "."  # of the columns that are numbers already
+    missing_text: str = ""  # what the gaps in those columns held
+    # In a file to score, why some rows are no rows of data.
+    faults: Mapping[str, Mask] = field(default_factory=dict)
 
     def where(self, rows: Indices, most: int = 5) -> str:
         """ "line 4", or "lines 4, 9 and 12"."""
@@ -56,7 +61,15 @@ def data_rows(cells: Cells, reading: Reading, notes: list[str]) -> Cells:
             counts -= column.is_null().to_numpy()
     is_empty = counts == 0
     if reading.expected:
-        return cells.without(np.arange(len(counts)) > np.flatnonzero(counts).max(initial=-1))
+        rows = np.flatnonzero(counts).max(initial=-1) + 1
+        cells, counts = cells.without(np.arange(len(counts)) >= rows), counts[:rows]
+        is_total = _totals_to_leave_unscored(cells, counts, reading)
+        faults = {
+            "empty line": counts == 0,
+            "repeats the header": (is_header := _repeated_headers(cells)),
+            "a remark or a total": is_total & ~is_header,
+        }
+        return replace(cells, faults=faults)
     if (inside := np.flatnonzero(is_empty[: np.flatnonzero(counts).max(initial=0)])).size:
         notes.append(f"Skipped {counted(len(inside), 'empty row')}: {cells.where(inside)}.")
 
@@ -93,6 +106,21 @@ def _remarks(cells: Cells, counts: Indices) -> Mask:
         is_word = first.str.contains(r"^[^#]*\p{L}{3}|^[-=_*`]{3}").fill_null(False).to_numpy()
         is_remark |= is_word & (counts == 1) & (body.filled > 1)
     return np.asarray(is_remark)
+
+
+def _totals_to_leave_unscored(cells: Cells, counts: Indices, reading: Reading) -> Mask:
+    """Remarks and totals in a file to score. A whole row is data, unless it sums those above."""
+    first, found = cells.frame.to_series(0), _footer(cells, counts)
+    for row in np.flatnonzero(found & (counts == cells.frame.width)).tolist():
+        found[row] = _sums_those_above(cells.frame, row)
+    if reading.expected.get(tidy(cells.layout.names[0]).casefold()) == "category":
+        found &= counts > 1  # a lone word there is a level, in a row with gaps
+    else:
+        found |= _remarks(cells, counts)
+    if first.dtype == pl.String:
+        is_total = first.str.contains(r"(?i)^(grand |sub-?)?totals?\W*$").fill_null(False)
+        found |= is_total.to_numpy() & (counts < max(cells.frame.width, 2))
+    return found
 
 
 def _footer(cells: Cells, counts: Indices) -> Mask:

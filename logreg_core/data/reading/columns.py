@@ -8,12 +8,12 @@ import numpy as np
 import polars as pl
 
 from logreg_core.arrays import Vector
-from logreg_core.data.labels import merge_spellings
+from logreg_core.data.labels import in_level_order, merge_spellings
 from logreg_core.data.limits import MAX_TERMS
 from logreg_core.data.reading.cells import Cells
 from logreg_core.data.reading.decimals import decimal_mark
 from logreg_core.data.reading.numbers import Undressed, marks_in, parse, undress
-from logreg_core.data.reading.spellings import DATE, MISSING, NO_NUMBER
+from logreg_core.data.reading.spellings import CENSORED, DATE, LEADING_ZERO, MISSING, NO_NUMBER
 from logreg_core.data.roles import DATES
 from logreg_core.data.source import Findings, Kind, Reading
 from logreg_core.data.table import Column
@@ -21,6 +21,7 @@ from logreg_core.messages import counted, listed, quoted
 
 _GLANCE = 2000
 _FEW_NUMBERS = 12
+_MOST_MISSING_TEXTS = 10
 
 
 class _Texts(Sequence[str]):
@@ -59,7 +60,7 @@ def typed_columns(
                 if np.any(np.abs(np.modf(each.head(_GLANCE).to_numpy())[0]) > 0)
                 else set()
             )
-        elif kinds.get(n) == "number" or _may_be_numbers(each):
+        elif kinds.get(n) == "number" or (_may_be_numbers(each) and not _are_codes(each)):
             undressed[n] = undress(each)
             marks[n] = marks_in(undressed[n].digits)
     in_file = set[str]().union(*marks.values())
@@ -71,7 +72,8 @@ def typed_columns(
         if each.dtype != pl.String:
             numbers = each.to_numpy()
             if not np.isinf(numbers).any():
-                columns.append(Column(name, "number", numbers))
+                texts = {cells.missing_text: each.null_count()} if each.has_nulls() else {}
+                columns.append(Column(name, "number", numbers, missing_texts=texts))
                 continue
             each = each.cast(pl.String).str.replace(".", cells.decimal, literal=True)
             undressed[n], marks[n] = undress(each), {cells.decimal}
@@ -86,8 +88,13 @@ def typed_columns(
                 decimal is None and len(marks[n]) == 2
             ):  # typed by hand, now one way and now the other
                 values = values.fill_null(parse(digits, ","))
+            used = {text: float(value) for text, value in reading.replace.items() if text in each}
+            for text, value in used.items():
+                values = values.set(each.eq_missing(text), value)
             column = _numbers(name, each, values, undressed[n].units, kinds.get(n), cells, notes)
-        columns.append(column or _labels(name, each, findings.notes, reading.labels_as_typed))
+            column = column and replace(column, replacements=used)
+        as_typed, keep_na = reading.labels_as_typed, name in reading.keep_na
+        columns.append(column or _labels(name, each, findings.notes, as_typed, keep_na))
     return columns
 
 
@@ -97,8 +104,20 @@ def _may_be_numbers(cells: pl.Series) -> bool:
     present = glance.filter(~glance.str.to_lowercase().is_in(NO_NUMBER))
     if 2 * present.str.contains(r"\d").sum() < len(present):
         return False
-    digits = undress(present).digits
+    digits = undress(present.str.strip_chars_start("<>=≤≥ ")).digits
     return 2 * parse(digits, ".").fill_null(parse(digits, ",")).count() >= len(present)
+
+
+def _are_codes(cells: pl.Series) -> bool:
+    """Whether a column is whole numbers, with leading zeros that are no slip of one hand."""
+    zeros = cells.filter(cells.str.starts_with("0")).str.contains(f"^{LEADING_ZERO.pattern}$").sum()
+    if not zeros:
+        return False
+    present = cells.filter(~cells.str.to_lowercase().is_in(NO_NUMBER))
+    is_fixed_width = present.str.len_bytes().n_unique() == 1
+    return present.str.contains(r"^[0-9]+$").all() and (
+        is_fixed_width or zeros > 0.1 * len(present)
+    )
 
 
 def _numbers(
@@ -117,11 +136,17 @@ def _numbers(
     strays = gaps[
         ~texts.gather(gaps).str.to_lowercase().is_in(NO_NUMBER).fill_null(True).to_numpy()
     ]
-    column = Column(name, "number", values, unit=_unit(name, values, units, notes))
+    unit, counts = _unit(name, values, units, notes), _commonest(texts.gather(gaps))
+    column = Column(name, "number", values, unit=unit, missing_texts=counts)
+    present = len(values) - len(gaps) + len(strays)
+    if len(strays) and (column.few_values is None or column.few_values > _FEW_NUMBERS):
+        # Among measurements, <2.5 is no stray word. A check tells of it.
+        censored = [text for text in counts if CENSORED.fullmatch(text)]
+        strays = strays[~texts.gather(strays).is_in(censored).to_numpy()]
     if not len(strays):
         return column
 
-    words, present = texts.gather(strays), len(values) - len(gaps) + len(strays)
+    words = texts.gather(strays)
     if column.few_values and column.few_values <= min(_FEW_NUMBERS, present / 3):
         # In 0, 1, 2, 3+ the word is one of the levels. A stray does not come back often.
         most = 1 if present < 20 else max(2, 0.02 * present)
@@ -134,11 +159,15 @@ def _numbers(
         for word, row in zip(words.head(3), strays, strict=False)
     ]
     places += [f"{len(strays) - 3:,} more"] * (len(strays) > 3)
-    unless = ", unless the column is the class" if column.few_values else ""
     notes.append(
-        f"{quoted(name)} holds numbers, but also {listed(places)}. That counts as missing{unless}."
+        f"{quoted(name)} holds numbers, but also {listed(places)}. That counts as missing."
     )
     return replace(column, as_written=_labels(name, texts, []) if column.few_values else None)
+
+
+def _commonest(texts: pl.Series) -> dict[str, int]:
+    tally = texts.drop_nulls().alias("text").value_counts()
+    return dict(tally.sort("count", "text", descending=True).head(_MOST_MISSING_TEXTS).iter_rows())
 
 
 def _unit(name: str, values: Vector, units: pl.Series, notes: list[str]) -> str:
@@ -157,20 +186,24 @@ def _unit(name: str, values: Vector, units: pl.Series, notes: list[str]) -> str:
     return str(found[0]) if len(found) == 1 else ""
 
 
-def _labels(name: str, texts: pl.Series, notes: list[str], as_typed: bool = False) -> Column:
-    tally = texts.drop_nulls().alias("text").value_counts()
-    tally = tally.filter(
-        ~pl.col("text").str.to_lowercase().is_in([""] if as_typed else MISSING)
-    ).sort("text")
+def _labels(
+    name: str, texts: pl.Series, notes: list[str], as_typed: bool = False, keep_na: bool = False
+) -> Column:
+    tally = texts.drop_nulls().alias("text").value_counts().sort("text")
+    missing = {""} if as_typed else MISSING - {"na"} if keep_na else MISSING
+    is_missing = tally["text"].str.to_lowercase().is_in(missing)
+    gaps, tally = dict(tally.filter(is_missing).iter_rows()), tally.filter(~is_missing)
     spellings = tally["text"]
     levels: Sequence[str]
-    if len(spellings) > MAX_TERMS or as_typed:
+    if len(spellings) > MAX_TERMS:
         levels, positions = _Texts(spellings), np.arange(len(spellings), dtype=float)
+    elif as_typed:
+        levels = in_level_order(spellings.to_list(), name)
+        positions = np.array([levels.index(each) for each in spellings], float)
     else:
-        levels, positions = merge_spellings(spellings.to_list(), tally["count"].to_list())
+        levels, positions = merge_spellings(spellings.to_list(), tally["count"].to_list(), name)
     values = texts.replace_strict(spellings, positions, default=None, return_dtype=pl.Float64)
-    column = Column(name, "category", values.to_numpy(), levels)
-
+    column = Column(name, "category", values.to_numpy(), levels, missing_texts=gaps)
     if spellings.head(_GLANCE).str.contains(DATE).sum() > 0.7 * min(len(spellings), _GLANCE):
         return replace(column, kind="text", left_out=DATES)
     if merged := len(spellings) - len(levels):

@@ -75,13 +75,17 @@ def _without_ragged_lines(
     cells: Cells, counts: Indices, reading: Reading, findings: Findings
 ) -> Cells:
     width = cells.frame.width
-    is_bad = counts != width
+    is_bad = np.logical_and.reduce([counts != width, *(~at for at in cells.faults.values())])
     if findings.separator != SPACES:
         # Some programs leave off the empty cells at the end of a line. That is believable only
         # in columns that are often empty; elsewhere, a cell may be missing from the middle.
         empty = np.array(cells.frame.null_count().row(0))
         often = np.logical_and.accumulate(empty[::-1] >= max(2, 0.05 * len(counts)))
         padded = (counts < width) & (counts >= width - often.sum())
+        if reading.expected:  # a value that the model needs is never made up for a short line
+            names = (tidy(name).casefold() for name in cells.layout.names)
+            needed = [n for n, name in enumerate(names) if name in reading.expected or not name]
+            padded &= counts > max(needed, default=0)
         if padded.any() and empty[-1] < len(counts):
             where = cells.where(np.flatnonzero(padded))
             findings.notes.append(f"The last cells are taken as missing in {where}.")
@@ -91,7 +95,8 @@ def _without_ragged_lines(
     if reading.expected:  # which cell is which is unknown, so they become rows of gaps
         findings.notes.append(f"There are not {width} cells in {cells.where(bad)}.")
         emptied = (each.scatter(bad, None) for each in cells.frame.clone())
-        return replace(cells, frame=pl.DataFrame(list(emptied)))
+        faults = {**cells.faults, f"the line does not have {width} cells": is_bad}
+        return replace(cells, frame=pl.DataFrame(list(emptied)), faults=faults)
     if reading.skip_bad_lines:
         findings.notes.append(f"Skipped {cells.where(bad)}, which did not have {width} cells.")
         return cells.without(is_bad)

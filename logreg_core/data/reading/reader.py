@@ -1,8 +1,10 @@
 """A file, or pasted text, as a Table with default roles."""
 
+import math
 import stat
 from collections.abc import Callable
 from dataclasses import replace
+from numbers import Real
 from pathlib import Path
 
 from logreg_core.data.labels import tidy
@@ -27,11 +29,19 @@ def read_table(
 ) -> Table:
     cells, names = read_cells(source, reading, findings, report)
     kinds = {find_column(names, column): kind for column, kind in reading.kinds.items()}
+    reading = replace(reading, keep_na=[names[find_column(names, n)] for n in reading.keep_na])
     columns = typed_columns(
         cells, names, kinds, reading, findings, lambda done: report(0.7 + 0.25 * done)
     )
     file_name = source.name if isinstance(source, Path) else ""
-    table = Table(name_of(source), tuple(columns), None, tuple(findings.notes), file_name=file_name)
+    table = Table(
+        name_of(source),
+        tuple(columns),
+        None,
+        tuple(findings.notes),
+        file_name=file_name,
+        file_width=len(columns),
+    )
     return with_default_roles(table, named=[bool(each) for each in cells.layout.names])
 
 
@@ -54,6 +64,10 @@ def read_cells(
 
 
 def _check(reading: Reading) -> None:
+    if isinstance(reading.keep_na, str | int):
+        raise InputError("keep_na takes a list of columns.")
+    if not all(isinstance(each, Real) and math.isfinite(each) for each in reading.replace.values()):
+        raise InputError("A text can only be replaced by a number.")
     mark = reading.separator
     if mark is not None and (len(mark) != 1 or not mark.isascii() or mark in '"\r\n\0'):
         raise InputError(

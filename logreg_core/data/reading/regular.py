@@ -13,7 +13,7 @@ from logreg_core.data.labels import tidy
 from logreg_core.data.reading.cells import Cells, stripped
 from logreg_core.data.reading.layout import Layout
 from logreg_core.data.reading.numbers import marks_in
-from logreg_core.data.reading.spellings import PLAIN_NUMBER
+from logreg_core.data.reading.spellings import LEADING_ZERO, PLAIN_NUMBER
 from logreg_core.data.reading.text import Record, lines_of
 from logreg_core.data.source import SPACES, Reading
 
@@ -43,9 +43,11 @@ def parsed_by_polars(
     if reading.expected:  # the other columns are handed back as they were written
         kinds = (reading.expected.get(tidy(name).casefold()) for name in layout.names)
         numbers &= {n for n, kind in enumerate(kinds) if kind == "number"}
-    # Each spelling slows Polars down, and one that turns up later only takes the slower way.
-    gaps = sorted({"NA"} | {cell for row in rows for cell in row if cell in _PLAIN_MISSING})
-    for typed in dict.fromkeys([numbers, frozenset[int]()]):
+    # One that turns up later only takes the slower way.
+    gaps = [cell for row in rows for n in numbers if (cell := row[n]) in _PLAIN_MISSING]
+    gap = max(_PLAIN_MISSING, key=gaps.count)
+    codes = _possible_codes(rows, numbers) if not reading.expected else frozenset()
+    for typed in dict.fromkeys([numbers - codes, frozenset[int]()]):
         try:
             frame = pl.read_csv(
                 utf8,
@@ -53,7 +55,7 @@ def parsed_by_polars(
                 has_header=False,
                 skip_lines=layout.first_line - 1,
                 schema={str(n): pl.Float64 if n in typed else pl.String for n in range(width)},
-                null_values=gaps if typed and not reading.expected else None,
+                null_values={str(n): gap for n in typed} or None,
                 decimal_comma=bool(typed) and decimal == ",",
             )
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
@@ -62,7 +64,9 @@ def parsed_by_polars(
         if not _accounts_for(frame, utf8, separator, start, end):
             return None
         lines = layout.first_line + np.arange(len(frame))
-        return Cells(layout, stripped(frame), lines, decimal=decimal or ".")
+        frame = frame.with_columns(_numbers_unless_codes(frame.to_series(n)) for n in codes)
+        said = gap if gaps else ""
+        return Cells(layout, stripped(frame), lines, decimal=decimal or ".", missing_text=said)
     return None
 
 
@@ -87,10 +91,28 @@ def _plain_number_columns(rows: list[list[str]], decimal: str | None) -> frozens
 
     def is_plain(cell: str) -> bool:
         number = cell.replace(",", ".") if decimal == "," else cell
+        if LEADING_ZERO.fullmatch(cell):
+            return False
         return bool(PLAIN_NUMBER.fullmatch(number)) or not cell or cell in _PLAIN_MISSING
 
     columns = enumerate(zip(*rows, strict=True))
     return frozenset(n for n, cells in columns if all(map(is_plain, cells)))
+
+
+def _possible_codes(rows: list[list[str]], columns: frozenset[int]) -> frozenset[int]:
+    """The columns of digits all of one width, which may have leading zeros further down."""
+
+    def is_fixed_width(n: int) -> bool:
+        first = rows[0][n]
+        return len(first) > 2 and all(len(r[n]) == len(first) and r[n].isdigit() for r in rows)
+
+    return frozenset(filter(is_fixed_width, columns))
+
+
+def _numbers_unless_codes(texts: pl.Series) -> pl.Series:
+    wholes = texts.cast(pl.Int64, strict=False)
+    is_plain = wholes.null_count() == texts.null_count() and not texts.str.starts_with("0").any()
+    return wholes.cast(pl.Float64) if is_plain else texts
 
 
 def _accounts_for(frame: pl.DataFrame, utf8: bytes, separator: str, start: int, end: int) -> bool:

@@ -20,6 +20,9 @@ DATE = (
 )
 
 PLAIN_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
+LEADING_ZERO = re.compile(r"0[0-9]+")
+# Beyond the limit of what could be measured, as in <2.5.
+CENSORED = re.compile(r"([<>]=?|[≤≥])\s*(-?[0-9]*[.,]?[0-9]+)\s*[^0-9]{0,8}")
 _VALUE = re.compile(
     rf"\W*({CURRENCY})?\W*\d[\d\W]*([eE][+-]?\d+|T[\d\W]+Z?|(?<=\s)\w{{1,4}}|°\w)?\W*"
 )

@@ -1,0 +1,320 @@
+"""The checks that run on every table and task, for the window, the commands and Python alike.
+
+A check has one of three outcomes. Where the data has several readings that give different answers,
+it is a question, and nothing is fitted until that is answered. Where the data looks suspect, it is
+a warning. Where there is one sensible reading, that is taken, and a note offers the way back.
+"""
+
+import shlex
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from logreg_core.arrays import Indices
+from logreg_core.data.classes import Classes, classes_and_labels
+from logreg_core.data.counts import frequency_column, successes_and_trials
+from logreg_core.data.labels import is_number
+from logreg_core.data.leaks import find_leaks
+from logreg_core.data.limits import MAX_CLASSES
+from logreg_core.data.missing_codes import suspected_code
+from logreg_core.data.reading.spellings import CENSORED, LEADING_ZERO
+from logreg_core.data.repeats import count_heavy_repeats
+from logreg_core.data.table import Column, Table
+from logreg_core.data.target import class_candidates, class_counts_described, stray_classes
+from logreg_core.data.task import Task, task_from_names
+from logreg_core.messages import InputError, counted, listed, quoted, short_number
+
+Outcome = Literal["question", "warning", "note"]
+
+_MOST_CATEGORY_VALUES = 6
+_MOST_REMEDIES = 4
+_MOST_OF_A_KIND = 5
+_MOST_CANDIDATES = 6
+
+
+@dataclass(frozen=True)
+class DataRemedy:
+    """A change that answers a check: to how the table is read, to the task, or to both."""
+
+    label: str
+    option: str  # as typed on the command line
+    reading: Mapping[str, Any] = field(default_factory=dict)  # fields of `Reading`
+    task: Mapping[str, Any] = field(default_factory=dict)  # fields of `Task`
+
+
+@dataclass(frozen=True)
+class Check:
+    """One finding about the data: its kind, its columns, a sentence and its remedies."""
+
+    kind: str
+    outcome: Outcome
+    columns: tuple[str, ...]
+    sentence: str
+    remedies: tuple[DataRemedy, ...] = ()
+
+    @property
+    def message(self) -> str:
+        """The sentence, followed by each remedy with its command-line option."""
+        ways = (f"{remedy.label}: {remedy.option}" for remedy in self.remedies)
+        return " ".join([self.sentence, "; ".join(ways)]).strip()
+
+
+class Question(InputError):
+    """The table cannot be fitted until the user has answered a check."""
+
+    def __init__(self, check: Check, table: Table) -> None:
+        super().__init__(check.message)
+        self.check, self.table = check, table
+
+    def __reduce__(self) -> tuple[type[InputError], tuple[str]]:
+        return InputError, (str(self),)  # another process gets the message without the table
+
+
+def run_checks(table: Table, task: Task | None) -> tuple[Check, ...]:
+    """Every finding, most pressing first. With no task, those that need no class column."""
+    target = table.target if task is None else task.target
+    features = (
+        table.usable_features(-1 if target is None else target) if task is None else task.features
+    )
+    in_use = dict.fromkeys(n for each in features for n in table.sources_of(each))
+    columns = [table.columns[n] for n in (*in_use, *([] if target is None else [target]))]
+    found = list(_questions(table, target))[:1]
+    if task is not None and not (table.is_canvas or table.is_generated):
+        classes, labels = classes_and_labels(table, task)
+        found += _leaks(table, task, classes, labels)
+        found += _repeated_rows(table, task, labels)
+        found += _stray_classes(classes)
+    for check in (_missing_codes, _suspected_code, _censored_values, _leading_zeros):
+        found += [each for column in columns for each in check(column)][:_MOST_OF_A_KIND]
+    found += _na_labels(table, columns)
+    found += _few_whole_values([table.columns[n] for n in in_use if n in features])
+    return tuple(found)
+
+
+def table_checks(table: Table) -> tuple[Check, ...]:
+    """The findings for a table with its default class column and features."""
+    can_be_fitted = table.target is not None and (table.columns[table.target].few_values or 0) > 1
+    return run_checks(table, task_from_names(table) if can_be_fitted else None)
+
+
+def ask_first(table: Table, target: int | None, features: Iterable[int] = ()) -> int:
+    """Return `target`, or raise the table's first `Question`. `features` were chosen by name."""
+    named = {table.columns[n].name for n in features}
+    for check in _questions(table, target):
+        if check.kind != "counts" or check.columns[-1] not in named:
+            raise Question(check, table)
+    assert target is not None
+    return target
+
+
+def _option(flag: str, value: str) -> str:
+    return f"--{flag} {shlex.quote(value)}"
+
+
+def _columns_option(flag: str, names: Iterable[str]) -> str:
+    cells = ('"' + name.replace('"', '""') + '"' if "," in name else name for name in names)
+    return _option(flag, ",".join(cells))
+
+
+def _questions(table: Table, target: int | None) -> Iterator[Check]:
+    yield from _counts(table, target)
+    if target is None:
+        yield _class_column(table)
+
+
+def _class_column(table: Table) -> Check:
+    candidates = [table.columns[n] for n in class_candidates(table)]
+    if not candidates:
+        sentence = (
+            f"No column of {quoted(table.name)} looks like a class, with 2 to {MAX_CLASSES} values."
+        )
+        cut = DataRemedy("Cut a number column in two", "--target COLUMN --cut VALUE")
+        return Check("class_column", "question", (), sentence, (cut,))
+    remedies = tuple(
+        DataRemedy(
+            f"{quoted(column.name, 40)} ({class_counts_described(column, 3)})",
+            _option("target", column.name),
+            {"roles": {column.name: "target"}},
+        )
+        for column in candidates[:_MOST_CANDIDATES]
+    )
+    sentence = f"Which column of {quoted(table.name)} is the class to predict?"
+    if len(candidates) > _MOST_CANDIDATES:
+        sentence += f" These are the likeliest of {len(candidates):,}."
+    return Check("class_column", "question", tuple(c.name for c in candidates), sentence, remedies)
+
+
+def _counts(table: Table, target: int | None) -> Iterator[Check]:
+    columns = table.columns
+    if (n := frequency_column(columns)) is not None:
+        names: tuple[str, ...] = (columns[n].name,)
+        cases = f"{np.nansum(columns[n].values):,.0f} cases in {counted(table.rows, 'row')}"
+        what = f"{quoted(names[0])} looks like a count of cases ({cases})"
+    elif (pair := successes_and_trials(columns)) and target in (None, *pair):
+        names = tuple(columns[n].name for n in pair)
+        what = f"{listed(map(quoted, names))} look like counts of successes and trials in groups"
+    else:
+        return
+    sentence = (
+        f"{what}. Fitting each row as one case would give wrong odds ratios, so give a table with "
+        "one row for each case."
+    )
+    keep = DataRemedy(
+        "Each row is one case",
+        _columns_option("keep", names[-1:]),
+        {"roles": {names[-1]: "feature"}},
+    )
+    yield Check("counts", "question", names, sentence, (keep,))
+
+
+def _leaks(table: Table, task: Task, classes: Classes, labels: Indices) -> Iterator[Check]:
+    if not (leaks := find_leaks(table, task.features, labels)):
+        return
+    best, names = leaks[0], tuple(table.columns[leak.feature].name for leak in leaks)
+    rest = classes.titles[0] if len(classes.names) == 2 else "the other classes"
+    rows = f"{best.rows - best.errors:,} of {best.rows:,}" if best.errors else f"all {best.rows:,}"
+    positive = classes.titles[best.label]
+    sentence = f"{quoted(names[0])} alone separates {positive} from {rest} in {rows} rows"
+    if len(names) > 1:
+        sentence += f", and much the same holds for {listed(map(quoted, names[1:]), 3)}"
+    sentence += (
+        ". That is fine for something measured beforehand, but a leak if it is derived from the "
+        "class or recorded after it."
+    )
+    leave_out = DataRemedy(
+        f"Leave out {listed((quoted(name, 24) for name in names), 2)}",
+        _columns_option("ignore", names),
+        {"roles": dict.fromkeys(names, "ignored")},
+    )
+    has_others = len(leaks) < len(task.features)
+    yield Check("leak", "warning", names, sentence, (leave_out,) if has_others else ())
+
+
+def _repeated_rows(table: Table, task: Task, labels: Indices) -> Iterator[Check]:
+    if task.drop_repeats:
+        keep = DataRemedy("Keep every row", "omit --drop-repeats", task={"drop_repeats": False})
+        yield Check("repeated_rows", "note", (), "Only the first of equal rows is used.", (keep,))
+    elif repeats := count_heavy_repeats(task.row_columns(table), labels):
+        sentence = (
+            f"{repeats:,} of {table.rows:,} rows are repeats of an earlier row. Copies on both "
+            "sides of the split inflate the test accuracy, and all copies shrink the p-values."
+        )
+        drop = DataRemedy("Keep one of each", "--drop-repeats", task={"drop_repeats": True})
+        yield Check("repeated_rows", "warning", (), sentence, (drop,))
+
+
+def _stray_classes(classes: Classes) -> Iterator[Check]:
+    column = classes.column
+    strays = [level for level in stray_classes(column, classes.counts) if level not in classes.kept]
+    if strays:
+        rows = counted(sum(classes.counts[level] for level in strays), "row")
+        labels = listed((quoted(column.levels[level], 30) for level in strays), 3, "or")
+        sentence = f"Left out {rows} where {quoted(column.name)} is {labels}, as a stray label."
+        keep = DataRemedy(
+            "Keep it as a class", _columns_option("classes", column.levels), task={"classes": None}
+        )
+        yield Check("stray_label", "note", (column.name,), sentence, (keep,))
+
+
+def _missing_codes(column: Column) -> Iterator[Check]:
+    if found := {code: count for code, count in column.missing_codes.items() if count}:
+        codes = listed((f"{short_number(c)} in {counted(n, 'row')}" for c, n in found.items()))
+        sentence = f"In {quoted(column.name)}, {codes} is read as a code for a missing value."
+        keep = DataRemedy("Keep it as a value", "--missing-codes none", {"missing_codes": ()})
+        yield Check("missing_code", "note", (column.name,), sentence, (keep,))
+
+
+def _suspected_code(column: Column) -> Iterator[Check]:
+    if not column.is_confirmed and (code := suspected_code(column)) is not None:
+        text, rows = short_number(code), counted(int(np.sum(column.values == code)), "row")
+        sentence = (
+            f"In {quoted(column.name)}, {text} in {rows} stands apart from the other values. "
+            "It is used as a number, but may be a code."
+        )
+        drop = DataRemedy(
+            f"Read {text} as missing in every column",
+            _option("missing-codes", text),
+            {"missing_codes": (code,)},
+        )
+        yield Check("extreme_value", "warning", (column.name,), sentence, (drop,))
+
+
+def _censored_values(column: Column) -> Iterator[Check]:
+    for text, count in column.missing_texts.items():
+        if match := CENSORED.fullmatch(text):
+            limit, is_low = float(match[2].replace(",", ".")), match[1][0] in "<≤"
+            value = limit / 2 if is_low and limit > 0 else limit
+            sentence = (
+                f"{quoted(column.name)} is {quoted(text)} in {counted(count, 'row')}. These are "
+                f"its {'lowest' if is_low else 'highest'} values, and they count as missing until "
+                "a number takes their place."
+            )
+            use = DataRemedy(
+                f"Use {short_number(value)}" + (", half the limit" if value != limit else ""),
+                _option("replace", f"{text}={short_number(value)}"),
+                {"replace": {text: value}},
+            )
+            yield Check("censored_values", "warning", (column.name,), sentence, (use,))
+
+
+def _leading_zeros(column: Column) -> Iterator[Check]:
+    if column.kind != "category" or column.is_confirmed or not column.few_values:
+        return
+    codes = [level for level in column.levels if LEADING_ZERO.fullmatch(level)]
+    if codes and all(map(is_number, column.levels)):
+        sentence = (
+            f"{quoted(column.name)} has leading zeros, as in {quoted(codes[0])}, so it is read as "
+            "a category of codes."
+        )
+        numbers = DataRemedy(
+            "Read it as numbers",
+            _columns_option("numeric", [column.name]),
+            {"kinds": {column.name: "number"}},
+        )
+        yield Check("codes", "note", (column.name,), sentence, (numbers,))
+
+
+def _na_labels(table: Table, columns: list[Column]) -> Iterator[Check]:
+    # A file that writes NA among its numbers means "missing" by it, except among such as EU.
+    is_usual = any(c.kind == "number" and "NA" in c.missing_texts for c in table.columns)
+    for column in columns:
+        count = column.missing_texts.get("NA", 0) if column.kind == "category" else 0
+        if count and (not is_usual or all(level.isupper() for level in column.levels)):
+            sentence = (
+                f'{quoted(column.name)} holds "NA" in {counted(count, "row")}, which is read as '
+                "missing but could be a label."
+            )
+            keep = DataRemedy(
+                "Keep NA as a label",
+                _columns_option("keep-na", [column.name]),
+                {"keep_na": (column.name,)},
+            )
+            yield Check("na_label", "warning", (column.name,), sentence, (keep,))
+
+
+def _few_whole_values(features: list[Column]) -> Iterator[Check]:
+    names = tuple(
+        column.name
+        for column in features
+        if column.kind == "number"
+        and not column.is_confirmed
+        and column.is_whole
+        and 3 <= (column.few_values or 0) <= min(_MOST_CATEGORY_VALUES, len(column.values) / 5)
+    )
+    if names:
+        verb, they = ("has", "it") if len(names) == 1 else ("have", "each")
+        sentence = (
+            f"{listed(map(quoted, names), _MOST_REMEDIES)} {verb} only a few whole values, and "
+            f"{they} gets one slope. Numbers that are codes should be a category."
+        )
+        remedies = tuple(
+            DataRemedy(
+                f"Make {quoted(name, 24)} a category",
+                _columns_option("categorical", [name]),
+                {"kinds": {name: "category"}},
+            )
+            for name in names[:_MOST_REMEDIES]
+        )
+        yield Check("few_values", "note", names, sentence, remedies)
