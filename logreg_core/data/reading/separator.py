@@ -11,7 +11,7 @@ from logreg_core.data.reading.text import Record, records_of, wide_gaps_in
 from logreg_core.data.source import SEPARATORS, SPACES
 from logreg_core.messages import InputError
 
-_NUMBER = re.compile(r"[+-]?(\d*[.,]?\d+|\d{1,3}([.,]\d{3})+([.,]\d+)?)([eE][+-]?\d+)?")
+_NUMBER = re.compile(r"[+-]?((\d*[.,])?\d+|\d{1,3}([.,]\d{3})+([.,]\d+)?)([eE][+-]?\d+)?")
 _TRIAL_RECORDS = 200
 _TRIAL_BYTES = 1_000_000
 

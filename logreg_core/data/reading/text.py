@@ -9,10 +9,14 @@ from typing import NamedTuple
 from logreg_core.data.source import SPACES
 from logreg_core.messages import InputError
 
+_MAX_CELL_LENGTH = 10_000_000  # bounds how far an unclosed quote is followed
 _SAMPLE_RECORDS = 1000
 _SAMPLE_CELLS = 60_000
 _WIDE_GAP = re.compile(r"\s{2,}|\t")
 _WORD_OR_QUOTE = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+)')
+
+# The csv module has one limit for the whole process, so it is only ever raised.
+csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL_LENGTH))
 
 
 class Record(NamedTuple):
@@ -84,6 +88,8 @@ def _separated(lines: Iterable[str], separator: str) -> Iterator[Record]:
             number += len(taken)
             taken.clear()
     except csv.Error:
+        limit = f"{_MAX_CELL_LENGTH:,} characters"
         if len(taken) == 1:
-            raise InputError(f"Line {number:,} has a cell that is too long for a table.") from None
-        raise InputError(f'Line {number:,} opens a quote (") that is not closed.') from None
+            raise InputError(f"Line {number:,} has a cell of more than {limit}.") from None
+        within = f" within {limit}" if sum(map(len, taken)) > _MAX_CELL_LENGTH else ""
+        raise InputError(f'Line {number:,} opens a quote (") that is not closed{within}.') from None
