@@ -11,22 +11,11 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 from app.layouts import column, holding, row
 from app.text import label
 from app.widgets import combo, described
+from logreg_core.data.encodings import ENCODINGS, LEGACY_ENCODINGS, decode_word
 from logreg_core.data.source import DECIMALS, NO_HEADER, SEPARATORS, Findings, Reading
+from logreg_core.messages import quoted
 
-_ENCODINGS = {
-    "utf_8": "UTF-8",
-    "utf_16": "UTF-16",
-    "cp1252": "Western (1252)",
-    "cp1250": "Central European (1250)",
-    "cp1251": "Cyrillic (1251)",
-    "cp1253": "Greek (1253)",
-    "cp1254": "Turkish (1254)",
-    "mac_roman": "Mac Roman",
-    "gb18030": "Chinese (GB 18030)",
-    "big5": "Chinese (Big5)",
-    "cp932": "Japanese (Shift JIS)",
-    "cp949": "Korean (949)",
-}
+_SCROLL_BAR_ROOM = 30
 _FIELDS = {
     "sheet": ("Sheet", "Which sheet of the workbook to read"),
     "encoding": (
@@ -72,7 +61,7 @@ class ReadingForm(QWidget):
         lines = range(1, 1 + len(found.first_lines))
         choices: dict[str, Mapping[Any, str]] = {
             "sheet": {name: name for name in found.sheets},
-            "encoding": _ENCODINGS,
+            "encoding": _encoding_titles(found.sample_word),
             "separator": SEPARATORS,
             "decimal": DECIMALS,
             "header_row": {NO_HEADER: "none"} | {n: f"line {n}" for n in lines},
@@ -88,6 +77,7 @@ class ReadingForm(QWidget):
             }.items():
                 box.addItem(str(text), value)
             box.setCurrentIndex(0 if asked is None else box.findData(asked))
+            box.view().setMinimumWidth(box.view().sizeHintForColumn(0) + _SCROLL_BAR_ROOM)
         is_text = not found.sheets
         self._fields["sheet"].setVisible(not is_text)
         self._fields["encoding"].setVisible(is_text and not is_pasted)
@@ -110,3 +100,11 @@ class ReadingForm(QWidget):
         if name in ("sheet", "separator"):  # these make other columns
             reading = replace(reading, kinds={}, roles={})
         self.changed.emit(reading)
+
+
+def _encoding_titles(word: bytes) -> dict[str, str]:
+    """Each encoding's title, with the sample word as that encoding reads it."""
+    previewed = ["utf-8", *LEGACY_ENCODINGS] if word else []
+    return ENCODINGS | {
+        name: f"{ENCODINGS[name]}: {quoted(decode_word(word, name), 20)}" for name in previewed
+    }

@@ -4,7 +4,18 @@ import os
 import subprocess
 import sys
 
-ALL = "steps", "exact", "calls", "reading", "commands", "launch", "frames", "gestures", "big_window"
+ALL = (
+    "steps",
+    "exact",
+    "calls",
+    "reading",
+    "encodings",
+    "commands",
+    "launch",
+    "frames",
+    "gestures",
+    "big_window",
+)
 
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every start would compile its modules
 failed = False
