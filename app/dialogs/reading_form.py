@@ -78,6 +78,8 @@ class ReadingForm(QWidget):
                 box.addItem(str(text), value)
             box.setCurrentIndex(0 if asked is None else box.findData(asked))
             box.view().setMinimumWidth(box.view().sizeHintForColumn(0) + _SCROLL_BAR_ROOM)
+            if edit := box.lineEdit():
+                edit.setCursorPosition(0)  # or a long title shows only its end
         is_text = not found.sheets
         self._fields["sheet"].setVisible(not is_text)
         self._fields["encoding"].setVisible(is_text and not is_pasted)

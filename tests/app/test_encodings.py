@@ -25,6 +25,7 @@ def test_review_shows_the_guess_and_has_room_for_each_preview(user):
     review(user, POLISH)
     box = user.control("Encoding")
     assert box.currentText().startswith("Automatic: Central European (Windows-1250)")
+    assert box.lineEdit().cursorPositionAt(box.lineEdit().rect().topLeft()) == 0
     assert "looks like Central European" in user.control("Notes").toPlainText()
     box.showPopup()
     widest = max(map(box.view().fontMetrics().horizontalAdvance, choices(user)))

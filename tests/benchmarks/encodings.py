@@ -161,6 +161,13 @@ def tables(lines):
                 yield text, encoding
 
 
+def far_down(lines):
+    """Each Western table below 20 kB of ASCII, so that its accents come only at the end."""
+    for text, encoding in tables(lines):
+        ascii_rows = text.encode("ascii", errors="ignore").decode()
+        yield ascii_rows * (1 + 20_000 // len(ascii_rows)) + text, encoding
+
+
 def by_chardet(encodings, data):
     found = chardet.detect(data, include_encodings=encodings, compat_names=False)["encoding"]
     return found and data.decode(found, errors="replace")
@@ -184,6 +191,7 @@ def by_logreg_lab(data):
 def main():
     sets = {name: list(tables(lines)) for name, lines in SETS.items()}
     sets["all, as UTF-8"] = [(text, "utf-8") for each in sets.values() for text, _ in each]
+    sets["Western, far down"] = list(far_down(WESTERN_HELD_OUT))
     libraries = {"chardet": by_chardet}
     if find_spec("charset_normalizer"):
         libraries["charset-normalizer"] = by_charset_normalizer
