@@ -67,7 +67,7 @@ class Course(QObject):
             self.changed.emit()
             self.outlook_wanted.emit(scene.outlook)
 
-        self.lab.restore(scene.take, staged, borrowed=True, from_start=scene.from_start)
+        self.lab.restore(scene.take, staged, from_start=scene.from_start)
 
     def turn(self, by: int) -> None:
         position = 0 if self.position is None else self.position + by

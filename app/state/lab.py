@@ -13,7 +13,6 @@ from PySide6.QtCore import QObject, Signal
 from app.background import Background, Report
 from app.state.answers import Answers
 from app.state.focus import Focus
-from app.state.loan import Loan
 from app.state.notice import Notice, can_be_reviewed, notice_of_opening
 from app.state.pins import Pins
 from app.state.playback import Playback
@@ -21,7 +20,7 @@ from app.state.shelf import Shelf
 from logreg_core.analysis.remedies import Remedy
 from logreg_core.data.loading import load, read
 from logreg_core.data.pairs import Pair
-from logreg_core.data.source import Reading, Source, name_of
+from logreg_core.data.source import Reading, Shape, Source, name_of
 from logreg_core.data.table import Table
 from logreg_core.live.frame import Activity, Frame
 from logreg_core.live.opening import Opening
@@ -54,7 +53,6 @@ class Lab(QObject):
         self.notice: Notice | None = None
         self.scenes_shown = 0  # those in the middle of a drag do not count
         self._wanted = self.scene.setup  # runs ahead of the scene while that is being built
-        self._loan: Loan | None = None
         self._following = False
         for part in (self.playback, self.answers, self.focus, self.pins):
             part.changed.connect(self.frame_changed)
@@ -84,17 +82,26 @@ class Lab(QObject):
         self, source: Source, reading: Reading | None = None, ready: Table | None = None
     ) -> None:
         """Read a table and show it. `ready` is the table, where it has been read already."""
-        asked, settings = reading or Reading(), self._own_settings()
+        asked, keeps_settings = reading or Reading(), self._is_reload(source, reading)
+        settings = self._wanted.settings if keeps_settings else Settings()
 
         def work(report: Report) -> Scene:
             table = ready or read(source, asked, report=report)
             report(0.95)
             return stage(first_setup(table, settings))
 
+        def done(scene: Scene) -> None:
+            latest = self._wanted.settings  # which may have been changed during the load
+            self._show(scene, is_new_table=True)
+            self.tell(notice_of_opening(scene))
+            if keeps_settings and latest != settings:
+                self.change(lambda setup: replace(setup, settings=latest))
+            self.opened.emit()
+
         def refused(error: InputError) -> None:
             self.refuse(error, review=(source, asked) if can_be_reviewed(source) else None)
 
-        self.load(source, work, self._opened, refused)
+        self.load(source, work, done, refused)
 
     def load(
         self,
@@ -113,26 +120,21 @@ class Lab(QObject):
         self,
         take: Take,
         then: Callable[[], None] = lambda: None,
-        borrowed: bool = False,
         from_start: bool = False,
         is_same_table: bool = False,
     ) -> None:
-        """Show a kept setup, and its run. `borrowed` settings do not carry over to other data."""
+        """Show a kept setup, and its run."""
         earlier = self.scene
 
         def staged(scene: Scene) -> None:
-            self.show_take(Take(take.setup) if from_start else take, scene, borrowed, is_same_table)
+            self.show_take(Take(take.setup) if from_start else take, scene, is_same_table)
             then()
 
         self.cancel_loading()
         self._stage(lambda: scene_of(take, earlier), staged, _is_small(take.setup))
 
-    def show_take(
-        self, take: Take, scene: Scene, borrowed: bool = False, is_same_table: bool = False
-    ) -> None:
+    def show_take(self, take: Take, scene: Scene, is_same_table: bool = False) -> None:
         setup = take.setup
-        if not is_same_table:
-            self._loan = Loan(setup.settings, self._own_settings()) if borrowed else None
         opening = replace(scene.opening(), recording=take.recording)
         self._show(scene, opening, not is_same_table and setup.table is not self.scene.setup.table)
 
@@ -237,20 +239,17 @@ class Lab(QObject):
         self.tell(Notice(str(error), is_error=True, review=review))
         self.scene_changed.emit()
 
-    def _own_settings(self) -> Settings:
-        now = self._wanted.settings
-        return self._loan.repaid(now) if self._loan else now
+    def _is_reload(self, source: Source, reading: Reading | None) -> bool:
+        """Whether this is the current table's source, with other read options, rows or noise."""
+        origin = self.scene.setup.table.origin
+        if origin is None:
+            return False
+        if isinstance(source, Shape) and isinstance(origin.source, Shape):
+            return source.name == origin.source.name
+        return reading is not None and source == origin.source
 
     def _stage(self, make: Callable[[], Scene], done: Callable[[Scene], None], quick: bool) -> None:
         self.background.submit(_STAGING, lambda _: make(), done, self.refuse, quick)
-
-    def _opened(self, scene: Scene) -> None:
-        settings, self._loan = self._own_settings(), None
-        self._show(scene, is_new_table=True)
-        self.tell(notice_of_opening(scene))
-        if settings != scene.setup.settings:  # they were changed while the file was loading
-            self.change(lambda setup: replace(setup, settings=settings))
-        self.opened.emit()
 
     def _show(
         self,

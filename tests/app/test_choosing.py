@@ -4,8 +4,10 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
-from tests.app.user import LEFT, Key
-from tests.examples import write_csv
+from logreg_core.settings import Settings
+from tests.app.test_own_data import choose_in_preview
+from tests.app.user import CTRL, LEFT, Key
+from tests.examples import columns_of, noisy_classes, write_csv
 
 
 @pytest.fixture
@@ -131,3 +133,49 @@ def test_a_bad_file_is_explained_and_the_work_stays(user, tmp_path, content, cau
     user.open(path)
     assert cause in user.message
     assert user.snapshot is before
+
+
+def change_settings(user):
+    for section in ("Scaling and test split", "Curves and penalty"):
+        user.click(section)
+    for name, text in (("Test share", "0.5"), ("Learning rate α", "0.02")):
+        user.type(name, text)
+    user.choose("Degree", "2")
+    user.choose("Missing values", "Fill in")
+    user.settle()
+    return Settings(test_share=0.5, alpha=0.02, degree=2, missing="fill")
+
+
+def test_a_new_table_starts_from_the_defaults_and_a_kept_one_brings_its_own(user, tmp_path):
+    change_settings(user)
+    user.open(write_csv(tmp_path / "own.csv", columns_of(*noisy_classes(60))))
+    assert user.snapshot.settings == Settings()
+    user.type("Step limit", "77")
+    user.choose("Data", "Wine")
+    user.settle()
+    assert user.snapshot.settings == Settings()
+    user.choose("Data", "own.csv")
+    user.settle()
+    assert user.snapshot.settings == Settings(max_steps=77)
+
+
+def test_regenerating_a_shape_keeps_the_settings_and_another_shape_does_not(user):
+    user.choose("Data", "Moons")
+    user.settle()
+    changed = change_settings(user)
+    user.type("Number of rows", "90")
+    user.settle()
+    assert (user.snapshot.problem.table.rows, user.snapshot.settings) == (90, changed)
+    user.choose("Data", "Circles")
+    user.settle()
+    assert user.snapshot.settings == Settings()
+
+
+def test_reading_the_same_file_again_through_review_keeps_the_settings(user, tmp_path):
+    user.open(write_csv(tmp_path / "own.csv", columns_of(*noisy_classes(60))))
+    changed, table = change_settings(user), user.snapshot.problem.table
+    user.press(Key.Key_I, CTRL)
+    choose_in_preview(user, user.qtbot, 1, 0, "left out")
+    user.answer("Use this table")
+    assert user.snapshot.problem.table is not table
+    assert user.snapshot.settings == changed

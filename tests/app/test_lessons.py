@@ -165,7 +165,6 @@ def test_each_scene_does_what_it_says(user, title, check):
 
 
 def test_a_scene_hides_controls_and_its_settings_do_not_outlast_it(user):
-    user.type("Step limit", "777")
     user.menu("What ε stops")
     assert (user.has("Stop below ε"), user.has("Step limit"), user.has("Data")) == (
         True,
@@ -175,7 +174,7 @@ def test_a_scene_hides_controls_and_its_settings_do_not_outlast_it(user):
     user.click("All controls")
     user.choose("Data", "Iris")
     user.settle()
-    assert (user.snapshot.rule, user.window.lesson.isVisible()) == ((1, 1e-5, 777), False)
+    assert (user.snapshot.rule, user.window.lesson.isVisible()) == ((1, 1e-5, 100_000), False)
 
 
 def test_presenting_is_larger_and_barer_and_escape_puts_all_back(user):
