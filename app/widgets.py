@@ -1,6 +1,7 @@
 """Controls as this window uses them: named, explained, and within reach of Tab."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
@@ -8,8 +9,14 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractSlider,
+    QApplication,
     QComboBox,
+    QProxyStyle,
     QPushButton,
+    QSlider,
+    QStyle,
+    QStyleHintReturn,
+    QStyleOption,
     QWidget,
 )
 
@@ -32,6 +39,29 @@ class _Manners(QObject):
         return False
 
 
+class _SliderStyle(QProxyStyle):
+    """Makes a left press anywhere on a slider's track start a drag of its handle."""
+
+    def styleHint(
+        self,
+        hint: QStyle.StyleHint,
+        option: QStyleOption | None = None,
+        widget: QWidget | None = None,
+        returnData: QStyleHintReturn | None = None,
+    ) -> int:
+        if hint == QStyle.StyleHint.SH_Slider_AbsoluteSetButtons:
+            return int(Qt.MouseButton.LeftButton.value)
+        return super().styleHint(hint, option, widget, returnData)
+
+
+@cache
+def _slider_style() -> QStyle:
+    # Not the application's style, or every widget's hints would be slowed by a call into Python.
+    style = _SliderStyle("Fusion")
+    style.setParent(QApplication.instance())
+    return style
+
+
 def described(widget: Widget, name: str, tip: str) -> Widget:
     widget.setAccessibleName(name)
     widget.setAccessibleDescription(tip)
@@ -41,6 +71,8 @@ def described(widget: Widget, name: str, tip: str) -> Widget:
         # A click leaves the focus elsewhere, so that Space still trains afterwards.
         is_button = isinstance(widget, QAbstractButton)
         widget.setFocusPolicy(Qt.FocusPolicy.TabFocus if is_button else Qt.FocusPolicy.StrongFocus)
+    if isinstance(widget, QSlider):
+        widget.setStyle(_slider_style())
     return widget
 
 

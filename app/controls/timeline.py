@@ -3,15 +3,13 @@
 import math
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QSlider
 
 from app.state.playback import Playback
-from app.theme import theme
 from app.widgets import move_quietly
 
 _STOPS = 10_000
-_HANDLE = 14
 
 
 class TimelineSlider(QSlider):
@@ -21,27 +19,13 @@ class TimelineSlider(QSlider):
         self.setPageStep(_STOPS // 10)
         self._playback = playback
         self.valueChanged.connect(self._seek)
+        self.sliderReleased.connect(self.show_frame)
 
     def show_frame(self) -> None:
         frame = self._playback.frame
         if not self.isSliderDown():
             share = math.log1p(frame.tick) / math.log1p(frame.end) if frame and frame.end else 0
             move_quietly(self, round(_STOPS * share))
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        """Anywhere on the track takes hold of the handle."""
-        self.setSliderDown(True)
-        self.mouseMoveEvent(event)
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self.isSliderDown():
-            handle = _HANDLE * theme().zoom
-            share = (event.position().x() - handle / 2) / (self.width() - handle)
-            self.setValue(round(_STOPS * share))
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self.setSliderDown(False)
-        self.show_frame()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Down):

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QMessageBox,
     QScrollArea,
+    QSlider,
     QTabBar,
 )
 
@@ -114,3 +115,20 @@ def test_asking_for_help_twice_shows_one_box(user, title):
     user.menu(title)
     user.menu(title)
     assert user.dialog().windowTitle() == title
+
+
+@pytest.mark.parametrize("panel", ["ROC", "Predict"])
+def test_every_slider_follows_a_drag_that_starts_on_its_track(user, panel):
+    user.click("setosa")
+    user.click("Curves and penalty")
+    user.show(panel)
+    sliders = [each for each in user.window.findChildren(QSlider) if each.isVisible()]
+    names = {each.accessibleName() for each in sliders}
+    assert {"Speed", "Timeline", "Learning rate α slider", "L2 penalty λ slider"} < names
+    user.train_for(1000)
+    for slider in sorted(sliders, key=lambda each: each.accessibleName() != "Timeline"):
+        span = slider.maximum() - slider.minimum()
+        start = 0.1 if slider.value() - slider.minimum() > span / 2 else 0.9
+        user.slide(slider, start, 0.5, 0.3)
+        share = (slider.value() - slider.minimum()) / span
+        assert abs(share - 0.28) < 0.08, slider.accessibleName()

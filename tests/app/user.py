@@ -117,6 +117,16 @@ class User:
             QApplication.processEvents()
         self.qtbot.mouseRelease(plot.viewport(), LEFT, pos=place)
 
+    def slide(self, slider, *shares):
+        """Press at the first share of a slider's width, drag through the rest, and let go."""
+        places = [QPoint(round(share * slider.width()), slider.height() // 2) for share in shares]
+        self.qtbot.mousePress(slider, LEFT, pos=places[0])
+        for place in places[1:]:
+            self.qtbot.mouseMove(slider, place)
+            self.settle()
+        self.qtbot.mouseRelease(slider, LEFT, pos=places[-1])
+        self.settle()
+
     def train_for(self, steps):
         self.type("Step limit", str(steps))
         self.train_to_the_end()
