@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication
 
 from app.commands.animation import Animation
 from logreg_core import fit
+from logreg_core.saved.writing import whole_file
 from tests.app.user import CTRL, Key
 from tests.examples import columns_of, noisy_classes, write_csv
 
@@ -257,3 +258,24 @@ def test_the_predict_tab_scores_a_file_and_proposes_its_name(user, tmp_path):
     user.give_file(out := tmp_path / "out.csv")
     user.wait(out.exists)
     assert ["setosa" in line for line in out.read_text().splitlines()[1:]] == [True, False]
+
+
+@pytest.mark.parametrize("killed", ["work.logreg", "other.logreg"])
+def test_a_save_deletes_the_draft_of_a_killed_save_but_not_of_one_in_progress(
+    user, tmp_path, killed
+):
+    program = """
+import os, pathlib, sys
+from logreg_core.saved.writing import whole_file
+with whole_file(pathlib.Path(sys.argv[1])) as file:
+    os._exit(9)
+"""
+    (folder := tmp_path / "files").mkdir()
+    (unrelated := folder / ".film.mp4.0123abcd.part").touch()
+    with whole_file(path := folder / "work.logreg") as in_progress:
+        subprocess.run([sys.executable, "-c", program, folder / killed])
+        assert len(list(folder.iterdir())) == 3
+        user.press(Key.Key_S, CTRL)
+        user.give_file(path)
+        in_progress.write(b"theirs")
+    assert ({*folder.iterdir()}, path.read_bytes()) == ({path, unrelated}, b"theirs")
