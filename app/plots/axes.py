@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import pyqtgraph as pg
 
+from logreg_core.analysis.plane import nonsingular
 from logreg_core.analysis.ticks import even_ticks
 from logreg_core.messages import shortened
 
@@ -26,7 +27,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         upright = self.orientation == "left"
         pixels = self.height() if upright else self.width()  # as they are before any zoom
         if self._levels is None:
-            ticks = even_ticks(low, high, max(4.5, pixels / (50 if upright else 60)))
+            ticks = even_ticks(*nonsingular(low, high), max(4.5, pixels / (50 if upright else 60)))
         else:
             shown = range(max(0, math.ceil(low)), min(len(self._levels), math.floor(high) + 1))
             shown = shown[:: 1 + int(len(shown) * (16 if upright else 30) / max(pixels, 1))]

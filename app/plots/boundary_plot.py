@@ -8,6 +8,7 @@ from app.background import Background
 from app.markers import Look, stamp
 from app.plots.axes import Axis
 from app.plots.canvas import Canvas
+from app.plots.drawing import draw_rows
 from app.plots.pictures import density_picture, shading_picture
 from app.plots.tracing import Picture, Tracing, draw_tracing, trace
 from logreg_core.analysis.boundary import shading
@@ -96,6 +97,11 @@ class BoundaryPlot(Canvas):
         distances = np.hypot(*(self.pixels_of(rows) - (pointer.x(), pointer.y())).T)
         return rows[np.flatnonzero(distances == distances.min(initial=_REACH))]
 
+    def top_row(self, rows: Indices) -> Indices:
+        """Of rows at one place, the one that stands for them: a ringed row, if there is one."""
+        ringed = rows[np.isin(rows, self.ringed)]
+        return (ringed if len(ringed) else rows)[:1]
+
     def pixels_of(self, rows: Indices) -> Matrix:
         if self.plane is None:
             return np.empty((0, 2))
@@ -109,8 +115,7 @@ class BoundaryPlot(Canvas):
         if not len(rows):
             lines = about_place(self.plane, model, *self.to_place(pointer)) if model else []
         else:
-            # Among rows at one place, the ringed one is what the user is asking about.
-            lines = about_row(self.plane, model, rows[np.isin(rows, self.ringed).argmax()])
+            lines = about_row(self.plane, model, self.top_row(rows)[0])
             lines += [f"and {len(rows) - 1:,} more here"] if len(rows) > 1 else []
         return [shortened(line, 60) for line in lines]
 
@@ -149,11 +154,21 @@ class BoundaryPlot(Canvas):
         self._regions.update()
         self.update_readout()
 
-    def stamp_rows(self, painter: QPainter, rows: Indices, level: int, look: Look) -> None:
-        crowded = len(self.crowd.rows) > 600 or self.crowd.density is not None
-        size = (6.5 if self._small else 9.5) * (0.72 if crowded else 1)
-        size *= 0.8 if crowded and look == "ring" else 1
-        stamp(painter, self.pixels_of(rows), level, look, size)
+    def stamp_rows(self, painter: QPainter, rows: Indices, look: Look) -> None:
+        shrink = 0.8 if self._is_crowded and look == "ring" else 1
+        stamp(painter, self.pixels_of(rows), 0, look, shrink * self._marker_size)
+
+    @property
+    def _is_crowded(self) -> bool:
+        return len(self.crowd.rows) > 600 or self.crowd.density is not None
+
+    @property
+    def _marker_size(self) -> float:
+        return (6.5 if self._small else 9.5) * (0.72 if self._is_crowded else 1)
+
+    def _draw_markers(self, painter: QPainter, rows: Indices) -> None:
+        if self.plane:
+            draw_rows(painter, self.plane.problem, rows, self.pixels_of(rows), self._marker_size)
 
     def _draw_shading(self, painter: QPainter) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
@@ -166,14 +181,10 @@ class BoundaryPlot(Canvas):
         if density := self.crowd.density:
             (left, bottom), (right, top) = self.to_pixels(np.array(density.x), np.array(density.y))
             painter.drawImage(QRectF(left, top, right - left, bottom - top), self._density)
-        problem, rows = self.plane.problem, self.crowd.rows
-        labels, is_test = problem.labels[rows], rows >= problem.train.rows
-        # The smallest class goes on top, where it cannot be buried.
-        for label in np.argsort(-np.bincount(labels), kind="stable"):
-            level = problem.classes.levels[label]
-            self.stamp_rows(painter, rows[(labels == label) & ~is_test], level, "solid")
-            self.stamp_rows(painter, rows[(labels == label) & is_test], level, "hollow")
+        self._draw_markers(painter, self.crowd.rows)
 
     def _draw_marks(self, painter: QPainter) -> None:
+        # Drawn again on top, or a ring could circle a correct row at the same place.
+        self._draw_markers(painter, self.ringed)
         draw_tracing(painter, self, self.tracing, 1.4 if self._small else 2)
-        self.stamp_rows(painter, self.ringed, 0, "ring")
+        self.stamp_rows(painter, self.ringed, "ring")

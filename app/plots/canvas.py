@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 from app.text import escaped, label
 from app.theme import theme
 from app.widgets import restyle
-from logreg_core.analysis.plane import Span
+from logreg_core.analysis.plane import Span, nonsingular
 from logreg_core.arrays import Matrix, Vector
 
 _PANS = {
@@ -50,6 +50,8 @@ class Layer(QGraphicsItem):
     def paint(
         self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
     ) -> None:
+        if self._area.isEmpty():
+            return
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setFont(QGuiApplication.font())  # the view zooms it with all else
         self._draw(painter)
@@ -111,8 +113,9 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     @property
     def spans(self) -> tuple[Span, Span]:
-        (left, right), (bottom, top) = self.box.viewRange()
-        return (left, right), (bottom, top)
+        """The ranges of x and y in view, which are never of zero width."""
+        x, y = self.box.viewRange()
+        return nonsingular(*x), nonsingular(*y)
 
     def to_pixels(self, x: Vector, y: Vector) -> Matrix:
         """(..., 2), from the top left corner of the plot area."""
@@ -124,7 +127,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     def to_place(self, pixel: QPointF) -> tuple[float, float]:
         (left, right), (bottom, top) = self.spans
-        across, down = pixel.x() / self.box.width(), pixel.y() / self.box.height()
+        width, height = max(self.box.width(), 1), max(self.box.height(), 1)
+        across, down = pixel.x() / width, pixel.y() / height
         return left + across * (right - left), top - down * (top - bottom)
 
     def read_out(self, pointer: QPointF) -> list[str]:
@@ -194,7 +198,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         zoom = theme().zoom
-        self.setRange(QRectF(0, 0, self.width() / zoom, self.height() / zoom), padding=0)
+        width, height = max(self.width(), 1), max(self.height(), 1)
+        self.setRange(QRectF(0, 0, width / zoom, height / zoom), padding=0)
 
     def draw_into(self, painter: QPainter, place: QRectF) -> None:
         """With nothing cached as pixels, so that it is sharp at any size."""

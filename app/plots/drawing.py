@@ -7,8 +7,10 @@ import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
+from app.markers import stamp
 from app.theme import theme
-from logreg_core.arrays import Matrix
+from logreg_core.arrays import Indices, Matrix
+from logreg_core.data.problem import Problem
 
 _SHIFTS = [*(-n / 4 for n in range(32)), *(n / 4 for n in range(1, 32))]  # in lines; up comes first
 
@@ -42,6 +44,19 @@ def draw_line(painter: QPainter, points: Matrix, colour: QColor, width: float) -
         draw_segments(painter, np.stack((points[:-1], points[1:]), axis=1), colour, width)
     else:
         painter.strokePath(pg.arrayToQPath(*points.T, finiteCheck=False), QPen(colour, width))
+
+
+def draw_rows(
+    painter: QPainter, problem: Problem, rows: Indices, pixels: Matrix, size: float
+) -> None:
+    """Draw each row's class marker at its pixel, hollow for a test row."""
+    labels, is_test = problem.labels[rows], rows >= problem.train.rows
+    # The smallest class goes on top, where it cannot be buried.
+    present, counts = np.unique(labels, return_counts=True)
+    for label in present[np.argsort(-counts, kind="stable")]:
+        level = problem.classes.levels[label]
+        stamp(painter, pixels[(labels == label) & ~is_test], level, "solid", size)
+        stamp(painter, pixels[(labels == label) & is_test], level, "hollow", size)
 
 
 def thinned(points: Matrix) -> Matrix:

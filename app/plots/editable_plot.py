@@ -128,18 +128,19 @@ class EditablePlot(ZoomablePlot):
             self.hand.set_weights(theta)
 
     def _grab_row(self, pixel: QPointF) -> Drag | None:
-        rows = self.lab.scene.problem.rows[self.rows_near(pixel)]
+        top = self.top_row(self.rows_near(pixel)[::-1])  # the last drawn comes first
+        rows = self.lab.scene.problem.rows[top]
         if not len(rows):
             return None
-        self.lab.focus.select(rows[-1:])
-        grip = QPointF(*self.pixels_of(self.rows_near(pixel))[-1]) - pixel
+        self.lab.focus.select(rows)
+        grip = QPointF(*self.pixels_of(top)[0]) - pixel
         has_moved = False
 
         def drag(to: QPointF) -> None:
             nonlocal has_moved
             has_moved |= (to - pixel).manhattanLength() > _SLIP
             if has_moved:
-                self.hand.move(int(rows[-1]), np.array([self.to_place(to + grip)]))
+                self.hand.move(int(rows[0]), np.array([self.to_place(to + grip)]))
 
         return drag
 

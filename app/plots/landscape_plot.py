@@ -16,7 +16,7 @@ from logreg_core.analysis.landscape import Landscape
 from logreg_core.arrays import Matrix, Vector
 from logreg_core.messages import short_number
 
-_ARROW = 46  # pixels
+_ARROW, _ARROW_HEAD, _MARKER_RADIUS = 48, 12, 7  # pixels
 _MOST_DOTS = 200
 
 
@@ -31,7 +31,7 @@ class Marks(NamedTuple):
 
     path: Matrix
     level: int
-    downhill: Vector
+    arrow: Vector  # along −∇J, with a length from 0 to 1
     cost: float
     optimum: Vector | None
 
@@ -127,9 +127,9 @@ class LandscapePlot(Canvas):
                 tags.write(
                     trail.name, self.to_pixels(*trail.points[-1:].T)[0] + (5, 0), trail.colour
                 )
-        self._draw_arrow(painter, path[-1], marks.downhill * (1, -1))
+        self._draw_arrow(painter, path[-1], marks.arrow * (1, -1))
         stamp(painter, path[:1], marks.level, "hollow", 11)
-        stamp(painter, path[-1:], marks.level, "solid", 14)
+        stamp(painter, path[-1:], marks.level, "solid", 2 * _MARKER_RADIUS)
 
     def _point_towards(self, tags: Tags, optimum: Vector) -> None:
         middle = np.array(self.box.rect().center().toTuple())
@@ -144,13 +144,14 @@ class LandscapePlot(Canvas):
         for x, y in path[1:][np.hypot(*np.diff(path, axis=0).T) > 6].tolist():
             painter.drawEllipse(QPointF(x, y), 2.4, 2.4)
 
-    def _draw_arrow(self, painter: QPainter, start: Vector, towards: Vector) -> None:
-        if not 0 < (length := np.hypot(*towards)) < np.inf:
+    def _draw_arrow(self, painter: QPainter, start: Vector, arrow: Vector) -> None:
+        if (length := _ARROW * np.hypot(*arrow)) < 2:
             return
-        along, colour = towards / length, QColor(theme().danger)
-        tip, aside = start + _ARROW * along, along[::-1] * (5, -5)
-        draw_segments(painter, np.array([[start, tip - 9 * along]]), colour, 2.2)
+        along, colour = _ARROW * arrow / length, QColor(theme().danger)
+        tip, head = start + (_MARKER_RADIUS + length) * along, min(_ARROW_HEAD, length) * along
+        aside = head[::-1] * (0.42, -0.42)
+        draw_segments(painter, np.array([[start, tip - 0.75 * head]]), colour, 2.2)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(colour)
-        corners = tip, tip - 12 * along + aside, tip - 12 * along - aside
+        corners = tip, tip - head + aside, tip - head - aside
         painter.drawPolygon(QPolygonF([QPointF(*each) for each in corners]))

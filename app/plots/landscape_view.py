@@ -21,6 +21,7 @@ from logreg_core.analysis.landscape import (
     Landscape,
     downhill,
     first_terms,
+    gradient_arrow,
     survey,
     view_around,
 )
@@ -113,7 +114,7 @@ class LandscapeView(PlotView):
         marks = Marks(
             run.path(model, weights),
             level,
-            downhill(run, model)[weights],
+            gradient_arrow(downhill(run, model)[weights], problem.curvature),
             run.costs[model],
             None if best is None else best[weights],
         )

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter
 from app.markers import colour_of, stamp
 from app.plots.axes import Axis
 from app.plots.canvas import Canvas
-from app.plots.drawing import Tags, dashed, draw_line, draw_segments, faded
+from app.plots.drawing import Tags, dashed, draw_line, draw_rows, draw_segments, faded
 from app.state.focus import Focus
 from app.theme import theme
 from logreg_core.analysis.scores import Scores, row_loss
@@ -73,7 +73,7 @@ class _OverZ(Canvas):
 
     def _nearest(self, pointer: QPointF) -> Indices:
         assert self.scores is not None
-        rows = self.scores.single
+        rows = np.concatenate(_wrong_and_right(self.scores))
         distances = np.hypot(*(self.pixels_of(rows) - pointer.toTuple()).T)
         return rows[np.flatnonzero(distances == distances.min(initial=_REACH))[:1]]
 
@@ -84,16 +84,20 @@ class _OverZ(Canvas):
         self.draw_curves(
             painter, scores, np.sinh(np.linspace(-1, 1, 101) * np.arcsinh(self.spans[0][1]))
         )
-        problem, rows = scores.model.problem, scores.single
-        labels, is_test = problem.labels[rows], rows >= problem.train.rows
-        size = 9 if len(scores.z) < 400 else 7
-        for label in np.argsort(-np.bincount(labels), kind="stable"):
-            level = problem.classes.levels[label]
-            stamp(painter, self.pixels_of(rows[(labels == label) & ~is_test]), level, "solid", size)
-            stamp(painter, self.pixels_of(rows[(labels == label) & is_test]), level, "hollow", size)
+        problem, size = scores.model.problem, 9 if len(scores.z) < 400 else 7
+        for rows in reversed(_wrong_and_right(scores)):  # so that no error is covered
+            draw_rows(painter, problem, rows, self.pixels_of(rows), size)
         selected = self._focus.selection[:_MOST_SELECTED]
         places = problem.places[selected[selected < problem.table.rows]]
         stamp(painter, self.pixels_of(places[places >= 0]), 0, "selected")
+
+
+def _wrong_and_right(scores: Scores) -> tuple[Indices, Indices]:
+    """The drawn rows on the wrong side of the threshold, and those on the right side."""
+    rows = scores.single
+    y = scores.model.problem.labels[rows] == scores.positive
+    is_wrong = (scores.z[rows] >= scores.model.cutoff) != y
+    return rows[is_wrong], rows[~is_wrong]
 
 
 def _colours(scores: Scores) -> tuple[QColor, QColor]:

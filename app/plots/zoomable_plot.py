@@ -53,7 +53,7 @@ class ZoomablePlot(BoundaryPlot):
         self._selected.update()
 
     def _draw_selection(self, painter: QPainter) -> None:
-        self.stamp_rows(painter, self.selected_rows(), 0, "selected")
+        self.stamp_rows(painter, self.selected_rows(), "selected")
         if (pixel := self.probe_pixel()) is not None:
             stamp(painter, pixel, 0, "cross", 11)
 

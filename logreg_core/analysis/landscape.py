@@ -16,6 +16,7 @@ _EFFORT = 150_000_000  # for one picture, in the units of Meter.effort: some 30 
 _FEWEST_CELLS, _MOST_CELLS = 33, 81  # along a side
 _FEWEST_SAMPLE_BLOCKS = 8
 _CONTOURS = 16
+_ARROW_DECADES = 4  # of the gradient's norm, from the longest arrow to none
 
 
 @dataclass(frozen=True)
@@ -120,10 +121,24 @@ def _rounded(cost: float, height: float) -> float:
 
 def downhill(run: Snapshot, model: int) -> Vector:
     """−∇J for one model's weights, with the pull of an L1 penalty."""
-    pull = run.problem.l1 / run.problem.train.rows * np.sign(run.theta)
+    strength = run.problem.l1 / run.problem.train.rows
+    # At a weight of 0, the subgradient nearest to 0: the penalty cancels what it can.
+    at_zero = np.clip(-run.gradient, -strength, strength)
+    pull = np.where(run.theta == 0, at_zero, strength * np.sign(run.theta))
     pull[:, 0] = 0
     slope: Vector = (run.gradient + pull).reshape(len(run.steps), -1)[model]
     return -slope
+
+
+def gradient_arrow(gradient: Vector, curvature: float) -> Vector:
+    """The gradient's direction, with a length from 0 to 1 that follows the log of its norm."""
+    norm = float(np.hypot(*gradient))
+    if not 0 < norm < np.inf:
+        return np.zeros(2)
+    # √L bounds the norm while every probability is 0.5, whatever the features' units.
+    decades = np.log10(norm) - np.log10(curvature) / 2
+    arrow: Vector = gradient / norm * np.clip(1 + decades / _ARROW_DECADES, 0, 1)
+    return arrow
 
 
 def view_around(

@@ -112,6 +112,12 @@ def _axis(problem: Problem, feature: int | None) -> Axis:
     return Axis(feature, column, values, _with_margin(*np.nan_to_num((low, high)).tolist()))
 
 
+def nonsingular(low: float, high: float) -> Span:
+    """The span, widened if floating point can barely tell its ends apart."""
+    least = max(1e-13 * max(abs(low), abs(high)), 1e-290)
+    return (low, high) if high - low >= least else (low - least, high + least)
+
+
 def _with_margin(low: float, high: float) -> Span:
     margin = 0.07 * (high - low) or 0.1 * abs(low) or 1.0
-    return low - margin, high + margin
+    return nonsingular(low - margin, high + margin)

@@ -4,9 +4,12 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QColor, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
+from app.markers import colour_of
+from app.plots.canvas import Canvas
 from app.theme import theme
 from logreg_core import fit
 from tests.app.user import LEFT, Key
+from tests.examples import write_csv
 
 
 @pytest.mark.parametrize("scale", [True, False])
@@ -155,3 +158,70 @@ def test_a_star_marks_the_pair_with_the_lowest_cost(user):
     assert [panel.pair for panel in panels if "★" in panel.title.text()] == [
         min(costs, key=costs.get)
     ]
+
+
+@pytest.mark.parametrize("view", ["Boundary", "Sigmoid"])
+def test_a_misclassified_row_is_drawn_over_a_correct_one_at_the_same_place(user, tmp_path, view):
+    x = [*range(10), 20, 20, 20, 20, 22]
+    labels = ["no"] * 11 + ["yes"] * 4
+    user.open(write_csv(tmp_path / "t.csv", {"x": x, "z": np.array(x) % 3, "class": labels}))
+    user.lab.set(test_share=0)
+    user.train_for(200)
+    user.show(view)
+    views, problem = user.window.views, user.snapshot.problem
+    plot = views.boundary.plot if view == "Boundary" else views.sigmoid.curve
+    place = plot.mapFromScene(plot.box.mapToScene(*plot.pixels_of(problem.places[[10]])[0]))
+    painted = plot.viewport().grab().toImage().pixelColor(place)
+    assert painted.name() == colour_of(problem.classes.levels[0]).name()
+
+
+@pytest.mark.parametrize("l1", ["0", "30"])
+def test_the_gradient_arrow_shrinks_and_is_gone_at_the_optimum(user, l1):
+    def arrow_pixels():
+        image = user.window.views.landscape.plot.viewport().grab().toImage()
+        pixels = np.frombuffer(image.constBits(), np.uint32)
+        return np.count_nonzero(pixels == QColor(theme().danger).rgb())
+
+    user.click("setosa")
+    user.click("Curves and penalty")
+    user.type("L1 penalty λ", l1)
+    user.show("Landscape")
+    counts = [arrow_pixels()]
+    for steps in (5, 100_000):
+        user.train_for(steps)
+        counts.append(arrow_pixels())
+    assert "Converged" in user.status
+    assert counts[0] > counts[1] > counts[2] == 0
+
+
+@pytest.mark.parametrize("view", ["Boundary", "All pairs", "Sigmoid", "Landscape", "ROC"])
+def test_a_plot_with_no_area_or_no_range_still_draws_and_reads_out(user, view):
+    def use(plot):
+        QApplication.processEvents()
+        plot.point_at(QPointF(0, 0))
+        plot.grab()
+        user.settle()
+        assert np.isfinite(plot.to_pixels(*np.array(plot.to_place(QPointF(1, 1))))).all()
+
+    user.train_for(20)
+    user.show(view)
+    for plot in filter(Canvas.isVisible, user.window.findChildren(Canvas)):
+        size = plot.size()
+        for width, height in ((0, 200), (1, 200), (200, 1), size.toTuple()):
+            plot.setFixedSize(width, height)
+            use(plot)
+        for at in (0.0, 1e17):
+            plot.box.setRange(xRange=(at, at), yRange=(at, at), padding=0)
+            use(plot)
+
+
+def test_the_landscape_can_be_zoomed_in_on_huge_weights_without_end(user):
+    user.type("Learning rate α", "1e9")
+    user.train_for(3)
+    user.show("Landscape")
+    plot = user.window.views.landscape.plot
+    for _ in range(250):
+        user.qtbot.keyClick(plot, Key.Key_Plus)
+    user.settle()
+    user.point_at(plot, (50, 50))
+    assert "cost ≈" in plot.readout.text()
