@@ -192,6 +192,7 @@ class Views(QSplitter):
     def _switches(self) -> dict[str, QCheckBox]:
         boxes = [self.cost.log_steps, self.cost.log_cost, self.cost.test, self.boundary.own_lines]
         boxes += [self.landscape.close_up] if self.view_title == "Landscape" else []
+        boxes += [self.this_step.last_step] if self.view_title == "This step" else []
         return {box.text(): box for box in boxes}
 
     def _show_tabs_that_apply(self) -> None:

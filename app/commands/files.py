@@ -27,6 +27,7 @@ class FileCommands:
         self._lab = document.lab
         self._lab.opened.connect(self._remember_data)
         document.filed.connect(self._remember_experiment)
+        document.interrupted.connect(self.when_safe)
 
     def proposed(self, ending: str, like: Path | None = None) -> Path:
         """A name for a new file, beside the last one used."""
@@ -93,16 +94,21 @@ class FileCommands:
         ask_to_write(self._window, "Save", self.proposed(SUFFIX), {SUFFIX: "Experiment"}, chosen)
 
     def when_safe(self, go_on: Callable[[], object]) -> None:
-        """Do something that drops unsaved points and scenes, after asking if there are any."""
+        """Do something that drops unsaved work, after asking if there is any."""
         if unsaved := self._document.unsaved:
-            answers = {"Save…": lambda: self.save(go_on), "Discard": go_on, "Cancel": None}
+            answers = {
+                # More work may be done while the file is being written.
+                "Save…": lambda: self.save(lambda: self.when_safe(go_on)),
+                "Discard": go_on,
+                "Cancel": None,
+            }
             ask(self._window, "Unsaved work", f"Your {listed(unsaved)} are not saved.", answers)
         else:
             go_on()
 
     def offer_back(self, recovery: Recovery) -> None:
         if copy := recovery.claim_one_left_behind():
-            text = "LogReg Lab ended with unsaved points or scenes. There is a copy of them."
+            text = "LogReg Lab ended with unsaved points, pins or scenes. There is a copy of them."
             answers = {
                 "Restore": lambda: self.when_safe(lambda: recovery.restore(copy)),
                 "Delete the copy": lambda: recovery.discard(copy),

@@ -48,7 +48,8 @@ class LessonBar(QFrame):
         caption, prompt = "Press Page Down to begin.", ""
         if scene:
             caption = scene.caption
-            prompt = f"{scene.question} {scene.answer * course.is_answered}".strip()
+            answer = scene.answer if course.is_answered else ""
+            prompt = f"{scene.question} {answer}".strip()
         for line, text in ((self.caption, caption), (self.prompt, prompt)):
             line.setText(shortened(text, _LONGEST))
             line.setVisible(bool(text))
@@ -60,7 +61,8 @@ class LessonBar(QFrame):
 
     def _show_figures(self) -> None:
         scene, frame = self.course.scene, self.course.lab.frame
-        figures = scene.figures if scene else ()
+        # Published figures would give the answer away.
+        figures = scene.figures if scene and not self.course.is_asking else ()
         self.figures.setVisible(bool(figures))
         run = frame.lead if frame else None
         self.figures.setText(

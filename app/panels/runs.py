@@ -108,7 +108,9 @@ class RunsView(TextView):
         if selected and selected.name in names and self._selected is None:
             self.table.selectRow(names.index(selected.name))
         self._show_buttons()
-        if not pins.others:
+        if pins.hidden and not pins.others:
+            self.caption.setText("Your pinned runs come back when you close the lesson.")
+        elif not pins.others:
             self.caption.setText(
                 "Pin a run, or start a race, to compare runs here and on the plots."
             )

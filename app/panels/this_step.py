@@ -1,7 +1,9 @@
 """The This step tab: the next update, worked out so that it can be checked by hand."""
 
 from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QCheckBox
 
+from app.background import Trailing
 from app.layouts import aside, column, row, scrolling
 from app.panels.whole_table import WholeTable
 from app.plots.model_choice import ModelChoice
@@ -12,6 +14,10 @@ from app.widgets import described
 from logreg_core.analysis.worked_step import first_rows, worked_step
 from logreg_core.analysis.worked_text import MOST_TERMS, WorkedText
 from logreg_core.arrays import Indices
+from logreg_core.live.frame import Frame
+from logreg_core.live.opening import previous_step
+from logreg_core.training.recording import Recording
+from logreg_core.training.snapshot import Snapshot
 
 _MOST_ROWS = 20
 
@@ -35,30 +41,34 @@ class ThisStepView(TextView):
         self.caption = label(muted=True, wrap=True)
         pairs = (column(*each, spacing=3) for each in zip(self.formulas, self.tables, strict=True))
         body = scrolling(column(*pairs, self.outcome, None, spacing=9))
-        top = row(self.heading, ModelChoice(lab, "Step of"), wide=0)
+        self.last_step = described(
+            QCheckBox("last step"),
+            "Show the last step",
+            "Work out the step just taken, not the next. At step 0 the results are left blank.",
+        )
+        self.last_step.setProperty("muted", True)
+        self.last_step.toggled.connect(self.refresh)
+        self._previous: Trailing[Recording, tuple[Recording, Snapshot, bool]] = Trailing(
+            lab.background, lambda run, _: (run, *previous_step(run)), self.refresh
+        )
+        top = row(self.heading, aside(self.last_step), ModelChoice(lab, "Step of"), wide=0)
         self.setLayout(column(top, body, aside(self.caption), margins=(14, 9, 14, 8), tall=1))
         lab.focus.selection_changed.connect(self.refresh)
 
     def show_text(self) -> None:
         frame, problem = self.lab.frame, self.lab.scene.problem
         rows, which = self._rows()
-        shortened = f" The first {MOST_TERMS} terms are shown." * (
-            len(problem.term_names) > MOST_TERMS
-        )
-        self.caption.setText(f"The next update, on {which}, with terms as trained.{shortened}")
+        is_cut = len(problem.term_names) > MOST_TERMS
+        shortened = f" The first {MOST_TERMS} terms are shown." if is_cut else ""
+        update = "last" if self._shows_last_step else "next"
+        self.caption.setText(f"The {update} update, on {which}, with terms as trained.{shortened}")
         if frame is None:
             self.heading.setText("No step yet")
             for each in (*self.formulas, self.outcome):
                 each.clear()
             for table in self.tables:
                 table.show_table([[]])
-        elif frame.next_theta is not None:
-            run, score = frame.lead.snapshot, self.lab.focus.score
-            text = WorkedText(
-                run,
-                score,
-                worked_step(run, frame.next_theta, score, rows, frame.lead.recording.jumps_next),
-            )
+        elif text := self._worked_text(frame, rows):
             self.heading.setText(text.heading)
             for formula, table, (words, cells) in zip(
                 self.formulas, self.tables, text.parts, strict=True
@@ -73,6 +83,25 @@ class ThisStepView(TextView):
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.lab.playback.look_ahead(False)
+
+    @property
+    def _shows_last_step(self) -> bool:
+        frame = self.lab.frame
+        return self.last_step.isChecked() and bool(frame and frame.lead.snapshot.step)
+
+    def _worked_text(self, frame: Frame, rows: Indices) -> WorkedText | None:
+        """None while the other end of the step is still being worked out."""
+        recording, score = frame.lead.recording, self.lab.focus.score
+        run, theta, is_jump = frame.lead.snapshot, frame.next_theta, recording.jumps_next
+        if self._shows_last_step:
+            if (found := self._previous.result(recording.moments[0], recording)) is None:
+                return None
+            recording, run, is_jump = found
+            theta = recording.theta
+        if theta is None:
+            return None
+        is_exercise = self.last_step.isChecked() and not self._shows_last_step
+        return WorkedText(run, score, worked_step(run, theta, score, rows, is_jump), is_exercise)
 
     def _rows(self) -> tuple[Indices, str]:
         problem = self.lab.scene.problem

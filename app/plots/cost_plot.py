@@ -18,7 +18,7 @@ from logreg_core.arrays import Indices, Matrix, Vector
 from logreg_core.data.classes import REST
 from logreg_core.messages import short_number, shortened
 from logreg_core.training.history import CostCurve, outline
-from logreg_core.training.snapshot import Snapshot
+from logreg_core.training.snapshot import Change, Snapshot
 
 _SYMBOLS = {"alpha": "α", "epsilon": "ε", "jump": "jump"}
 _ROOM_FOR_VALUES = 74
@@ -29,6 +29,36 @@ class GhostCurve(NamedTuple):
     curve: CostCurve
     colour: QColor
     name: str
+
+
+class ChangeMarker(NamedTuple):
+    """The step from which a changed setting applies, on one model's curve or on all that go on."""
+
+    change: Change
+    step: int
+    model: int | None
+
+
+def change_markers(run: Snapshot) -> list[ChangeMarker]:
+    """The latest first. A model that had stopped meets a change at its own, earlier, step."""
+    markers = []
+    for change in reversed(run.changes):
+        steps = {n: at for n, at in enumerate(change.steps) if _applies(change, run, n)}
+        distinct = set(steps.values()) or {max(change.steps)}
+        step = max(distinct)
+        bystanders = (now for n, now in enumerate(run.steps) if n not in steps)
+        if len(distinct) == 1 and all(now <= step for now in bystanders):
+            markers.append(ChangeMarker(change, step, None))
+        else:
+            markers += [ChangeMarker(change, at, n) for n, at in steps.items()]
+    return markers
+
+
+def _applies(change: Change, run: Snapshot, model: int) -> bool:
+    has_moved = run.steps[model] > change.steps[model]
+    if change.setting == "jump":
+        return has_moved and run.stopped[model] == "optimum"
+    return has_moved or not run.stopped[model]
 
 
 class CostPlot(Canvas):
@@ -161,7 +191,7 @@ class CostPlot(Canvas):
         levels = [classes.levels[label] for label in classes.positives]
         levels = [REST] if snapshot.problem.softmax else levels
         self._draw_floors(painter, levels)
-        self._draw_changes(painter, whole)
+        self._draw_changes(painter, whole, levels)
         for ghost in self.ghosts:
             draw_line(painter, self._outline(ghost.curve, 3)[1], faded(ghost.colour, 0.8), 1.3)
         pixels_per_point = 3 if len(levels) <= _MOST_LABELLED else 12
@@ -227,24 +257,21 @@ class CostPlot(Canvas):
         ]
         Tags(painter, self.box.rect()).write_all(tags)
 
-    def _draw_changes(self, painter: QPainter, snapshot: Snapshot) -> None:
+    def _draw_changes(self, painter: QPainter, snapshot: Snapshot, levels: list[int]) -> None:
         """Dragging a slider makes many changes. Where they crowd, the latest is the one marked."""
-        line_height = painter.fontMetrics().height()
-        marked = dict.fromkeys(_SYMBOLS, np.inf)
-        for change in reversed(snapshot.changes):
-            # A model that had stopped meets the change at its own, earlier, step.
-            moved = [at for at, now in zip(change.steps, snapshot.steps, strict=True) if now > at]
-            step = np.array(float(max(moved or change.steps)))
-            x = self.pixels_of(step, step)[0]
-            if abs(marked[change.setting] - x) < 4:
+        metrics = painter.fontMetrics()
+        marked: dict[str, list[float]] = {setting: [] for setting in _SYMBOLS}
+        for change, step, model in change_markers(snapshot):
+            x = float(self.pixels_of(np.array(step, float), np.array(1.0))[0])
+            gap = min((abs(each - x) for each in marked[change.setting]), default=np.inf)
+            if gap < 4:
                 continue
-            self._draw_upright(
-                painter, float(step), QPen(QColor(theme().muted), 1, Qt.PenStyle.DotLine)
-            )
+            marked[change.setting].append(x)
+            colour = QColor(theme().muted) if model is None else colour_of(levels[model])
+            self._draw_upright(painter, step, QPen(colour, 1, Qt.PenStyle.DotLine))
             value = "" if change.value is None else f" = {short_number(change.value)}"
             text = _SYMBOLS[change.setting] + value
-            width = painter.fontMetrics().horizontalAdvance(text)
-            if abs(marked[change.setting] - x) > width + 6:
-                top = line_height * (1 + list(_SYMBOLS).index(change.setting)) - 4
+            width = metrics.horizontalAdvance(text)
+            if gap > width + 6:
+                top = metrics.height() * (1 + list(_SYMBOLS).index(change.setting)) - 4
                 painter.drawText(QPointF(min(x + 3, self.box.width() - width), top), text)
-            marked[change.setting] = x

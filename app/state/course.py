@@ -24,6 +24,7 @@ class Course(QObject):
         self._pace_before = lab.playback.pace
         self._built_in: Lesson | None = None
         self._is_open = False
+        self.changed.connect(self._unhide_pins_after_lesson)
         lab.opened.connect(self._step_aside)
         lab.frame_changed.connect(self._answer_at_the_end)
         lab.scene_changed.connect(self._answer_at_the_end)
@@ -43,11 +44,16 @@ class Course(QObject):
         return self.scene.controls if self.scene and not self.shows_every_control else None
 
     @property
+    def is_asking(self) -> bool:
+        """Whether the scene has an answer that is still to come."""
+        return bool(self.scene and self.scene.answer) and self.is_as_set and not self.is_answered
+
+    @property
     def own_position(self) -> int | None:
         return self.position if self._built_in is None else None
 
-    def give(self, built_in: Lesson | None, position: int = 0) -> None:
-        """A built-in lesson, or else the user's own."""
+    def give(self, built_in: Lesson | None, position: int = 0, is_turn: bool = False) -> None:
+        """A built-in lesson, or else the user's own. A turn keeps the pins made in the lesson."""
         lesson = built_in or self.own
         if not lesson.scenes:
             self.lab.decline("You have no scenes yet. Lessons ▸ Add this as a scene makes one.")
@@ -61,7 +67,9 @@ class Course(QObject):
             self.is_answered = self.shows_every_control = self._has_moved = False
             self.is_as_set = True
             self.lab.tell(None)
-            self.lab.pins.drop_race()
+            self.lab.pins.drop_automatic()
+            if not is_turn or self.lab.pins.hidden is None:
+                self.lab.pins.hide()
             if scene.race:
                 self.lab.pins.start_race(scene.race)
             self.changed.emit()
@@ -72,7 +80,7 @@ class Course(QObject):
     def turn(self, by: int) -> None:
         position = 0 if self.position is None else self.position + by
         if self.lesson and 0 <= position < len(self.lesson.scenes):
-            self.give(self._built_in, position)
+            self.give(self._built_in, position, is_turn=True)
 
     def close(self) -> None:
         if self.scene:
@@ -111,6 +119,10 @@ class Course(QObject):
             self.position = next((n for n, s in enumerate(scenes) if s.take is shown.take), None)
         self.changed.emit()
 
+    def _unhide_pins_after_lesson(self) -> None:
+        if self.scene is None:
+            self.lab.pins.unhide()
+
     def _step_aside(self) -> None:
         """A caption would not be true of other data."""
         is_own = self.own_position is not None
@@ -122,9 +134,7 @@ class Course(QObject):
     def _answer_at_the_end(self) -> None:
         if self.scene is None:
             return
-        lab, then, now = self.lab, self.scene.take.setup, self.lab.scene.setup
-        is_same_problem = (then.table, then.trained_task) == (now.table, now.trained_task)
-        is_as_set = is_same_problem and {*then.settings.differences(now.settings)} <= {"threshold"}
+        lab, is_as_set = self.lab, self._matches(self.scene)
         # A scene that opens on a finished run keeps its answer until that has been trained again.
         self._has_moved |= lab.activity == "training" or bool(lab.frame and not lab.frame.tick)
         has_ended = self._has_moved and lab.activity == "finished"
@@ -132,3 +142,16 @@ class Course(QObject):
         if (is_as_set, is_answered) != (self.is_as_set, self.is_answered):
             self.is_as_set, self.is_answered = is_as_set, is_answered
             self.changed.emit()
+
+    def _matches(self, scene: LessonScene) -> bool:
+        """Whether the run on show is the one that the scene's answer describes."""
+        then, now, frame = scene.take.setup, self.lab.scene.setup, self.lab.frame
+        recording = scene.take.recording
+        moments = (recording.present, recording.moments[-1]) if recording else ()
+        own_changes = {change for each in moments for change in each.checkpoint.changes}
+        return (
+            (then.table, then.trained_task) == (now.table, now.trained_task)
+            and {*then.settings.differences(now.settings)} <= {"threshold"}
+            and (now.start is then.start or scene.outlook.tool == "boundary")
+            and (frame is None or {*frame.lead.snapshot.changes} <= own_changes)
+        )

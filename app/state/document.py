@@ -1,6 +1,7 @@
 """The window's work as an experiment: saving it, opening one, and what has not been saved."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from logreg_core.saved.experiment import Experiment, SavedPin
 from logreg_core.saved.reopening import blaming_the_file, open_experiment
 from logreg_core.saved.saving import save_experiment, what_is_saved
 from logreg_core.saved.writing import check_target
+from logreg_core.training.recording import Recording
 
 _SAVING = "saving"
 
@@ -27,16 +29,20 @@ class Handwork(NamedTuple):
     """What nothing but a saved file could bring back."""
 
     tables: frozenset[Table] = frozenset()
+    runs: frozenset[Recording | None] = frozenset()  # those that the user pinned
     lesson: Lesson | None = None
 
 
 def handwork_in(experiment: Experiment) -> Handwork:
-    edited = frozenset(table for table in experiment.tables if table.is_edited)
-    return Handwork(edited, experiment.lesson if experiment.lesson.scenes else None)
+    pins = tuple(pin for pin in experiment.pins if not pin.from_race)
+    edited = frozenset(table for table in replace(experiment, pins=pins).tables if table.is_edited)
+    runs = frozenset(pin.take.recording for pin in pins)
+    return Handwork(edited, runs, experiment.lesson if experiment.lesson.scenes else None)
 
 
 class Document(QObject):
     filed = Signal()  # opened or saved, as `path`
+    interrupted = Signal(object)  # an opening, by new unsaved work; with a function to try again
 
     def __init__(self, course: Course, outlook: Callable[[], Outlook]) -> None:
         super().__init__(course)
@@ -51,7 +57,8 @@ class Document(QObject):
     def experiment(self) -> Experiment:
         lab = self.lab
         pins = (
-            SavedPin(p.name, p.colour, p.verdicts, p.from_race, p.take) for p in lab.pins.others
+            SavedPin(p.name, p.colour, p.verdicts, p.is_automatic, p.take)
+            for p in lab.pins.with_hidden
         )
         shelved = tuple(lab.shelf.edited)
         return Experiment(
@@ -61,9 +68,13 @@ class Document(QObject):
     @property
     def unsaved(self) -> list[str]:
         """In words."""
-        now = handwork_in(self.experiment)
-        scenes = ["scenes"] * (now.lesson not in (None, self._saved.lesson))
-        return ["edited points"] * (not now.tables <= self._saved.tables) + scenes
+        now, saved = handwork_in(self.experiment), self._saved
+        is_saved = {
+            "edited points": now.tables <= saved.tables,
+            "pinned runs": now.runs <= saved.runs,
+            "scenes": now.lesson in (None, saved.lesson),
+        }
+        return [what for what in is_saved if not is_saved[what]]
 
     @property
     def is_saving(self) -> bool:
@@ -92,8 +103,13 @@ class Document(QObject):
 
     def open(self, path: Path, recovered: Callable[[], None] | None = None) -> None:
         """A copy that is `recovered` is no file of the user's, so its contents count as unsaved."""
+        discarded = handwork_in(self.experiment)
 
         def done(loaded: tuple[Experiment, Scene, list[Pin]]) -> None:
+            if self.unsaved and handwork_in(self.experiment) != discarded:
+                # It is read again, since the answer may be to save over this very file.
+                self.interrupted.emit(lambda: self.open(path, recovered))
+                return
             experiment, scene, pins = loaded
             self.lab.show_take(experiment.take, scene)
             self.lab.shelf.setups = list(experiment.shelved)
@@ -101,7 +117,7 @@ class Document(QObject):
             self._course.adopt(experiment.lesson)
             self.lab.scene_changed.emit()
             self._course.outlook_wanted.emit(experiment.outlook)
-            self._belong_to(None if recovered else path, experiment)
+            self._belong_to(None if recovered else path, self.experiment)
             if recovered:
                 recovered()
 

@@ -239,6 +239,10 @@ class Lab(QObject):
         self.tell(Notice(str(error), is_error=True, review=review))
         self.scene_changed.emit()
 
+    @property
+    def _has_ended(self) -> bool:
+        return self.activity == "finished" and bool(self.frame and self.frame.tick)
+
     def _is_reload(self, source: Source, reading: Reading | None) -> bool:
         """Whether this is the current table's source, with other read options, rows or noise."""
         origin = self.scene.setup.table.origin
@@ -258,7 +262,11 @@ class Lab(QObject):
         is_new_table: bool = False,
     ) -> None:
         earlier, setup = self.scene, scene.setup
+        alpha_differs = setup.settings.alpha != earlier.setup.settings.alpha
         if opening is None and not scene.continues(earlier):
+            opening = scene.opening()
+        elif opening is None and self._has_ended and alpha_differs:
+            self.pins.keep_as_previous()
             opening = scene.opening()
         if opening:
             self.pins.end_race()

@@ -1,10 +1,11 @@
-"""Runs kept for comparison: those pinned, and the rivals of a race."""
+"""Runs kept for comparison: those pinned, the rivals of a race, and the previous run."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import count
 from string import ascii_uppercase
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from app.state.answers import Answers
@@ -18,6 +19,8 @@ from logreg_core.live.takes import MOST_PINS, Pin, verdicts_of
 from logreg_core.messages import InputError
 from logreg_core.training.recording import Recording
 
+_PREVIOUS = "Previous"
+
 
 class Pins(QObject):
     changed = Signal()
@@ -26,6 +29,7 @@ class Pins(QObject):
         super().__init__(playback)
         self.kept: list[Pin] = []
         self.race: Race = {}
+        self.hidden: frozenset[str] | None = None  # the names out of sight, during a lesson
         self._playback, self._answers, self._scene = playback, answers, scene
         self._likeness: dict[Problem, Likeness] = {}
         answers.changed.connect(self._judge)
@@ -37,7 +41,12 @@ class Pins(QObject):
 
     @property
     def others(self) -> list[Pin]:
-        """Those that are kept, and then the rivals as they are at this step."""
+        """The runs to show beside the current one."""
+        return [pin for pin in self.with_hidden if not self._is_hidden(pin)]
+
+    @property
+    def with_hidden(self) -> list[Pin]:
+        """Those that are kept, hidden or not, and then the rivals as they are at this step."""
         frame, taken = self._playback.frame, {pin.colour for pin in self.kept}
         free = (n for n in count() if n not in taken)
         running, colours = frame.rivals if frame else {}, dict(zip(self.race, free, strict=False))
@@ -61,15 +70,31 @@ class Pins(QObject):
             self._likeness = {}
         self._scene = scene
         if is_new_table:
-            self.kept = [pin for pin in self.kept if not pin.from_race]
+            self.kept = self._pinned
 
     def pin(self) -> None:
-        if sum(not pin.from_race for pin in self.kept) >= MOST_PINS:
-            raise InputError(f"{MOST_PINS} runs are pinned, which is the limit. Remove one first.")
+        if len(self._pinned) >= MOST_PINS:
+            advice = "Close the lesson, and remove one." if self.hidden else "Remove one first."
+            raise InputError(f"{MOST_PINS} runs are pinned, which is the limit. {advice}")
         if current := self.current:
             name = next(n for n in ascii_uppercase if all(n != pin.name for pin in self.kept))
-            colour = next(n for n in count() if all(n != pin.colour for pin in self.others))
-            self.replace_all([*self.kept, self._frozen(replace(current, name=name, colour=colour))])
+            self._keep(replace(current, name=name))
+
+    def keep_as_previous(self) -> None:
+        """Keep the current run as a ghost, in place of the last one that was kept this way."""
+        self.remove(_PREVIOUS)
+        current = self.current
+        if current and not any(_is_same_run(current, pin) for pin in self.others):
+            self._keep(replace(current, name=_PREVIOUS, is_automatic=True))
+
+    def hide(self) -> None:
+        """Take the runs pinned so far out of sight, until `unhide`."""
+        self.hidden = frozenset(pin.name for pin in self._pinned)
+        self.changed.emit()
+
+    def unhide(self) -> None:
+        self.hidden = None
+        self.changed.emit()
 
     def remove(self, name: str) -> None:
         if name in self.race:
@@ -77,20 +102,20 @@ class Pins(QObject):
             self._playback.keep_rivals(tuple(self.race))
         self.replace_all([pin for pin in self.kept if pin.name != name])
 
-    def drop_race(self) -> None:
+    def drop_automatic(self) -> None:
         self.end_race()
-        self.replace_all([pin for pin in self.kept if not pin.from_race])
+        self.replace_all(self._pinned)
 
     def clear(self) -> None:
         self.end_race()
-        self.replace_all([])
+        self.replace_all([pin for pin in self.kept if self._is_hidden(pin)])
 
     def replace_all(self, pins: list[Pin]) -> None:
         self.kept, self._likeness = pins, {}
         self.changed.emit()
 
     def start_race(self, race: Race, playing: bool = False) -> None:
-        self.kept, self.race = [pin for pin in self.kept if not pin.from_race], race
+        self.kept, self.race = self._pinned, race
         self._playback.begin(replace(self._scene.opening(race), plays=playing))
         self.changed.emit()
 
@@ -105,13 +130,27 @@ class Pins(QObject):
     def end_race(self) -> None:
         """The rivals stay as they are now."""
         if self.race:
-            self.kept, self.race = list(map(self._frozen, self.others)), {}
+            self.kept, self.race = list(map(self._frozen, self.with_hidden)), {}
             self._playback.keep_rivals(())
 
-    def _pin_of(self, progress: Progress, name: str, colour: int, from_race: bool = False) -> Pin:
+    @property
+    def _pinned(self) -> list[Pin]:
+        return [pin for pin in self.kept if not pin.is_automatic]
+
+    def _is_hidden(self, pin: Pin) -> bool:
+        return pin.name in (self.hidden or ())
+
+    def _keep(self, pin: Pin) -> None:
+        taken = {each.colour for each in self.with_hidden}
+        colour = next(n for n in count() if n not in taken)
+        self.replace_all([*self.kept, self._frozen(replace(pin, colour=colour))])
+
+    def _pin_of(
+        self, progress: Progress, name: str, colour: int, is_automatic: bool = False
+    ) -> Pin:
         setup = self._scene.setup.as_of(progress.snapshot)
         verdicts = verdicts_of(progress, self._answers.optimum)
-        return Pin(name, colour, setup, progress, verdicts, from_race)
+        return Pin(name, colour, setup, progress, verdicts, is_automatic)
 
     def _frozen(self, pin: Pin) -> Pin:
         """In flight, a run's counts may trail its weights."""
@@ -131,3 +170,8 @@ class Pins(QObject):
             else pin
             for pin in self.kept
         ]
+
+
+def _is_same_run(one: Pin, other: Pin) -> bool:
+    a, b = one.progress.snapshot, other.progress.snapshot
+    return a.problem is b.problem and a.steps == b.steps and np.array_equal(a.theta, b.theta)

@@ -1,4 +1,4 @@
-"""A copy of unsaved points and scenes, which a clean exit deletes and a crash leaves behind."""
+"""A copy of unsaved work, which a clean exit deletes and a crash leaves behind."""
 
 import secrets
 from contextlib import suppress
@@ -9,6 +9,8 @@ from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from app.state.document import Document, Handwork, handwork_in
 from app.state.notice import Notice
+from logreg_core.lessons import Outlook
+from logreg_core.live.placing import why_too_large
 from logreg_core.messages import InputError
 from logreg_core.saved.experiment import SUFFIX, Experiment
 from logreg_core.saved.saving import save_experiment
@@ -61,14 +63,14 @@ class Recovery(QObject):
     def keep_up(self) -> None:
         if self._lab.background.progress(self) is not None:
             return
-        if not self._document.unsaved:
+        at_risk = _at_risk(self._document.experiment) if self._document.unsaved else None
+        if at_risk is None:
             if self._copied:
                 self.discard(self._copy)
             self._copied = None
             return
-        experiment = self._document.experiment
-        if (handwork := handwork_in(experiment)) != self._copied:
-            self._copied, at_risk = handwork, _at_risk(experiment)
+        if (handwork := handwork_in(at_risk)) != self._copied:
+            self._copied = handwork
             try:
                 self._copy.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             except OSError as error:
@@ -92,10 +94,14 @@ class Recovery(QObject):
             self._lab.tell(Notice(f"No copy can be kept against a crash, so save often. {error}"))
 
 
-def _at_risk(experiment: Experiment) -> Experiment:
-    """Without tables that are only on show or pinned, which may be huge and are in their files."""
-    pins = tuple(pin for pin in experiment.pins if pin.take.setup.table.is_edited)
-    if experiment.take.setup.table.is_edited:
-        return replace(experiment, pins=pins)
-    others = replace(experiment, pins=pins).takes[1:]
-    return Experiment(others[0], pins=pins, lesson=experiment.lesson, shelved=experiment.shelved)
+def _at_risk(experiment: Experiment) -> Experiment | None:
+    """The part to copy: edited tables, scenes, and the runs pinned on tables that are not huge."""
+    pins = tuple(
+        pin for pin in experiment.pins if not (pin.from_race or why_too_large(pin.take.setup.table))
+    )
+    kept, table = replace(experiment, pins=pins, race={}), experiment.take.setup.table
+    others = kept.takes[1:]
+    if table.is_edited or any(each.setup.table is table for each in others):
+        return kept
+    # The table on show may be huge, and is in its own file.
+    return replace(kept, take=others[0], outlook=Outlook()) if others else None

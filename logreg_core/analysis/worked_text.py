@@ -7,6 +7,7 @@ import numpy as np
 
 from logreg_core.analysis.wording import subscript, why_stopped
 from logreg_core.analysis.worked_step import WorkedStep
+from logreg_core.arrays import Vector
 from logreg_core.messages import counted, quoted, short_number
 from logreg_core.training.snapshot import Snapshot
 
@@ -28,6 +29,7 @@ class WorkedText:
     run: Snapshot
     score: int
     step: WorkedStep
+    is_exercise: bool = False  # the gradient and the update are left for the reader
 
     @property
     def heading(self) -> str:
@@ -43,6 +45,8 @@ class WorkedText:
     @property
     def outcome(self) -> str:
         change, epsilon = self.step.mean_change, self.run.rule.epsilon
+        if self.is_exercise:
+            return "Take the step to fill in the rest."
         if self._stopped:
             return (
                 f"This model {why_stopped(self._stopped, self.run.steps[self._model])}, so θ stays."
@@ -53,11 +57,12 @@ class WorkedText:
             return f"{opening}. The jump ends the run of each model that has an optimum."
         if not epsilon:
             return f"{opening}. With ε = 0, that never stops the model."
-        verdict = (
-            "below ε = {}, so this step is the last"
-            if change < epsilon
-            else "not below ε = {}, so it goes on"
-        )
+        if change < epsilon:
+            verdict = "below ε = {}, so this step is the last"
+        elif self.run.steps[self._model] + 1 >= self.run.rule.max_steps:
+            verdict = "not below ε = {}, but the step limit makes this step the last"
+        else:
+            verdict = "not below ε = {}, so it goes on"
         return f"{opening}. That is {verdict.format(short_number(epsilon))}."
 
     @property
@@ -71,6 +76,10 @@ class WorkedText:
     def _titles(self, symbol: str) -> list[str]:
         names = self.run.problem.term_names[:MOST_TERMS]
         return [f"{symbol}{subscript(n)}\n{name}" for n, name in enumerate(names)]
+
+    def _results(self, values: Vector, digits: int = 4) -> list[str]:
+        figures = _figures(values[:MOST_TERMS], digits)
+        return ["?" for _ in figures] if self.is_exercise else figures
 
     def _row_names(self) -> list[str]:
         return [f"row {row + 1:,}" for row in self.run.problem.rows[self.step.rows]]
@@ -106,7 +115,7 @@ class WorkedText:
         share = f"{'w·' * problem.balanced}(h − y)·x/m"
         table = [
             ["", *self._titles("θ")],
-            *([name, *_figures(each[:MOST_TERMS])] for name, each in lines),
+            *([name, *self._results(each)] for name, each in lines),
         ]
         return (
             f"2.  Each row's share is {share}, with m = {m:,}. They add up to the gradient.",
@@ -120,8 +129,8 @@ class WorkedText:
         digits = int(np.clip(4 + lost, 5, 12))
         lines = [
             ["θ before", *_figures(step.before[:MOST_TERMS], digits)],
-            ["change", *_figures((step.after - step.before)[:MOST_TERMS])],
-            ["θ after", *_figures(step.after[:MOST_TERMS], digits)],
+            ["change", *self._results(step.after - step.before)],
+            ["θ after", *self._results(step.after, digits)],
         ]
         rule = f"{_UPDATES[run.settings.optimizer]}, with α = {short_number(run.rule.alpha)}"
         rule += ". L1 then shrinks each slope towards 0" * (run.problem.l1 > 0)

@@ -10,6 +10,7 @@ from logreg_core.live.frame import Progress, Race, Rival
 from logreg_core.live.takes import Take
 from logreg_core.settings import Settings
 from logreg_core.training.recording import Recording
+from logreg_core.training.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from logreg_core.live.lockstep import Lockstep
@@ -44,3 +45,13 @@ def progress_at(take: Take) -> Progress:
     assert take.recording is not None
     opening = Opening(take.recording.problem, take.setup.settings, recording=take.recording)
     return opening.runs().frame(0, "paused", look_ahead=False).lead
+
+
+def previous_step(recording: Recording) -> tuple[Snapshot, bool]:
+    """The run one tick before the recording's present, and whether that tick was a jump."""
+    from logreg_core.training.timeline import Timeline  # loads Numba
+
+    timeline, tick = Timeline.resumed(recording), recording.present.tick - 1
+    while not timeline.is_at(tick):
+        timeline.move_towards(tick)
+    return timeline.run.snapshot(), timeline.recording().jumps_next

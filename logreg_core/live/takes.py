@@ -27,7 +27,7 @@ class Pin:
     setup: Setup
     progress: Progress
     verdicts: tuple[str, ...]
-    from_race: bool = False  # the next race takes its place
+    is_automatic: bool = False  # a rival or the previous run, which the user did not pin
 
     @property
     def problem(self) -> Problem:

@@ -47,8 +47,9 @@ def test_dragging_the_timeline_shows_that_step_exactly_in_every_view(user, qtbot
 
 def test_the_cost_cursor_and_the_keys_rewind_and_a_change_branches_off(user):
     user.train_for(20)
+    user.type("Step limit", "90")
     user.type("Learning rate α", "3")
-    user.train_for(90)
+    user.train_to_the_end()
     last, plot = user.snapshot.theta, user.window.views.cost.plot
     user.drag(plot, *(plot.pixels_of(np.array(step), np.array(0.3)) for step in (80.0, 10.0)))
     user.press(Key.Key_Left, CTRL)

@@ -7,6 +7,7 @@ from logreg_core.analysis.scores import row_loss, scores_of
 from logreg_core.lessons import built_in_lessons
 from logreg_core.live.pace import UNLIMITED
 from logreg_core.training.timeline import Timeline
+from tests.app.test_inside import cells
 from tests.app.user import CTRL, Key
 
 
@@ -128,10 +129,10 @@ def overfitting(free, held, crushed):
     assert held.curve.test_cost[-1] < 0.5
     assert held.evaluation.test.right > free.evaluation.test.right
     assert held.evaluation.train.right < free.evaluation.train.right
-    assert (np.abs(crushed.run.theta).max() < 0.05, crushed.curve.test_cost[-1] > 0.6) == (
-        True,
-        True,
-    )
+    assert np.abs(crushed.run.theta).max() < 0.05
+    for earlier in (free, held):
+        assert crushed.evaluation.train.accuracy < earlier.evaluation.train.accuracy - 0.2
+        assert crushed.evaluation.test.accuracy < earlier.evaluation.test.accuracy
 
 
 def thresholds(usual, low, roc):
@@ -158,6 +159,7 @@ def test_each_scene_does_what_it_says(user, title, check):
     for scene in written:
         user.settle()
         assert (bar.caption.text(), bar.prompt.text()) == (scene["caption"], scene["question"])
+        assert not bar.figures.isVisible()
         scenes.append(Played(user))
         assert bar.prompt.text().endswith(scene["answer"])
         user.press(Key.Key_PageDown)
@@ -251,3 +253,55 @@ def test_presenting_follows_a_change_of_screen(user):
     user.window.presenting.screen_size = lambda: size * 3
     user.window.resize(size * 3)
     user.wait(lambda: user.window.toolbar.counter.fontMetrics().height() > 2 * small)
+
+
+def test_one_step_by_hand_shows_the_gradient_only_after_the_step_and_then_that_of_its_answer(user):
+    def shown():
+        user.settle()
+        _, shares, update = map(cells, user.window.views.this_step.tables)
+        return shares["gradient"], update["θ after"]
+
+    user.menu("One step by hand")
+    assert shown() == (["?"] * 5, ["?"] * 5)
+    user.press(Key.Key_Space)
+    user.wait(lambda: "3.5" in user.window.lesson.prompt.text())
+    assert shown() == (
+        ["0.5", "3.5", "1.375", "2.9", "0.95"],
+        ["0.995", "0.965", "0.98625", "0.971", "0.9905"],
+    )
+    user.press(Key.Key_PageDown)
+    assert shown() == (["?"] * 5, ["?"] * 5)
+
+
+def test_an_answer_is_withheld_after_a_jump_or_from_another_start(user):
+    user.menu("The learning rate α")
+    user.settle()
+    user.menu("Jump to the optimum")
+    user.wait(lambda: user.lab.activity == "finished")
+    assert user.window.lesson.prompt.text() == user.window.course.scene.question
+    user.click_on(user.window.views.landscape.plot, (100, 100))
+    user.train_to_the_end()
+    assert user.window.lesson.prompt.text() == user.window.course.scene.question
+
+
+def test_earlier_pins_are_out_of_sight_in_a_lesson_but_are_saved_and_come_back(user, tmp_path):
+    def listed():
+        user.settle()
+        return [pin.name for pin in user.lab.pins.others]
+
+    user.train_for(5)
+    user.click("Pin run")
+    user.menu("What ε stops")
+    assert listed() == []
+    user.click("Pin run")
+    user.press(Key.Key_PageDown)
+    assert listed() == ["B"]
+    user.show("Runs")
+    user.click("Clear")
+    user.press(Key.Key_S, CTRL)
+    user.give_file(path := tmp_path / "work.logreg")
+    user.click("Close lesson")
+    assert listed() == ["A"]
+    user.menu("Why scale")
+    user.window.files.open(path)
+    assert listed() == ["A"]

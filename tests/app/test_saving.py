@@ -2,6 +2,7 @@ import csv
 import shutil
 import subprocess
 import sys
+import threading
 import xml.etree.ElementTree as ElementTree
 
 import numpy as np
@@ -11,6 +12,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QApplication
 
+import app.state.document
 from app.commands.animation import Animation
 from logreg_core import fit
 from logreg_core.saved.writing import whole_file
@@ -34,8 +36,9 @@ def test_all_the_work_comes_back_in_another_window_without_the_source(launch, tm
     user.click("Pin run")
     add_a_point(user)
     user.wait(lambda: user.lab.activity == "finished")
+    user.type("Step limit", "50")
     user.type("Learning rate α", "0.3")
-    user.train_for(50)
+    user.train_to_the_end()
     user.show("Landscape")
     before, pinned = user.snapshot, user.lab.pins.kept[0].progress.snapshot
     user.press(Key.Key_S, CTRL)
@@ -279,3 +282,75 @@ with whole_file(pathlib.Path(sys.argv[1])) as file:
         user.give_file(path)
         in_progress.write(b"theirs")
     assert ({*folder.iterdir()}, path.read_bytes()) == ({path, unrelated}, b"theirs")
+
+
+def save_as(user, path):
+    user.press(Key.Key_S, CTRL)
+    user.give_file(path)
+    return path
+
+
+def test_unsaved_pins_are_asked_about_and_saved_ones_are_not(user, tmp_path):
+    path = save_as(user, tmp_path / "work.logreg")
+    user.train_for(5)
+    user.click("Pin run")
+    for leave in (user.window.close, lambda: user.window.files.open(path)):
+        leave()
+        assert user.dialog().text() == "Your pinned runs are not saved."
+        user.answer("Cancel")
+    user.window.files.open(path)
+    user.answer("Save")
+    assert [pin.progress.snapshot.step for pin in user.lab.pins.others] == [5]
+    assert user.window.close()
+
+
+def test_pins_come_back_after_a_crash(launch, tmp_path):
+    first = launch()
+    first.train_for(5)
+    first.click("Pin run")
+    first.choose("Data", "Wine")
+    first.settle()
+    first.window.recovery.keep_up()
+    first.settle()
+    (copy,) = tmp_path.rglob("*.logreg")
+    left_behind = copy.read_bytes()
+    first.window.close_without_asking()
+    copy.write_bytes(left_behind)
+    second = launch()
+    second.answer("Restore")
+    assert [pin.progress.snapshot.step for pin in second.lab.pins.others] == [5]
+    assert second.window.document.unsaved == ["pinned runs"]
+
+
+def hold_up(monkeypatch, name):
+    """Make the document's function of that name wait for the event that is returned."""
+    release, function = threading.Event(), getattr(app.state.document, name)
+    monkeypatch.setattr(app.state.document, name, lambda *a: release.wait(30) and function(*a))
+    return release
+
+
+@pytest.mark.parametrize(("answer", "rows"), [("Cancel", 151), ("Save", 151), ("Discard", 150)])
+def test_a_point_added_while_an_experiment_loads_is_asked_about(
+    user, tmp_path, monkeypatch, answer, rows
+):
+    path = save_as(user, tmp_path / "work.logreg")
+    release = hold_up(monkeypatch, "open_experiment")
+    user.press(Key.Key_A)
+    user.window.files.open(path)
+    user.click_on(user.window.views.boundary.plot, (100, 100))
+    release.set()
+    user.answer(answer)
+    assert user.lab.scene.setup.table.rows == rows
+
+
+def test_a_pin_made_while_saving_on_the_way_out_is_asked_about(user, tmp_path, monkeypatch):
+    save_as(user, tmp_path / "work.logreg")
+    add_a_point(user)
+    release = hold_up(monkeypatch, "save_experiment")
+    user.window.close()
+    user.click("Save")
+    user.wait(lambda: user.window.document.is_saving)
+    user.click("Pin run")
+    release.set()
+    user.answer("Cancel")
+    assert user.window.isVisible()

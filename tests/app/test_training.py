@@ -3,7 +3,9 @@ import threading
 import numpy as np
 import pytest
 
+from app.plots.cost_plot import change_markers
 from logreg_core import fit
+from logreg_core.live.takes import MOST_PINS
 from tests.app.user import Key
 
 PETALS = {"features": ["petal length", "petal width"]}
@@ -129,3 +131,52 @@ def test_work_asked_for_in_the_tick_that_closes_the_window_is_dropped(user):
     user.wait(lambda: not user.window.isVisible())
     assert background.is_idle
     assert not started
+
+
+def test_dragging_alpha_after_the_end_starts_a_new_run_with_the_old_one_as_a_ghost(user):
+    user.train_to_the_end()
+    old = user.snapshot
+    user.slide(user.control("Learning rate α slider"), 0.7, 0.8, 0.9, 0.95)
+    (ghost,) = user.lab.pins.others
+    assert (ghost.progress.snapshot, user.snapshot.steps) == (old, (0, 0, 0))
+    assert len(user.window.views.cost.plot.ghosts) == 3
+    user.train_for(50)
+    alpha = float(user.control("Learning rate α").text())
+    expected = fit("iris", **PETALS, alpha=alpha, max_steps=50).snapshot.theta
+    np.testing.assert_array_equal(user.snapshot.theta, expected)
+    assert (alpha > 100, user.snapshot.changes) == (True, ())
+    assert user.window.close()  # with no question, since the user pinned nothing
+
+
+def test_the_ghost_is_of_the_last_run_only_and_needs_no_free_pin(user):
+    user.train_for(5)
+    for _ in range(MOST_PINS):
+        user.click("Pin run")
+    ghosts = []
+    for alpha in ("0.5", "0.2", "0.1"):
+        user.type("Learning rate α", alpha)
+        user.train_to_the_end()
+        ghosts.append([pin.setup.settings.alpha for pin in user.lab.pins.others[MOST_PINS:]])
+    assert (ghosts, user.message) == ([[], [0.5], [0.2]], "")  # the first run was pinned already
+
+
+def test_raising_alpha_by_its_remedy_trains_a_new_run(user):
+    user.click("setosa")
+    user.type("Learning rate α", "1e-5")
+    user.train_to_the_end()
+    user.click("Raise α to 1")
+    user.wait(lambda: user.lab.activity == "finished")
+    assert (user.snapshot.changes, len(user.lab.pins.others)) == ((), 1)
+
+
+def test_a_change_is_marked_where_each_model_meets_it(user):
+    user.train_for(3000)
+    before = user.snapshot.steps
+    assert before[0] == before[2] > before[1]
+    user.type("Step limit", "4000")
+    user.type("Learning rate α", "700")
+    user.train_to_the_end()
+    markers = change_markers(user.window.views.cost.plot.whole)
+    assert [(each.model, each.step) for each in markers] == list(enumerate(before))
+    versicolor = user.snapshot.curves[1]
+    assert before[1] <= versicolor.steps[versicolor.highest > 1][0] < before[0]
