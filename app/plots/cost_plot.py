@@ -191,9 +191,9 @@ class CostPlot(Canvas):
         levels = [classes.levels[label] for label in classes.positives]
         levels = [REST] if snapshot.problem.softmax else levels
         self._draw_floors(painter, levels)
-        self._draw_changes(painter, whole, levels)
         for ghost in self.ghosts:
             draw_line(painter, self._outline(ghost.curve, 3)[1], faded(ghost.colour, 0.8), 1.3)
+        self._draw_changes(painter, whole, levels)
         pixels_per_point = 3 if len(levels) <= _MOST_LABELLED else 12
         if whole is not snapshot:
             for curve, level in zip(whole.curves, levels, strict=True):

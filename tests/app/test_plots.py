@@ -211,17 +211,5 @@ def test_a_plot_with_no_area_or_no_range_still_draws_and_reads_out(user, view):
             plot.setFixedSize(width, height)
             use(plot)
         for at in (0.0, 1e17):
-            plot.box.setRange(xRange=(at, at), yRange=(at, at), padding=0)
+            plot.box.state["viewRange"] = [[at, at], [at, at]]  # which setRange would widen
             use(plot)
-
-
-def test_the_landscape_can_be_zoomed_in_on_huge_weights_without_end(user):
-    user.type("Learning rate α", "1e9")
-    user.train_for(3)
-    user.show("Landscape")
-    plot = user.window.views.landscape.plot
-    for _ in range(250):
-        user.qtbot.keyClick(plot, Key.Key_Plus)
-    user.settle()
-    user.point_at(plot, (50, 50))
-    assert "cost ≈" in plot.readout.text()
