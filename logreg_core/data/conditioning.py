@@ -11,6 +11,7 @@ import numpy as np
 
 from logreg_core.arrays import Mask, Matrix, Vector
 from logreg_core.data.blocks import BLOCK, Blocks, aligned_zeros
+from logreg_core.data.factors import median_and_deviation
 from logreg_core.data.problem import Problem
 
 _SQUASHED = 1e-2  # the middle half of a term spans less than this many deviations
@@ -26,7 +27,7 @@ class Rebased(NamedTuple):
 
 
 def well_scaled(problem: Problem) -> Rebased:
-    """Each term centred on its median, with its usual distance from that as the unit.
+    """The terms standardised or, where one has far outliers, robustly scaled.
 
     A code such as 99999999 would otherwise squash all other rows into the last few digits.
     """
@@ -39,7 +40,12 @@ def well_scaled(problem: Problem) -> Rebased:
         limits = [0, *(_SQUASHED if term.is_linear else _SQUASHED**2.5 for term in problem.terms)]
         if np.all((middle == 0) | (middle > limits)):
             return standardised(problem)
-    return _recentred(blocks, _median_and_usual_distance)
+    return robustly_scaled(blocks)
+
+
+def robustly_scaled(blocks: Blocks) -> Rebased:
+    """Each term centred on its median, with its median deviation as the unit."""
+    return _recentred(blocks, median_and_deviation)
 
 
 def standardised(problem: Problem) -> Rebased:
@@ -62,14 +68,6 @@ def _recentred(blocks: Blocks, centre_and_unit: Callable[[Vector], tuple[float, 
         back[0, term], back[term, term] = -centre / unit, 1 / unit
         farthest = max(farthest, reach / unit)
     return Rebased(copy, back, farthest > _FAR)
-
-
-def _median_and_usual_distance(values: Vector) -> tuple[float, float]:
-    def median(of: Vector) -> float:
-        return float(np.quantile(of[:: 1 + len(of) // 5000], 0.5, method="lower"))
-
-    distances = np.abs(values - (centre := median(values)))
-    return centre, median(distances[distances > 0]) if distances.any() else 0.0
 
 
 def _mean_and_deviation(values: Vector) -> tuple[float, float]:

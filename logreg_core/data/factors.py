@@ -1,13 +1,18 @@
 """How each feature is coded and scaled. All of it is learnt from training rows alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from logreg_core.arrays import Vector
 from logreg_core.data.limits import MAX_MAGNITUDE
 from logreg_core.data.table import Column
 from logreg_core.messages import InputError, quoted
+
+_SAMPLE_SIZE = 5000
+_LARGEST_MOMENT = 1e10  # past this, centring on the mean leaves most rows under six digits
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,39 @@ class Factor:
     @property
     def at_mean(self) -> float:
         return (self.mean - self.centre) / self.spread
+
+    @property
+    def is_median_centred(self) -> bool:
+        """For a scaled factor, whether far outliers made its median the centre."""
+        return self.centre != self.mean
+
+
+def evenly_sampled(values: NDArray[Any]) -> NDArray[Any]:
+    """Up to 5,000 of the values, at equal intervals."""
+    return values[:: 1 + len(values) // _SAMPLE_SIZE]
+
+
+def sample_median(values: Vector) -> float:
+    """The lower median of an even sample of the values."""
+    sample = evenly_sampled(values)
+    middle = (len(sample) - 1) // 2
+    return float(np.partition(sample, middle)[middle])
+
+
+def median_and_deviation(values: Vector) -> tuple[float, float]:
+    """The median, and the median of the distances from it that are not 0."""
+    distances = np.abs(values - (median := sample_median(values)))
+    return median, sample_median(distances[distances > 0]) if distances.any() else 0.0
+
+
+def _centre_of(values: Vector, mean: float, span: float, power: int) -> float:
+    """The mean, or the median where outliers would round away the other rows' differences."""
+    median, deviation = median_and_deviation(evenly_sampled(values))
+    if not deviation or span < deviation * _LARGEST_MOMENT ** (1 / power):
+        return mean
+    with np.errstate(over="ignore"):
+        moment = np.mean((np.abs(values - median) / deviation) ** power)
+    return median if moment > _LARGEST_MOMENT else mean
 
 
 def fill_value(column: Column, training: Vector) -> float:
@@ -66,7 +104,11 @@ def factors_of(
                 f"The values of column {quoted(column.name)} differ by less than {least:.0e}, "
                 "which is too little to compute with. Give it in smaller units."
             )
-        return [factor(column.name, None, float(training.mean()), float(training.std()))]
+        number = factor(column.name, None, float(training.mean()), float(training.std()))
+        if scale:
+            centre = _centre_of(training, number.mean, high - low, max(power, 1))
+            number = replace(number, centre=centre)
+        return [number]
 
     shares = np.bincount(training.astype(np.intp)) / len(training)
     present = shares.nonzero()[0].tolist()

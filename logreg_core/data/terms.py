@@ -14,7 +14,7 @@ from itertools import combinations_with_replacement, product
 import numpy as np
 
 from logreg_core.arrays import Matrix, Vector
-from logreg_core.data.factors import Factor
+from logreg_core.data.factors import Factor, sample_median
 from logreg_core.data.limits import MAX_MAGNITUDE
 from logreg_core.data.table import Column
 from logreg_core.messages import InputError, quoted
@@ -142,4 +142,6 @@ def check_size(term: Term, x: Vector) -> None:
 def scaled_term(powers: Powers, training: Mapping[Factor, Vector]) -> Term:
     x = multiplied(powers, training)  # of standardised factors, so it cannot overflow
     deviation = float(x.std())
-    return Term(powers, float(x.mean()), deviation if deviation > 1e-12 else 1.0)
+    has_outliers = any(factor.is_median_centred for factor, _ in powers)
+    centre = sample_median(x) if has_outliers else float(x.mean())
+    return Term(powers, centre, deviation if deviation > 1e-12 else 1.0)
