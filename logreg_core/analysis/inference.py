@@ -6,12 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from logreg_core.analysis.basis import Basis, basis_of
+from logreg_core.analysis.basis import basis_of
 from logreg_core.analysis.metrics import null_cost
 from logreg_core.analysis.separation import unbounded_directions
 from logreg_core.analysis.statistics import Contrast, Statistics
 from logreg_core.arrays import Matrix
 from logreg_core.data.problem import Problem
+from logreg_core.training.collinearity import Basis
 from logreg_core.training.curvature import chances, hessian
 from logreg_core.training.meter import Meter
 from logreg_core.training.objective import objective_of

@@ -106,32 +106,68 @@ def train(theta, Y, w, alphas):
         theta = shrink(theta - rate * mean / (1 - 0.9**t), rate)
     return theta
 """,
-    "newton": """
+    "newton": '''
 def hessian(theta, w):
     h, scores = predict(X, theta).T, range(len(theta))
-    blocks = [[X.T * (w * h[a] * ((a == b) - h[b])) @ X for b in scores] for a in scores]
+    rest = complement(X, theta).T
+    blocks = [
+        [X.T * (w * h[a] * (rest[a] if a == b else -h[b])) @ X for b in scores] for a in scores
+    ]
     return (np.block(blocks) + L2 * np.diag(np.tile(is_slope, len(theta)))) / m
+
+
+def newton_step(theta, Y, w):
+    """-H^-1 times the gradient, whatever the units of the terms."""
+    errors = w[:, None] * np.where(Y, -complement(X, theta), predict(X, theta))  # h - y
+    H, g = hessian(theta, w), (errors.T @ X + L2 * theta * is_slope).ravel() / m
+    size = np.sqrt(np.maximum(H.diagonal(), 1e-20))
+    ridge = 1e-13 * np.eye(len(H))  # H can be singular
+    step = -np.linalg.solve(H / np.outer(size, size) + ridge, g / size) / size
+    step = step.reshape(theta.shape)
+    # The parts of the step that change no probability would otherwise be mostly rounding.
+    if "projection" in data:  # some terms are collinear
+        step = step @ data["projection"]
+    if len(theta) > 1:  # softmax ignores what is added to every class
+        step -= step.mean(axis=0) + theta.mean(axis=0) * (L2 * is_slope > 0)
+    return step
 
 
 def train(theta, Y, w, alphas):
     for alpha in alphas:
-        move = np.linalg.lstsq(hessian(theta, w), gradient(theta, Y, w).ravel(), rcond=1e-13)[0]
-        move = -alpha * move.reshape(theta.shape)
+        move = alpha * newton_step(theta, Y, w)
         while cost(theta + move, Y, w) > cost(theta, Y, w) + 1e-13:
             move /= 2
         theta = theta + move
     return theta
-""",
+''',
 }
+
+# 1 − h by subtraction is 0 for a large score, which would leave that row out of Newton's step.
+_SIGMOID_COMPLEMENT = '''
+def complement(X, theta):
+    """1 - h, without rounding to 0."""
+    return predict(X, -theta)
+'''
+
+_SOFTMAX_COMPLEMENT = '''
+def complement(X, theta):
+    """1 - h, without rounding to 0."""
+    return predict(X, theta) @ (1 - np.eye(len(theta)))
+'''
 
 _SCIKIT_LEARN = '''
 def with_scikit_learn(Y, w):
     """The optimum of the same cost, which is where a run that converges ends up."""
-    from sklearn.linear_model import LogisticRegression  # 1.8 or later
+    from sklearn.linear_model import LogisticRegression
 
-    has_alpha = "alpha" in LogisticRegression().get_params()  # 1.10 renamed 1/C to that
-    strength = {{"alpha": L1 + L2}} if has_alpha else {{"C": {inverse}}}
-    solver = LogisticRegression(**strength{options}, tol=1e-10, max_iter=100_000)
+    defaults = LogisticRegression().get_params()
+    # 1.10 renamed 1/C to alpha.
+    options = {{"alpha": L1 + L2}} if "alpha" in defaults else {{"C": {inverse}}}
+    if L1:
+        options.update(l1_ratio=L1 / (L1 + L2), solver="saga")
+        if defaults.get("penalty") == "l2":  # before 1.8, l1_ratio is ignored without this
+            options.update(penalty="elasticnet")
+    solver = LogisticRegression(**options, tol=1e-10, max_iter=100_000)
     solver.fit(X[:, 1:], {labels}, sample_weight=w)
     return np.column_stack((solver.intercept_, solver.coef_))
 '''
@@ -161,21 +197,23 @@ def script_for(fit: Fit, recording: Recording) -> str:
         _OPENING.format(l2=problem.l2, l1=problem.l1, schedules=schedules),
         _SOFTMAX if problem.softmax else _SIGMOID,
         _COST,
-        _TRAINING[fit.settings.optimizer],
     ]
+    if fit.settings.optimizer == "newton":
+        parts.append(_SOFTMAX_COMPLEMENT if problem.softmax else _SIGMOID_COMPLEMENT)
+    parts.append(_TRAINING[fit.settings.optimizer])
     if not fit.optimum.attained.any():  # scikit-learn would merely stop somewhere else
         return "\n".join([*parts, _CLOSING]).replace("import sys\n", "")
-    penalty = problem.l1 + problem.l2
     comparison = _SCIKIT_LEARN.format(
-        inverse="1 / (L1 + L2)" if penalty else "np.inf",
-        options=f', l1_ratio={problem.l1 / penalty!r}, solver="saga"' if problem.l1 else "",
+        inverse="1 / (L1 + L2)" if problem.penalised else "np.inf",
         labels="Y.argmax(axis=1)" if problem.softmax else "Y[:, 0]",
     )
     return "\n".join([*parts, comparison, _CLOSING + _COMPARING])
 
 
 def write_script_data(fit: Fit, recording: Recording, file: BinaryIO) -> None:
-    from logreg_core.training.optimizers.minibatch import SHIFT, batches_in, shuffles  # loads Numba
+    from logreg_core.training.collinearity import row_space_projection  # these load Numba
+    from logreg_core.training.objective import objective_of
+    from logreg_core.training.optimizers.minibatch import SHIFT, batches_in, shuffles
 
     problem, run, settings = fit.problem, fit.snapshot, fit.settings
     m, models = problem.train.rows, problem.models
@@ -194,6 +232,9 @@ def write_script_data(fit: Fit, recording: Recording, file: BinaryIO) -> None:
     if settings.optimizer == "minibatch":
         batches = batches_in(m, settings.batch_size)
         arrays |= {"shuffles": shuffles(m, settings.seed), "batches": batches, "shift": SHIFT}
+    if settings.optimizer == "newton":
+        projection = row_space_projection(objective_of(problem), problem.train)
+        arrays |= {} if projection is None else {"projection": projection}
     np.savez(file, **arrays)
 
 
