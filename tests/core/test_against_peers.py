@@ -12,6 +12,7 @@ from sklearn.preprocessing import PolynomialFeatures
 
 from logreg_core import InputError, fit
 from logreg_core.analysis.ranking import rank
+from logreg_core.data.blocks import rows_of
 from logreg_core.data.building import build_problem
 from tests.examples import columns_of
 from tests.peers import scikit_learn
@@ -233,6 +234,26 @@ def test_a_far_outlier_on_its_right_side_changes_nothing(far, degree, rows, scal
     assert model.statistics.unbounded_terms == ()
     np.testing.assert_allclose(model.coefficients, theirs.params, rtol=1e-4)
     np.testing.assert_allclose(model.statistics.contrasts[0].standard_errors, theirs.bse, rtol=1e-4)
+
+
+@pytest.mark.parametrize(("far", "degree"), [(1e15, 1), (1e8, 2), (1e12, 2), (1e6, 3)])
+def test_standardising_with_a_far_outlier_keeps_the_other_rows_digits(far, degree):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(300, 2))
+    scores = np.polyval([0.2, 0.5, 1, 0], x[:, 0]) - x[:, 1]
+    labels = (scores + random.logistic(size=300) > 0) * 1
+    theirs = sm.Logit(labels, PolynomialFeatures(degree).fit_transform(x)).fit(disp=False)
+    (model,) = solved(np.vstack((x, [far, 0.3])), np.append(labels, 1), degree=degree).models
+    assert model.statistics.collinear_terms == ()
+    assert model.cost == pytest.approx(-theirs.llf / 301, abs=1e-12)
+    np.testing.assert_allclose(model.coefficients, theirs.params, rtol=1e-8)
+
+
+def test_a_skewed_feature_and_its_powers_are_still_centred_on_their_means():
+    x = np.random.default_rng(0).lognormal(sigma=1.5, size=(300, 1))
+    problem = solved(x, np.arange(300) % 2, degree=3).problem
+    terms = rows_of(problem.train, np.arange(300))[:, 1:]
+    np.testing.assert_allclose([terms.mean(axis=0), terms.std(axis=0) - 1], 0, atol=1e-12)
 
 
 def test_two_timestamps_seconds_apart_are_told_apart():

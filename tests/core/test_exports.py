@@ -20,7 +20,8 @@ from logreg_core.training.optimum import solve
 from logreg_core.training.recording import Jump, Retune
 from logreg_core.training.timeline import Timeline
 from tests.core.test_timeline import go
-from tests.examples import noisy_classes, problem_of, write_csv
+from tests.examples import columns_of, noisy_classes, problem_of, write_csv
+from tests.peers import scikit_learn
 
 NASTY = ["=1+1", "<script>alert(1)</script>", '"""; raise SystemExit #', "@SUM(A1)"]
 
@@ -105,6 +106,57 @@ def test_the_script_repeats_softmax_and_its_scikit_learn_part_finds_the_optimum(
     assert "scikit-learn:" in capsys.readouterr().out
     theirs = script["with_scikit_learn"](script["Y"], script["w"])
     np.testing.assert_allclose(theirs, solve(timeline.run.problem).theta, atol=1e-4)
+
+
+@pytest.mark.parametrize("kind", ["units", "collinear", "constant", "unbounded"])
+@pytest.mark.parametrize("seed", range(6))
+def test_the_newton_script_gives_the_same_weights_on_awkward_terms(tmp_path, seed, kind):
+    x, labels = noisy_classes(200, 3, 2 if kind == "unbounded" else 2 + seed % 2, seed)
+    extra = {
+        "units": x[:, 0] ** 2,
+        "collinear": x[:, 0] + 2 * x[:, 1],
+        "constant": np.full(200, 7.0),
+        "unbounded": (labels == 1) & (np.arange(200) < 20),
+    }
+    units = np.array([1e-6, 1, 1e7, 30])
+    settings = Settings(
+        optimizer="newton",
+        scale=False,
+        multiclass="softmax",
+        class_weight=["none", "balanced"][seed // 3],
+        l2=float(seed == 5),
+        alpha=[1, 0.5, 1.5][seed % 3],
+        max_steps=[45, 2][seed in (1, 2)],
+    )
+    columns = columns_of(np.column_stack((x, extra[kind])) * units, labels)
+    timeline = Timeline(problem_of(columns, **vars(settings)), settings)
+    theta, sizes = go(timeline, 45).theta, np.r_[1, units]
+    (weights,) = script_of(tmp_path, timeline, settings)["weights"]
+    np.testing.assert_allclose(weights * sizes, theta * sizes, atol=1e-6)
+
+
+@pytest.mark.parametrize("l2", [0, 4])
+@pytest.mark.parametrize("is_old", [False, True])
+def test_the_scripts_scikit_learn_part_fits_l1(tmp_path, monkeypatch, is_old, l2):
+    class Before18:
+        """Like scikit-learn before 1.8, it ignores l1_ratio unless the penalty is elasticnet."""
+
+        def __init__(self, penalty="l2", C=1.0, l1_ratio=None, **options):
+            self.get_params = lambda: {"penalty": penalty, "C": C}
+            self.arguments = 1 / C, l1_ratio if penalty == "elasticnet" else 0, options
+
+        def fit(self, *data, **weights):
+            strength, l1_ratio, options = self.arguments
+            fitted = scikit_learn(strength, l1_ratio=l1_ratio, **options).fit(*data, **weights)
+            self.intercept_, self.coef_ = fitted.intercept_, fitted.coef_
+
+    settings = Settings(l1=8, l2=l2, max_steps=1)
+    problem = problem_of("iris", {"positive": "virginica"}, **vars(settings))
+    script = script_of(tmp_path, Timeline(problem, settings), settings)
+    if is_old:
+        monkeypatch.setattr("sklearn.linear_model.LogisticRegression", Before18)
+    theirs = script["with_scikit_learn"](script["Y"], script["w"])
+    np.testing.assert_allclose(theirs, solve(problem).theta, atol=1e-5)
 
 
 def test_the_script_follows_a_jump_and_a_rewind(tmp_path):

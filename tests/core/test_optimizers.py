@@ -88,6 +88,18 @@ def test_l1_reaches_the_solvers_exact_zeros(optimizer):
     assert stepped.models[0].verdict == "converged"
 
 
+@pytest.mark.parametrize("classes", [2, 3])
+def test_newton_ends_where_gradient_descent_does_on_collinear_terms(classes):
+    features, labels = noisy_classes(150, 2, classes)
+    columns = columns_of(np.column_stack((features, features @ [1, 2])), labels)
+    newton, descent = (
+        fit(columns, optimizer=optimizer, multiclass="softmax", epsilon=1e-11)
+        for optimizer in ("newton", "gd")
+    )
+    assert newton.models[0].steps < 20
+    np.testing.assert_allclose(newton.snapshot.theta, descent.snapshot.theta, atol=1e-6)
+
+
 def test_newton_refuses_l1():
     with pytest.raises(InputError, match="corner"):
         Settings(optimizer="newton", l1=1)
