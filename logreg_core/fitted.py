@@ -10,7 +10,10 @@ from numpy.typing import NDArray
 from logreg_core.analysis.metrics import Evaluation, evaluate
 from logreg_core.analysis.model import Model
 from logreg_core.analysis.new_rows import scores_for
+from logreg_core.analysis.polynomial_trial import better_degree
 from logreg_core.analysis.ranking import rank
+from logreg_core.analysis.remedies import Remedy, remedies
+from logreg_core.analysis.run_weights import comparable
 from logreg_core.analysis.scorecard import Scorecard, cross_validate, scorecard
 from logreg_core.analysis.statistics import Statistics
 from logreg_core.analysis.verdict import Verdict, judge
@@ -113,6 +116,22 @@ class Fit:
                 FittedModel(name, steps, stopped, run.costs[n], *weights, run.curves[n], self, n)
             )
         return found
+
+    @property
+    def is_at_optimum(self) -> bool:
+        """Whether every model was solved or jumped, and did not merely step near its optimum."""
+        return bool(self.solved) or all(each == "optimum" for each in self.snapshot.stopped)
+
+    @cached_property
+    def comparable_model(self) -> Model:
+        """The run's model, with coefficients that can stand beside the statistics."""
+        return comparable(self._predictor, self.optimum, self.statistics)
+
+    def remedies(self, model: int) -> list[Remedy]:
+        """What to change for one model, likeliest first."""
+        verdict, statistics = self.verdicts[model], self.statistics[model]
+        better = better_degree(self.problem, model) if verdict.name == "converged" else None
+        return remedies(verdict, self.snapshot, self.settings, model, statistics, better)
 
     def metrics(self, test: bool = True) -> Scorecard | None:
         """On the test rows or the training rows. None when there are no such rows."""

@@ -6,21 +6,25 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from app.layouts import column, empty_out, row
 from app.markers import marker
+from app.panels.digits import Digits
+from app.state.lab import Lab
 from app.text import label, tooltip
 from app.widgets import button, combo
+from logreg_core.analysis.equation import ALL_DIGITS, Equation
 from logreg_core.analysis.model import Model
-from logreg_core.analysis.wording import equation, score_names
-from logreg_core.arrays import Matrix
+from logreg_core.analysis.wording import score_names
 from logreg_core.data.problem import Problem
 from logreg_core.messages import shortened
 
 _MOST_TERMS = 12
 _MOST_MODELS = 10
+_LONGEST_NAME = 36
 
 
 class Equations(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, lab: Lab) -> None:
         super().__init__()
+        self._digits = Digits(lab, lambda: self.show_model(self._model))
         self._model: Model | None = None
         self.lines: list[QLabel] = []
         self.meaning = label(muted=True, wrap=True)
@@ -61,21 +65,18 @@ class Equations(QWidget):
             for line in self.lines:
                 line.setText("z = …")
             return
-        names = [shortened(name, 36) for name in self._names(model)[:_MOST_TERMS]]
-        for line, weights in zip(self.lines, self._weights(model), strict=False):
-            line.setText(equation(weights, names))
+        equation = self._equation(model)
+        texts = equation.lines(self._digits.of(equation), _MOST_TERMS, _LONGEST_NAME)
+        for line, text in zip(self.lines, texts, strict=False):
+            line.setText(text)
 
-    def _weights(self, model: Model) -> Matrix:
-        return model.theta if self.units.currentIndex() else model.coefficients
-
-    def _names(self, model: Model) -> list[str]:
-        is_standardised = self.units.currentIndex() == 1 and model.problem.scaled
-        return [
-            f"std({term.name})" if is_standardised else term.name for term in model.problem.terms
-        ]
+    def _equation(self, model: Model) -> Equation:
+        return Equation(model, as_trained=self.units.currentIndex() == 1)
 
     def _copy(self) -> None:
         if model := self._model:
-            named = zip(score_names(model.problem), self._weights(model), strict=True)
-            lines = [f"For {name}: {equation(w, self._names(model), 17)}" for name, w in named]
+            equation = self._equation(model)
+            named = zip(score_names(model.problem), equation.lines(ALL_DIGITS), strict=True)
+            lines = [f"For {name}: {text}" for name, text in named]
+            lines += [f"where {each}" for each in equation.definitions()]
             QGuiApplication.clipboard().setText("\n".join(lines).replace("\u00a0", " "))

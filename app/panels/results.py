@@ -22,7 +22,7 @@ class _Accuracy(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         numbers = row(self.figure, tally := aside(self.tally), None, spacing=7)
         numbers.setAlignment(tally, Qt.AlignmentFlag.AlignVCenter)
-        self.tally.setToolTip(tooltip("The baseline is for always giving the commonest class"))
+        self.tally.setToolTip(tooltip("The baseline is for always predicting the majority class"))
         self.setLayout(column(label(title, muted=True), numbers, spacing=0))
 
     def show_confusion(self, evaluation: Evaluation | None, confusion: Confusion | None) -> None:
@@ -40,7 +40,7 @@ class ResultsView(TextView):
         self.test, self.train = _Accuracy("Test accuracy"), _Accuracy("Training accuracy")
         self.rows = RowChoice("Rows of the confusion matrix", self.show_text)
         self.confusion = ConfusionTable()
-        self.equations = Equations()
+        self.equations = Equations(lab)
         content = column(
             row(self.test, self.train),
             column(

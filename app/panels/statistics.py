@@ -70,7 +70,7 @@ class StatisticsView(View):
             return
         self._shown, self._entries, titles = found, [], []
         for name, statistics in zip(model_names(self.lab.scene.problem), found or (), strict=False):
-            for contrast in statistics.contrasts or (None,):
+            for contrast in statistics.centred_contrasts or (None,):
                 self._entries.append((statistics, contrast))
                 titles.append(
                     f"{contrast.positive} against {contrast.against}"

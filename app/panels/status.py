@@ -91,9 +91,8 @@ class StatusStrip(View):
     def _current_lines(self) -> list[Line]:
         lab, answers = self.lab, self.lab.answers
         if lab.frame:
-            return status_lines(
-                lab.activity, lab.frame, lab.scene, answers.optimum, answers.statistics
-            )
+            known = answers.optimum, answers.statistics, answers.better_degrees
+            return status_lines(lab.activity, lab.frame, lab.scene, *known)
         if lab.activity == "finished":
             return [Line("The run could not start. Press Reset to try again.")]
         if (

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionView
 
 from app.layouts import aside, column, row
 from app.markers import colour_of
+from app.panels.digits import Digits
 from app.panels.text_table import TextTable
 from app.plots.model_choice import ModelChoice
 from app.state.hand import Hand
@@ -17,8 +18,10 @@ from app.text import label
 from app.theme import theme
 from app.view import TextView
 from app.widgets import button, described
+from logreg_core.analysis.centring import centring_of
+from logreg_core.analysis.equation import Equation
 from logreg_core.arrays import Vector
-from logreg_core.messages import InputError
+from logreg_core.messages import InputError, listed
 from logreg_core.settings import typed_number
 
 _OWN_UNITS, _AS_TRAINED = 1, 2
@@ -40,6 +43,7 @@ class WeightsView(TextView):
     def __init__(self, hand: Hand, show_statistics: Callable[[], None]) -> None:
         super().__init__(lab := hand.lab)
         self.hand = hand
+        self._digits = Digits(lab, self.refresh)
         self.table = described(
             TextTable(("Term", "Own units", "As trained", "")), "Weights", "The current weights"
         )
@@ -67,10 +71,13 @@ class WeightsView(TextView):
 
     def show_scene(self) -> None:
         problem = self.lab.scene.problem
-        for section, sample in enumerate(("-0.00123456", "-0.00123456", "nnnnnnn"), start=1):
-            self.table.setColumnWidth(section, self.fontMetrics().horizontalAdvance(sample))
+        self.table.setColumnWidth(3, self.fontMetrics().horizontalAdvance("nnnnnnn"))
         comparable = "standardised" if problem.scaled else "in mixed units"
-        self.caption.setText(f"Double-click a weight to type it. Bars are {comparable}.")
+        caption = f"Double-click a weight to type it. Bars are {comparable}."
+        if not problem.scaled and (origins := centring_of(problem).origins):
+            names = listed((factor.name for factor in origins), most=3)
+            caption += f" As trained, nothing is taken off {names}."
+        self.caption.setText(caption)
 
     def show_text(self) -> None:
         if self.lab.frame is None:
@@ -81,8 +88,15 @@ class WeightsView(TextView):
         slopes = np.append(0, theta[1:])  # the intercept would dwarf the rest
         self._bars.lengths = slopes / (np.abs(slopes).max() or 1)
         self._bars.colour = colour_of(classes.levels[classes.positives[score]])
-        weights = zip(model.problem.term_names, model.coefficients[score], theta, strict=True)
-        self.table.show_rows([(name, f"{b + 0:.4g}", f"{t + 0:.4g}", "") for name, b, t in weights])
+        columns = []
+        for section in (_OWN_UNITS, _AS_TRAINED):
+            equation = Equation(model, as_trained=section == _AS_TRAINED)
+            digits = self._digits.of(equation)
+            columns.append([f"{weight + 0:.{digits}g}" for weight in equation.weights[score]])
+            widest = "-0.0000".ljust(7 + digits, "0")
+            self.table.setColumnWidth(section, self.fontMetrics().horizontalAdvance(widest))
+        rows = zip(model.centring.term_names, *columns, strict=True)
+        self.table.show_rows([(*cells, "") for cells in rows])
 
     def _typed(self, term: int, column: int, text: str) -> None:
         if self.lab.frame is None:

@@ -1,8 +1,9 @@
-"""The optimum of the problem on show and its statistics, worked out in the background."""
+"""The optimum of the problem on show, its statistics and any better degree, found off-thread."""
 
 from PySide6.QtCore import QObject, Signal
 
 from app.background import Background, Report
+from logreg_core.analysis.polynomial_trial import BetterDegree, better_degree
 from logreg_core.analysis.statistics import Statistics
 from logreg_core.data.problem import Problem
 from logreg_core.messages import InputError
@@ -20,6 +21,8 @@ class Answers(QObject):
         self._problem: Problem | None = None
         self.optimum: Optimum | None = None
         self.statistics: tuple[Statistics, ...] | None = None
+        self.better_degrees: dict[int, BetterDegree | None] = {}  # by model
+        self._without_collinear: Optimum | None = None
         self.is_drawn = True
         self.is_waiting = False
 
@@ -34,11 +37,12 @@ class Answers(QObject):
             raise InputError("Separable classes have no optimum to jump to. A penalty makes one.")
         if not self.optimum.attained.any():
             raise InputError("The optimum could not be found.")
-        return self.optimum
+        return self._without_collinear or self.optimum  # which matches the statistics
 
     def forget(self) -> None:
         self._background.cancel(_CHANNEL)
-        self._problem = self.optimum = self.statistics = None
+        self._problem = self.optimum = self.statistics = self._without_collinear = None
+        self.better_degrees = {}
 
     def work_out(self, problem: Problem) -> None:
         if problem is not self._problem and not self.is_waiting:
@@ -53,15 +57,27 @@ class Answers(QObject):
         self.changed.emit()
 
     def _solved(self, optimum: Optimum) -> None:
-        def work(report: Report) -> tuple[Statistics, ...]:
-            from logreg_core.analysis.inference import infer  # loads Numba
+        def work(report: Report) -> tuple[Optimum, tuple[Statistics, ...]]:
+            from logreg_core.analysis.basis import without_collinear  # these load Numba
+            from logreg_core.analysis.inference import infer
 
-            return infer(optimum, check=lambda: report(0))
+            statistics = infer(optimum, check=lambda: report(0))
+            is_collinear = statistics[0].collinear_terms
+            return without_collinear(optimum) if is_collinear else optimum, statistics
 
         self.optimum = optimum
-        self._background.submit(_CHANNEL, work, self._inferred)
+        self._background.submit(_CHANNEL, work, lambda found: self._inferred(*found))
         self.changed.emit()
 
-    def _inferred(self, statistics: tuple[Statistics, ...]) -> None:
-        self.statistics = statistics
+    def _inferred(self, optimum: Optimum, statistics: tuple[Statistics, ...]) -> None:
+        def work(report: Report) -> dict[int, BetterDegree | None]:
+            models = (n for n, is_attained in enumerate(optimum.attained) if is_attained)
+            return {n: better_degree(optimum.problem, n, lambda: report(0)) for n in models}
+
+        self._without_collinear, self.statistics = optimum, statistics
+        self._background.submit(_CHANNEL, work, self._tried_degrees)
+        self.changed.emit()
+
+    def _tried_degrees(self, better_degrees: dict[int, BetterDegree | None]) -> None:
+        self.better_degrees = better_degrees
         self.changed.emit()

@@ -29,4 +29,4 @@ def without_collinear(optimum: Optimum) -> Optimum:
     """The same scores, with no weight on terms that earlier ones make, to match the statistics."""
     if optimum.problem.penalised or not len((basis := basis_of(optimum)).dropped):
         return optimum
-    return replace(optimum, theta=optimum.theta @ basis.from_trained.T @ basis.to_trained.T)
+    return replace(optimum, theta=basis.without_dropped(optimum.theta))

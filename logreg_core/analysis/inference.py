@@ -7,10 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from logreg_core.analysis.basis import basis_of
+from logreg_core.analysis.centring import centring_of
+from logreg_core.analysis.equation import TABLE_DIGITS, digits_needed
 from logreg_core.analysis.metrics import null_cost
+from logreg_core.analysis.model import Model
 from logreg_core.analysis.separation import unbounded_directions
 from logreg_core.analysis.statistics import Contrast, Statistics
-from logreg_core.arrays import Matrix
+from logreg_core.arrays import Mask, Matrix
 from logreg_core.data.problem import Problem
 from logreg_core.training.collinearity import Basis
 from logreg_core.training.curvature import chances, hessian
@@ -46,7 +49,21 @@ def infer(
                     optimum, model, meter, basis, deadline - time.monotonic(), check
                 )
         found.append(replace(statistics, collinear_terms=collinear))
-    return tuple(found)
+    digits = _digits(optimum, found, check)
+    return tuple(replace(each, digits=digits) for each in found)
+
+
+def _digits(optimum: Optimum, found: list[Statistics], check: Callable[[], None]) -> int:
+    """The digits that the coefficients of all the models' tables need together."""
+    problem, weights = optimum.problem, np.zeros_like(optimum.theta)
+    for statistics in found:
+        for contrast in statistics.centred_contrasts:
+            score = problem.classes.positives.index(problem.classes.names.index(contrast.positive))
+            weights[score] = np.nan_to_num(contrast.coefficients)
+    if not weights.any():
+        return TABLE_DIGITS
+    model = Model(problem, optimum.theta)
+    return digits_needed(model, weights, model.centring.from_trained, TABLE_DIGITS, check)
 
 
 def _statistics(
@@ -77,11 +94,18 @@ def _statistics(
     runaway = unbounded_directions(meter, theta.ravel(), free, seconds)
     if runaway is None:
         return Statistics("There was no time to check for separation.", unbounded_terms=None)
-    own_units = problem.terms.to_own_units @ basis.to_trained[:, kept]
-    to_own = np.kron(np.eye(len(scores)), own_units)
     is_kept = np.tile(np.isin(np.arange(terms), kept), len(scores))
-    drift = np.linalg.norm(to_own @ runaway, axis=1)
-    is_unbounded = (is_kept & (drift > 1e-7 * np.linalg.norm(to_own, axis=1))).reshape(-1, terms)
+
+    def from_free(from_trained: Matrix) -> Matrix:
+        return np.asarray(np.kron(np.eye(len(scores)), from_trained @ basis.to_trained[:, kept]))
+
+    def unbounded(to_units: Matrix) -> Mask:
+        drift = np.linalg.norm(to_units @ runaway, axis=1)
+        is_drifting = drift > 1e-7 * np.linalg.norm(to_units, axis=1)
+        return np.reshape(is_kept & is_drifting, (-1, terms))
+
+    to_own = from_free(problem.terms.to_own_units)
+    is_unbounded = unbounded(to_own)
     separated = [name for (name, _), row in zip(pairs, is_unbounded, strict=True) if row.any()]
     facts = Statistics(
         unbounded_terms=tuple(np.array(problem.term_names, object)[is_unbounded.any(axis=0)]),
@@ -94,17 +118,25 @@ def _statistics(
     m = problem.train.rows
     bowl = hessian(meter, theta.ravel())[np.ix_(free, free)] + runaway @ runaway.T
     size = np.sqrt(bowl.diagonal())  # evened out first, since the terms' bends can differ hugely
-    even = to_own / size
     covariance = np.linalg.pinv(m * bowl / np.outer(size, size), rcond=1e-15, hermitian=True)
-    variances = ((even @ covariance) * even).sum(axis=1)
-    shown = is_kept.reshape(-1, terms) & ~is_unbounded
-    errors = np.where(shown, np.sqrt(np.abs(variances)).reshape(-1, terms), np.nan)
-    coefficients = np.where(shown, (to_own @ theta.ravel()[free]).reshape(-1, terms), np.nan)
+
+    def contrasts_in(to_units: Matrix) -> tuple[Contrast, ...]:
+        even = to_units / size
+        variances = ((even @ covariance) * even).sum(axis=1)
+        shown = is_kept.reshape(-1, terms) & ~unbounded(to_units)
+        errors = np.where(shown, np.sqrt(np.abs(variances)).reshape(-1, terms), np.nan)
+        coefficients = np.where(shown, (to_units @ theta.ravel()[free]).reshape(-1, terms), np.nan)
+        rows = zip(pairs, coefficients, errors, strict=True)
+        return tuple(Contrast(*pair, *row) for pair, *row in rows)
+
+    centring = centring_of(problem)
+    contrasts = centred = contrasts_in(to_own)
+    if centring.origins:
+        centred = contrasts_in(from_free(centring.from_trained))
     return replace(
         facts,
-        contrasts=tuple(
-            Contrast(*pair, *row) for pair, *row in zip(pairs, coefficients, errors, strict=True)
-        ),
+        contrasts=contrasts,
+        centred_contrasts=centred,
         deviance=2 * m * polished.cost,
         null_deviance=2 * m * null_cost(problem, model),
         parameters=len(free),

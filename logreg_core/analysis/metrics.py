@@ -1,5 +1,6 @@
 """How well a model does on its training and test rows."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -92,3 +93,23 @@ def null_cost(problem: Problem, model: int) -> float:
     shares = np.sign(counts[counts > 0]) if problem.balanced else counts[counts > 0]
     shares = shares / shares.sum()
     return float(-shares @ np.log(shares))
+
+
+def likelihood_ratio_p(problem: Problem, model: int, cost: float) -> float:
+    """The p-value of 2m·(J₀ − J) against χ², where J₀ is the intercept-only model's cost."""
+    counts = outcome_counts(problem, model)
+    counts = counts[counts > 0]
+    # Unequal weights make the rows count as fewer: Kish's effective sample size, (Σw)²/Σw².
+    rows = len(counts) ** 2 / np.sum(1 / counts) if problem.balanced else counts.sum()
+    statistic = 2 * float(rows) * (null_cost(problem, model) - cost)
+    return chi_squared_tail(statistic, len(problem.terms) * (len(counts) - 1))
+
+
+def chi_squared_tail(statistic: float, degrees: int) -> float:
+    """P(χ² > statistic), by its finite series, since SciPy is slow to import."""
+    if statistic <= 0 or not degrees:
+        return 1.0
+    half, is_odd = statistic / 2, degrees % 2
+    powers = (n + is_odd / 2 for n in range(degrees // 2))
+    series = sum(math.exp(k * math.log(half) - half - math.lgamma(k + 1)) for k in powers)
+    return series + (math.erfc(math.sqrt(half)) if is_odd else 0.0)

@@ -10,6 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
+from logreg_core.analysis.centring import Centring, centring_of
 from logreg_core.arrays import Indices, Matrix, Vector
 from logreg_core.data.blocks import rows_of, scores_in_parts
 from logreg_core.data.coding import term_values
@@ -43,6 +44,10 @@ class Model:
         """The same scores, written for the data's own units."""
         return self.theta @ self.problem.terms.to_own_units.T
 
+    @property
+    def centring(self) -> Centring:
+        return centring_of(self.problem)
+
     def looks_like(self, other: "Model") -> bool:
         """So nearly the same that a small plot of standardised terms could not tell them apart."""
         if (self.problem, self.threshold) != (other.problem, other.threshold):
@@ -59,12 +64,13 @@ class Model:
         )
 
     def with_weight(self, score: int, term: int, weight: float, own_units: bool) -> Matrix:
-        """θ with one weight changed. The others stay as they are in the same units."""
+        """θ with one weight changed. The others stay as they are shown in the same units."""
         theta = self.theta.copy()
         if own_units:
-            coefficients = self.coefficients[score].copy()
+            from_trained = self.centring.from_trained
+            coefficients = from_trained @ theta[score]
             coefficients[term] = weight
-            theta[score] = np.linalg.solve(self.problem.terms.to_own_units, coefficients)
+            theta[score] = np.linalg.solve(from_trained, coefficients)
         else:
             theta[score, term] = weight
         return theta

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from logreg_core.analysis.polynomial_trial import BetterDegree
 from logreg_core.analysis.statistics import Statistics
 from logreg_core.analysis.verdict import Verdict
-from logreg_core.data.building import terms_fit
 from logreg_core.messages import short_number
 from logreg_core.settings import OPTIONS, Settings
 from logreg_core.training.defaults import MAX_HESSIAN_SIDE, default_alpha, default_epsilon
@@ -24,6 +24,7 @@ class Remedy:
     label: str
     changes: Mapping[str, Any]
     restart: bool = False  # even where the settings would let the run go on
+    reason: str = ""  # a sentence, where the verdict does not already say why
 
 
 _STANDARDISE = Remedy("Standardise", {"scale": True})
@@ -35,6 +36,7 @@ def remedies(
     settings: Settings,
     model: int,
     statistics: Statistics | None = None,
+    better: BetterDegree | None = None,
 ) -> list[Remedy]:
     problem = run.problem
     if verdict.name == "unstable":
@@ -53,8 +55,12 @@ def remedies(
         return [Remedy("Add a penalty", {"l2": 1.0})]
     if verdict.is_weak and max(problem.l1, problem.l2) > 1:
         return [Remedy("Lower the penalty", {"l1": min(problem.l1, 1), "l2": min(problem.l2, 1)})]
-    if verdict.is_weak and settings.degree < 3 and terms_fit(problem, settings.degree + 1):
-        return [Remedy("Try curved terms", {"degree": settings.degree + 1})]
+    if better:
+        reason = (
+            f"Degree {better.degree} lowers the cross-validated cost from "
+            f"{better.cost_before:.3g} to {better.cost_after:.3g}."
+        )
+        return [Remedy("Try polynomial terms", {"degree": better.degree}, reason=reason)]
     return []
 
 

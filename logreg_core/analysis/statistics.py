@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from logreg_core.analysis.equation import TABLE_DIGITS
 from logreg_core.arrays import Matrix, Vector
 
 _Z_95 = 1.959963984540054
@@ -46,6 +47,8 @@ class Statistics:
     unbounded_terms: tuple[str, ...] | None = ()  # None when that could not be decided in time
     separated_classes: tuple[str, ...] = ()  # for softmax, those with unbounded terms
     contrasts: tuple[Contrast, ...] = ()
+    centred_contrasts: tuple[Contrast, ...] = ()  # the same, for the terms as they are shown
+    digits: int = TABLE_DIGITS  # that their coefficients need to give the optimum's predictions
     deviance: float = math.nan
     null_deviance: float = math.nan
     parameters: int = 0

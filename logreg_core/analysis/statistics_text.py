@@ -2,6 +2,7 @@
 
 import math
 
+from logreg_core.analysis.centring import centring_of
 from logreg_core.analysis.statistics import Contrast, Statistics
 from logreg_core.data.problem import Problem
 from logreg_core.messages import counted, listed, quoted, shortened
@@ -15,13 +16,15 @@ def rows_described(problem: Problem) -> str:
 
 
 def table_of(contrast: Contrast, statistics: Statistics, problem: Problem) -> list[list[str]]:
+    """A row under `HEADINGS` for each term of one of the centred contrasts."""
     columns = contrast.coefficients, contrast.standard_errors, contrast.z, contrast.p
     rows = []
-    for name, b, error, z, p, odds, low, high in zip(
-        problem.term_names, *columns, *contrast.odds_ratios, strict=True
+    names = problem.term_names, centring_of(problem).term_names
+    for term, name, b, error, z, p, odds, low, high in zip(
+        *names, *columns, *contrast.odds_ratios, strict=True
     ):
         if math.isnan(error):
-            why = "collinear" if name in statistics.collinear_terms else "unbounded"
+            why = "collinear" if term in statistics.collinear_terms else "unbounded"
             rows.append([name, why, "–", "–", "–", why, "–"])
         else:
             digits = min(
@@ -32,7 +35,7 @@ def table_of(contrast: Contrast, statistics: Statistics, problem: Problem) -> li
             rows.append(
                 [
                     name,
-                    f"{b:.6g}",
+                    f"{b:.{statistics.digits}g}",
                     f"{error:.6g}",
                     f"{z:.2f}",
                     chance,
@@ -68,6 +71,14 @@ def remarks_on(statistics: Statistics, problem: Problem) -> list[str]:
         names = listed(map(quoted, statistics.collinear_terms), most=3)
         remarks.append(f"Left out as constant, or as exact mixes of earlier terms: {names}.")
     return [remark for remark in remarks if remark]
+
+
+def collinearity_described(statistics: Statistics) -> str:
+    """For a run's weights shown without statistics. Empty unless some terms are collinear."""
+    if not statistics.collinear_terms:
+        return ""
+    names = listed(map(quoted, statistics.collinear_terms), most=3)
+    return f"Other weights give the same fit, because some terms are collinear: {names}."
 
 
 def references_described(problem: Problem) -> str:

@@ -6,20 +6,23 @@ from typing import Literal
 
 import numpy as np
 
-from logreg_core.analysis.metrics import Evaluation, null_cost, outcome_counts
+from logreg_core.analysis.metrics import Evaluation, likelihood_ratio_p, null_cost, outcome_counts
 from logreg_core.training.optimum import Optimum
 from logreg_core.training.snapshot import Snapshot
 
 Name = Literal["separable", "converged", "unstable", "unknown", "short"]
 # A deviance this near the lowest puts every weight within a third of a standard error of its best.
 _CLOSE_DEVIANCE = 0.1
+_SIGNIFICANCE = 0.05
 
 
 @dataclass(frozen=True)
 class Verdict:
     name: Name
     sentence: str
-    is_weak: bool = False  # converged, but barely better than always giving the commoner answer
+    is_weak: bool = (
+        False  # converged, but no better than the intercept-only model or majority class
+    )
 
 
 def judge(run: Snapshot, evaluation: Evaluation, optimum: Optimum | None, model: int) -> Verdict:
@@ -34,13 +37,14 @@ def judge(run: Snapshot, evaluation: Evaluation, optimum: Optimum | None, model:
             "separable", "It has no training row of its own, so it learns only to say no."
         )
     if right == m and not problem.penalised:
+        where = " at a threshold of 0.5" if _correct_rows(evaluation, model) < m else ""
         return Verdict(
             "separable",
-            f"Separable: it splits all {m:,} training rows perfectly, so there is no optimum and "
-            "its weights grow without end.",
+            f"Separable: it splits all {m:,} training rows perfectly{where}, so there is no "
+            "optimum and its weights grow without end.",
         )
     if best is not None and 2 * m * (cost - best) <= _CLOSE_DEVIANCE:
-        return _converged(run, right, best, model)
+        return _converged(run, evaluation, best, model)
     if run.stopped[model] == "overflow":
         return Verdict("unstable", "Unstable: its steps grew until the numbers overflowed.")
     if _keeps_rising(run, model):
@@ -59,19 +63,32 @@ def judge(run: Snapshot, evaluation: Evaluation, optimum: Optimum | None, model:
     return Verdict("short", f"Short of the optimum: its cost is {now}, and {lowest} is possible.")
 
 
-def _converged(run: Snapshot, right: int, best: float, model: int) -> Verdict:
+def _converged(run: Snapshot, evaluation: Evaluation, best: float, model: int) -> Verdict:
     problem, cost = run.problem, run.costs[model]
-    m, commoner = problem.train.rows, int(outcome_counts(problem, model).max())
-    # A rare class is hard to beat on accuracy, so the cost must have barely fallen too.
-    is_weak = m - right > 0.75 * (m - commoner) and cost > 0.7 * null_cost(problem, model)
-    if is_weak and not problem.balanced:  # balanced weights give up accuracy on purpose
-        beats = "barely beats" if right > commoner else "does not beat"
+    m, majority = problem.train.rows, int(outcome_counts(problem, model).max())
+    correct, null = _correct_rows(evaluation, model), null_cost(problem, model)
+    if likelihood_ratio_p(problem, model, best) > _SIGNIFICANCE:
         sentence = (
-            f"Converged at cost {cost:.3g}, yet its {right / m:.1%} right {beats} always giving "
-            f"the commoner answer ({commoner / m:.1%})."
+            f"Converged at cost {cost:.4g}, which is not significantly below the intercept-only "
+            f"model's {null:.4g}."
         )
         return Verdict("converged", sentence, is_weak=True)
+    if correct <= majority and not problem.balanced:  # those weights give up accuracy on purpose
+        threshold = evaluation.model.threshold
+        where = f" at a threshold of {threshold:g}" if evaluation.model.cutoff else ""
+        sentence = (
+            f"Converged at cost {cost:.4g}, below the intercept-only model's {null:.4g}, though "
+            f"its accuracy{where} ({correct / m:.1%}) is no better than predicting the majority "
+            f"class ({majority / m:.1%})."
+        )
+        return Verdict("converged", sentence, is_weak=not where)
     return Verdict("converged", f"Converged: its cost is {cost:.4g}, and the optimum's {best:.4g}.")
+
+
+def _correct_rows(evaluation: Evaluation, model: int) -> int:
+    """The training rows that one model classifies correctly, at the threshold if there is one."""
+    is_alone = evaluation.model.problem.models == 1
+    return evaluation.train.right if is_alone else evaluation.right_by_model[model]
 
 
 def _keeps_rising(run: Snapshot, model: int) -> bool:

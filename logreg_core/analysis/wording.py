@@ -1,10 +1,8 @@
 """A run in words, shared by the window and the command line."""
 
 import re
-from collections.abc import Sequence
 
 from logreg_core.analysis.metrics import Confusion
-from logreg_core.arrays import Vector
 from logreg_core.data.problem import Problem
 from logreg_core.messages import counted, listed
 from logreg_core.training.snapshot import Snapshot
@@ -64,15 +62,3 @@ def percent(confusion: Confusion) -> str:
     if confusion.accuracy is None:
         return "–"
     return "100%" if confusion.accuracy == 1 else f"{min(confusion.accuracy, 0.999):.1%}"
-
-
-def equation(weights: Vector, names: Sequence[str], digits: int = 4) -> str:
-    """z = b₀ + b₁·name₁ + …, for as many terms as there are `names` after the intercept."""
-    parts = [f"z = {weights[0] + 0.0:.{digits}g}".replace("= -", "= −")]
-    for weight, name in zip(weights[1:], names, strict=False):
-        is_compound = re.search(r" [-+*/=] ", name) and "(" not in name
-        factor = f"[{name}]" if is_compound else name
-        parts.append(f"{'−' if weight < 0 else '+'}\u00a0{abs(weight):.{digits}g}·{factor}")
-    if hidden := len(weights) - 1 - len(names):
-        parts.append(f"+ {counted(hidden, 'more term')}")
-    return " ".join(parts)

@@ -3,11 +3,12 @@
 from itertools import starmap
 from typing import Any
 
-from logreg_core.analysis.remedies import remedies
+from logreg_core.analysis.run_weights import give_every_weight, weights_table
 from logreg_core.analysis.scorecard import TITLES, Scorecard, spread_of
 from logreg_core.analysis.statistics import Statistics
 from logreg_core.analysis.statistics_text import (
     HEADINGS,
+    collinearity_described,
     fit_described,
     references_described,
     remarks_on,
@@ -102,7 +103,7 @@ def as_lines(result: Fit, folds: list[Scorecard] | None) -> list[str]:
     )
     parts = [[opening, *result.notes], _verdicts(result) + _remarks(result)]
     with_errors = [each for each in result.statistics if each.contrasts] if result.solved else []
-    if len(with_errors) < problem.models or problem.softmax:
+    if not (result.solved and give_every_weight(result.statistics)):
         parts.append(_weights(result))
     parts += [_statistics(result, each) for each in with_errors]
     parts += [_measures(result, folds), _confusion(result)]
@@ -122,10 +123,9 @@ def _verdicts(result: Fit) -> list[str]:
         model = result.models[n]
         how = why_stopped(model.stopped, model.steps) if model.stopped else "solved exactly"
         lines += [f"Model for {name}: {how}.", f"  {verdict.sentence}"]
-        for remedy in remedies(verdict, run, result.settings, n, result.statistics[n])[:1]:
-            lines.append(
-                f"  {remedy.label}: {' '.join(starmap(_as_option, remedy.changes.items()))}"
-            )
+        for remedy in result.remedies(n)[:1]:
+            options = " ".join(starmap(_as_option, remedy.changes.items()))
+            lines += [f"  {each}" for each in (remedy.reason, f"{remedy.label}: {options}") if each]
     return lines
 
 
@@ -137,18 +137,14 @@ def _as_option(name: str, value: float | str | None) -> str:
 
 
 def _weights(result: Fit) -> list[str]:
-    rows = [
-        [term, *(f"{model.coefficients[n]:.6g}" for model in result.models)]
-        for n, term in enumerate(result.terms)
-    ]
-    return aligned(
-        [["In the data's own units", *(model.positive for model in result.models)], *rows]
-    )
+    model = result.comparable_model if result.solved else result.evaluation.model
+    remark = "" if result.solved else collinearity_described(result.statistics[0])
+    return [*aligned(weights_table(model, "In the data's own units")), *filter(None, [remark])]
 
 
 def _statistics(result: Fit, statistics: Statistics) -> list[str]:
     lines = []
-    for contrast in statistics.contrasts:
+    for contrast in statistics.centred_contrasts:
         lines.append(
             f"{contrast.positive} against {contrast.against}, on {rows_described(result.problem)}:"
         )

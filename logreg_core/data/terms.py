@@ -6,7 +6,7 @@ x and x² can be so alike that descent all but stops.
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, reduce
 from itertools import combinations_with_replacement, product
@@ -35,14 +35,24 @@ class Term:
     def name(self) -> str:
         if self.is_linear:
             return self.powers[0][0].name
-        return "·".join(_bracketed(factor.name) + _RAISED[power] for factor, power in self.powers)
+        return product_name(self.powers, lambda factor: bracketed(factor.name))
+
+    @property
+    def degree(self) -> int:
+        return sum(power for _, power in self.powers)
 
     @property
     def is_linear(self) -> bool:
         return len(self.powers) == self.powers[0][1] == 1
 
 
-def _bracketed(name: str) -> str:
+def product_name(powers: Powers, name_of: Callable[[Factor], str]) -> str:
+    """A product written as in a²·b."""
+    return "·".join(name_of(factor) + _RAISED[power] for factor, power in powers)
+
+
+def bracketed(name: str) -> str:
+    """A name in brackets if it is a formula."""
     return f"({name})" if any(f" {sign} " in name for sign in "+-*/") else name
 
 
@@ -61,7 +71,11 @@ class Terms:
 
     @cached_property
     def to_own_units(self) -> Matrix:
-        """The matrix that turns θ into coefficients of the raw values, by multiplying out."""
+        """The matrix that turns θ into coefficients of the raw values."""
+        return self.to_centred({})
+
+    def to_centred(self, origins: Mapping[Factor, float]) -> Matrix:
+        """The matrix that turns θ into coefficients of the raw values less their origins."""
         place = {powers: n for n, powers in enumerate([(), *(term.powers for term in self)])}
         matrix = np.zeros((len(place), len(place)))
         matrix[0] = 1, *(-term.centre / term.spread for term in self)
@@ -70,7 +84,7 @@ class Terms:
                 raw = tuple((f, k) for (f, _), k in zip(term.powers, kept, strict=True) if k)
                 parts = (
                     math.comb(power, k)
-                    * (-f.centre / f.spread) ** (power - k)
+                    * ((origins.get(f, 0.0) - f.centre) / f.spread) ** (power - k)
                     * np.float64(f.spread) ** -k
                     for (f, power), k in zip(term.powers, kept, strict=True)
                 )

@@ -3,10 +3,14 @@
 from collections.abc import Iterable, Sequence
 from html import escape
 
+import numpy as np
+
 from logreg_core.analysis.plane import Plane
+from logreg_core.analysis.run_weights import give_every_weight, weights_table
 from logreg_core.analysis.scorecard import TITLES
 from logreg_core.analysis.statistics_text import (
     HEADINGS,
+    collinearity_described,
     fit_described,
     references_described,
     remarks_on,
@@ -117,17 +121,29 @@ def _plots(fit: Fit, plane: Plane) -> str:
     return f"<p>{key}</p>{''.join(drawn)}"
 
 
+def _run_weights(fit: Fit) -> str:
+    """The run's own coefficients, unless the tables of statistics already give just those."""
+    if fit.is_at_optimum and give_every_weight(fit.statistics):
+        return ""
+    sentences = ["Of this run, in the data's own units."]
+    if described := next((each for each in fit.statistics if each.contrasts), None):
+        model, names = fit.comparable_model, np.array(fit.terms)
+        if fit.problem.softmax:
+            sentences.append(f"Each class is measured from {described.contrasts[0].against}.")
+        if model.theta[:, np.isin(names, described.collinear_terms)].any():
+            sentences.append(collinearity_described(described))
+        elif described.collinear_terms:
+            sentences.append("A collinear term's weight is added to the terms that make it.")
+        if not fit.is_at_optimum:
+            sentences.append("They differ from the optimum's below by what the run had left to go.")
+    headings, *rows = weights_table(fit.comparable_model, "Term")
+    return _tag("p", " ".join(sentences)) + _table(headings, rows)
+
+
 def _coefficients(fit: Fit) -> str:
-    weights = [
-        [term, *(f"{each.coefficients[n]:.6g}" for each in fit.models)]
-        for n, term in enumerate(fit.terms)
-    ]
-    parts = [
-        _tag("p", "Of this run, in the data's own units."),
-        _table(["Term", *(each.positive for each in fit.models)], weights),
-    ]
+    parts = [_run_weights(fit)]
     for name, statistics in zip(model_names(fit.problem), fit.statistics, strict=True):
-        for contrast in statistics.contrasts:
+        for contrast in statistics.centred_contrasts:
             pair = f"{contrast.positive} against {contrast.against}"
             heading = f"{pair}, at the optimum on {rows_described(fit.problem)}"
             parts += [

@@ -5,6 +5,7 @@ from typing import BinaryIO
 import numpy as np
 import polars as pl
 
+from logreg_core.analysis.equation import Equation
 from logreg_core.analysis.wording import FORMULA_START, PLAIN_FIGURE, model_names, pasteable
 from logreg_core.fitted import Fit
 from logreg_core.training.snapshot import Snapshot
@@ -52,14 +53,16 @@ def history_sheet(run: Snapshot) -> pl.DataFrame:
 def coefficients_sheet(fit: Fit) -> pl.DataFrame:
     """The run's own weights, and beside them the optimum's statistics where it has some."""
     sheets, unknown = [], np.full(len(fit.terms), np.nan)
-    for model in fit.models:
+    shown = fit.comparable_model
+    centred = Equation(shown).weights
+    for score, model in enumerate(fit.models):
         own = [each for each in model.statistics.contrasts if each.positive == model.positive]
         best = own[0] if own else None
         odds = best.odds_ratios if best else [unknown] * 3
         columns = {
             "class": [model.positive] * len(fit.terms),
             "term": fit.terms,
-            "coefficient": model.coefficients,
+            "coefficient": shown.coefficients[score],
             "theta as trained": model.theta,
             "optimum against": [best.against if best else None] * len(fit.terms),
             "optimum coefficient": best.coefficients if best else unknown,
@@ -68,5 +71,8 @@ def coefficients_sheet(fit: Fit) -> pl.DataFrame:
             "p": best.p if best else unknown,
             **dict(zip(("odds ratio", "95% low", "95% high"), odds, strict=True)),
         }
+        if shown.centring.origins:  # a spreadsheet's 15 digits may be too few for the raw ones
+            columns["centred term"] = shown.centring.term_names
+            columns["centred coefficient"] = centred[score]
         sheets.append(pl.DataFrame(columns, schema_overrides={"optimum against": pl.String}))
     return pl.concat(sheets)

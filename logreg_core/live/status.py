@@ -1,7 +1,9 @@
 """The lines of the status strip: what the run is doing, why each model stopped, and its verdict."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
+from logreg_core.analysis.polynomial_trial import BetterDegree
 from logreg_core.analysis.remedies import Remedy, remedies
 from logreg_core.analysis.statistics import Statistics
 from logreg_core.analysis.statistics_text import separation_described
@@ -38,6 +40,7 @@ def status_lines(
     scene: Scene,
     optimum: Optimum | None,
     statistics: tuple[Statistics, ...] | None,
+    better_degrees: Mapping[int, BetterDegree | None],
 ) -> list[Line]:
     progress, settings = frame.lead, scene.setup.settings
     run, is_rewound = progress.snapshot, frame.tick < frame.end
@@ -70,7 +73,8 @@ def status_lines(
         can_jump = verdict.name in ("short", "unstable") and bool(
             optimum and optimum.attained[model]
         )
-        cures = tuple(remedies(verdict, run, settings, model, own)[:2])
+        cures = tuple(remedies(verdict, run, settings, model, own, better_degrees.get(model))[:2])
+        text = " ".join([text, *(cure.reason for cure in cures if cure.reason)])
         return Line(text, model if marked else None, cures, can_jump)
 
     if activity != "finished":
@@ -91,8 +95,10 @@ def status_lines(
     lines = [Line(f"Training ended: {stops(run)}")]
     for kind in _URGENCY:
         if alike := [n for n, verdict in enumerate(verdicts) if verdict.name == kind]:
-            others = f" (and {counted(len(alike) - 1, 'more model')} alike)" * (len(alike) > 1)
-            lines.append(line(f"{names[alike[0]]}{others} –", alike[0], True))
+            more = counted(len(alike) - 1, "more model")
+            others = f" (and {more} alike)" if len(alike) > 1 else ""
+            first = next((n for n in alike if better_degrees.get(n)), alike[0])
+            lines.append(line(f"{names[first]}{others} –", first, True))
     return lines
 
 

@@ -33,6 +33,10 @@ class Basis:
         """(terms, terms): θ as trained → θ here, with 0 for the dropped terms."""
         return self._onto_kept @ np.linalg.inv(self.to_trained)
 
+    def without_dropped(self, theta: Matrix) -> Matrix:
+        """θ as trained with the same scores, and no weight on the dropped terms."""
+        return theta @ self.from_trained.T @ self.to_trained.T
+
     @property
     def null_space(self) -> Matrix:
         """(terms, dropped): the changes of θ as trained that move no score."""

@@ -41,10 +41,10 @@ def test_one_click_on_a_remedy_ends_at_the_optimum(user, positive, typed, verdic
     assert "Converged" in user.status
 
 
-def test_curved_terms_are_offered_for_versicolor_and_their_boundary_is_smooth_and_true(user):
+def test_polynomial_terms_are_offered_for_versicolor_and_their_boundary_is_smooth_and_true(user):
     against_the_rest(user, "versicolor")
     user.train_to_the_end()
-    take(user, "Try curved terms")
+    take(user, "Try polynomial terms")
     assert user.lab.frame.lead.evaluation.train.accuracy > 0.95
     segments = user.window.views.boundary.plot.tracing.boundary
     assert np.abs(segments[:, 1] - segments[:, 0]).max() < 0.08

@@ -193,13 +193,6 @@ def test_softmax_on_iris_is_unbounded_for_setosa_alone():
     np.testing.assert_allclose(statistics.contrasts[1].standard_errors, pair.standard_errors, 1e-6)
 
 
-def test_a_curve_is_offered_where_a_line_barely_beats_the_majority_and_it_helps():
-    line = run("iris", positive="versicolor")
-    (remedy,) = remedies(line.verdicts[0], line.snapshot, line.settings, 0)
-    assert run("iris", positive="versicolor", **remedy.changes).train_accuracy > 0.97
-    assert not run("Default.csv").verdicts[0].is_weak  # its 3% class is hard to beat on accuracy
-
-
 def check_default_run(source):
     result = fit(source, max_steps=1500)
     assert {model.verdict for model in result.models} <= {"converged", "separable", "short"}
