@@ -33,6 +33,8 @@ def main() -> int:
     parser.add_argument(
         "--export", metavar="OUT.png|svg|pdf|gif", type=Path, help="write this, and open no window"
     )
+    parser.add_argument("--target", metavar="COL", help="the class column of a table")
+    parser.add_argument("--cut", metavar="N", type=float, help="cut a number column in two")
     parser.add_argument("--view", choices=_PLOTS, help="the plot to export")
     parser.add_argument("--force", action="store_true", help="replace OUT if it exists")
     parsed = parser.parse_args()
@@ -58,7 +60,7 @@ def main() -> int:
     sys.excepthook = lambda _kind, error, _traceback: window.report_fault(error)
     window.show()
     if parsed.data:
-        window.files.open(parsed.data)
+        window.files.open(parsed.data, parsed.target, parsed.cut)
     return application.exec()
 
 
@@ -76,7 +78,14 @@ def _export(parsed: argparse.Namespace) -> int:
     sys.excepthook = fail
     qInstallMessageHandler(lambda *_: None)  # it remarks on what it cannot do with no screen
     try:
-        export(parsed.data, parsed.export, _PLOTS.get(parsed.view), parsed.force)
+        export(
+            parsed.data,
+            parsed.export,
+            _PLOTS.get(parsed.view),
+            parsed.force,
+            parsed.target,
+            parsed.cut,
+        )
     except InputError as error:
         print(f"logreg-lab: {printable(str(error))}", file=sys.stderr)
         return 2

@@ -11,6 +11,7 @@ from app.controls.toolbar import Toolbar
 from app.dialogs.messages import show_fault
 from app.layouts import column, holding
 from app.menus import Menus
+from app.panels.checks_bar import ChecksBar
 from app.panels.lesson_bar import LessonBar
 from app.panels.notice_bar import NoticeBar
 from app.panels.progress_bar import ProgressBar
@@ -48,6 +49,7 @@ class MainWindow(QMainWindow):
         self.toolbar = Toolbar(lab, self.files.ask_for_file, lambda: self.presenting.toggle())
         self.lesson, self.status = LessonBar(self.course), StatusStrip(lab)
         self.notice, self.progress = NoticeBar(lab, self.files.review), ProgressBar(lab)
+        self.checks = ChecksBar(lab)
         self.presenting: Presenting = Presenting(
             self, self.course, self.views, sidebar, self.status
         )
@@ -120,7 +122,7 @@ class MainWindow(QMainWindow):
         self.recovery.close()
 
     def _lay_out(self) -> None:
-        parts = self.lesson, self.views, self.progress, self.notice, self.status
+        parts = self.lesson, self.views, self.progress, self.notice, self.checks, self.status
         body = column(*parts, margins=(9, 9, 9, 9), spacing=7, tall=1)
         page = holding(column(self.toolbar, body, spacing=0, tall=1))
         page.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # so a click anywhere commits typed text

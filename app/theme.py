@@ -28,6 +28,8 @@ class Theme:
     tint_border: str
     danger: str
     danger_tint: str
+    warning: str
+    warning_tint: str
     classes: tuple[str, ...]
     rest: str
     ghosts: tuple[str, ...]  # for pinned runs, and unlike the first classes
@@ -54,6 +56,8 @@ LIGHT = Theme(
     tint_border="#bfd2fb",
     danger="#d21f1f",
     danger_tint="#fde7e5",
+    warning="#d9a013",
+    warning_tint="#fff6dd",
     classes=CLASS_COLOURS,
     rest=REST_COLOUR,
     ghosts=("#8e44d6", "#c2185b", "#8a5a2b", "#64748b", "#4a55c8", "#5b6b00", "#c75000"),
@@ -72,6 +76,8 @@ DARK = Theme(
     tint_border="#34507f",
     danger="#ff7169",
     danger_tint="#46242a",
+    warning="#a67c16",
+    warning_tint="#39301a",
     classes=("#3f9fe0", "#f2b024", "#22bf91", "#e08fbd", "#a5dcfa", "#f07a2b", "#f0e442"),
     rest="#929cab",
     ghosts=("#c79bff", "#ff86b4", "#d2a679", "#a8b4c6", "#9fa8ff", "#c3d45a", "#ffa366"),

@@ -14,7 +14,14 @@ from logreg_core.messages import InputError, listed
 _SIZE = 1440, 860
 
 
-def export(data: str | None, path: Path, view: str | None, force: bool) -> None:
+def export(
+    data: str | None,
+    path: Path,
+    view: str | None,
+    force: bool,
+    target: str | None = None,
+    cut: float | None = None,
+) -> None:
     """A run that has not begun is trained to its end first."""
     if path.suffix.lower() not in (suffixes := [*KINDS, ".gif"]):
         raise InputError(
@@ -36,11 +43,12 @@ def export(data: str | None, path: Path, view: str | None, force: bool) -> None:
         raise error  # nobody is there to read the window's own report
 
     lab.playback.failed.connect(fail)
+    lab.asked.connect(lab.refuse)  # nor to answer a question
     try:
         window.resize(*_SIZE)
         window.show()
         if data:
-            window.files.open(data)
+            window.files.open(data, target, cut)
         wait()
         window.exports.check(path, force)
         lab.tell(None)

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QSplitter, QTabWidget, QWidget
 
 from app.controls.probe import ProbeControls
+from app.controls.reference import ReferenceControl
 from app.controls.slices import SliceControls
 from app.controls.threshold import ThresholdControl
 from app.controls.tools import TOOLS, Tools, editing_switch
@@ -101,7 +102,7 @@ class Views(QSplitter):
 
     @cached_property
     def statistics(self) -> StatisticsView:
-        return StatisticsView(self.lab)
+        return StatisticsView(self.lab, ReferenceControl(self.lab))
 
     @cached_property
     def weights(self) -> WeightsView:

@@ -19,6 +19,7 @@ from logreg_core.analysis.statistics import Statistics
 from logreg_core.analysis.verdict import Verdict, judge
 from logreg_core.analysis.wording import score_names
 from logreg_core.arrays import Matrix, Vector
+from logreg_core.data.checks import Check, run_checks
 from logreg_core.data.problem import Problem
 from logreg_core.data.summary import table_notes
 from logreg_core.settings import Settings
@@ -78,6 +79,11 @@ class Fit:
         return table_notes(self.problem.table, (task.target, *task.features)) + self.problem.notes
 
     @cached_property
+    def checks(self) -> tuple[Check, ...]:
+        """What the data checks found, most pressing first."""
+        return run_checks(self.problem.table, self.problem.task)
+
+    @cached_property
     def evaluation(self) -> Evaluation:
         return evaluate(self._predictor)
 
@@ -131,7 +137,9 @@ class Fit:
         """What to change for one model, likeliest first."""
         verdict, statistics = self.verdicts[model], self.statistics[model]
         better = better_degree(self.problem, model) if verdict.name == "converged" else None
-        return remedies(verdict, self.snapshot, self.settings, model, statistics, better)
+        return remedies(
+            verdict, self.snapshot, self.settings, model, statistics, better, self.checks
+        )
 
     def metrics(self, test: bool = True) -> Scorecard | None:
         """On the test rows or the training rows. None when there are no such rows."""

@@ -8,6 +8,7 @@ from dataclasses import replace
 from os import PathLike
 from typing import Any
 
+from logreg_core.analysis.scorecard import check_folds
 from logreg_core.data.added import typed_formula, with_feature
 from logreg_core.data.building import build_problem
 from logreg_core.data.checks import ask_first
@@ -94,15 +95,25 @@ def with_typed_features(
 
 
 def fit_take(
-    take: Take, exact: bool, keep_going: Callable[[int], bool], follow_test: bool = False
+    take: Take,
+    exact: bool,
+    keep_going: Callable[[int], bool],
+    follow_test: bool = False,
+    folds: float | None = None,
 ) -> Fit:
-    """Solve a take's problem, or carry its run on to the end."""
+    """Solve a take's problem, or carry its run on to the end.
+
+    `folds` are those of a cross-validation to follow, which are checked before any training.
+    """
     setup, recording = take.setup, take.recording
     problem = (
         recording.problem
         if recording
         else build_problem(setup.table, setup.trained_task, setup.settings)
     )
+    if folds is not None:
+        check_folds(problem, folds)
+        check_hessian_fits(problem, "Cross-validation uses the exact solver, which")
     if exact:
         return _solved(problem, setup.settings)
     from logreg_core.training.timeline import Timeline  # bad input need not wait for Numba

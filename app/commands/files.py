@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData
@@ -11,11 +12,13 @@ from PySide6.QtWidgets import QWidget
 
 from app.dialogs.files import TABLES, ask_to_open, ask_to_write, confirm_replacing
 from app.dialogs.messages import ask
+from app.dialogs.question import ClassDialog, RemedyDialog
 from app.dialogs.review import ReviewDialog
 from app.preferences import Preferences
 from app.state.document import Document
 from app.state.recovery import Recovery
 from logreg_core.data.added import without_added
+from logreg_core.data.checks import Question
 from logreg_core.data.source import Pasted, Reading, Source
 from logreg_core.messages import listed, quoted
 from logreg_core.saved.experiment import SUFFIX, is_experiment
@@ -26,6 +29,7 @@ class FileCommands:
         self._window, self._document, self._preferences = window, document, preferences
         self._lab = document.lab
         self._lab.opened.connect(self._remember_data)
+        self._lab.asked.connect(self._ask)
         document.filed.connect(self._remember_experiment)
         document.interrupted.connect(self.when_safe)
 
@@ -39,11 +43,13 @@ class FileCommands:
     def folder(self) -> Path:
         return next((path.parent for path in self._preferences.recent_files), Path.cwd())
 
-    def open(self, source: str | Path) -> None:
+    def open(self, source: str | Path, target: str | None = None, cut: float | None = None) -> None:
+        """Open a table or an experiment. `target` and `cut` name a table's class."""
         if is_experiment(source):
             self.when_safe(lambda: self._document.open(Path(source)))
         else:
-            self._lab.open(source)
+            reading = None if target is None else Reading(roles={target: "target"})
+            self._lab.open(source, reading, cut=cut)
 
     def ask_for_file(self) -> None:
         kinds = f"Tables and experiments ({TABLES} *{SUFFIX})"
@@ -115,6 +121,21 @@ class FileCommands:
                 "Ask next time": None,
             }
             ask(self._window, "Unsaved work", text, answers)
+
+    def _ask(self, question: Question) -> None:
+        table, check, lab = question.table, question.check, self._lab
+        assert table.origin is not None
+        review = partial(self.review, table.origin.source, table.origin.reading)
+
+        def choose(target: int, cut: float | None) -> None:
+            lab.answer(table, {"roles": {target + 1: "target"}}, cut)
+
+        if check.kind == "counts":
+            RemedyDialog(
+                self._window, check, lambda remedy: lab.answer(table, remedy.reading), review
+            ).open()
+        else:
+            ClassDialog(self._window, table, choose, review, to_cut=table.target).open()
 
     def _remember_data(self) -> None:
         origin = self._lab.scene.setup.table.origin

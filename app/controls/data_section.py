@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QCheckBox
 
-from app.controls.number_edit import NumberEdit
 from app.controls.shape_controls import ShapeControls
+from app.dialogs.question import ClassDialog
 from app.layouts import column, holding, row
+from app.number_edit import NumberEdit
 from app.state.lab import Lab
 from app.state.shelf import built_in_name
 from app.text import label, tooltip
@@ -14,7 +15,7 @@ from app.view import View
 from app.widgets import button, combo, described
 from logreg_core.data.builtin import BUILT_IN, CANVAS
 from logreg_core.data.table import Table
-from logreg_core.data.task import is_measurement, middle_cut
+from logreg_core.data.task import middle_cut, needs_a_cut
 from logreg_core.live.setup import Setup
 from logreg_core.live.takes import Take
 from logreg_core.messages import counted, short_number
@@ -32,7 +33,7 @@ class DataSection(View):
             "Cut in two",
             "Make two classes: below a value, and from it up",
         )
-        self.cut.clicked.connect(lambda on: self._set_target(lab.scene.setup.task.target, on))
+        self.cut.clicked.connect(self._switch_cut)
         self.cut_at = described(NumberEdit(), "Cut value", "The lowest value of the upper class")
         self.cut_at.typed.connect(self._cut_typed)
         self._target_row = holding(row(label("Predict"), self.target, wide=1))
@@ -97,13 +98,21 @@ class DataSection(View):
     def _choose_target(self, position: int) -> None:
         target = self.target.itemData(position)
         if target != self.lab.scene.setup.task.target:
-            chosen = self.lab.scene.setup.table.columns[target]
-            self._set_target(target, is_measurement(chosen))
+            table = self.lab.scene.setup.table
+            if needs_a_cut(table.columns[target]):
+                ClassDialog(self, table, self._set_target, to_cut=target).open()
+                self.show_scene()  # the box names the class column, until the cut is chosen
+            else:
+                self._set_target(target, None)
 
-    def _set_target(self, target: int, cut: bool) -> None:
+    def _set_target(self, target: int, cut: float | None) -> None:
+        self.lab.change(lambda setup: setup.with_target(target, cut))
+
+    def _switch_cut(self, is_on: bool) -> None:
         def edit(setup: Setup) -> Setup:
+            target = setup.task.target
             return setup.with_target(
-                target, middle_cut(setup.table.columns[target]) if cut else None
+                target, middle_cut(setup.table.columns[target]) if is_on else None
             )
 
         self.lab.change(edit)

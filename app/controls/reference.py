@@ -18,7 +18,9 @@ class ReferenceControl(View):
         )
         for box in (self._category, self._level):
             box.setMinimumContentsLength(12)
-        self.setLayout(row(label("Reference level of"), self._category, label("is"), self._level, None))
+        self.setLayout(
+            row(label("Reference level of"), self._category, label("is"), self._level, None)
+        )
         self.show_only_if(lambda: bool(lab.scene.problem.references))
 
     @property

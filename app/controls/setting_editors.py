@@ -6,8 +6,8 @@ from typing import Any
 from PySide6.QtWidgets import QCheckBox
 
 from app.controls.log_slider import LogSlider
-from app.controls.number_edit import NumberEdit
 from app.layouts import column, row
+from app.number_edit import NumberEdit
 from app.state.lab import Lab
 from app.text import label
 from app.view import View

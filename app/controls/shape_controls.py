@@ -5,8 +5,8 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from app.controls.number_edit import NumberEdit
 from app.layouts import column, row
+from app.number_edit import NumberEdit
 from app.state.lab import Lab
 from app.text import label
 from app.widgets import described

@@ -25,7 +25,7 @@ _SECTIONS = {"data": "Data", "classes": "Classes", "features": "Features"}
 _TRAINING = "alpha", "epsilon", "max_steps", "threshold"
 _FOLDS = {
     "Optimizer and start": ("optimizer", "batch_size", "init", "seed"),
-    "Curves and penalty": ("degree", "added", "l2", "l1", "class_weight"),
+    "Polynomial terms and penalty": ("degree", "added", "l2", "l1", "class_weight"),
     "Scaling and test split": ("scale", "test_share", "split", "missing"),
 }
 _TITLES = {

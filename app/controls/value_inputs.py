@@ -6,8 +6,8 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
-from app.controls.number_edit import NumberEdit
 from app.layouts import row
+from app.number_edit import NumberEdit
 from app.state.lab import Lab
 from app.text import label, tooltip
 from app.widgets import as_wide_as, combo, described, move_quietly

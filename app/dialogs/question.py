@@ -56,9 +56,7 @@ class RemedyDialog(_Question):
     ) -> None:
         super().__init__(parent, "Before fitting")
         remedies = (
-            button(
-                no_shortcut(each.label), "Go on", partial(self.answer, partial(chosen, each))
-            )
+            button(no_shortcut(each.label), "Go on", partial(self.answer, partial(chosen, each)))
             for each in check.remedies
         )
         self.lay_out(label(check.sentence, wrap=True), row(*remedies, None), review=review)
@@ -102,7 +100,6 @@ class ClassDialog(_Question):
     def _list(self, candidates: list[int]) -> QWidget:
         choices = [self._choice(n) for n in candidates]
         area = scrolling(column(*choices, None, spacing=4))
-        area.setObjectName("choices")
         line = 2 * self.fontMetrics().height() + 12
         for each in choices:
             each.setFixedHeight(line)

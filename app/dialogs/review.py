@@ -1,5 +1,6 @@
 """See how a table was read, and change that. Nothing takes effect until "Use this table"."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,12 +9,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QTabWidget, QWidget
 
+from app.background import Report
 from app.dialogs.preview import KIND, Preview
 from app.dialogs.reading_form import ReadingForm
 from app.layouts import column, row
 from app.state.lab import Lab
 from app.text import label
 from app.widgets import button, described, restyle
+from logreg_core.data.checks import Check, table_checks
 from logreg_core.data.loading import read
 from logreg_core.data.source import ColumnName, Findings, Pasted, Reading, Role, Source, name_of
 from logreg_core.data.summary import overview, table_notes
@@ -61,7 +64,7 @@ class ReviewDialog(QDialog):
         self.finished.connect(lambda: lab.background.cancel(id(self)))
 
         if shown and shown.origin:
-            self._show(shown.origin.findings, shown)
+            self._show(shown.origin.findings, shown, lab.scene.checks)
         else:
             self._read(reading)
 
@@ -84,14 +87,21 @@ class ReviewDialog(QDialog):
         self._reading, source, findings = reading, self._source, Findings()
         self.use.setEnabled(False)
         self.summary.setText("Reading…")
+
+        def work(report: Report) -> tuple[Table, Sequence[Check]]:
+            table = read(source, reading, findings, report)
+            return table, table_checks(table) if table.is_users_own else ()
+
         self.lab.background.submit(
             id(self),
-            lambda report: read(source, reading, findings, report),
-            lambda table: self._show(findings, table),
+            work,
+            lambda found: self._show(findings, *found),
             lambda error: self._show(findings, error),
         )
 
-    def _show(self, findings: Findings, outcome: Table | InputError) -> None:
+    def _show(
+        self, findings: Findings, outcome: Table | InputError, checks: Sequence[Check] = ()
+    ) -> None:
         table = outcome if isinstance(outcome, Table) else None
         self.form.show_reading(self._reading, findings, isinstance(self._source, Pasted))
         self.lines.setPlainText(
@@ -108,7 +118,7 @@ class ReviewDialog(QDialog):
         self._table = table
         self.preview.show_table(table)
         self._tabs.setCurrentIndex(0 if table else 1)
-        notes = table_notes(table) if table else ()
+        notes = (*(check.sentence for check in checks), *table_notes(table)) if table else ()
         self.notes.setPlainText("\n".join(notes))
         self.notes.setVisible(bool(notes))
 
@@ -117,8 +127,12 @@ class ReviewDialog(QDialog):
         return replace(self._reading, kinds=earlier.kinds, roles=earlier.roles) == earlier
 
     def _use(self) -> None:
-        if self._table is not self._shown:
-            self.lab.open(self._source, self._reading, self._table)
+        table, setup = self._table, self.lab.scene.setup
+        if table and table is not self._shown:
+            keeps_class = self._shown is not None and table.target == setup.task.target
+            self.lab.open(
+                self._source, self._reading, table, setup.task.cut if keeps_class else None
+            )
         self.accept()
 
 

@@ -12,7 +12,7 @@ from app.text import label, tooltip
 from app.widgets import button, combo
 from logreg_core.analysis.equation import ALL_DIGITS, Equation
 from logreg_core.analysis.model import Model
-from logreg_core.analysis.wording import score_names
+from logreg_core.analysis.wording import score_titles
 from logreg_core.data.problem import Problem
 from logreg_core.messages import shortened
 
@@ -45,7 +45,7 @@ class Equations(QWidget):
 
     def show_problem(self, problem: Problem) -> None:
         empty_out(self._grid)
-        classes, names = problem.classes, score_names(problem)
+        classes, names = problem.classes, score_titles(problem)
         self.lines = [label(wrap=True) for _ in names[:_MOST_MODELS]]
         for n, line in enumerate(self.lines):
             icon = QLabel(pixmap=marker(classes.levels[classes.positives[n]]))
@@ -76,7 +76,7 @@ class Equations(QWidget):
     def _copy(self) -> None:
         if model := self._model:
             equation = self._equation(model)
-            named = zip(score_names(model.problem), equation.lines(ALL_DIGITS), strict=True)
+            named = zip(score_titles(model.problem), equation.lines(ALL_DIGITS), strict=True)
             lines = [f"For {name}: {text}" for name, text in named]
             lines += [f"where {each}" for each in equation.definitions()]
             QGuiApplication.clipboard().setText("\n".join(lines).replace("\u00a0", " "))

@@ -85,7 +85,7 @@ class PredictView(TextView):
             return
         (predicted, chances), classes = found, model.problem.classes
         shown = sorted((-chances).argsort(kind="stable")[:_MOST_BARS].tolist())
-        self.chances.show_bars([(classes.names[n], classes.levels[n], chances[n]) for n in shown])
+        self.chances.show_bars([(classes.titles[n], classes.levels[n], chances[n]) for n in shown])
         self.answer.setText(
-            "Train first." if model.is_blank else f"Predicted: {classes.names[predicted]}"
+            "Train first." if model.is_blank else f"Predicted: {classes.titles[predicted]}"
         )

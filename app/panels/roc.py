@@ -66,9 +66,9 @@ class RocView(TextView):
 
     def show_scene(self) -> None:
         problem = self.lab.scene.problem
-        names = problem.classes.names
+        names = problem.classes.titles
         self.rows.show_problem(problem)
-        self.confusion.show_classes(names)
+        self.confusion.show_classes(problem.classes.names)
         self.confusion.setVisible(len(names) == 2)
         self.plot.show_kind(self.kind.currentIndex() == 0)
         whose = (

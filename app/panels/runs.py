@@ -14,7 +14,7 @@ from app.text import label
 from app.theme import theme
 from app.view import TextView
 from app.widgets import button, described
-from logreg_core.analysis.wording import percent, score_names
+from logreg_core.analysis.wording import percent, score_titles
 from logreg_core.live.comparing import told_apart
 from logreg_core.live.races import alpha_race, optimizer_race
 from logreg_core.live.takes import Pin
@@ -127,8 +127,8 @@ class RunsView(TextView):
     def _cells(self, pin: Pin) -> list[str]:
         run, evaluation = pin.progress.snapshot, pin.progress.evaluation
         names, wanted = (
-            score_names(pin.problem),
-            score_names(self.lab.scene.problem)[self.lab.focus.score],
+            score_titles(pin.problem),
+            score_titles(self.lab.scene.problem)[self.lab.focus.score],
         )
         model = (
             names.index(wanted) if len(run.steps) > 1 and wanted in names else len(run.steps) - 1

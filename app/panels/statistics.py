@@ -1,6 +1,7 @@
 """The Statistics tab. It describes the optimum, wherever the run has got to."""
 
 from PySide6.QtGui import QGuiApplication, QResizeEvent
+from PySide6.QtWidgets import QWidget
 
 from app.layouts import column, row
 from app.panels.text_table import TextTable
@@ -11,20 +12,21 @@ from app.widgets import button, combo, described, refill
 from logreg_core.analysis.statistics import Contrast, Statistics
 from logreg_core.analysis.statistics_text import (
     HEADINGS,
+    contrast_described,
     fit_described,
     references_described,
     remarks_on,
     rows_described,
     table_of,
 )
-from logreg_core.analysis.wording import model_names, pasteable
+from logreg_core.analysis.wording import model_titles, pasteable
 
 _SHARE_FOR_NAMES = 0.45
 _FIRST = "Term", "Odds ratio", "95% interval", "p"  # in a narrow window, the rest scroll
 
 
 class StatisticsView(View):
-    def __init__(self, lab: Lab) -> None:
+    def __init__(self, lab: Lab, reference: QWidget) -> None:
         super().__init__(lab)
         self._shown: tuple[Statistics, ...] | None = ()
         self._entries: list[tuple[Statistics, Contrast | None]] = []
@@ -51,8 +53,8 @@ class StatisticsView(View):
         self.remarks = label(wrap=True)
         self.caption = label(muted=True, wrap=True)
         top = row(self.heading, self.all_features, self.all_rows, self.copy, wide=0)
-        parts = top, self.which, self.remarks, self.table, self.caption
-        self.setLayout(column(*parts, margins=(14, 12, 14, 10), spacing=8, tall=3))
+        parts = top, self.which, reference, self.remarks, self.table, self.caption
+        self.setLayout(column(*parts, margins=(14, 12, 14, 10), spacing=8, tall=4))
 
     def show_scene(self) -> None:
         problem, usable = self.lab.scene.problem, len(self.lab.scene.setup.usable_features)
@@ -69,11 +71,13 @@ class StatisticsView(View):
         if found is self._shown:
             return
         self._shown, self._entries, titles = found, [], []
-        for name, statistics in zip(model_names(self.lab.scene.problem), found or (), strict=False):
+        for name, statistics in zip(
+            model_titles(self.lab.scene.problem), found or (), strict=False
+        ):
             for contrast in statistics.centred_contrasts or (None,):
                 self._entries.append((statistics, contrast))
                 titles.append(
-                    f"{contrast.positive} against {contrast.against}"
+                    contrast_described(contrast, self.lab.scene.problem)
                     if contrast
                     else f"{name}: withheld"
                 )

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 from app.layouts import column, holding, row
 from app.markers import marker
 from app.state.lab import Lab
-from app.text import label, tooltip
+from app.text import label, no_shortcut, tooltip
 from app.view import View
 from app.widgets import button
 from logreg_core.analysis.remedies import Remedy
@@ -44,7 +44,7 @@ class _StatusRow(QWidget):
         for cure, remedy in zip_longest(self._cures, line.remedies):
             cure.setVisible(remedy is not None)
             if remedy:
-                cure.setText(remedy.label)
+                cure.setText(no_shortcut(remedy.label))
                 cure.setAccessibleName(remedy.label)
         self._jump.setVisible(line.can_jump)
 

@@ -58,7 +58,7 @@ class BoundaryPlot(Canvas):
         titles = [axis.column.name if self._small else axis.column.title for axis in plane.axes]
         levels = [axis.column.levels if axis.is_strips else None for axis in plane.axes]
         if plane.is_sigmoid:
-            titles[1], levels[1] = f"P({plane.problem.classes.names[1]})", None
+            titles[1], levels[1] = f"P({plane.problem.classes.titles[1]})", None
         self.set_titles(*(shortened(title, longest) for title in titles))
         for side, strips in zip(("bottom", "left"), levels, strict=True):
             self.axes[side].set_levels(strips)

@@ -13,7 +13,7 @@ from app.plots.canvas import Canvas
 from app.plots.cost_scales import CostScale, StepScale
 from app.plots.drawing import Tags, draw_line, faded
 from app.theme import theme
-from logreg_core.analysis.wording import model_names
+from logreg_core.analysis.wording import model_titles
 from logreg_core.arrays import Indices, Matrix, Vector
 from logreg_core.data.classes import REST
 from logreg_core.messages import short_number, shortened
@@ -128,7 +128,7 @@ class CostPlot(Canvas):
             return []
         step = self._step_near(pointer, self.whole)
         lines = [f"step {step:,.0f}"]
-        named = zip(model_names(self.whole.problem), self.whole.curves, strict=True)
+        named = zip(model_titles(self.whole.problem), self.whole.curves, strict=True)
         for name, curve in list(named)[:_MOST_LABELLED]:
             at = min(int(np.searchsorted(curve.steps, step)), len(curve.steps) - 1)
             test = f", test {curve.test_cost[at]:.4g}" if self.with_test else ""

@@ -9,7 +9,7 @@ from app.plots.legend import model_entries
 from app.plots.plot_view import PlotView
 from app.state.lab import Lab
 from app.text import label
-from logreg_core.analysis.wording import model_names
+from logreg_core.analysis.wording import model_titles
 from logreg_core.live.races import name_among
 from logreg_core.messages import shortened
 
@@ -78,7 +78,7 @@ class CostView(PlotView):
             for n in ([focused] if is_crowded else range(problem.models))
         ]
         if is_crowded:
-            whose = shortened(model_names(problem)[focused], 20)
+            whose = shortened(model_titles(problem)[focused], 20)
             self.explain(f"The cost at each step. Ghosts are of {whose}.")
         else:
             dashed = ", dashed on test rows" * (self.test.isChecked() and self.test.isEnabled())

@@ -30,7 +30,7 @@ class Entry(NamedTuple):
 
 def class_entries(problem: Problem, with_rings: bool = True) -> list[Entry]:
     classes = problem.classes
-    names = [shortened(name, 30 if len(classes.names) < 5 else 16) for name in classes.names]
+    names = [shortened(name, 32 if len(classes.names) < 5 else 16) for name in classes.titles]
     if len(names) == 2:
         names[1] += " (positive)"
     named = list(zip(names, classes.levels, strict=True))[:_MOST_CLASSES]
@@ -48,7 +48,7 @@ def model_entries(problem: Problem) -> list[Entry]:
 
 def score_entries(problem: Problem) -> list[Entry]:
     classes = problem.classes
-    named = ((classes.names[n], classes.levels[n]) for n in classes.positives[:_MOST_CLASSES])
+    named = ((classes.titles[n], classes.levels[n]) for n in classes.positives[:_MOST_CLASSES])
     return [Entry(shortened(name, 20), level, "solid") for name, level in named]
 
 

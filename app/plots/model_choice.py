@@ -5,7 +5,7 @@ from app.state.lab import Lab
 from app.text import label
 from app.view import View
 from app.widgets import combo
-from logreg_core.analysis.wording import score_names
+from logreg_core.analysis.wording import score_titles
 
 
 class ModelChoice(View):
@@ -24,7 +24,7 @@ class ModelChoice(View):
 
     def show_scene(self) -> None:
         self.box.clear()
-        self.box.addItems(score_names(self.lab.scene.problem))
+        self.box.addItems(score_titles(self.lab.scene.problem))
 
     def show_frame(self) -> None:
         self.box.setCurrentIndex(self.lab.focus.score)

@@ -61,7 +61,7 @@ class _OverZ(Canvas):
         label = problem.labels[rows[0]]
         y = int(label == self.scores.positive)
         return [
-            f"Row {problem.rows[rows[0]] + 1:,}: {shortened(problem.classes.names[label], 30)}",
+            f"Row {problem.rows[rows[0]] + 1:,}: {shortened(problem.classes.titles[label], 30)}",
             f"z = {z[0]:.4g}",
             f"h = {sigmoid(z)[0]:.4g}, y = {y}",
             f"loss = {row_loss(z, y)[0]:.4g}",

@@ -3,7 +3,7 @@
 A change takes effect only once its scene has been built, so bad input loses nothing.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -18,7 +18,8 @@ from app.state.pins import Pins
 from app.state.playback import Playback
 from app.state.shelf import Shelf
 from logreg_core.analysis.remedies import Remedy
-from logreg_core.data.loading import load, read
+from logreg_core.data.checks import DataRemedy, Question
+from logreg_core.data.loading import changed_reading, load, read, with_kinds_and_roles
 from logreg_core.data.pairs import Pair
 from logreg_core.data.source import Reading, Shape, Source, name_of
 from logreg_core.data.table import Table
@@ -40,6 +41,7 @@ class Lab(QObject):
     glided = Signal()  # in place of `scene_changed` during a drag, for the plot under the hand
     table_replaced = Signal(object)  # that one, by another, and not by an edit of itself
     opened = Signal()
+    asked = Signal(object)  # a `Question`, which holds up the table that is being opened
     notice_changed = Signal()
     theme_changed = Signal()
 
@@ -79,7 +81,11 @@ class Lab(QObject):
     # Another table
 
     def open(
-        self, source: Source, reading: Reading | None = None, ready: Table | None = None
+        self,
+        source: Source,
+        reading: Reading | None = None,
+        ready: Table | None = None,
+        cut: float | None = None,
     ) -> None:
         """Read a table and show it. `ready` is the table, where it has been read already."""
         asked, keeps_settings = reading or Reading(), self._is_reload(source, reading)
@@ -88,7 +94,7 @@ class Lab(QObject):
         def work(report: Report) -> Scene:
             table = ready or read(source, asked, report=report)
             report(0.95)
-            return stage(first_setup(table, settings))
+            return stage(first_setup(table, settings, cut))
 
         def done(scene: Scene) -> None:
             latest = self._wanted.settings  # which may have been changed during the load
@@ -99,9 +105,19 @@ class Lab(QObject):
             self.opened.emit()
 
         def refused(error: InputError) -> None:
-            self.refuse(error, review=(source, asked) if can_be_reviewed(source) else None)
+            if isinstance(error, Question):
+                self.asked.emit(error)
+            else:
+                self.refuse(error, review=(source, asked) if can_be_reviewed(source) else None)
 
         self.load(source, work, done, refused)
+
+    def answer(self, table: Table, changes: Mapping[str, Any], cut: float | None = None) -> None:
+        """Open a table that posed a question, with the kinds or roles that answer it."""
+        with self.refusing():
+            ready = with_kinds_and_roles(table, changes)
+            assert ready.origin is not None
+            self.open(ready.origin.source, ready.origin.reading, ready, cut)
 
     def load(
         self,
@@ -168,7 +184,22 @@ class Lab(QObject):
                 self.reset()
             self.playback.play(True)
 
-        self.change(lambda setup: setup.with_settings(remedy.changes), then=train)
+        if data := remedy.data:
+            self.change(lambda setup: setup.with_remedy(data), then=train)
+        else:
+            self.change(lambda setup: setup.with_settings(remedy.changes), then=train)
+
+    def apply_to_data(self, remedy: DataRemedy) -> None:
+        """Make the change that answers a data check."""
+        table, task = self.scene.setup.table, self.scene.setup.task
+        if not remedy.needs_the_file:
+            self.tell(None)  # it may count the features as they were
+            self.change(lambda setup: setup.with_remedy(remedy))
+        elif table.origin and not table.is_edited:
+            changes = {**remedy.reading, "roles": {task.target + 1: "target"}}
+            self.open(table.origin.source, changed_reading(table, changes), cut=task.cut)
+        else:
+            self.decline("That changes how the file is read. Open the file itself again.")
 
     def glide(self, scene: Scene, opening: Opening, is_dragging: bool) -> None:
         """To a scene made by hand, with no gap in the picture."""

@@ -7,7 +7,7 @@ from pathlib import Path
 from logreg_core.data.source import Pasted, Reading, Source
 from logreg_core.data.summary import overview
 from logreg_core.live.scene import Scene
-from logreg_core.messages import counted, short_number
+from logreg_core.messages import counted
 
 _NOTES_SHOWN = 2
 
@@ -31,8 +31,6 @@ def notice_of_opening(scene: Scene) -> Notice | None:
     if table.origin is None or not isinstance(table.origin.source, Path | Pasted):
         return None
     sentences = [overview(table, task.target), *table.notes[:_NOTES_SHOWN]]
-    if task.cut is not None:
-        sentences.insert(1, f"It is cut in two at {short_number(task.cut)}, to make classes.")
     if len(table.notes) > _NOTES_SHOWN:
         sentences.append(f"({counted(len(table.notes) - _NOTES_SHOWN, 'more note')})")
     return Notice(" ".join(sentences), review=(table.origin.source, table.origin.reading))

@@ -12,8 +12,9 @@ _MOST_CLASSES = 4
 
 def about_row(plane: Plane, model: Model | None, row: int) -> list[str]:
     problem, rows = plane.problem, np.array([row])
-    names, label = problem.classes.names, problem.labels[row]
+    names, label = problem.classes.titles, problem.labels[row]
     level = problem.classes.column.text_of(problem.classes.column.values[problem.rows[row]])
+    level = problem.classes.title_of(level)
     part = "training" if row < problem.train.rows else "test"
     lines = [f"Row {problem.rows[row] + 1:,}: {level} ({part})"]
 
@@ -47,7 +48,7 @@ def about_place(plane: Plane, model: Model, x: float, y: float) -> list[str]:
 
 
 def _chances(model: Model, scores: Matrix) -> list[str]:
-    names, chances = model.problem.classes.names, model.probabilities(scores)[:, 0]
+    names, chances = model.problem.classes.titles, model.probabilities(scores)[:, 0]
     if np.isnan(chances).any():
         return ["The model has no value here."]
     labels = (

@@ -1,12 +1,14 @@
 """What to change when a verdict is not the one hoped for, likeliest cure first."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from logreg_core.analysis.polynomial_trial import BetterDegree
 from logreg_core.analysis.statistics import Statistics
 from logreg_core.analysis.verdict import Verdict
+from logreg_core.data.checks import Check, DataRemedy
+from logreg_core.data.problem import Problem
 from logreg_core.messages import short_number
 from logreg_core.settings import OPTIONS, Settings
 from logreg_core.training.defaults import MAX_HESSIAN_SIDE, default_alpha, default_epsilon
@@ -25,6 +27,7 @@ class Remedy:
     changes: Mapping[str, Any]
     restart: bool = False  # even where the settings would let the run go on
     reason: str = ""  # a sentence, where the verdict does not already say why
+    data: DataRemedy | None = None  # a change to the table, in place of one to the settings
 
 
 _STANDARDISE = Remedy("Standardise", {"scale": True})
@@ -37,6 +40,7 @@ def remedies(
     model: int,
     statistics: Statistics | None = None,
     better: BetterDegree | None = None,
+    checks: Sequence[Check] = (),
 ) -> list[Remedy]:
     problem = run.problem
     if verdict.name == "unstable":
@@ -46,13 +50,14 @@ def remedies(
     if verdict.name == "unknown":
         return [_STANDARDISE] if run.stopped[model] and not problem.scaled else []
     if verdict.name == "separable" or (statistics and statistics.unbounded_terms):
+        leave_out = _for_leaks(problem, checks)
         # A rate that got away with it so far would make a penalised run explode.
         if (
             settings.optimizer != "newton"
             and (settings.alpha or 0) * (problem.curvature + 1 / problem.train.rows) > 2
         ):
-            return [Remedy("Add a penalty and lower α", {"l2": 1.0, "alpha": None})]
-        return [Remedy("Add a penalty", {"l2": 1.0})]
+            return [*leave_out, Remedy("Add a penalty and lower α", {"l2": 1.0, "alpha": None})]
+        return [*leave_out, Remedy("Add a penalty", {"l2": 1.0})]
     if verdict.is_weak and max(problem.l1, problem.l2) > 1:
         return [Remedy("Lower the penalty", {"l1": min(problem.l1, 1), "l2": min(problem.l2, 1)})]
     if better:
@@ -62,6 +67,16 @@ def remedies(
         )
         return [Remedy("Try polynomial terms", {"degree": better.degree}, reason=reason)]
     return []
+
+
+def _for_leaks(problem: Problem, checks: Sequence[Check]) -> list[Remedy]:
+    in_model = {problem.table.columns[feature].name for feature in problem.task.features}
+    return [
+        Remedy(remedy.label, {}, data=remedy)
+        for check in checks
+        if check.kind == "leak" and not in_model.isdisjoint(check.columns)
+        for remedy in check.remedies
+    ]
 
 
 def _for_instability(run: Snapshot, settings: Settings) -> list[Remedy]:

@@ -20,7 +20,7 @@ class RowTable:
         # A column that was cut in two is shown again, with its numbers.
         others = (n for n in range(len(table.columns)) if n != task.target or task.cut is not None)
         self._columns = [table.columns[n] for n in dict.fromkeys([*task.features, *others])]
-        names = problem.classes.names
+        names = problem.classes.titles
         chance = f"P({names[1]})" if len(names) == 2 else "P(predicted)"
         fixed = ["Row", "Used for", problem.classes.column.name, "Predicted", chance]
         self.titles = fixed + [column.title for column in self._columns]

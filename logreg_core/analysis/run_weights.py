@@ -8,7 +8,7 @@ import numpy as np
 from logreg_core.analysis.equation import TABLE_DIGITS, Equation
 from logreg_core.analysis.model import Model
 from logreg_core.analysis.statistics import Statistics
-from logreg_core.analysis.wording import score_names
+from logreg_core.analysis.wording import score_titles
 from logreg_core.data.blocks import scores_in_parts
 from logreg_core.training.optimum import Optimum
 
@@ -51,4 +51,4 @@ def weights_table(model: Model, corner: str) -> list[list[str]]:
         [name, *(f"{weight + 0.0:.{digits}g}" for weight in weights)]
         for name, weights in zip(model.centring.term_names, equation.weights.T, strict=True)
     )
-    return [[corner, *score_names(model.problem)], *rows]
+    return [[corner, *score_titles(model.problem)], *rows]

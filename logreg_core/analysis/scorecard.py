@@ -45,6 +45,19 @@ def scorecard(evaluation: Evaluation, ranking: Ranking, test: bool) -> Scorecard
     return Scorecard(accuracy, baseline, precision, recall, f1, ranking.log_loss, ranking.auc)
 
 
+def check_folds(problem: Problem, folds: float) -> None:
+    """Raise `InputError` unless the problem can be cross-validated with this many folds."""
+    most = min(MOST_FOLDS, len(problem.rows))
+    if not (2 <= folds <= most and float(folds).is_integer()):
+        raise InputError(f"The number of folds must be a whole number from 2 to {most}.")
+    counts = np.bincount(problem.labels)
+    if np.count_nonzero(counts > 1) < 2:
+        lone = quoted(problem.classes.titles[int(np.argmax(counts == 1))])
+        raise InputError(
+            f"Class {lone} has only one row, so it cannot be both trained and tested on."
+        )
+
+
 def cross_validate(
     problem: Problem,
     settings: Settings,
@@ -52,23 +65,19 @@ def cross_validate(
     report: Callable[[float], None] = lambda _: None,
 ) -> list[Scorecard]:
     """Score each stratified fold of all the rows in use, by the optimum of the other folds."""
-    most = min(MOST_FOLDS, len(problem.rows))
-    if not (2 <= folds <= most and float(folds).is_integer()):
-        raise InputError(f"The number of folds must be a whole number from 2 to {most}.")
-    counts = np.bincount(problem.labels)
-    if np.count_nonzero(counts > 1) < 2:
-        lone = quoted(problem.classes.names[int(np.argmax(counts == 1))])
-        raise InputError(
-            f"Class {lone} has only one row, so it cannot be both trained and tested on."
-        )
+    check_folds(problem, folds)
     cards = []
     for fold in range(int(folds)):
         part = build_problem(problem.table, problem.task, settings, (fold, int(folds)))
+        if not part.test.rows:  # each had a level that the other folds lack
+            continue
         optimum = solve(part, math.inf, partial(report, fold / folds))
         if None in optimum.costs:
             raise InputError(f"The optimum of fold {fold + 1} was not found. Try a penalty.")
         model = Model(part, optimum.theta, settings.threshold)
         cards.append(scorecard(evaluate(model), rank(model, test=True), test=True))
+    if not cards:
+        raise InputError("No fold has a row that the others can predict. Use fewer categories.")
     return cards
 
 

@@ -15,6 +15,12 @@ def rows_described(problem: Problem) -> str:
     return f"the {counted(m, 'training row')}" if problem.test.rows else f"all {counted(m, 'row')}"
 
 
+def contrast_described(contrast: Contrast, problem: Problem) -> str:
+    """The two classes that a contrast compares: "Survived = 1 against Survived = 0"."""
+    title_of = problem.classes.title_of
+    return f"{title_of(contrast.positive)} against {title_of(contrast.against)}"
+
+
 def table_of(contrast: Contrast, statistics: Statistics, problem: Problem) -> list[list[str]]:
     """A row under `HEADINGS` for each term of one of the centred contrasts."""
     columns = contrast.coefficients, contrast.standard_errors, contrast.z, contrast.p
@@ -57,7 +63,7 @@ def separation_described(statistics: Statistics, problem: Problem) -> str:
     """Empty unless only some weights are unbounded. A verdict tells of complete separation."""
     terms = statistics.unbounded_terms
     if statistics.separated_classes:
-        names = listed(statistics.separated_classes, most=4)
+        names = listed(map(problem.classes.title_of, statistics.separated_classes), most=4)
         return f"Some rows of {names} can be split off perfectly, so some weights are unbounded."
     if not terms or terms is problem.term_names:
         return ""

@@ -26,6 +26,16 @@ def model_names(problem: Problem) -> list[str]:
     return ["softmax"] if problem.softmax else score_names(problem)
 
 
+def score_titles(problem: Problem) -> list[str]:
+    """The class of each score, as plots and sentences name it."""
+    return [problem.classes.titles[label] for label in problem.classes.positives]
+
+
+def model_titles(problem: Problem) -> list[str]:
+    """Each model, as plots and sentences name it."""
+    return ["softmax"] if problem.softmax else score_titles(problem)
+
+
 def subscript(number: int) -> str:
     return "".join("₀₁₂₃₄₅₆₇₈₉"[int(digit)] for digit in str(number))
 
@@ -36,8 +46,7 @@ def why_stopped(reason: str, steps: int) -> str:
 
 def subjects(problem: Problem) -> list[str]:
     """The models, as a sentence would name them."""
-    names = [f"class {name}" if name[0].isdigit() else name for name in model_names(problem)]
-    return names if len(names) > 1 else ["the model"]
+    return model_titles(problem) if problem.models > 1 else ["the model"]
 
 
 def pasteable(text: str) -> str:

@@ -99,7 +99,7 @@ class WorkedText:
             *(x + results if len(x) <= _TERMS_BEFORE_Z else results + x),
         ]
         h = "exp(z)/Σ exp(z) over the classes" if problem.softmax else "1/(1 + exp(−z))"
-        positive = problem.classes.names[problem.classes.positives[self.score]]
+        positive = problem.classes.titles[problem.classes.positives[self.score]]
         table = [
             list(each) for each in zip(*([title, *cells] for title, cells in columns), strict=True)
         ]

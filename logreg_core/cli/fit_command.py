@@ -77,6 +77,7 @@ def run(parsed: argparse.Namespace) -> str:
         name: typed_setting(name, value) if OPTIONS[name].limits else value
         for name, value in given.items()
     }
+    count = None if parsed.folds is None else typed_number(parsed.folds, "Folds")
     take = (
         _saved_take(parsed, values)
         if is_experiment(parsed.data)
@@ -86,12 +87,10 @@ def run(parsed: argparse.Namespace) -> str:
         check_name(parsed.save)
         check_target(parsed.save, [take.setup.table], parsed.force, Path(parsed.data))
     with progress_bar(take.setup.settings.max_steps) as keep_going:
-        result = fit_take(take, parsed.exact, keep_going, follow_test=bool(parsed.save))
+        result = fit_take(take, parsed.exact, keep_going, bool(parsed.save), count)
     if parsed.save:
         tell([f"Saved {parsed.save}. {save(result, parsed.save, parsed.force)}"])
-    folds = (
-        None if parsed.folds is None else result.cross_validate(typed_number(parsed.folds, "Folds"))
-    )
+    folds = None if count is None else result.cross_validate(count)
     return as_json(as_report(result, folds)) if parsed.json else as_text(as_lines(result, folds))
 
 

@@ -9,6 +9,7 @@ from logreg_core.analysis.statistics import Statistics
 from logreg_core.analysis.statistics_text import (
     HEADINGS,
     collinearity_described,
+    contrast_described,
     fit_described,
     references_described,
     remarks_on,
@@ -16,8 +17,8 @@ from logreg_core.analysis.statistics_text import (
     separation_described,
     table_of,
 )
-from logreg_core.analysis.wording import model_names, percent, why_stopped
-from logreg_core.cli.output import aligned
+from logreg_core.analysis.wording import model_titles, percent, why_stopped
+from logreg_core.cli.output import aligned, checks_as_json, checks_as_lines
 from logreg_core.fitted import Fit, FittedModel
 from logreg_core.messages import counted, quoted, short_number
 
@@ -40,6 +41,7 @@ def as_report(result: Fit, folds: list[Scorecard] | None) -> dict[str, Any]:
         "folds": folds and [card._asdict() for card in folds],
         "seconds": result.seconds,
         "notes": [*result.notes, *_remarks(result)],
+        "checks": checks_as_json(result.checks),
         "models": [_model_report(result, model) for model in result.models],
     }
 
@@ -85,7 +87,7 @@ def _remarks(result: Fit) -> list[str]:
     problem = result.problem
     return [
         f"Model for {name}: {remark}"
-        for name, each in zip(model_names(problem), result.statistics, strict=True)
+        for name, each in zip(model_titles(problem), result.statistics, strict=True)
         for remark in (
             remarks_on(each, problem) if result.solved else [separation_described(each, problem)]
         )
@@ -101,7 +103,10 @@ def as_lines(result: Fit, folds: list[Scorecard] | None) -> list[str]:
         f"{counted(problem.train.rows, 'training row')} and "
         f"{counted(problem.test.rows, 'test row')}."
     )
-    parts = [[opening, *result.notes], _verdicts(result) + _remarks(result)]
+    parts = [
+        [opening, *result.notes, *checks_as_lines(result.checks)],
+        _verdicts(result) + _remarks(result),
+    ]
     with_errors = [each for each in result.statistics if each.contrasts] if result.solved else []
     if not (result.solved and give_every_weight(result.statistics)):
         parts.append(_weights(result))
@@ -118,12 +123,16 @@ def _verdicts(result: Fit) -> list[str]:
         else [f"α = {short_number(run.rule.alpha)}, ε = {short_number(run.rule.epsilon)}"]
     )
     for n, (name, verdict) in enumerate(
-        zip(model_names(result.problem), result.verdicts, strict=True)
+        zip(model_titles(result.problem), result.verdicts, strict=True)
     ):
         model = result.models[n]
         how = why_stopped(model.stopped, model.steps) if model.stopped else "solved exactly"
         lines += [f"Model for {name}: {how}.", f"  {verdict.sentence}"]
-        for remedy in result.remedies(n)[:1]:
+        found = result.remedies(n)
+        for remedy in found[: 2 if found and found[0].data else 1]:
+            if remedy.data:
+                lines.append(f"  {remedy.label}: {remedy.data.option}")
+                continue
             options = " ".join(starmap(_as_option, remedy.changes.items()))
             lines += [f"  {each}" for each in (remedy.reason, f"{remedy.label}: {options}") if each]
     return lines
@@ -143,11 +152,9 @@ def _weights(result: Fit) -> list[str]:
 
 
 def _statistics(result: Fit, statistics: Statistics) -> list[str]:
-    lines = []
+    lines, problem = [], result.problem
     for contrast in statistics.centred_contrasts:
-        lines.append(
-            f"{contrast.positive} against {contrast.against}, on {rows_described(result.problem)}:"
-        )
+        lines.append(f"{contrast_described(contrast, problem)}, on {rows_described(problem)}:")
         lines += aligned([HEADINGS, *table_of(contrast, statistics, result.problem)])
     return [
         *lines,

@@ -46,7 +46,9 @@ def checks_as_lines(checks: Sequence[Check]) -> list[str]:
     lines = []
     for check in checks:
         lines += ["", f"{check.outcome.capitalize()}: {check.sentence}"]
-        lines += [f"  {remedy.label}: {remedy.option}" for remedy in check.remedies]
+        lines += [
+            f"  {remedy.label}: {remedy.option}" for remedy in check.remedies if remedy.option
+        ]
     return lines
 
 

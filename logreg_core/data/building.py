@@ -151,7 +151,7 @@ def _check_size(features: list[Column], rows: int, degree: int) -> None:
 
 def _check_classes(classes: Classes, training: Indices, losses: list[str]) -> list[str]:
     counts = np.bincount(training, minlength=len(classes.names))
-    absent = listed(quoted(name) for name, n in zip(classes.names, counts, strict=True) if not n)
+    absent = listed(quoted(name) for name, n in zip(classes.titles, counts, strict=True) if not n)
     if np.count_nonzero(counts) < 2:
         way = "Test on fewer." if np.count_nonzero(classes.counts) > 1 else "Add some."
         way = "Fill in missing values, or choose other features." if losses else way

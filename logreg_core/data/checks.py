@@ -8,7 +8,8 @@ a warning. Where there is one sensible reading, that is taken, and a note offers
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from functools import partial
+from typing import Any, Literal, get_args
 
 import numpy as np
 
@@ -39,9 +40,15 @@ class DataRemedy:
     """A change that answers a check: to how the table is read, to the task, or to both."""
 
     label: str
-    option: str  # as typed on the command line
+    option: str  # as typed on the command line; empty for the default
     reading: Mapping[str, Any] = field(default_factory=dict)  # fields of `Reading`
     task: Mapping[str, Any] = field(default_factory=dict)  # fields of `Task`
+
+    @property
+    def needs_the_file(self) -> bool:
+        """Whether the file must be read again, since the table lacks its cells as written."""
+        to_numbers = "number" in self.reading.get("kinds", {}).values()
+        return to_numbers or not self.reading.keys() <= {"kinds", "roles"}
 
 
 @dataclass(frozen=True)
@@ -57,8 +64,10 @@ class Check:
     @property
     def message(self) -> str:
         """The sentence, followed by each remedy with its command-line option."""
-        ways = (f"{remedy.label}: {remedy.option}" for remedy in self.remedies)
-        return " ".join([self.sentence, "; ".join(ways)]).strip()
+        ways = [
+            f"{r.option} to {r.label[0].lower()}{r.label[1:]}" for r in self.remedies if r.option
+        ]
+        return f"{self.sentence} Use {listed(ways, last='or')}." if ways else self.sentence
 
 
 class Question(InputError):
@@ -86,11 +95,13 @@ def run_checks(table: Table, task: Task | None) -> tuple[Check, ...]:
         found += _leaks(table, task, classes, labels)
         found += _repeated_rows(table, task, labels)
         found += _stray_classes(classes)
-    for check in (_missing_codes, _suspected_code, _censored_values, _leading_zeros):
+    codes = {code for column in table.columns for code in column.missing_codes}
+    suspected = partial(_suspected_code, sorted(codes))
+    for check in (_censored_values, suspected, _missing_codes, _leading_zeros):
         found += [each for column in columns for each in check(column)][:_MOST_OF_A_KIND]
     found += _na_labels(table, columns)
     found += _few_whole_values([table.columns[n] for n in in_use if n in features])
-    return tuple(found)
+    return tuple(sorted(found, key=lambda check: get_args(Outcome).index(check.outcome)))
 
 
 def table_checks(table: Table) -> tuple[Check, ...]:
@@ -107,6 +118,14 @@ def ask_first(table: Table, target: int | None, features: Iterable[int] = ()) ->
             raise Question(check, table)
     assert target is not None
     return target
+
+
+def cut_question(column: Column) -> Check:
+    """The question that a number column poses when it is chosen as the class."""
+    sentence = f"{quoted(column.name)} holds amounts, so it needs a cut to make two classes."
+    return Check(
+        "cut", "question", (column.name,), sentence, (DataRemedy("Cut it", "--cut VALUE"),)
+    )
 
 
 def _option(flag: str, value: str) -> str:
@@ -134,7 +153,7 @@ def _class_column(table: Table) -> Check:
         return Check("class_column", "question", (), sentence, (cut,))
     remedies = tuple(
         DataRemedy(
-            f"{quoted(column.name, 40)} ({class_counts_described(column, 3)})",
+            f"Predict {quoted(column.name, 40)} ({class_counts_described(column, 3)})",
             _option("target", column.name),
             {"roles": {column.name: "target"}},
         )
@@ -162,7 +181,7 @@ def _counts(table: Table, target: int | None) -> Iterator[Check]:
         "one row for each case."
     )
     keep = DataRemedy(
-        "Each row is one case",
+        "Treat each row as one case",
         _columns_option("keep", names[-1:]),
         {"roles": {names[-1]: "feature"}},
     )
@@ -194,7 +213,7 @@ def _leaks(table: Table, task: Task, classes: Classes, labels: Indices) -> Itera
 
 def _repeated_rows(table: Table, task: Task, labels: Indices) -> Iterator[Check]:
     if task.drop_repeats:
-        keep = DataRemedy("Keep every row", "omit --drop-repeats", task={"drop_repeats": False})
+        keep = DataRemedy("Keep every row", "", task={"drop_repeats": False})
         yield Check("repeated_rows", "note", (), "Only the first of equal rows is used.", (keep,))
     elif repeats := count_heavy_repeats(task.row_columns(table), labels):
         sentence = (
@@ -226,7 +245,7 @@ def _missing_codes(column: Column) -> Iterator[Check]:
         yield Check("missing_code", "note", (column.name,), sentence, (keep,))
 
 
-def _suspected_code(column: Column) -> Iterator[Check]:
+def _suspected_code(known: Iterable[float], column: Column) -> Iterator[Check]:
     if not column.is_confirmed and (code := suspected_code(column)) is not None:
         text, rows = short_number(code), counted(int(np.sum(column.values == code)), "row")
         sentence = (
@@ -235,8 +254,8 @@ def _suspected_code(column: Column) -> Iterator[Check]:
         )
         drop = DataRemedy(
             f"Read {text} as missing in every column",
-            _option("missing-codes", text),
-            {"missing_codes": (code,)},
+            _option("missing-codes", ",".join(map(short_number, (code, *known)))),
+            {"missing_codes": (code, *known)},
         )
         yield Check("extreme_value", "warning", (column.name,), sentence, (drop,))
 
@@ -252,7 +271,8 @@ def _censored_values(column: Column) -> Iterator[Check]:
                 "a number takes their place."
             )
             use = DataRemedy(
-                f"Use {short_number(value)}" + (", half the limit" if value != limit else ""),
+                f"Read it as {short_number(value)}"
+                + (", half the limit" if value != limit else ""),
                 _option("replace", f"{text}={short_number(value)}"),
                 {"replace": {text: value}},
             )

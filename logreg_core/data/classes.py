@@ -28,14 +28,14 @@ class Classes:
     @cached_property
     def titles(self) -> tuple[str, ...]:
         """The names for plots and sentences, where a bare 1 would say nothing: "Survived = 1"."""
+        return tuple(map(self.title_of, self.names))
+
+    def title_of(self, name: str) -> str:
+        """One class's name as plots and sentences give it."""
         column = shortened(self.column.name, 24)
-
-        def title(name: str, level: int) -> str:
-            if level == REST and is_number(self.names[1]):
-                return f"{column} ≠ {self.names[1]}"
-            return f"{column} = {name}" if is_number(name) else name
-
-        return tuple(map(title, self.names, self.levels))
+        if self.levels[0] == REST and name == self.names[0] and is_number(self.names[1]):
+            return f"{column} ≠ {self.names[1]}"
+        return f"{column} = {name}" if is_number(name) else name
 
     @property
     def positives(self) -> tuple[int, ...]:

@@ -36,9 +36,12 @@ _NEGATIONS = word_set(
     "no not non never without nein nicht kein keine ohne nee niet geen nej ikke nei ei não nao "
     "sans pas nie ne nem hayır yok нет не όχι 否 いいえ なし 아니오 아니요"
 )
-_NON_EVENTS = _NEGATIONS | word_set(
-    "none false falsch faux falso neg negative absent control controls ctrl placebo baseline "
-    "normal healthy benign - −"
+_AFFIRMATIONS = word_set("ja da ano igen evet да ναι")  # those that sort before their "no"
+_CONTROLS = word_set("control controls ctrl placebo baseline")
+_NON_EVENTS = (
+    _NEGATIONS
+    | _CONTROLS
+    | word_set("none false falsch faux falso neg negative absent normal healthy benign - −")
 )
 _NEGATING_PREFIX = re.compile("(?:not|non|no|un|in|im|ir|il|dis|nie|ne|не|[不未非无無불미비]) ?")
 _NEGATING_SUFFIX = re.compile(r"(.{3,}?) ?(?:less|free|los|frei|s[ıiuü]z)")
@@ -114,7 +117,9 @@ def in_level_order(labels: Collection[str], column: str) -> tuple[str, ...]:
         return tuple(ordered)
     if scale := _scale_of(texts):
         return tuple(sorted(ordered, key=lambda label: scale.get(plain[label], len(scale))))
-    first = {a for a in texts if a in _NON_EVENTS or any(negates(a, b) for b in texts)}
+    first = {a for a in texts if a in _CONTROLS or any(negates(a, b) for b in texts)}
+    if not _AFFIRMATIONS.isdisjoint(texts):
+        first |= _NEGATIONS
     return tuple(sorted(ordered, key=lambda label: plain[label] not in first))
 
 

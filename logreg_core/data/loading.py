@@ -1,11 +1,12 @@
 """From any source to a Table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from logreg_core.data.added import without_added
 from logreg_core.data.builtin import BUILT_IN, CANVAS, stored_table
 from logreg_core.data.canvas import empty_canvas
 from logreg_core.data.missing_codes import parse_missing_codes, with_missing_codes
@@ -20,6 +21,35 @@ def load(source: Source | PathLike[str], **overrides: Any) -> Table:
     """Read a file or a built-in table. `overrides` are the fields of `Reading`."""
     overrides["missing_codes"] = parse_missing_codes(overrides.get("missing_codes"))
     return read(Path(source) if isinstance(source, PathLike) else source, Reading(**overrides))
+
+
+def changed_reading(table: Table, changes: Mapping[str, Any]) -> Reading:
+    """The options that a table was read with, and these on top. Columns are given by position."""
+    reading = table.origin.reading if table.origin else Reading()
+    own = len(without_added(table).columns)
+
+    def by_position(name: str) -> dict[Any, Any]:
+        pairs = (*getattr(reading, name).items(), *changes.get(name, {}).items())
+        return {n + 1: value for column, value in pairs if (n := table.find(column)) < own}
+
+    roles = by_position("roles")
+    if targets := [n for n, role in changes.get("roles", {}).items() if role == "target"]:
+        roles = {n: role for n, role in roles.items() if role != "target"}
+        roles[table.find(targets[0]) + 1] = "target"
+    return replace(
+        reading,
+        kinds=by_position("kinds"),
+        roles=roles,
+        keep_na=(*reading.keep_na, *changes.get("keep_na", ())),
+        missing_codes=changes.get("missing_codes", reading.missing_codes),
+        replace={**reading.replace, **changes.get("replace", {})},
+    )
+
+
+def with_kinds_and_roles(table: Table, changes: Mapping[str, Any]) -> Table:
+    """The table with other `kinds` or `roles`, without reading its file again."""
+    origin = table.origin and replace(table.origin, reading=changed_reading(table, changes))
+    return replace(with_overrides(table, Reading(**changes)), origin=origin)
 
 
 def read(

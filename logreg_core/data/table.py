@@ -137,6 +137,11 @@ class Table:
         return not all(UNNAMED.fullmatch(column.name) for column in own)
 
     @property
+    def is_users_own(self) -> bool:
+        """Whether the rows came from a file or the clipboard, and not with the app."""
+        return bool(self.file_name or self.file_width)
+
+    @property
     def is_generated(self) -> bool:
         """Whether the rows were drawn at random in one of the built-in shapes."""
         return self.origin is not None and isinstance(self.origin.source, Shape)

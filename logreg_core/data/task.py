@@ -47,9 +47,11 @@ def class_column(table: Table, target: int, cut: float | None = None) -> Column:
     return column.as_category
 
 
-def is_measurement(column: Column) -> bool:
+def needs_a_cut(column: Column) -> bool:
     """Whether a column's numbers are amounts, which need a cut to be classes, rather than codes."""
-    return column.kind == "number" and not could_be_classes(column)
+    return (
+        column.kind == "number" and column.few_values not in (0, 1) and not could_be_classes(column)
+    )
 
 
 def middle_cut(column: Column) -> float:
@@ -112,13 +114,13 @@ def task_from_names(
         return found
 
     chosen = table.usable_features(index) if features is None else map(table.find, features)
-    kept = default_classes(labels) if classes is None else sorted(set(map(level, classes)))
+    kept = default_classes(labels) if classes is None else tuple(map(level, classes))
     if classes is None and kept and positive is not None:
-        kept = sorted({*kept, level(positive)})
+        kept = (*kept, level(positive))
     return Task(
         target=index,
         features=tuple(dict.fromkeys(chosen)),
-        classes=None if kept is None else tuple(kept),
+        classes=None if kept is None else tuple(sorted({*kept})),
         positive=None if positive is None else level(positive),
         cut=cut,
         references=tuple(_reference(table, index, *each) for each in (reference or {}).items()),
@@ -126,7 +128,7 @@ def task_from_names(
     )
 
 
-def default_classes(column: Column) -> Sequence[int] | None:
+def default_classes(column: Column) -> tuple[int, ...] | None:
     """The levels of a class column without its stray labels, or None where it has none."""
     strays = stray_classes(column, level_counts(column)) if len(column.levels) > 2 else []
     return tuple(n for n in range(len(column.levels)) if n not in strays) if strays else None

@@ -11,13 +11,14 @@ from logreg_core.analysis.scorecard import TITLES
 from logreg_core.analysis.statistics_text import (
     HEADINGS,
     collinearity_described,
+    contrast_described,
     fit_described,
     references_described,
     remarks_on,
     rows_described,
     table_of,
 )
-from logreg_core.analysis.wording import model_names, subjects, why_stopped
+from logreg_core.analysis.wording import model_titles, subjects, why_stopped
 from logreg_core.data.summary import about_values
 from logreg_core.export.charts import MOST_POINTS, boundary_chart, cost_chart, marker
 from logreg_core.fitted import Fit
@@ -74,7 +75,8 @@ def _table(headings: Sequence[str], rows: Iterable[Sequence[str]], words: bool =
 def _verdicts(fit: Fit) -> str:
     run = fit.snapshot
     names = subjects(fit.problem) if fit.problem.models > 1 else ["The model"]
-    lines = [
+    lines = [check.sentence for check in fit.checks if check.outcome != "note"]
+    lines += [
         f"{name} {why_stopped(stopped or 'user', steps)}. {verdict.sentence}"
         for name, stopped, steps, verdict in zip(
             names, run.stopped, run.steps, fit.verdicts, strict=True
@@ -104,7 +106,7 @@ def _plots(fit: Fit, plane: Plane) -> str:
     problem = fit.problem
     key = " ".join(
         f'<svg width="14" height="12">{marker(level, 7, 7)}</svg>&nbsp;{escape(name)}'
-        for level, name in zip(problem.classes.levels, fit.classes, strict=True)
+        for level, name in zip(problem.classes.levels, problem.classes.titles, strict=True)
     )
     caption = "The predicted class." + " Test rows are hollow." * (problem.test.rows > 0)
     caption += " This is a slice, with the other features at their training means." * bool(
@@ -129,7 +131,8 @@ def _run_weights(fit: Fit) -> str:
     if described := next((each for each in fit.statistics if each.contrasts), None):
         model, names = fit.comparable_model, np.array(fit.terms)
         if fit.problem.softmax:
-            sentences.append(f"Each class is measured from {described.contrasts[0].against}.")
+            reference = fit.problem.classes.title_of(described.contrasts[0].against)
+            sentences.append(f"Each class is measured from {reference}.")
         if model.theta[:, np.isin(names, described.collinear_terms)].any():
             sentences.append(collinearity_described(described))
         elif described.collinear_terms:
@@ -142,9 +145,9 @@ def _run_weights(fit: Fit) -> str:
 
 def _coefficients(fit: Fit) -> str:
     parts = [_run_weights(fit)]
-    for name, statistics in zip(model_names(fit.problem), fit.statistics, strict=True):
+    for name, statistics in zip(model_titles(fit.problem), fit.statistics, strict=True):
         for contrast in statistics.centred_contrasts:
-            pair = f"{contrast.positive} against {contrast.against}"
+            pair = contrast_described(contrast, fit.problem)
             heading = f"{pair}, at the optimum on {rows_described(fit.problem)}"
             parts += [
                 _tag("h3", heading),
@@ -167,7 +170,8 @@ def _data(fit: Fit) -> str:
     )
     columns = (table.columns[feature] for feature in problem.task.features)
     rows = [[each.name, each.kind, f"{each.missing:,}", about_values(each)] for each in columns]
-    opening = _paragraphs([sizes, f"The classes are {counts}.", *problem.notes])
+    notes = (check.sentence for check in fit.checks if check.outcome == "note")
+    opening = _paragraphs([sizes, f"The classes are {counts}.", *problem.notes, *notes])
     return opening + _table(["Feature", "Kind", "Missing", "Values"], rows, words=True)
 
 

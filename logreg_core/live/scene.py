@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, replace
 
+from logreg_core.analysis.centring import centring_of
 from logreg_core.analysis.plane import Axes, Plane, plane_of
 from logreg_core.data.building import build_problem, check_features
 from logreg_core.data.canvas import evenly_covered
+from logreg_core.data.checks import Check, run_checks
 from logreg_core.data.classes import UNUSED, classes_and_labels
 from logreg_core.data.pairs import Pair, informative_pairs
 from logreg_core.data.problem import Problem
@@ -23,6 +25,7 @@ class Scene:
     setup: Setup
     plane: Plane
     pairs: tuple[Pair, ...]  # the panels of "All pairs"
+    checks: tuple[Check, ...] = ()  # of a user's own table
 
     @property
     def problem(self) -> Problem:
@@ -65,8 +68,14 @@ def stage(setup: Setup, earlier: Scene | None = None, problem: Problem | None = 
     if problem is None and earlier and earlier.serves(setup):
         problem = earlier.problem
     if earlier and problem is earlier.problem and axes == earlier.axes:
-        return Scene(setup, earlier.plane, pairs)
-    return _scene_of(setup, problem or _problem_of(setup), pairs)
+        scene = Scene(setup, earlier.plane, pairs)
+    else:
+        scene = _scene_of(setup, problem or _problem_of(setup), pairs)
+    if earlier and (earlier.setup.table, earlier.setup.task) == (setup.table, setup.task):
+        return replace(scene, checks=earlier.checks)
+    return replace(
+        scene, checks=run_checks(setup.table, setup.task) if setup.table.is_users_own else ()
+    )
 
 
 def _scene_of(setup: Setup, problem: Problem, pairs: tuple[Pair, ...]) -> Scene:
@@ -76,6 +85,8 @@ def _scene_of(setup: Setup, problem: Problem, pairs: tuple[Pair, ...]) -> Scene:
         problem.curvature,
         problem.places,
         problem.terms.to_own_units,
+        centring_of(problem).from_trained,
+        problem.references,
         rule_for(problem, setup.settings),
     )
     return Scene(setup, plane_of(problem, setup.axes), pairs)

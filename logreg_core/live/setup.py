@@ -7,9 +7,12 @@ from typing import Any
 from logreg_core.analysis.plane import Axes
 from logreg_core.arrays import Matrix
 from logreg_core.data.added import with_feature, without_added
+from logreg_core.data.checks import DataRemedy, Question, ask_first, cut_question
 from logreg_core.data.formulas import Formula
+from logreg_core.data.loading import with_kinds_and_roles
 from logreg_core.data.table import Table
-from logreg_core.data.task import Task, class_column, is_measurement, middle_cut, task_from_names
+from logreg_core.data.task import Task, class_column, default_classes, needs_a_cut, task_from_names
+from logreg_core.messages import InputError
 from logreg_core.settings import Settings
 from logreg_core.training.snapshot import Snapshot
 
@@ -65,11 +68,33 @@ class Setup:
         return replace(self, task=replace(self.task, classes=kept, positive=positive))
 
     def with_target(self, target: int, cut: float | None) -> "Setup":
+        kept = default_classes(class_column(self.table, target, cut))
+        task = replace(self.task, target=target, classes=kept, positive=None, cut=cut)
         if target == self.task.target:
-            return replace(self, task=Task(target, self.task.features, cut=cut))
+            return replace(self, task=task)
         return Setup(
-            self.table, Task(target, self.table.usable_features(target), cut=cut), self.settings
+            self.table, replace(task, features=self.table.usable_features(target)), self.settings
         )
+
+    def with_reference(self, feature: int, level: int) -> "Setup":
+        """Compare a category's other levels with this one."""
+        references = dict(self.task.references) | {feature: level}
+        return replace(self, task=replace(self.task, references=tuple(references.items())))
+
+    def with_remedy(self, remedy: DataRemedy) -> "Setup":
+        """Apply a check's remedy that needs no new reading of the file."""
+        setup = replace(self, task=replace(self.task, **remedy.task))
+        if not remedy.reading:
+            return setup
+        if "kinds" in remedy.reading:  # a formula cannot be made of a category
+            changed = set(map(self.table.find, remedy.reading["kinds"]))
+            added = (column.formula for column in self.table.columns if column.formula)
+            if any(not changed.isdisjoint(formula.sources) for formula in added):
+                raise InputError("An added feature is made from that column. Remove it first.")
+        table = with_kinds_and_roles(replace(self.table, target=self.task.target), remedy.reading)
+        kept = tuple(n for n in self.task.features if not table.columns[n].left_out)
+        axes = self.axes if self.axes and {*self.axes} <= {None, *kept} else None
+        return replace(setup, table=table, task=replace(setup.task, features=kept), axes=axes)
 
     def with_added(self, formula: Formula) -> "Setup":
         """A feature made of the plotted pair joins their model. Any other takes the y axis."""
@@ -125,11 +150,9 @@ class Setup:
         return replace(self.task, features=self.features_for(self.axes))
 
 
-def first_setup(table: Table, settings: Settings) -> Setup:
-    """How a table is first shown. A measurement becomes the class by being cut in two."""
-    numbers = [n for n, c in enumerate(table.columns) if c.kind == "number" and not c.left_out]
-    target = numbers[-1] if table.target is None and numbers else table.target
-    if target in numbers and (table.target is None or is_measurement(table.columns[target])):
-        cut = middle_cut(table.columns[target])
-        return Setup(table, Task(target, table.usable_features(target), cut=cut), settings)
-    return Setup(table, task_from_names(table), settings)
+def first_setup(table: Table, settings: Settings, cut: float | None = None) -> Setup:
+    """How a table is first shown. Raises a `Question` where its class is not clear."""
+    target = ask_first(table, table.target)
+    if cut is None and needs_a_cut(table.columns[target]):
+        raise Question(cut_question(table.columns[target]), table)
+    return Setup(table, task_from_names(table, cut=cut), settings)

@@ -73,7 +73,8 @@ def status_lines(
         can_jump = verdict.name in ("short", "unstable") and bool(
             optimum and optimum.attained[model]
         )
-        cures = tuple(remedies(verdict, run, settings, model, own, better_degrees.get(model))[:2])
+        better = better_degrees.get(model)
+        cures = tuple(remedies(verdict, run, settings, model, own, better, scene.checks)[:2])
         text = " ".join([text, *(cure.reason for cure in cures if cure.reason)])
         return Line(text, model if marked else None, cures, can_jump)
 

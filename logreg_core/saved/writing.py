@@ -23,9 +23,14 @@ _NAME_LETTERS = 40  # of the target's, so that a draft's name is never too long
 
 def check_target(path: Path, tables: Iterable[Table], replace: bool, *inputs: Path | None) -> None:
     """`inputs` are further files that must be kept, such as the experiment being exported."""
+    name, tables = quoted(str(path), 200), list(tables)
+    folder = Path(os.path.realpath(path)).parent
+    if not os.path.isdir(folder):  # noqa: PTH112 (Path.is_dir raises where this says no)
+        raise InputError(f"Cannot write {name}: there is no such folder.")
+    if not os.access(path if os.path.exists(path) else folder, os.W_OK):  # noqa: PTH110
+        raise InputError(f"Cannot write {name}: it is read-only.")
     if not os.path.lexists(path):
         return
-    name, tables = quoted(str(path), 200), list(tables)
     sources = [*inputs, *(table.origin.source for table in tables if table.origin)]
     # A saved experiment does not know where its data was, only what the file was called.
     names = path.name, Path(os.path.realpath(path)).name

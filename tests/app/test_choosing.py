@@ -136,7 +136,7 @@ def test_a_bad_file_is_explained_and_the_work_stays(user, tmp_path, content, cau
 
 
 def change_settings(user):
-    for section in ("Scaling and test split", "Curves and penalty"):
+    for section in ("Scaling and test split", "Polynomial terms and penalty"):
         user.click(section)
     for name, text in (("Test share", "0.5"), ("Learning rate α", "0.02")):
         user.type(name, text)

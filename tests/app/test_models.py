@@ -8,7 +8,7 @@ PETALS = {"features": [3, 4]}
 
 
 def open_everything(user):
-    for fold in ("Optimizer and start", "Curves and penalty"):
+    for fold in ("Optimizer and start", "Polynomial terms and penalty"):
         user.click(fold)
 
 
@@ -60,11 +60,12 @@ def test_newton_with_l1_is_refused_with_the_reason(user):
 
 
 @pytest.mark.parametrize(
-    ("operation", "formula"), [("Ratio: a / b", "3/4"), ("Logarithm: log(a)", "log(3)")]
+    ("operation", "formula"),
+    [("Ratio: a / b", "petal length/petal width"), ("Logarithm: log(a)", "log(petal length)")],
 )
 def test_an_added_feature_bends_the_boundary_on_the_same_pair(user, operation, formula):
     user.choose("Classes", "One against another")
-    user.click("Curves and penalty")
+    user.click("Polynomial terms and penalty")
     user.click("Add a feature")
     user.choose("Operation", operation)
     user.click("Add")
@@ -138,7 +139,7 @@ def test_weights_are_the_runs_and_statistics_are_the_optimums(user, two_classes)
         f"{best.standard_errors[2]:.6g}",
     ]
 
-    user.click("Curves and penalty")
+    user.click("Polynomial terms and penalty")
     user.type("L2 penalty λ", "1")
     user.settle()
     assert (view.table.texts.rows, "penalty" in view.remarks.text()) == ([], True)

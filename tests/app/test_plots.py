@@ -183,7 +183,7 @@ def test_the_gradient_arrow_shrinks_and_is_gone_at_the_optimum(user, l1):
         return np.count_nonzero(pixels == QColor(theme().danger).rgb())
 
     user.click("setosa")
-    user.click("Curves and penalty")
+    user.click("Polynomial terms and penalty")
     user.type("L1 penalty λ", l1)
     user.show("Landscape")
     counts = [arrow_pixels()]

@@ -20,7 +20,12 @@ from tests.app.user import Key
 
 
 def test_every_control_has_a_name_and_a_tooltip_and_is_reached_by_tab(user):
-    for name in ("Optimizer and start", "Curves and penalty", "Scaling and test split", "setosa"):
+    for name in (
+        "Optimizer and start",
+        "Polynomial terms and penalty",
+        "Scaling and test split",
+        "setosa",
+    ):
         user.click(name)
     user.settle()
     page = user.window.centralWidget()
@@ -120,7 +125,7 @@ def test_asking_for_help_twice_shows_one_box(user, title):
 @pytest.mark.parametrize("panel", ["ROC", "Predict"])
 def test_every_slider_follows_a_drag_that_starts_on_its_track(user, panel):
     user.click("setosa")
-    user.click("Curves and penalty")
+    user.click("Polynomial terms and penalty")
     user.show(panel)
     sliders = [each for each in user.window.findChildren(QSlider) if each.isVisible()]
     names = {each.accessibleName() for each in sliders}

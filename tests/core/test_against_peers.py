@@ -136,7 +136,7 @@ def test_added_features_fit_and_predict_like_columns_made_by_hand():
     ours = fit(
         {"a": a, "b-1": b, "y": labels},
         features=["a"],
-        add=["a / b-1", "log(b-1)", "a*b-1", "1+2"],
+        add=["a / b-1", "log(b-1)", "a*b-1", "a+b-1"],
         exact=True,
         test_share=0,
     )

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 import shlex
 from pathlib import Path
 
@@ -58,7 +59,7 @@ def checks(report):
 
 def remedy(check):
     """The first command-line option that a check's message offers."""
-    return check["message"][check["message"].index("--") :].split(";")[0]
+    return re.search(r"Use (--.*?) to ", check["message"])[1]
 
 
 def target_of(path):
@@ -113,7 +114,7 @@ def test_a_nearly_blank_pixel_is_never_taken_for_the_class(file, header):
 def test_a_refusal_names_the_candidates_with_their_counts_and_options(file, logreg):
     path = file({"smokes now": SMOKES, "dose": DOSE, "sick": SICK})
     message = logreg("fit", path)
-    assert f'"sick" (0: {ROWS - SICK.sum()}, 1: {SICK.sum()}): --target sick' in message
+    assert f'--target sick to predict "sick" (0: {ROWS - SICK.sum()}, 1: {SICK.sum()})' in message
     assert message.index("--target sick") < message.index("--target 'smokes now'")
     with pytest.raises(InputError, match="--target sick") as refusal:
         fit(path)
@@ -123,19 +124,18 @@ def test_a_refusal_names_the_candidates_with_their_counts_and_options(file, logr
         assert logreg("fit", path, answer)["target"] == "sick"
 
 
-def test_each_public_table_gets_its_usual_class_column_or_a_question():
+def test_each_public_table_gets_its_usual_class_column_or_a_question(logreg):
     folder = samples_folder() / "outcomes"
     tables = json.loads((folder / "expected.json").read_text(encoding="utf-8"))
     unasked = 0
     for expected in tables:
-        try:
-            result = fit(folder / expected["file"], max_steps=0, missing="fill")
-        except InputError as error:
-            is_counts = "count" in expected or "trials" in expected
-            assert ("count" if is_counts else f"--target {expected['target']}") in str(error)
+        report = logreg("fit", folder / expected["file"], "--missing fill --l2 1")
+        if "count" in expected or "trials" in expected:
+            assert "one row for each case" in report
+        elif isinstance(report, str):
+            assert f"--target {expected['target']} " in report
         else:
-            assert result.problem.classes.column.name == expected["target"]
-            assert expected.keys().isdisjoint({"count", "trials"})
+            assert report["target"] == expected["target"]
             unasked += 1
     assert unasked >= len(tables) / 2
 
@@ -152,6 +152,8 @@ def test_each_public_table_gets_its_usual_class_column_or_a_question():
         ("Very_Low", "Low", "High", "Very_High"),
         ("none", "mild", "moderate", "severe"),
         ("small", "medium", "large"),
+        ("nein", "ja", "weiß nicht"),
+        ("DSL", "Fiber", "No"),
         ("placebo", "aspirin", "warfarin"),
         ("normal", "abnormal"),
         ("not admitted", "admitted"),
@@ -359,7 +361,8 @@ def test_the_leak_wording_is_true_of_iris(logreg):
 
 
 @pytest.mark.parametrize(
-    ("name", "target", "leak"), [("MASS_birthwt", "low", "bwt"), ("ISLR_Smarket", "Direction", "Today")]
+    ("name", "target", "leak"),
+    [("MASS_birthwt", "low", "bwt"), ("ISLR_Smarket", "Direction", "Today")],
 )
 def test_the_leaks_of_public_tables_are_named(logreg, name, target, leak):
     report = logreg("fit", samples_folder() / "outcomes" / f"{name}.csv", f"--target {target}")

@@ -7,6 +7,7 @@ import pytest
 
 from logreg_core import fit
 from logreg_core.cli.main import main
+from logreg_core.training.timeline import Timeline
 from tests.examples import columns_of, noisy_classes, write_csv
 
 
@@ -44,6 +45,8 @@ def test_fit_reads_a_file_and_says_why_training_stopped(tmp_path, capsys):
         ("iris --positive rose", 'no class "rose"'),
         ("iris --features 9", 'no column "9"'),
         ("iris --features species", "is the class"),
+        ("iris --missing-codes nines", "must be numbers"),
+        ("iris --replace 2", "a text and its number"),
         ("iris --colour red", "--colour"),
         ("absent.csv", "No such file"),
         ("empty.csv", "empty"),
@@ -61,6 +64,16 @@ def test_bad_input_exits_2_with_one_line_that_names_the_cause(
     output = capsys.readouterr()
     assert cause in output.err.replace("empty.csv", "").replace("binary.csv", "")
     assert (output.out, output.err.count("\n")) == ("", 1)
+
+
+@pytest.mark.parametrize(
+    "option", ["--folds 21", "--folds 2.5", "--folds x", "--save none/m.logreg", "--save m.txt"]
+)
+def test_every_option_is_checked_before_training(option, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(Timeline, "move_towards", lambda *_, **__: pytest.fail("it trained"))
+    assert main(["fit", "iris", "--save", "m.logreg", *option.split()]) == 2
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_training_stopped_by_the_user_is_reported_as_such():

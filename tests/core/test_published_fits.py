@@ -2,6 +2,8 @@
 
 from dataclasses import asdict, replace
 
+import json
+
 import numpy as np
 import pytest
 
@@ -94,7 +96,7 @@ MISLEADING = {
     "setosa": ("iris", {"positive": "setosa", "epsilon": 1e-4}, "separable"),
     "wine": ("wine.data", {"epsilon": 1e-4}, "separable"),
     "barely separable": ("wdbc.data", {"exact": True}, "separable"),
-    "one unbounded term": ("Endometrial.dat", {"exact": True}, "converged"),
+    "one unbounded term": ("Endometrial.dat", {"exact": True, "target": "HG"}, "converged"),
     "overshoot": ("ucla_binary.csv", {"optimizer": "adam", "max_steps": 30}, "unstable"),
     "lucky leap": (
         "iris",
@@ -150,7 +152,7 @@ def test_the_figures_of_the_misleading_runs():
 
 
 def test_only_the_unbounded_term_loses_its_statistics():
-    (statistics,) = run("Endometrial.dat", exact=True).statistics
+    (statistics,) = run("Endometrial.dat", exact=True, target="HG").statistics
     assert statistics.unbounded_terms == ("NV",)
     # What is left is the fit to the rows with NV = 0.
     columns = {
@@ -206,7 +208,8 @@ def test_no_built_in_table_is_unstable_by_default(name):
 
 
 def test_no_sample_is_unstable_by_default(subtests):
-    for path in sorted(samples_folder().glob("[rs]*/*")):
-        if path.suffix != ".json":
-            with subtests.test(path.name):
-                check_default_run(path)
+    for listing in sorted(samples_folder().glob("[rs]*/expected.json")):
+        for sample in json.loads(listing.read_text(encoding="utf-8")):
+            with subtests.test(sample["file"]):
+                roles = {sample["target"]: "target"}
+                check_default_run(load(listing.parent / sample["file"], roles=roles))

@@ -21,21 +21,6 @@ def table(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("columns", "target"),
-    [
-        ({"kind": KIND, "size": SIZE, "weight": WEIGHT}, "kind"),
-        ({"id": range(ROWS), "sick": FLAG, "size": SIZE, "floor": np.arange(ROWS) % 4}, "sick"),
-        ({"sex": FLAG, "size": SIZE, "kind": KIND}, "kind"),
-        ({"size": SIZE, "Label": KIND, "smokes": FLAG}, "Label"),
-        ({"kind": KIND, "size": SIZE, "year": 2020 + FLAG}, "kind"),
-    ],
-)
-def test_the_class_column_is_guessed(table, columns, target):
-    read = table(columns)
-    assert read.columns[read.target].name == target
-
-
-@pytest.mark.parametrize(
     ("name", "values", "reason"),
     [
         ("", range(ROWS), "numbers the rows"),
@@ -75,7 +60,8 @@ def test_a_level_that_only_a_test_row_has_makes_no_term():
     test_row = problem_of({"x": SIZE, "y": FLAG}).rows[-1]
     problem = problem_of({"kind": np.where(np.arange(ROWS) == test_row, "emu", KIND), "y": FLAG})
     assert problem.term_names == ("intercept", "kind = dog", "kind = hen")
-    assert "in 1 test row" in problem.notes[0]
+    assert "Left out 1 test row" in problem.notes[0]
+    assert test_row not in problem.rows
 
 
 def test_a_cut_makes_two_classes_of_a_number():

@@ -32,7 +32,7 @@ from logreg_core.training.timeline import Timeline
 from tests.core.test_timeline import assert_same_run, go
 from tests.examples import cells_of, columns_of, noisy_classes, write_csv
 
-VERSION_1 = Path(__file__).parent / "version_1.logreg"
+VERSION_1 = Path(__file__).parent.parent / "format_1" / "lesson.logreg"
 
 
 @settings(max_examples=25)

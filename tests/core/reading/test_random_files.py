@@ -3,10 +3,12 @@
 import csv
 import io
 import random
+from dataclasses import replace
 
 import pytest
 
 from logreg_core import InputError, Settings
+from logreg_core.data.target import class_candidates
 from logreg_core.live.scene import stage
 from logreg_core.live.setup import first_setup
 from tests.examples import cells_of
@@ -85,7 +87,9 @@ def test_a_damaged_file_gives_a_table_or_a_one_line_message(read):
     messages, scenes = [], []
     for seed in range(400):
         try:
-            scenes.append(stage(first_setup(read(damaged(random_file(seed)[0], seed)), Settings())))
+            table = read(damaged(random_file(seed)[0], seed))
+            likeliest = next(iter(class_candidates(table)), None)
+            scenes.append(stage(first_setup(replace(table, target=likeliest), Settings())))
         except InputError as error:
             messages.append(str(error))
     assert len(scenes) > 40

@@ -1,6 +1,7 @@
 """Real files against their right readings."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -13,8 +14,8 @@ from logreg_core.live.scene import stage
 from logreg_core.live.setup import first_setup
 from tests.examples import samples_folder
 
-# Its last two columns are both diagnoses, with no names to tell them apart. The last is guessed.
-GUESSES = {"diagnosis_utf16.data": 8}
+# Each has several columns that could be the class, and no name that tells.
+ASKED_ABOUT = {"diagnosis_utf16.data", "Endometrial.dat", "azodyn.csv"}
 
 
 @pytest.mark.parametrize("kind", ["real", "small"])
@@ -24,7 +25,9 @@ def test_every_sample_is_read_as_expected_and_trains(kind, subtests):
         with subtests.test(expected["file"]):
             table = load(folder / expected["file"])
             assert table.rows == expected["rows"]
-            assert table.target + 1 == GUESSES.get(expected["file"], expected["target"])
+            is_asked = expected["file"] in ASKED_ABOUT
+            assert table.target == (None if is_asked else expected["target"] - 1)
+            table = replace(table, target=expected["target"] - 1)
             assert {table.role(n - 1) for n in expected["not_features"]} <= {"ignored"}
             means = {n: table.columns[int(n) - 1].mean for n in expected["means"]}
             assert means == pytest.approx(expected["means"], rel=1e-8)
