@@ -113,6 +113,7 @@ class ClassDialog(_Question):
         choice = button("", f"Predict {each.name}", choose, "choice")
         choice.setAccessibleName(f"Predict {each.name}")
         choice.setAccessibleDescription(counts)
+        choice.setAutoDefault(True)  # Enter takes the one that has the focus
         lines = label(shortened(each.name, 60), "heading"), label(shortened(counts, 80), muted=True)
         choice.setLayout(column(*lines, margins=(10, 4, 10, 4), spacing=0))
         return choice

@@ -9,7 +9,7 @@ from logreg_core.data.counts import frequency_column, successes_and_trials
 from logreg_core.data.labels import EVENTS, is_number, word_set, words_of
 from logreg_core.data.limits import MAX_CLASSES
 from logreg_core.data.table import Column, Table
-from logreg_core.messages import shortened
+from logreg_core.messages import counted, shortened
 
 _MOST_NUMBERED_CLASSES = 20
 _MOST_RIVAL_VALUES = 10
@@ -70,11 +70,15 @@ def level_counts(column: Column) -> tuple[int, ...]:
 
 
 def class_counts_described(column: Column, most: int) -> str:
-    """The classes that a column would give, with their sizes: "no: 549, yes: 342"."""
+    """The classes that a column would give, with their sizes: "no in 549 rows, yes in 342"."""
     category = column.as_category
-    pairs = zip(category.levels, level_counts(category), strict=True)
-    counts = [f"{shortened(level, 24)}: {count:,}" for level, count in pairs]
-    return ", ".join(counts) if len(counts) <= most else f"{len(counts)} classes"
+    pairs = list(zip(category.levels, level_counts(category), strict=True))
+    counts = [
+        f"{shortened(level, 24)} in {f'{count:,}' if n else counted(count, 'row')}"
+        for n, (level, count) in enumerate(pairs[:most])
+    ]
+    more = [counted(len(pairs) - most, "more class", "more classes")] if pairs[most:] else []
+    return ", ".join(counts + more)
 
 
 def stray_classes(column: Column, counts: Sequence[int]) -> list[int]:

@@ -27,7 +27,7 @@ def test_a_doubtful_class_column_is_asked_for_and_one_click_goes_on(user, tmp_pa
     assert user.lab.scene.setup.table.name == "Iris"
     choices = user.dialog().findChildren(QPushButton, "choice")
     assert [each.accessibleName() for each in choices] == ["Predict sick", "Predict smokes"]
-    assert choices[0].accessibleDescription() == f"0: {100 - SICK.sum()}, 1: {SICK.sum()}"
+    assert choices[0].accessibleDescription() == f"0 in {100 - SICK.sum()} rows, 1 in {SICK.sum()}"
     user.answer("Predict sick")
     assert user.snapshot.problem.classes.column.name == "sick"
     assert "sick = 1 (positive)" in user.window.views.boundary.legend.accessibleDescription()

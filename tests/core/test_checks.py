@@ -114,7 +114,10 @@ def test_a_nearly_blank_pixel_is_never_taken_for_the_class(file, header):
 def test_a_refusal_names_the_candidates_with_their_counts_and_options(file, logreg):
     path = file({"smokes now": SMOKES, "dose": DOSE, "sick": SICK})
     message = logreg("fit", path)
-    assert f'--target sick to predict "sick" (0: {ROWS - SICK.sum()}, 1: {SICK.sum()})' in message
+    assert (
+        f'--target sick to predict "sick" (0 in {ROWS - sum(SICK)} rows, 1 in {sum(SICK)})'
+        in message
+    )
     assert message.index("--target sick") < message.index("--target 'smokes now'")
     with pytest.raises(InputError, match="--target sick") as refusal:
         fit(path)

@@ -1,8 +1,7 @@
 """Fits that books and courses publish, and runs of the kinds that mislead people."""
 
-from dataclasses import asdict, replace
-
 import json
+from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
