@@ -10,10 +10,7 @@ from types import TracebackType
 
 from app.system_check import why_no_window
 
-_PLOTS = {
-    each.lower().replace(" ", "-"): each
-    for each in ("Boundary", "All pairs", "Sigmoid", "Landscape", "Cost", "ROC")
-}
+_PLOTS = "boundary", "all-pairs", "sigmoid", "landscape", "cost", "roc"
 
 
 def tune_the_process() -> None:
@@ -81,7 +78,7 @@ def _export(parsed: argparse.Namespace) -> int:
         export(
             parsed.data,
             parsed.export,
-            _PLOTS.get(parsed.view),
+            parsed.view,
             parsed.force,
             parsed.target,
             parsed.cut,

@@ -22,7 +22,7 @@ from app.state.hand import Tool
 from app.state.notice import Notice
 from app.text import no_shortcut
 from app.theme import CHOICES
-from app.views import Views
+from app.views import TAB_TITLES, Views
 from logreg_core.data.builtin import CANVAS
 from logreg_core.lessons import built_in_lessons, lesson_from
 from logreg_core.messages import counted, shortened
@@ -123,9 +123,9 @@ class Menus(QObject):
 
     def _fill_view(self, menu: QMenu) -> None:
         views, presenting = self._views, self._presenting
-        for tabs, modifier in ((views.tabs, "Ctrl"), (views.panels, "Alt")):
-            for n, title in enumerate(map(tabs.tabText, range(tabs.count())), start=1):
-                self._add(menu, title, partial(views.show_tab, title), f"{modifier}+{n}")
+        for keys, modifier in ((views.view_keys, "Ctrl"), (views.panel_keys, "Alt")):
+            for n, key in enumerate(keys, start=1):
+                self._add(menu, TAB_TITLES[key], partial(views.show_tab, key), f"{modifier}+{n}")
             menu.addSeparator()
         self._add(menu, "&Present", presenting.toggle, "F11")
         leave = self._add(menu, "Stop presenting", presenting.toggle, "Esc")
@@ -184,14 +184,14 @@ class Menus(QObject):
     def _pick_tool(self, tool: Tool) -> None:
         views = self._views
         is_in_use = views.hand.tool == tool and views.boundary.isVisible()
-        views.show_tab("Boundary")
+        views.show_tab("boundary")
         views.hand.pick(None if is_in_use else tool)
 
     def _delete(self) -> None:
         views, rows = self._views, self._views.lab.focus.selection
-        if views.panel_title == "Runs" and views.runs.table.hasFocus():
+        if views.panel_key == "runs" and views.runs.table.hasFocus():
             views.runs.remove.click()
-        elif len(rows) and views.view_title in ("Boundary", "Rows"):
+        elif len(rows) and views.view_key in ("boundary", "rows"):
             before = views.lab.scene
             views.hand.delete(rows)
             if views.lab.scene is not before:

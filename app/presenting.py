@@ -91,7 +91,7 @@ class Presenting(QObject):
 
     def _show_controls(self) -> None:
         views, controls, scene = self._views, self._course.controls, self._course.scene
-        needs_width = self.is_on and controls == () and views.view_title == "This step"
+        needs_width = self.is_on and controls == () and views.view_key == "this-step"
         # A scene's answer takes the place of the verdict.
         self._status.setHidden(
             self.is_on and bool(scene and scene.answer) and self._course.is_as_set

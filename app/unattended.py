@@ -53,7 +53,7 @@ def export(
         window.exports.check(path, force)
         lab.tell(None)
         if view:
-            if view == "All pairs" and not lab.scene.pairs:
+            if view == "all-pairs" and not lab.scene.pairs:
                 raise InputError("This model has no pairs of features to show.")
             views.show_tab(view)
         if lab.frame and not lab.frame.end:
@@ -65,7 +65,7 @@ def export(
             window.exports.write_animation(path)
         else:
             window.exports.write_picture(
-                path, {"Cost": views.cost, "ROC": views.roc}.get(view or "")
+                path, {"cost": views.cost, "roc": views.roc}.get(view or "")
             )
         wait(lambda: lab.notice is not None)
     finally:

@@ -35,6 +35,22 @@ from logreg_core.lessons import Outlook
 from logreg_core.live.pace import AUTO, PACES
 from logreg_core.messages import InputError
 
+# Saved files and lessons name a tab by its key.
+TAB_TITLES = {
+    "boundary": "Boundary",
+    "all-pairs": "All pairs",
+    "sigmoid": "Sigmoid",
+    "landscape": "Landscape",
+    "this-step": "This step",
+    "rows": "Rows",
+    "statistics": "Statistics",
+    "results": "Results",
+    "weights": "Weights",
+    "roc": "ROC",
+    "predict": "Predict",
+    "runs": "Runs",
+}
+
 
 class Views(QSplitter):
     """Those that are not in the first screen are made when they are first wanted."""
@@ -50,24 +66,24 @@ class Views(QSplitter):
         self.boundary = BoundaryView(plot, editing_switch(hand), self.tools, SliceControls(lab))
         self.cost, self.results = CostView(lab), ResultsView(lab)
         views: dict[str, Callable[[], QWidget]] = {
-            "Boundary": lambda: self.boundary,
-            "All pairs": lambda: self.pairs,
-            "Sigmoid": lambda: self.sigmoid,
-            "Landscape": lambda: self.landscape,
-            "This step": lambda: self.this_step,
+            "boundary": lambda: self.boundary,
+            "all-pairs": lambda: self.pairs,
+            "sigmoid": lambda: self.sigmoid,
+            "landscape": lambda: self.landscape,
+            "this-step": lambda: self.this_step,
             # The plot stays in sight above the table, so that a selection shows in both.
-            "Rows": lambda: split({BoundaryView(ZoomablePlot(lab)): 330, self.rows: 370}),
-            "Statistics": lambda: self.statistics,
+            "rows": lambda: split({BoundaryView(ZoomablePlot(lab)): 330, self.rows: 370}),
+            "statistics": lambda: self.statistics,
         }
         panels: dict[str, Callable[[], QWidget]] = {
-            "Results": lambda: self.results,
-            "Weights": lambda: self.weights,
-            "ROC": lambda: self.roc,
-            "Predict": lambda: self.predict,
-            "Runs": lambda: self.runs,
+            "results": lambda: self.results,
+            "weights": lambda: self.weights,
+            "roc": lambda: self.roc,
+            "predict": lambda: self.predict,
+            "runs": lambda: self.runs,
         }
         self.tabs, self.panels = self._tabs("Views", views), self._tabs("Panels", panels)
-        self._pairs_tab = list(views).index("All pairs")
+        self.view_keys, self.panel_keys = list(views), list(panels)
         self._offer_pictures(self.cost)
         self.sidebar_card, self.panel_card = card(sidebar), card(self.panels)
         self.right = split({card(self.cost): 290, self.panel_card: 440})
@@ -82,7 +98,7 @@ class Views(QSplitter):
 
     @cached_property
     def pairs(self) -> PairsView:
-        return PairsView(self.lab, partial(self.show_tab, "Boundary"))
+        return PairsView(self.lab, partial(self.show_tab, "boundary"))
 
     @cached_property
     def sigmoid(self) -> SigmoidView:
@@ -106,7 +122,7 @@ class Views(QSplitter):
 
     @cached_property
     def weights(self) -> WeightsView:
-        return WeightsView(self.hand, partial(self.show_tab, "Statistics"))
+        return WeightsView(self.hand, partial(self.show_tab, "statistics"))
 
     @cached_property
     def roc(self) -> RocView:
@@ -121,21 +137,21 @@ class Views(QSplitter):
         return RunsView(self.lab)
 
     @property
-    def view_title(self) -> str:
-        return self.tabs.tabText(self.tabs.currentIndex())
+    def view_key(self) -> str:
+        return self.view_keys[self.tabs.currentIndex()]
 
     @property
-    def panel_title(self) -> str:
-        return self.panels.tabText(self.panels.currentIndex())
+    def panel_key(self) -> str:
+        return self.panel_keys[self.panels.currentIndex()]
 
     def outlook(self) -> Outlook:
         lab = self.lab
-        ticked = [name for name, box in self._switches().items() if box.isChecked()]
+        checked = [name for name, box in self._switches().items() if box.isChecked()]
         return Outlook(
-            view=self.view_title,
-            panel=self.panel_title,
-            ticked=(*ticked, *["optimum"] * lab.answers.is_drawn),
-            pace=lab.playback.pace.label,
+            view=self.view_key,
+            panel=self.panel_key,
+            checked=(*checked, "optimum") if lab.answers.is_drawn else tuple(checked),
+            speed=lab.playback.pace.key,
             tool=self.hand.tool or "",
             score=lab.focus.score,
             slice=lab.focus.slice,
@@ -144,27 +160,26 @@ class Views(QSplitter):
     def turn_to(self, outlook: Outlook) -> None:
         lab, scores = self.lab, len(self.lab.scene.problem.classes.positives)
         self.hand.pick(next((tool for tool in TOOLS if tool == outlook.tool), None))
-        lab.playback.set_pace(next((pace for pace in PACES if pace.label == outlook.pace), AUTO))
+        lab.playback.set_pace(next((pace for pace in PACES if pace.key == outlook.speed), AUTO))
         lab.focus.set_score(scores - 1 if outlook.score is None else min(outlook.score, scores - 1))
         lab.focus.set_slice(outlook.slice)
         self.show_tab(outlook.view)
         self.show_tab(outlook.panel)
         for name, box in self._switches().items():
-            box.setChecked(name in outlook.ticked)
-        if self.view_title == "Landscape":
+            box.setChecked(name in outlook.checked)
+        if self.view_key == "landscape":
             self.landscape.reframe()
-        lab.answers.set_drawn("optimum" in outlook.ticked)
+        lab.answers.set_drawn("optimum" in outlook.checked)
 
-    def show_tab(self, title: str) -> None:
-        for tabs in (self.tabs, self.panels):
-            for n in range(tabs.count()):
-                if tabs.tabText(n) == title and tabs.isTabVisible(n):
-                    tabs.setCurrentIndex(n)
+    def show_tab(self, key: str) -> None:
+        for tabs, keys in ((self.tabs, self.view_keys), (self.panels, self.panel_keys)):
+            if key in keys and tabs.isTabVisible(keys.index(key)):
+                tabs.setCurrentIndex(keys.index(key))
 
     def figure_of(self, view: QWidget | None) -> Figure:
         """Of a view with a plot, or by default of the one in the middle."""
         if isinstance(view, RocView):
-            self.show_tab("ROC")
+            self.show_tab("roc")
         plotted = view or self.tabs.currentWidget().findChild(PlotView)
         if not (isinstance(plotted, PlotView | RocView) and plotted.isVisible()):
             raise InputError("This view has no plot in sight. Choose another, such as Boundary.")
@@ -175,8 +190,8 @@ class Views(QSplitter):
     def _tabs(self, name: str, makers: Mapping[str, Callable[[], QWidget]]) -> QTabWidget:
         tabs = QTabWidget()
         described(tabs.tabBar(), name, "What to show. The View menu has a key for each.")
-        for title, make in makers.items():
-            tabs.addTab(Later(partial(self._made, make)), title)
+        for key, make in makers.items():
+            tabs.addTab(Later(partial(self._made, make)), TAB_TITLES[key])
         return tabs
 
     def _made(self, make: Callable[[], QWidget]) -> QWidget:
@@ -191,13 +206,20 @@ class Views(QSplitter):
         view.customContextMenuRequested.connect(partial(self.picture_wanted.emit, view))
 
     def _switches(self) -> dict[str, QCheckBox]:
-        boxes = [self.cost.log_steps, self.cost.log_cost, self.cost.test, self.boundary.own_lines]
-        boxes += [self.landscape.close_up] if self.view_title == "Landscape" else []
-        boxes += [self.this_step.last_step] if self.view_title == "This step" else []
-        return {box.text(): box for box in boxes}
+        boxes = {
+            "log-steps": self.cost.log_steps,
+            "log-cost": self.cost.log_cost,
+            "test-cost": self.cost.test,
+            "class-boundaries": self.boundary.own_lines,
+        }
+        if self.view_key == "landscape":
+            boxes["close-up"] = self.landscape.close_up
+        if self.view_key == "this-step":
+            boxes["last-step"] = self.this_step.last_step
+        return boxes
 
     def _show_tabs_that_apply(self) -> None:
         has_pairs = bool(self.lab.scene.pairs)
-        if not has_pairs and self.view_title == "All pairs":
-            self.show_tab("Boundary")
-        self.tabs.setTabVisible(self._pairs_tab, has_pairs)
+        if not has_pairs and self.view_key == "all-pairs":
+            self.show_tab("boundary")
+        self.tabs.setTabVisible(self.view_keys.index("all-pairs"), has_pairs)

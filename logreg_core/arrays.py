@@ -1,5 +1,6 @@
 """Names for the array shapes that the engine passes around."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,4 +10,4 @@ Vector = NDArray[np.float64]
 Matrix = NDArray[np.float64]
 Indices = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
-Memory = tuple[NDArray[Any], ...]  # what an optimizer carries from one step to the next
+NamedArrays = Mapping[str, NDArray[Any]]

@@ -24,12 +24,12 @@ MOST_SCENES = 200
 
 @dataclass(frozen=True)
 class Outlook:
-    """How the window is turned. A name that it does not know is passed over."""
+    """What the window shows, by keys that no title changes. An unknown key is ignored."""
 
-    view: str = "Boundary"
-    panel: str = "Results"
-    ticked: tuple[str, ...] = ("log steps", "optimum")  # the switches beside the plots
-    pace: str = "Auto"
+    view: str = "boundary"
+    panel: str = "results"
+    checked: tuple[str, ...] = ("log-steps", "optimum")  # the check boxes beside the plots
+    speed: str = "auto"
     tool: str = ""
     score: int | None = None  # whose weights are in focus
     slice: Mapping[int, float] = field(default_factory=dict)
@@ -107,10 +107,10 @@ def _scene_from(scene: Mapping[str, Any], table: Table) -> LessonScene:
         on_pair=plotted[0] is not None,
         start=np.array([scene["start"]], float) if "start" in scene else None,
     )
-    looks = {name: scene[name] for name in ("view", "panel", "pace", "tool") if name in scene}
+    looks = {name: scene[name] for name in ("view", "panel", "speed", "tool") if name in scene}
     return LessonScene(
         take=Take(setup),
-        outlook=Outlook(**looks, ticked=tuple(scene.get("ticked", Outlook.ticked))),
+        outlook=Outlook(**looks, checked=tuple(scene.get("checked", Outlook.checked))),
         **{name: scene.get(name, "") for name in ("caption", "question", "answer")},
         controls=tuple(scene["controls"]) if "controls" in scene else None,
         race=race_of_alphas(scene.get("race", ())),

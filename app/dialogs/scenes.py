@@ -172,7 +172,7 @@ class ScenesDialog(QDialog):
         with QSignalBlocker(self._list):
             self._list.clear()
             for n, scene in enumerate(self._scenes, start=1):
-                about = scene.caption or f"{scene.outlook.view} of {scene.take.setup.table.name}"
+                about = scene.caption or f"{scene.take.setup.table.name}, {scene.outlook.view} view"
                 self._list.addItem(f"{n}. {shortened(about, 38)}")
             self._list.setCurrentRow(min(at, self._list.count() - 1))
         _show_text(self._title, self._course.own.title)

@@ -94,7 +94,7 @@ class ThisStepView(TextView):
         recording, score = frame.lead.recording, self.lab.focus.score
         run, theta, is_jump = frame.lead.snapshot, frame.next_theta, recording.jumps_next
         if self._shows_last_step:
-            if (found := self._previous.result(recording.moments[0], recording)) is None:
+            if (found := self._previous.result(recording.checkpoints[0], recording)) is None:
                 return None
             recording, run, is_jump = found
             theta = recording.theta

@@ -147,8 +147,8 @@ class Course(QObject):
         """Whether the run on show is the one that the scene's answer describes."""
         then, now, frame = scene.take.setup, self.lab.scene.setup, self.lab.frame
         recording = scene.take.recording
-        moments = (recording.present, recording.moments[-1]) if recording else ()
-        own_changes = {change for each in moments for change in each.checkpoint.changes}
+        ends = (recording.present, recording.checkpoints[-1]) if recording else ()
+        own_changes = {change for each in ends for change in each.changes}
         return (
             (then.table, then.trained_task) == (now.table, now.trained_task)
             and {*then.settings.differences(now.settings)} <= {"threshold"}

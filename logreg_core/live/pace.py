@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Pace:
+    key: str  # in saved files and lessons
     label: str
     steps_per_second: float
     growth: float = 0.0  # more steps a second for each step already taken
@@ -15,11 +16,11 @@ class Pace:
 
 
 def _steady(rate: int) -> Pace:
-    return Pace(f"{rate:,}/s", rate)
+    return Pace(str(rate), f"{rate:,}/s", rate)
 
 
 # The first steps, where the boundary moves most, take a few seconds. Each tenfold after that
 # takes 2.3 more, so 100,000 steps take about ten.
-AUTO = Pace("Auto", 4, growth=1.0)
-UNLIMITED = Pace("Unlimited", math.inf)
+AUTO = Pace("auto", "Auto", 4, growth=1.0)
+UNLIMITED = Pace("unlimited", "Unlimited", math.inf)
 PACES = (*map(_steady, (1, 3, 10, 100)), AUTO, *map(_steady, (1000, 10_000, 100_000)), UNLIMITED)

@@ -20,7 +20,7 @@ from logreg_core.saved.checking import among, count, number, of_type, require, t
 from logreg_core.settings import Settings
 
 Json = dict[str, Any]
-Arrays = Callable[[Any, type, int], NDArray[Any]]  # by its number, type and dimensions
+Arrays = Callable[[Any, type, int | None], NDArray[Any]]  # by its number, type and dimensions
 
 
 class DataReader:
@@ -52,7 +52,9 @@ class DataReader:
         if kind != "number":
             require(np.isin(values[~np.isnan(values)], np.arange(len(levels))).all())
         if formula is not None:
-            operation, sources, constant = formula
+            operation, sources, constant = (
+                formula[n] for n in ("operation", "sources", "constant")
+            )
             constant = constant and (count(constant[0], 2), number(constant[1]))
             formula = Formula(operation, tuple(map(count, sources)), constant or None)
             operands = len(formula.sources) + bool(constant)
@@ -73,10 +75,16 @@ class DataReader:
         columns = tuple(among(self._columns, n) for n in saved["columns"])
         splits = {}
         for each in saved["splits"]:
-            key = SplitKey(*(each[name] for name in SplitKey._fields))
-            splits[key._replace(classes=key.classes and tuple(key.classes))] = self._array(
-                each["is_test"], bool, 1
+            key = SplitKey(
+                target=each["target"],
+                classes=each["classes"] and tuple(each["classes"]),
+                positive=each["positive"],
+                cut=each["cut"],
+                seed=each["seed"],
+                test_share=each["test_share"],
+                split=each["split"],
             )
+            splits[key] = self._array(each["is_test"], bool, 1)
         require(len({len(each) for each in (*splits.values(), *(c.values for c in columns))}) == 1)
         target, pair, width = saved["target"], saved["first_pair"], len(columns)
         for column in columns:

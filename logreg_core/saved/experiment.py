@@ -9,11 +9,19 @@ from logreg_core.lessons import Lesson, Outlook
 from logreg_core.live.frame import Race
 from logreg_core.live.setup import Setup
 from logreg_core.live.takes import Take
+from logreg_core.training.history import COST, HIGHEST, LOWEST, STEP, TEST_COST
 
 SUFFIX = ".logreg"
 FORMAT, VERSION = "logreg-lab experiment", 2
 MAX_BYTES, MAX_INDEX_BYTES = 4 * 10**9, 50 * 10**6
 INDEX = "experiment.json"
+RECORD_COLUMNS = {
+    "step": STEP,
+    "cost": COST,
+    "lowest": LOWEST,
+    "highest": HIGHEST,
+    "test_cost": TEST_COST,
+}
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,6 +20,7 @@ from logreg_core.live.frame import Race
 from logreg_core.live.setup import Setup
 from logreg_core.live.takes import MOST_PINS, Take
 from logreg_core.messages import InputError, quoted
+from logreg_core.saved import format_1
 from logreg_core.saved.checking import among, count, number, of_type, require, text
 from logreg_core.saved.data_reader import DataReader, Json, problem_from
 from logreg_core.saved.experiment import (
@@ -77,23 +78,7 @@ def open_experiment(path: Path, report: Callable[[float], None] = lambda _: None
                 f"{quoted(path.name)} was saved by a newer LogReg Lab, in format "
                 f"{index['version']}. This one reads up to format {VERSION}, so update it."
             )
-        if index["version"] == 1:
-            _upgrade_from_version_1(index)
         return _Reader(archive, index, report).experiment()
-
-
-def _upgrade_from_version_1(index: Json) -> None:
-    """Add what format 2 has, with the values under which format 1 keeps its results."""
-    for column in index["columns"]:
-        column |= {"missing_codes": [], "replacements": {}, "is_confirmed": False}
-        column["formula"] = column["formula"] and [*column["formula"], None]
-    for table in index["tables"]:
-        table["file_width"] = 0
-    for problem in index["problems"]:
-        problem["keep_unseen"] = True
-    kept = (each["take"] for each in (*index["pins"], *index["scenes"]))
-    for take in (index["take"], *kept, *index["shelved"]):
-        take["task"] |= {"references": [], "drop_repeats": False}
 
 
 class _Reader:
@@ -102,6 +87,8 @@ class _Reader:
     ) -> None:
         self._archive, self._index, self._report = archive, index, report
         self._unread = set(archive.namelist())
+        if index["version"] == 1:
+            format_1.upgrade(index, self._array)
         self._data = DataReader(index, self._array)
         self._problems: dict[int, tuple[Setup, Problem]] = {}
         self._runs: dict[int, Recording] = {}
@@ -109,7 +96,7 @@ class _Reader:
     def experiment(self) -> Experiment:
         index = self._index
         require(len(index["pins"]) <= 3 * MOST_PINS and len(index["scenes"]) <= MOST_SCENES)
-        take = self._take(index["take"])
+        take = self._take(index["run"])
         pins, race = tuple(map(self._pin, index["pins"])), _race(index["race"], take)
         racing = {pin.name: pin.take.recording for pin in pins if pin.name in race}
         require(
@@ -120,45 +107,53 @@ class _Reader:
         )
         return Experiment(
             take=take,
-            outlook=_outlook(index["outlook"], take),
+            outlook=_outlook(index["view_state"], take),
             pins=pins,
             race={name: race[name] for name in racing},
             lesson=Lesson(text(index["title"]), tuple(map(self._scene, index["scenes"]))),
-            shelved=tuple(map(self._data.setup, index["shelved"])),
+            shelved=tuple(map(self._data.setup, index["other_tables"])),
         )
 
-    def _array(self, which: Any, kind: type, dimensions: int) -> NDArray[Any]:
+    def _array(self, which: Any, kind: type, dimensions: int | None) -> NDArray[Any]:
+        if isinstance(which, np.ndarray):  # from a migration
+            return which
         self._unread.remove(name := f"{count(which)}.npy")  # each is used once, which bounds memory
         self._report(0.8 * (1 - len(self._unread) / len(self._archive.filelist)))
         with self._archive.open(name) as stream:
             array: NDArray[Any] = np.lib.format.read_array(stream, allow_pickle=False)
-            require(array.ndim == dimensions and not stream.read(1))  # the end checks the CRC
+            require(
+                dimensions in (None, array.ndim) and not stream.read(1)
+            )  # the end checks the CRC
         return array.astype(kind, casting="equiv", order="C", copy=False)
 
     def _pin(self, saved: Json) -> SavedPin:
-        take, verdicts = self._take(saved["take"]), tuple(map(text, saved["verdicts"]))
+        take, verdicts = self._take(saved["run"]), tuple(map(text, saved["verdicts"]))
         require(take.recording and len(verdicts) == take.recording.problem.models)
         return SavedPin(
-            text(saved["name"]), count(saved["colour"]), verdicts, bool(saved["from_race"]), take
+            text(saved["name"]), count(saved["colour"]), verdicts, bool(saved["is_automatic"]), take
         )
 
     def _scene(self, saved: Json) -> LessonScene:
-        take, controls = self._take(saved["take"]), saved["controls"]
+        take, controls = self._take(saved["run"]), saved["controls"]
         return LessonScene(
             take=take,
-            outlook=_outlook(saved["outlook"], take),
-            **{name: text(saved[name]) for name in ("caption", "question", "answer")},
+            outlook=_outlook(saved["view_state"], take),
+            caption=text(saved["caption"]),
+            question=text(saved["question"]),
+            answer=text(saved["answer"]),
             controls=None if controls is None else tuple(map(text, controls)),
             from_start=of_type(bool, saved["from_start"]),
             race=_race(saved["race"], take),
-            figures=tuple(Figure(*map(text, each)) for each in saved["figures"]),
+            figures=tuple(
+                Figure(text(each["what"]), text(each["published"])) for each in saved["figures"]
+            ),
         )
 
     def _take(self, saved: Json) -> Take:
-        setup, which = self._data.setup(saved), saved["run"]
+        setup, which = self._data.setup(saved), saved["recording"]
         if which is None:
             return Take(setup)
-        run = among(self._index["runs"], which)
+        run = among(self._index["recordings"], which)
         if run["problem"] not in self._problems:
             coding = among(self._index["problems"], run["problem"])
             self._problems[run["problem"]] = setup, problem_from(coding, setup)
@@ -182,8 +177,11 @@ def _race(saved: Json, take: Take) -> Race:
 def _outlook(saved: Json, take: Take) -> Outlook:
     width = len(take.setup.table.columns)
     return Outlook(
-        **{name: text(saved[name]) for name in ("view", "panel", "pace", "tool")},
-        ticked=tuple(map(text, saved["ticked"])),
+        view=text(saved["view"]),
+        panel=text(saved["panel"]),
+        checked=tuple(map(text, saved["checked"])),
+        speed=text(saved["speed"]),
+        tool=text(saved["tool"]),
         score=None if saved["score"] is None else count(saved["score"]),
         slice={count(n, width): number(value) for n, value in saved["slice"]},
     )

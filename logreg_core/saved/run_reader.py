@@ -1,17 +1,17 @@
 """The runs of a saved file."""
 
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from logreg_core.arrays import NamedArrays
 from logreg_core.data.problem import Problem
 from logreg_core.saved.checking import among, count, number, require
 from logreg_core.saved.data_reader import Arrays, Json
+from logreg_core.saved.experiment import RECORD_COLUMNS
 from logreg_core.settings import Settings
 from logreg_core.training.history import RECORDED_STEPS, History, history_for
-from logreg_core.training.recording import Checkpoint, Event, Jump, Moment, Recording, Retune
+from logreg_core.training.recording import Checkpoint, Event, Jump, Recording, Retune
 from logreg_core.training.snapshot import Change
 
 
@@ -20,28 +20,26 @@ class RunReader:
         self._settings, self._array = settings, array
 
     def read(self, saved: Json, problem: Problem) -> Recording:
-        numbers, events = (
-            self._array(saved["numbers"], float, 2),
-            tuple(map(self._event, saved["events"])),
+        events = tuple(map(self._event, saved["events"]))
+        arrays = {name: self._array(each, float, None) for name, each in saved["arrays"].items()}
+        require({len(each) for each in arrays.values()} == {len(saved["checkpoints"])})
+        *checkpoints, present = (
+            self._checkpoint(each, {name: arrays[name][n] for name in arrays}, problem, len(events))
+            for n, each in enumerate(saved["checkpoints"])
         )
-        *moments, present = (
-            self._moment(each, row, problem, len(events))
-            for each, row in zip(saved["moments"], numbers, strict=True)
-        )
-        records, path = (
-            self._array(saved["records"], float, 3),
-            self._array(saved["path"], float, 3),
-        )
+        names = sorted(RECORD_COLUMNS, key=RECORD_COLUMNS.__getitem__)
+        records = np.stack([self._array(saved["records"][name], float, 2) for name in names], 2)
+        path = self._array(saved["path"], float, 3)
         history = History(records, path, history_for(problem.models, path.shape[2]).stride)
-        run = Recording(problem, events, tuple(moments), present, history)
+        run = Recording(problem, events, tuple(checkpoints), present, history)
 
         # The compiled loop trusts these, and would otherwise write outside its arrays.
-        steps = np.array([run.steps_at(each) for each in (*moments, present)])
-        require(steps.shape[1] == problem.models == len(records) == len(path))
-        require(np.all((steps >= 0) & (steps < RECORDED_STEPS[-2])) and moments[0].tick == 0)
+        steps = arrays["steps"]
+        require(steps.shape[1:] == (problem.models,) == (len(records),) == (len(path),))
+        require(np.all((steps >= 0) & (steps < RECORDED_STEPS[-2])) and checkpoints[0].tick == 0)
         require(path.shape[2] * problem.models == run.theta.size and np.isfinite(run.theta).all())
-        require(all(a.tick <= b.tick for group in (events, moments) for a, b in pairwise(group)))
-        for each in (*events, *(moment.checkpoint for moment in (*moments, present))):
+        require(all(a.tick <= b.tick for each in (events, checkpoints) for a, b in pairwise(each)))
+        for each in (*events, *checkpoints, present):
             if isinstance(each, Jump):
                 require((each.theta.shape, len(each.models)) == (run.theta.shape, problem.models))
             else:
@@ -56,7 +54,9 @@ class RunReader:
             )
         return Retune(tick, among(self._settings, saved["settings"]))
 
-    def _moment(self, saved: Json, numbers: NDArray[Any], problem: Problem, events: int) -> Moment:
+    def _checkpoint(
+        self, saved: Json, arrays: NamedArrays, problem: Problem, events: int
+    ) -> Checkpoint:
         changes = tuple(
             Change(
                 each["setting"],
@@ -70,5 +70,5 @@ class RunReader:
                 change.setting in ("alpha", "epsilon", "jump")
                 and len(change.steps) == problem.models
             )
-        checkpoint = Checkpoint(numbers, among(self._settings, saved["settings"]), changes)
-        return Moment(count(saved["tick"]), count(saved["events_taken"], events + 1), checkpoint)
+        tick, taken = count(saved["tick"]), count(saved["events_taken"], events + 1)
+        return Checkpoint(tick, taken, among(self._settings, saved["settings"]), changes, arrays)

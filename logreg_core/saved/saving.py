@@ -3,7 +3,6 @@
 import json
 import zipfile
 from collections.abc import Callable, Hashable
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -25,15 +24,17 @@ from logreg_core.saved.experiment import (
     INDEX,
     MAX_BYTES,
     MAX_INDEX_BYTES,
+    RECORD_COLUMNS,
     VERSION,
     Experiment,
+    SavedPin,
 )
 from logreg_core.saved.writing import whole_file
-from logreg_core.settings import Settings
-from logreg_core.training.recording import Event, Jump, Moment, Recording
+from logreg_core.settings import OPTIONS, Settings
+from logreg_core.training.recording import Checkpoint, Event, Jump, Recording
 
 Json = dict[str, Any]
-_MOST_MOMENTS, _MOMENT_BYTES = 400, 8 * 10**6
+_MOST_CHECKPOINTS, _CHECKPOINT_BYTES = 400, 8 * 10**6
 # In bytes. A larger array is measurements, which are slow to compress and barely shrink.
 _WORTH_COMPRESSING = 10**6
 
@@ -89,23 +90,22 @@ class _Writer:
         self.arrays: list[NDArray[Any]] = []
         self._experiment, self._kept = experiment, _kept_columns(experiment)
         self._lists: dict[str, list[Json]] = {
-            name: [] for name in ("columns", "tables", "settings", "problems", "runs")
+            name: [] for name in ("columns", "tables", "settings", "problems", "recordings")
         }
         self._places: dict[Hashable, int] = {}
 
     def index(self) -> Json:
         experiment = self._experiment
-        pins = [{**vars(pin), "take": self._take(pin.take)} for pin in experiment.pins]
         return {
             "format": FORMAT,
             "version": VERSION,
-            "take": self._take(experiment.take),
-            "outlook": self._outlook(experiment.outlook, experiment.take),
-            "pins": pins,
+            "run": self._take(experiment.take),
+            "view_state": self._outlook(experiment.outlook, experiment.take),
+            "pins": [self._pin(pin) for pin in experiment.pins],
             "race": experiment.race,
             "title": experiment.lesson.title,
             "scenes": [self._scene(scene) for scene in experiment.lesson.scenes],
-            "shelved": [self._take(Take(setup)) for setup in experiment.shelved],
+            "other_tables": [self._take(Take(setup)) for setup in experiment.shelved],
             **self._lists,
         }
 
@@ -120,18 +120,42 @@ class _Writer:
         return len(self.arrays) - 1
 
     def _settings(self, settings: Settings) -> int:
-        return self._listed("settings", settings, lambda: asdict(settings))
+        values = {name: getattr(settings, name) for name in OPTIONS}  # by their public names
+        return self._listed("settings", settings, lambda: values)
+
+    def _pin(self, pin: SavedPin) -> Json:
+        return {
+            "name": pin.name,
+            "colour": pin.colour,
+            "verdicts": pin.verdicts,
+            "is_automatic": pin.from_race,
+            "run": self._take(pin.take),
+        }
 
     def _scene(self, scene: LessonScene) -> Json:
         return {
-            **vars(scene),
-            "take": self._take(scene.take),
-            "outlook": self._outlook(scene.outlook, scene.take),
+            "run": self._take(scene.take),
+            "view_state": self._outlook(scene.outlook, scene.take),
+            "caption": scene.caption,
+            "question": scene.question,
+            "answer": scene.answer,
+            "controls": scene.controls,
+            "from_start": scene.from_start,
+            "race": scene.race,
+            "figures": [{"what": each.what, "published": each.published} for each in scene.figures],
         }
 
     def _outlook(self, outlook: Outlook, take: Take) -> Json:
         at = self._kept[take.setup.table]
-        return {**vars(outlook), "slice": [[at[n], value] for n, value in outlook.slice.items()]}
+        return {
+            "view": outlook.view,
+            "panel": outlook.panel,
+            "checked": outlook.checked,
+            "speed": outlook.speed,
+            "tool": outlook.tool,
+            "score": outlook.score,
+            "slice": [[at[n], value] for n, value in outlook.slice.items()],
+        }
 
     def _take(self, take: Take) -> Json:
         setup, run = take.setup, take.recording
@@ -143,7 +167,7 @@ class _Writer:
             "axes": setup.axes and [None if n is None else at[n] for n in setup.axes],
             "on_pair": setup.on_pair,
             "start": None if setup.start is None else self._array(setup.start),
-            "run": run and self._listed("runs", run, lambda: self._run(run, setup)),
+            "recording": run and self._listed("recordings", run, lambda: self._run(run, setup)),
         }
 
     def _table(self, table: Table) -> Json:
@@ -162,7 +186,16 @@ class _Writer:
             "is_canvas": table.is_canvas,
             "file_width": table.file_width,
             "splits": [
-                {**key._asdict(), "target": at[key.target], "is_test": self._array(is_test)}
+                {
+                    "target": at[key.target],
+                    "classes": key.classes,
+                    "positive": key.positive,
+                    "cut": key.cut,
+                    "seed": key.seed,
+                    "test_share": key.test_share,
+                    "split": key.split,
+                    "is_test": self._array(is_test),
+                }
                 for key, is_test in held.held_splits.items()
                 if key.target in at
             ],
@@ -174,16 +207,22 @@ class _Writer:
 
         def describe() -> Json:
             return {
-                **{
-                    name: getattr(column, name)
-                    for name in ("name", "kind", "unit", "left_out", "extent")
-                },
+                "name": column.name,
+                "kind": column.kind,
+                "unit": column.unit,
+                "left_out": column.left_out,
+                "extent": column.extent,
                 "values": self._array(column.values),
                 "levels": _saved_levels(column, table),
                 "missing_codes": list(column.missing_codes.items()),
                 "replacements": dict(column.replacements),
                 "is_confirmed": column.is_confirmed,
-                "formula": formula and [formula.operation, sources, formula.constant],
+                "formula": formula
+                and {
+                    "operation": formula.operation,
+                    "sources": sources,
+                    "constant": formula.constant,
+                },
                 "as_written": column.as_written and self._column(column.as_written, at, table),
             }
 
@@ -200,13 +239,24 @@ class _Writer:
             name, n = factor.name, factor.feature
             if factor.level is not None:
                 name = f"{columns[n].name} = {levels[n][factor.level]}"
-            return {**vars(factor), "name": name, "feature": at[n]}
+            return {
+                "name": name,
+                "feature": at[n],
+                "level": factor.level,
+                "mean": factor.mean,
+                "centre": factor.centre,
+                "spread": factor.spread,
+            }
 
         return {
             "factors": [describe(factor) for factor in factors],
             "keep_unseen": problem.has_unseen_levels,
             "products": [
-                {**vars(term), "powers": [[place[factor], power] for factor, power in term.powers]}
+                {
+                    "powers": [[place[factor], power] for factor, power in term.powers],
+                    "centre": term.centre,
+                    "spread": term.spread,
+                }
                 for term in problem.terms
                 if not term.is_linear
             ],
@@ -214,17 +264,24 @@ class _Writer:
         }
 
     def _run(self, run: Recording, setup: Setup) -> Json:
-        most = max(2, min(_MOST_MOMENTS, _MOMENT_BYTES // run.present.checkpoint.numbers.nbytes))
-        spread = np.linspace(0, len(run.moments) - 1, min(most, len(run.moments))).round()
-        moments = [*(run.moments[int(n)] for n in spread), run.present]
+        count = len(run.checkpoints)
+        most = max(2, min(_MOST_CHECKPOINTS, _CHECKPOINT_BYTES // run.present.nbytes))
+        spread = np.linspace(0, count - 1, min(most, count)).round()
+        checkpoints = [*(run.checkpoints[int(n)] for n in spread), run.present]
         return {
             "problem": self._listed(
                 "problems", run.problem, lambda: self._problem(run.problem, setup)
             ),
             "events": [self._event(event) for event in run.events],
-            "moments": [self._moment(moment) for moment in moments],
-            "numbers": self._array(np.array([each.checkpoint.numbers for each in moments])),
-            "records": self._array(run.history.records.copy()),
+            "checkpoints": [self._checkpoint(each) for each in checkpoints],
+            "arrays": {
+                name: self._array(np.array([each.arrays[name] for each in checkpoints], float))
+                for name in run.present.arrays
+            },
+            "records": {
+                name: self._array(run.history.records[..., column].copy())
+                for name, column in RECORD_COLUMNS.items()
+            },
             "path": self._array(run.history.path.copy()),
         }
 
@@ -237,20 +294,26 @@ class _Writer:
             }
         return {"tick": event.tick, "settings": self._settings(event.settings)}
 
-    def _moment(self, moment: Moment) -> Json:
+    def _checkpoint(self, checkpoint: Checkpoint) -> Json:
         return {
-            "tick": moment.tick,
-            "events_taken": moment.events_taken,
-            "settings": self._settings(moment.checkpoint.settings),
-            "changes": [vars(change) for change in moment.checkpoint.changes],
+            "tick": checkpoint.tick,
+            "events_taken": checkpoint.events_taken,
+            "settings": self._settings(checkpoint.settings),
+            "changes": [
+                {"setting": each.setting, "value": each.value, "steps": each.steps}
+                for each in checkpoint.changes
+            ],
         }
 
 
 def _task(task: Task, at: dict[int, int]) -> Json:
     return {
-        **vars(task),
         "target": at[task.target],
         "features": [at[n] for n in task.features],
+        "classes": task.classes,
+        "positive": task.positive,
+        "cut": task.cut,
+        "drop_repeats": task.drop_repeats,
         "references": [[at[n], level] for n, level in task.references if n in at],
     }
 

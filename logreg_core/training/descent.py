@@ -20,7 +20,7 @@ from logreg_core.training.history import COST, HIGHEST, LOWEST, STEP, TEST_COST,
 from logreg_core.training.objective import Objective, Sums, add_block, measure, total
 from logreg_core.training.optimizers.registry import Optimizer, next_weights
 
-MOVING, EPSILON, STEP_LIMIT, OVERFLOW, OPTIMUM = range(5)
+MOVING, EPSILON, STEP_LIMIT, OVERFLOW, OPTIMUM = 0, 1, 2, 3, 4  # saved files hold these numbers
 _NOTICEABLE_RISE = 1e-9
 
 

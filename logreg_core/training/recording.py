@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from logreg_core.arrays import Mask, Matrix, Vector
+from logreg_core.arrays import Mask, Matrix, NamedArrays
 from logreg_core.data.problem import Problem
 from logreg_core.settings import Settings
 from logreg_core.training.defaults import starting_weights
@@ -18,9 +18,17 @@ from logreg_core.training.snapshot import Change
 
 @dataclass(frozen=True, eq=False)
 class Checkpoint:
-    numbers: Vector  # θ, each model's steps, and then the rest of the run's memory
+    """All that a run's next step depends on, at one tick."""
+
+    tick: int
+    events_taken: int
     settings: Settings
     changes: tuple[Change, ...]
+    arrays: NamedArrays  # the weights, each model's progress and the optimizer's state
+
+    @property
+    def nbytes(self) -> int:
+        return sum(each.nbytes for each in self.arrays.values())
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,28 +52,21 @@ Event = Retune | Jump
 
 
 @dataclass(frozen=True, eq=False)
-class Moment:
-    tick: int
-    events_taken: int
-    checkpoint: Checkpoint
-
-
-@dataclass(frozen=True, eq=False)
 class Recording:
     problem: Problem
     events: tuple[Event, ...]
-    moments: tuple[Moment, ...]  # in order, from the start
-    present: Moment
+    checkpoints: tuple[Checkpoint, ...]  # in order, from the start
+    present: Checkpoint
     history: History
 
     @property
     def settings(self) -> Settings:
         """At the start."""
-        return self.moments[0].checkpoint.settings
+        return self.checkpoints[0].settings
 
     @property
     def start(self) -> Matrix:
-        return self.theta_at(self.moments[0])
+        return self.theta_at(self.checkpoints[0])
 
     @property
     def has_own_start(self) -> bool:
@@ -81,15 +82,12 @@ class Recording:
         tick = self.present.tick + 1
         return any(isinstance(event, Jump) and event.tick == tick for event in self.events)
 
-    def theta_at(self, moment: Moment) -> Matrix:
+    def theta_at(self, checkpoint: Checkpoint) -> Matrix:
         scores, terms = len(self.problem.classes.positives), 1 + len(self.problem.terms)
-        return moment.checkpoint.numbers[: scores * terms].reshape(scores, terms)
-
-    def steps_at(self, moment: Moment) -> Vector:
-        return moment.checkpoint.numbers[self.start.size :][: self.problem.models]
+        return checkpoint.arrays["theta"].reshape(scores, terms)
 
     def tick_of(self, step: int) -> int:
         """When the model that is furthest on had taken this many steps."""
-        behind = (each for each in reversed(self.moments) if self.steps_at(each).max() < step)
-        last = next(behind, self.moments[0])
-        return last.tick + step - int(self.steps_at(last).max())
+        behind = (each for each in reversed(self.checkpoints) if each.arrays["steps"].max() < step)
+        last = next(behind, self.checkpoints[0])
+        return last.tick + step - int(last.arrays["steps"].max())

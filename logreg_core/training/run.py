@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from logreg_core.arrays import Indices, Mask, Matrix, Memory
+from logreg_core.arrays import Indices, Mask, Matrix, NamedArrays
 from logreg_core.data.blocks import BLOCK, blocks_for
 from logreg_core.data.problem import Problem
 from logreg_core.settings import Settings
@@ -130,16 +130,14 @@ class Run:
             self._state.halted[models] = descent.OPTIMUM
             self._note_stops()
 
-    def checkpoint(self) -> Checkpoint:
-        numbers = np.concatenate([each.ravel() for each in self._memory()], dtype=float)
-        return Checkpoint(numbers, self._settings, self._changes)
+    def checkpoint(self, tick: int, events_taken: int) -> Checkpoint:
+        arrays = {name: array.copy() for name, array in self._arrays().items()}
+        return Checkpoint(tick, events_taken, self._settings, self._changes, arrays)
 
     def restore(self, checkpoint: Checkpoint) -> None:
-        """Go back or on to a moment that this run's history has passed through."""
-        done = 0
-        for each in self._memory():
-            each[:] = checkpoint.numbers[done : done + each.size].reshape(each.shape)
-            done += each.size
+        """Go back or on to a checkpoint that this run's history has passed through."""
+        for name, array in self._arrays().items():
+            array[:] = checkpoint.arrays[name].reshape(array.shape)
         self._state.open_record[:] = list(map(records_closed, self._steps()))
         self._settings, self._changes = checkpoint.settings, checkpoint.changes
         self._rule = rule_for(self.problem, checkpoint.settings)
@@ -173,11 +171,20 @@ class Run:
             history=state.history.until(max(steps)),
         )
 
-    def _memory(self) -> Memory:
-        """All that the next step depends on. Saved files hold these in this order."""
+    def _arrays(self) -> NamedArrays:
+        """All that the next step depends on, by the names that saved files use."""
         state = self._state
-        progress = state.steps, state.cost, state.change, state.last_rise, state.halted
-        return state.theta, *progress, state.extremes, state.gradient, *self._optimizer.memory()
+        return {
+            "theta": state.theta,
+            "gradient": state.gradient,
+            "steps": state.steps,
+            "cost": state.cost,
+            "cost_range": state.extremes,
+            "mean_change": state.change,
+            "last_rise": state.last_rise,
+            "halted": state.halted,
+            **self._optimizer.memory(),
+        }
 
     def _tries(self) -> Indices:
         """Steps, with the one that overflowed."""

@@ -11,7 +11,7 @@ from typing import Self
 from logreg_core.arrays import Matrix
 from logreg_core.data.problem import Problem
 from logreg_core.settings import Settings
-from logreg_core.training.recording import Event, Jump, Moment, Recording
+from logreg_core.training.recording import Checkpoint, Event, Jump, Recording
 from logreg_core.training.run import Run
 from logreg_core.training.snapshot import Snapshot
 
@@ -33,9 +33,9 @@ class Timeline:
         self.end = 0  # the furthest tick reached
         self.events: list[Event] = []
         self._events_taken = 0
-        self._moments = [self._moment()]
+        self._checkpoints = [self._checkpoint()]
         self._spacing = max(1, self.run.batch // 4)
-        affordable = _CHECKPOINT_BYTES // self._moments[0].checkpoint.numbers.nbytes
+        affordable = _CHECKPOINT_BYTES // self._checkpoints[0].nbytes
         self._most = min(max(affordable, _FEWEST_CHECKPOINTS), _MOST_CHECKPOINTS)
         self._at_end: Snapshot | None = None
 
@@ -44,8 +44,8 @@ class Timeline:
         timeline = cls(recording.problem, recording.settings, recording.start)
         timeline.run.write_on_copy(recording.history)
         timeline.events = list(recording.events)
-        timeline._moments = sorted({*recording.moments, recording.present}, key=_order)
-        timeline._restore(timeline._moments[-1])
+        timeline._checkpoints = sorted({*recording.checkpoints, recording.present}, key=_order)
+        timeline._restore(timeline._checkpoints[-1])
         timeline.end = timeline.tick
         timeline._leave_for(recording.present)
         return timeline
@@ -65,7 +65,7 @@ class Timeline:
 
     def move_towards(self, tick: int, batches: int = 1) -> None:
         """A few milliseconds of work for each batch."""
-        nearest = self._moments[bisect_right(self._moments, tick, key=_TICK) - 1]
+        nearest = self._checkpoints[bisect_right(self._checkpoints, tick, key=_TICK) - 1]
         if tick < self.tick or self.tick < nearest.tick:
             self._leave_for(nearest)
         allowed = batches * self.run.batch
@@ -79,7 +79,7 @@ class Timeline:
                 steps = min(until - self.tick, allowed)
                 self.tick, allowed = self.tick + self.run.advance(steps), allowed - steps
             self.end = max(self.end, self.tick)
-            if self.tick >= self._moments[-1].tick + self._spacing:
+            if self.tick >= self._checkpoints[-1].tick + self._spacing:
                 self._keep()
 
     def schedule(self, event: Event) -> None:
@@ -90,15 +90,15 @@ class Timeline:
     def cut(self, tick: int) -> None:
         self.events = [event for event in self.events if event.tick <= tick]
         if self.end > tick:
-            del self._moments[bisect_right(self._moments, tick, key=_TICK) :]
+            del self._checkpoints[bisect_right(self._checkpoints, tick, key=_TICK) :]
             if self.tick > tick:
-                self._restore(self._moments[-1])
-            self.end, self._at_end = max(self.tick, self._moments[-1].tick), None
+                self._restore(self._checkpoints[-1])
+            self.end, self._at_end = max(self.tick, self._checkpoints[-1].tick), None
             self.run.write_on_copy(self.run.history)
 
     def next_weights(self) -> Matrix:
         """θ one tick on, without going there."""
-        now, event = self.run.checkpoint(), self._event_by(self.tick + 1)
+        now, event = self._checkpoint(), self._event_by(self.tick + 1)
         if isinstance(event, Jump):
             self._take(event)
         else:
@@ -109,8 +109,10 @@ class Timeline:
 
     def recording(self) -> Recording:
         history = self.run.history.until(self.end)
-        moments = tuple(self._moments)
-        return Recording(self.run.problem, tuple(self.events), moments, self._moment(), history)
+        checkpoints = tuple(self._checkpoints)
+        return Recording(
+            self.run.problem, tuple(self.events), checkpoints, self._checkpoint(), history
+        )
 
     def _event_by(self, tick: int) -> Event | None:
         waiting = self.events[self._events_taken : self._events_taken + 1]
@@ -122,26 +124,26 @@ class Timeline:
         else:
             self.run.retune(event.settings)
 
-    def _moment(self) -> Moment:
-        return Moment(self.tick, self._events_taken, self.run.checkpoint())
+    def _checkpoint(self) -> Checkpoint:
+        return self.run.checkpoint(self.tick, self._events_taken)
 
     def _keep(self) -> None:
-        if len(self._moments) >= self._most:
-            del self._moments[1::2]
-            self._spacing = max(self._spacing, self.tick // len(self._moments))
-        self._moments.append(self._moment())
+        if len(self._checkpoints) >= self._most:
+            del self._checkpoints[1::2]
+            self._spacing = max(self._spacing, self.tick // len(self._checkpoints))
+        self._checkpoints.append(self._checkpoint())
 
-    def _leave_for(self, moment: Moment) -> None:
+    def _leave_for(self, checkpoint: Checkpoint) -> None:
         if self.tick == self.end:
             self._at_end = self.run.snapshot()
-            if (self.tick, self._events_taken) > _order(self._moments[-1]):
+            if (self.tick, self._events_taken) > _order(self._checkpoints[-1]):
                 self._keep()
-        self._restore(moment)
+        self._restore(checkpoint)
 
-    def _restore(self, moment: Moment) -> None:
-        self.tick, self._events_taken = _order(moment)
-        self.run.restore(moment.checkpoint)
+    def _restore(self, checkpoint: Checkpoint) -> None:
+        self.tick, self._events_taken = _order(checkpoint)
+        self.run.restore(checkpoint)
 
 
-def _order(moment: Moment) -> tuple[int, int]:
-    return moment.tick, moment.events_taken
+def _order(checkpoint: Checkpoint) -> tuple[int, int]:
+    return checkpoint.tick, checkpoint.events_taken

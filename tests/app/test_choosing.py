@@ -177,5 +177,6 @@ def test_reading_the_same_file_again_through_review_keeps_the_settings(user, tmp
     user.press(Key.Key_I, CTRL)
     choose_in_preview(user, user.qtbot, 1, 0, "left out")
     user.answer("Use this table")
+    user.settle()
     assert user.snapshot.problem.table is not table
     assert user.snapshot.settings == changed

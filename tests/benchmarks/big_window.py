@@ -73,11 +73,11 @@ def try_each_action(window, folder):
     for tabs in (views.tabs, views.panels):
         for n in range(1, tabs.count()):
             act(f"show {tabs.tabText(n)}", partial(tabs.setCurrentIndex, n))
-    views.show_tab("Rows")
+    views.show_tab("rows")
     act("sort by probability", partial(table.sortByColumn, 4, Qt.SortOrder.DescendingOrder))
     act("select every row", table.selectAll)
     act("scroll through 20 pages", scroll)
-    views.show_tab("Boundary")
+    views.show_tab("boundary")
     act("set a weight", lambda: window.hand.set_weights(lab.frame.lead.snapshot.theta / 2))
     act(
         "race α for 1.5 s",

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from app.views import TAB_TITLES
 from logreg_core.live.pace import AUTO, UNLIMITED
 from tests.benchmarks.window import open_window, resident_megabytes, run_until, settle
 
@@ -57,13 +58,15 @@ def main():
 
         train(lab, 10**6)
         sweep = [QPoint(x, 9) for x in range(slider.width() - 7, slider.width() // 4, -1)]
-        for title in ("Boundary", "Sigmoid", "Landscape", "This step"):
-            window.views.show_tab(title)
+        for key in ("boundary", "sigmoid", "landscape", "this-step"):
+            window.views.show_tab(key)
             settle(lab)
             rate = frames_a_second(slider, sweep, painted, weights)
-            print(f"| scrubbing a million steps, in {title} | {rate:.0f} frames a second |")
+            print(
+                f"| scrubbing a million steps, in {TAB_TITLES[key]} | {rate:.0f} frames a second |"
+            )
 
-        window.views.show_tab("Boundary")
+        window.views.show_tab("boundary")
         lab.playback.set_pace(AUTO)
         for tool, playing in (("boundary", False), ("move", False), ("move", True)):
             window.hand.pick(tool)

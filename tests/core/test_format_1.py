@@ -13,6 +13,7 @@ import pytest
 from logreg_core import InputError, reopen, save
 from logreg_core.cli.main import main
 from logreg_core.saved.reopening import open_experiment
+from logreg_core.saved.saving import save_experiment
 from logreg_core.training.recording import Retune
 from logreg_core.training.timeline import Timeline
 
@@ -46,9 +47,13 @@ def test_a_file_keeps_its_classes_levels_and_predictions(name, is_saved_again, t
         assert_same(last_probability(capsys.readouterr().out, fit), expected["new_rows"])
 
 
+@pytest.mark.parametrize("is_saved_again", [False, True])
 @pytest.mark.parametrize("name", EXPECTED)
-def test_each_run_goes_on_with_its_optimizers_state(name):
+def test_each_run_goes_on_with_its_optimizers_state(name, is_saved_again, tmp_path):
     experiment = open_experiment(FOLDER / f"{name}.logreg")
+    if is_saved_again:
+        save_experiment(experiment, tmp_path / "again.logreg")
+        experiment = open_experiment(tmp_path / "again.logreg")
     assert [pin.name for pin in experiment.pins] == EXPECTED[name]["pins"]
     for take, expected in zip(experiment.takes, EXPECTED[name]["theta_10_steps_on"], strict=True):
         timeline = Timeline.resumed(take.recording)

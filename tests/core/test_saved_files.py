@@ -125,7 +125,7 @@ def test_a_version_1_file_opens_whole():
     assert (scene.caption, scene.controls, scene.outlook.view) == (
         "Penguins",
         ("alpha",),
-        "Sigmoid",
+        "sigmoid",
     )
     assert scene.take.recording.problem.term_names[-1] == "body mass²"
     assert [each.table.rows for each in experiment.shelved] == [2]

@@ -99,9 +99,9 @@ def test_checkpoints_stay_within_their_budget_and_spread_over_the_whole_run(monk
         problem_of("iris", {"positive": "setosa"}), Settings(epsilon=0, max_steps=10**9)
     )
     go(timeline, 1_000_000)
-    moments = timeline.recording().moments
-    assert sum(each.checkpoint.numbers.nbytes for each in moments) <= 1500
-    assert np.diff([*(each.tick for each in moments), 1_000_000]).max() < 300_000
+    checkpoints = timeline.recording().checkpoints
+    assert sum(each.nbytes for each in checkpoints) <= 1500
+    assert np.diff([*(each.tick for each in checkpoints), 1_000_000]).max() < 300_000
 
 
 def test_a_panel_that_joins_late_catches_up_exactly_through_changes_of_alpha():

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from logreg_core.arrays import Matrix, Memory, Vector
+from logreg_core.arrays import Matrix, NamedArrays, Vector
 from logreg_core.settings import Settings
 from logreg_core.training.meter import Meter
 from logreg_core.training.optimizers.plain import shrunk
@@ -22,8 +22,8 @@ class Adam(NamedTuple):
     def start(cls, meter: Meter, settings: Settings) -> Self:
         return cls(np.zeros(meter.shape), np.zeros(meter.shape), np.zeros(meter.shape[0]))
 
-    def memory(self) -> Memory:
-        return self.mean, self.square, self.taken
+    def memory(self) -> NamedArrays:
+        return {"first_moment": self.mean, "second_moment": self.square, "updates": self.taken}
 
     def step(
         self,

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from logreg_core.arrays import Indices, Matrix, Memory, Vector
+from logreg_core.arrays import Indices, Matrix, NamedArrays, Vector
 from logreg_core.data.blocks import BLOCK, PADDING, Blocks, aligned_zeros
 from logreg_core.settings import Settings
 from logreg_core.training.meter import Meter
@@ -45,8 +45,8 @@ class MiniBatch(NamedTuple):
             meter.objective, rows, batches, orders, epochs, *block, np.zeros(weights), meter.work[0]
         )
 
-    def memory(self) -> Memory:
-        return (self.epochs,)
+    def memory(self) -> NamedArrays:
+        return {"epochs": self.epochs}
 
     def step(
         self,

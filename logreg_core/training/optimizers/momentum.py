@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from logreg_core.arrays import Matrix, Memory, Vector
+from logreg_core.arrays import Matrix, NamedArrays, Vector
 from logreg_core.settings import Settings
 from logreg_core.training.meter import Meter
 from logreg_core.training.optimizers.plain import shrunk
@@ -19,8 +19,8 @@ class Momentum(NamedTuple):
     def start(cls, meter: Meter, settings: Settings) -> Self:
         return cls(np.zeros(meter.shape))
 
-    def memory(self) -> Memory:
-        return (self.velocity,)
+    def memory(self) -> NamedArrays:
+        return {"velocity": self.velocity}
 
     def step(
         self,

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from logreg_core.arrays import Matrix, Memory, Vector
+from logreg_core.arrays import Matrix, NamedArrays, Vector
 from logreg_core.settings import Settings
 from logreg_core.training.bowl import Bowl
 from logreg_core.training.collinearity import row_space_projection
@@ -22,8 +22,8 @@ class Newton(NamedTuple):
     def start(cls, meter: Meter, settings: Settings) -> Self:
         return cls(meter, row_space_projection(meter.objective, meter.rows))
 
-    def memory(self) -> Memory:
-        return ()
+    def memory(self) -> NamedArrays:
+        return {}
 
     def step(
         self,

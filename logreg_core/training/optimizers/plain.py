@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, Self
 
-from logreg_core.arrays import Memory, Vector
+from logreg_core.arrays import NamedArrays, Vector
 from logreg_core.settings import Settings
 from logreg_core.training.compiling import compiled
 from logreg_core.training.meter import Meter
@@ -15,8 +15,8 @@ class Plain(NamedTuple):
     def start(cls, meter: Meter, settings: Settings) -> Self:
         return cls()
 
-    def memory(self) -> Memory:
-        return ()
+    def memory(self) -> NamedArrays:
+        return {}
 
     def step(
         self,
