@@ -15,8 +15,8 @@ from app.theme import theme
 from logreg_core.analysis.scores import Scores, row_loss
 from logreg_core.arrays import Indices, Matrix, Vector
 from logreg_core.data.classes import REST
+from logreg_core.gradient_descent import sigmoid
 from logreg_core.messages import shortened
-from logreg_core.training.probability import sigmoid
 
 MOST_STEMS, _MOST_SELECTED = 300, 200
 _REACH = 9

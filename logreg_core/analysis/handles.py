@@ -6,7 +6,7 @@ from logreg_core.analysis.boundary import boundary
 from logreg_core.analysis.model import Model
 from logreg_core.analysis.plane import Plane, Span
 from logreg_core.arrays import Matrix, Vector
-from logreg_core.training.probability import sigmoid
+from logreg_core.gradient_descent import sigmoid
 
 _FIRST_STEEPNESS = 12.0  # the rise in z across the view, for a model that has no line yet
 _LEAD = 2.0  # with one feature, how far above the threshold the second handle's z is

@@ -7,7 +7,8 @@ import numpy as np
 from logreg_core.arrays import Indices, Matrix, Vector
 from logreg_core.data.blocks import rows_of
 from logreg_core.data.problem import Problem
-from logreg_core.training.probability import probabilities_from, sigmoid
+from logreg_core.gradient_descent import sigmoid
+from logreg_core.training.probability import probabilities_from
 from logreg_core.training.snapshot import Snapshot
 
 

@@ -43,20 +43,19 @@ def export(
     if SUFFIXES[what] == ".csv":
         return _export_sheet(take, what, path, rows, report)
     fit, recording = fit_of(take), recording_of(take)
-    if what == "report":
-        from logreg_core.export.report import report_on
-
-        text = report_on(fit, scene_of(take).plane)
-    else:
-        from logreg_core.export.script import script_for, write_script_data
-
-        text = script_for(fit, recording)
-    report(0.9)
+    report(0.5)
     with whole_file(path) as file:
-        file.write(text.encode())
-        if what == "script":
-            with whole_file(files_of(what, path)[1]) as data:
-                write_script_data(fit, recording, data)
+        if what == "report":
+            from logreg_core.export.report import report_on
+
+            file.write(report_on(fit, scene_of(take).plane).encode())
+            report(0.9)
+        else:
+            from logreg_core.export.script import write_script
+
+            with whole_file(files_of(what, path)[1]) as data_file:
+                write_script(fit, recording, file, data_file)
+                report(0.9)  # the last moment at which Cancel leaves neither file
     return []
 
 

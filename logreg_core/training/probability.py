@@ -3,13 +3,7 @@
 import numpy as np
 
 from logreg_core.arrays import Matrix
-
-
-def sigmoid(z: Matrix) -> Matrix:
-    """σ(z) = 1 / (1 + e⁻ᶻ). Where e⁻ᶻ overflows to infinity the result is 0, as it should be."""
-    with np.errstate(over="ignore"):
-        h: Matrix = 1 / (1 + np.exp(-z))
-    return h
+from logreg_core.gradient_descent import sigmoid
 
 
 def probabilities_from(scores: Matrix, softmax: bool = False) -> Matrix:

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from PySide6.QtWidgets import QApplication
 
+from logreg_core import gradient_descent as textbook
 from logreg_core.data.blocks import rows_of
-from tests import oracle
 from tests.app.user import CTRL, LEFT, Key
 from tests.examples import columns_of, noisy_classes, write_csv
 
@@ -42,14 +42,14 @@ def test_the_boundary_follows_its_handles_the_cost_responds_and_descent_goes_on(
         assert plot.evaluation.model.coefficients[0] @ [1, x, y] == pytest.approx(0, abs=1e-9)
     assert plot.handles[0] == pytest.approx([3.5, 1.2], abs=0.02)
     x = rows_of(problem.train, np.arange(80))
-    cost = oracle.cost(x, problem.labels[:80], moved.theta[0])
+    cost = textbook.cost(moved.theta[0], x, problem.labels[:80])
     assert f"With your weights the cost is {cost:.4g}" in user.status
 
     user.click("Flip sides")
     np.testing.assert_allclose(user.snapshot.theta, -moved.theta)
     user.click("Undo")
     user.train_to_the_end()
-    expected, _ = oracle.descend(x, problem.labels[:80], moved.theta[0], 1, 1e-5, 30)
+    expected, _ = textbook.gradient_descent(moved.theta[0], x, problem.labels[:80], 1, 1e-5, 30)
     np.testing.assert_allclose(user.snapshot.theta[0], expected)
     user.press(Key.Key_Z, CTRL)
     user.settle()

@@ -69,6 +69,12 @@ def script_of(tmp_path, timeline, settings):
     return runpy.run_path(str(tmp_path / "run.py"))
 
 
+def scikit_learn_part(script, settings):
+    data = script["data"]
+    y, w = data["y"][0], data["sample_weight"][0]
+    return script["with_scikit_learn"](data["X"], y, w, settings.l2, settings.l1)
+
+
 @pytest.mark.parametrize("optimizer", OPTIONS["optimizer"].choices)
 @pytest.mark.parametrize(
     "more", [{}, {"l2": 0.5, "class_weight": "balanced", "degree": 2, "init": "normal"}]
@@ -104,7 +110,7 @@ def test_the_script_repeats_softmax_and_its_scikit_learn_part_finds_the_optimum(
     script = script_of(tmp_path, timeline, settings)
     np.testing.assert_allclose(script["weights"][0], theta, atol=1e-9, rtol=0)
     assert "scikit-learn:" in capsys.readouterr().out
-    theirs = script["with_scikit_learn"](script["Y"], script["w"])
+    theirs = scikit_learn_part(script, settings)
     np.testing.assert_allclose(theirs, solve(timeline.run.problem).theta, atol=1e-4)
 
 
@@ -155,7 +161,7 @@ def test_the_scripts_scikit_learn_part_fits_l1(tmp_path, monkeypatch, is_old, l2
     script = script_of(tmp_path, Timeline(problem, settings), settings)
     if is_old:
         monkeypatch.setattr("sklearn.linear_model.LogisticRegression", Before18)
-    theirs = script["with_scikit_learn"](script["Y"], script["w"])
+    theirs = scikit_learn_part(script, settings)
     np.testing.assert_allclose(theirs, solve(problem).theta, atol=1e-5)
 
 

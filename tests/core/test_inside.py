@@ -5,6 +5,7 @@ import pytest
 from scipy.special import softmax
 
 from logreg_core import Settings, load
+from logreg_core import gradient_descent as textbook
 from logreg_core.analysis.handles import handles_of, through_handles
 from logreg_core.analysis.landscape import Cut, downhill, survey
 from logreg_core.analysis.model import Model
@@ -17,7 +18,6 @@ from logreg_core.data.building import build_problem
 from logreg_core.data.task import task_from_names
 from logreg_core.live.comparing import likeness
 from logreg_core.training.timeline import Timeline
-from tests import oracle
 from tests.examples import columns_of, noisy_classes, problem_of
 
 PETALS = {"features": ["petal length", "petal width"]}
@@ -34,7 +34,7 @@ def test_the_landscape_is_the_textbook_cost_with_its_penalty_and_contours_lie_at
     x, labels = training_rows(problem)
 
     def cost(a, b):
-        return oracle.cost(x, labels == 2, np.array([-2, a, b])) + 3 / 240 * (a * a + b * b)
+        return textbook.cost(np.array([-2, a, b]), x, labels == 2) + 3 / 240 * (a * a + b * b)
 
     landscape = survey(Cut(problem, 2, (1, 2), (-2, 0, 0), (-3, 5), (0, 4)))
     corners = [[cost(-3, 0), cost(5, 0)], [cost(-3, 4), cost(5, 4)]]
@@ -51,7 +51,7 @@ def test_a_big_landscape_uses_a_sample_and_says_how_large():
     x, labels = training_rows(problem)
     landscape = survey(Cut(problem, 0, (1, 2), (0, 0, 0, 0.5), (-1, 1), (-1, 1)))
     assert 1000 < landscape.rows < problem.train.rows
-    exact = oracle.cost(x, labels, np.array([0, 1, 1, 0.5]))
+    exact = textbook.cost(np.array([0, 1, 1, 0.5]), x, labels)
     assert landscape.costs[-1, -1] == pytest.approx(exact, rel=0.03)
 
 
@@ -60,7 +60,7 @@ def test_downhill_is_minus_the_slope_of_the_cost_with_an_l1_penalty():
     x, labels = training_rows(problem)
     run = Timeline(problem, Settings(l1=5), theta[None]).run.snapshot()
     np.testing.assert_allclose(
-        -downhill(run, 0), oracle.gradient(x, labels, theta) + 5 / 120 * np.array([0, -1, 1])
+        -downhill(run, 0), textbook.gradient(theta, x, labels) + 5 / 120 * np.array([0, -1, 1])
     )
 
 

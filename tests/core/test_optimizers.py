@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 
 from logreg_core import InputError, Settings, fit
+from logreg_core import gradient_descent as textbook
 from logreg_core.settings import OPTIONS
 from logreg_core.training.optimum import solve
 from logreg_core.training.run import Run
-from tests import oracle
 from tests.examples import columns_of, noisy_classes, problem_of
 
 FEATURES, LABELS = noisy_classes(150, seed=3)
-X = oracle.with_ones(FEATURES)
+X = textbook.add_intercept(FEATURES)
 EVERY = list(OPTIONS["optimizer"].choices)
 
 
@@ -21,7 +21,7 @@ def weights_after(steps, **settings):
 def test_momentum_follows_its_formula():
     theta = velocity = np.zeros(4)
     for _ in range(20):
-        velocity = 0.9 * velocity - 0.2 * oracle.gradient(X, LABELS, theta)
+        velocity = 0.9 * velocity - 0.2 * textbook.gradient(theta, X, LABELS)
         theta = theta + velocity
     np.testing.assert_allclose(weights_after(20, optimizer="momentum", alpha=0.2), theta)
 
@@ -29,7 +29,7 @@ def test_momentum_follows_its_formula():
 def test_adam_follows_its_formula():
     theta = mean = square = np.zeros(4)
     for step in range(1, 21):
-        gradient = oracle.gradient(X, LABELS, theta)
+        gradient = textbook.gradient(theta, X, LABELS)
         mean, square = 0.9 * mean + 0.1 * gradient, 0.999 * square + 0.001 * gradient**2
         theta = theta - 0.1 * mean / (1 - 0.9**step) / (np.sqrt(square / (1 - 0.999**step)) + 1e-8)
     np.testing.assert_allclose(weights_after(20, optimizer="adam", alpha=0.1), theta)
@@ -40,7 +40,7 @@ def test_newton_follows_its_formula():
     for _ in range(3):
         h = 1 / (1 + np.exp(-X @ theta))
         theta = theta - np.linalg.solve(
-            X.T * h * (1 - h) @ X / 150, oracle.gradient(X, LABELS, theta)
+            X.T * h * (1 - h) @ X / 150, textbook.gradient(theta, X, LABELS)
         )
     np.testing.assert_allclose(weights_after(3, optimizer="newton"), theta)
 
@@ -49,7 +49,7 @@ def test_newton_follows_its_formula():
 def test_a_mini_batch_step_is_one_pass_over_the_shuffled_rows(size):
     theta = np.zeros(4)
     for rows in np.random.default_rng([0, 1]).permutation(150).reshape(-1, size):
-        theta = theta - 0.1 * oracle.gradient(X[rows], LABELS[rows], theta)
+        theta = theta - 0.1 * textbook.gradient(theta, X[rows], LABELS[rows])
     np.testing.assert_allclose(
         weights_after(1, optimizer="minibatch", alpha=0.1, batch_size=size), theta
     )
@@ -57,7 +57,7 @@ def test_a_mini_batch_step_is_one_pass_over_the_shuffled_rows(size):
 
 def test_a_step_with_both_penalties_follows_its_formula():
     theta, penalised = np.ones(4), np.array([0, 1, 1, 1]) / 150
-    theta = theta - 0.5 * (oracle.gradient(X, LABELS, theta) + 30 * penalised * theta)
+    theta = theta - 0.5 * (textbook.gradient(theta, X, LABELS) + 30 * penalised * theta)
     theta = np.sign(theta) * np.maximum(np.abs(theta) - 0.5 * 200 * penalised, 0)
     np.testing.assert_allclose(weights_after(1, init="ones", alpha=0.5, l2=30, l1=200), theta)
 

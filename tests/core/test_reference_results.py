@@ -6,8 +6,8 @@ from sklearn.datasets import load_iris
 from sklearn.model_selection import train_test_split
 
 from logreg_core import fit
+from logreg_core import gradient_descent as textbook
 from logreg_core.lessons import built_in_lessons
-from tests import oracle
 from tests.examples import columns_of
 
 RAW_IRIS, MILLION_STEPS = "One-vs-rest on raw Iris", "A million steps on setosa"
@@ -24,8 +24,8 @@ def test_one_vs_rest_on_raw_iris_matches_the_textbook_step_for_step():
     )
     starts = np.random.default_rng(0).random((3, 5))
     for label, model in enumerate(run_lesson(RAW_IRIS).models):
-        theta, costs = oracle.descend(
-            oracle.with_ones(features), species == label, starts[label], 0.01, 1e-4, 10_000
+        theta, costs = textbook.gradient_descent(
+            starts[label], textbook.add_intercept(features), species == label, 0.01, 1e-4, 10_000
         )
         assert (model.steps, model.stopped) == (len(costs) - 1, "epsilon")
         np.testing.assert_allclose(model.theta, theta, atol=1e-11)

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from logreg_core import Settings, fit
+from logreg_core import gradient_descent as textbook
 from logreg_core.training.defaults import default_epsilon
 from logreg_core.training.history import outline
 from logreg_core.training.run import Run
-from tests import oracle
 from tests.examples import columns_of, noisy_classes, problem_of
 
 PETALS = {"features": [3, 4]}
@@ -66,7 +66,7 @@ def test_the_test_cost_is_the_log_loss_on_the_test_rows():
     for steps in (0, 10, 1003):
         run.advance(steps)
         now = run.snapshot()
-        expected = oracle.cost(oracle.with_ones(features[test]), labels[test], now.theta[0])
+        expected = textbook.cost(now.theta[0], textbook.add_intercept(features[test]), labels[test])
         assert now.curves[0].test_cost[-1] == pytest.approx(expected, rel=1e-12)
 
 
