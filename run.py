@@ -68,8 +68,8 @@ def main(arguments: list[str]) -> int:
         sys.exit("Installing failed, for the reason above. Run this again once that is mended.")
     if testing:
         return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
-    # -P keeps an app.py in the user's folder from being taken for ours.
-    return subprocess.call([PYTHON, "-P", "-m", "app.launch", *arguments])
+    # -P keeps a module in the user's folder from being taken for one of ours.
+    return subprocess.call([PYTHON, "-P", "-m", "logreg_lab.launch", *arguments])
 
 
 if __name__ == "__main__":

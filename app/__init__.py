@@ -1,1 +1,1 @@
-"""The LogReg Lab window. Controls change the state, and views observe it."""
+"""The window. This folder is installed as `logreg_lab`, so its own imports are relative."""

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from types import TracebackType
 
-from app.system_check import why_no_window
+from .system_check import why_no_window
 
 _PLOTS = "boundary", "all-pairs", "sigmoid", "landscape", "cost", "roc"
 
@@ -45,7 +45,7 @@ def main() -> int:
     # Imported only now, because importing Qt fails obscurely when a library is missing.
     from PySide6.QtWidgets import QApplication
 
-    from app.main_window import MainWindow
+    from .main_window import MainWindow
 
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     application = QApplication(sys.argv[:1])
@@ -64,9 +64,10 @@ def main() -> int:
 def _export(parsed: argparse.Namespace) -> int:
     from PySide6.QtCore import qInstallMessageHandler
 
-    from app.unattended import export
     from logreg_core.cli.output import printable
     from logreg_core.messages import InputError
+
+    from .unattended import export
 
     def fail(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         sys.__excepthook__(kind, error, trace)

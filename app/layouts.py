@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from app.theme import theme
+from .theme import theme
 
 Box = TypeVar("Box", bound=QBoxLayout)
 Part = QWidget | QLayout | None  # None takes up the spare room

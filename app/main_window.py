@@ -4,27 +4,27 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
 from PySide6.QtWidgets import QApplication, QMainWindow
 
-from app.commands.exports import ExportCommands
-from app.commands.files import FileCommands, file_in
-from app.controls.sidebar import Sidebar
-from app.controls.toolbar import Toolbar
-from app.dialogs.messages import show_fault
-from app.layouts import column, holding
-from app.menus import Menus
-from app.panels.checks_bar import ChecksBar
-from app.panels.lesson_bar import LessonBar
-from app.panels.notice_bar import NoticeBar
-from app.panels.progress_bar import ProgressBar
-from app.panels.status import StatusStrip
-from app.preferences import Preferences
-from app.presenting import Presenting
-from app.state.course import Course
-from app.state.document import Document
-from app.state.hand import Hand
-from app.state.lab import Lab
-from app.state.recovery import Recovery
-from app.theme import apply_theme, icon_path
-from app.views import Views
+from .commands.exports import ExportCommands
+from .commands.files import FileCommands, file_in
+from .controls.sidebar import Sidebar
+from .controls.toolbar import Toolbar
+from .dialogs.messages import show_fault
+from .layouts import column, holding
+from .menus import Menus
+from .panels.checks_bar import ChecksBar
+from .panels.lesson_bar import LessonBar
+from .panels.notice_bar import NoticeBar
+from .panels.progress_bar import ProgressBar
+from .panels.status import StatusStrip
+from .preferences import Preferences
+from .presenting import Presenting
+from .state.course import Course
+from .state.document import Document
+from .state.hand import Hand
+from .state.lab import Lab
+from .state.recovery import Recovery
+from .theme import apply_theme, icon_path
+from .views import Views
 
 
 class MainWindow(QMainWindow):

@@ -8,9 +8,10 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPainterPath, QPen, QPixmap, QPolygonF
 
-from app.theme import Theme, theme
 from logreg_core.arrays import Matrix
 from logreg_core.data.classes import REST
+
+from .theme import Theme, theme
 
 Look = Literal["solid", "hollow", "ring", "selected", "cross", "handle", "arrow"]
 

@@ -9,24 +9,25 @@ from PySide6.QtCore import QObject, QPoint, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
-from app.commands.exports import ExportCommands
-from app.commands.files import FileCommands
-from app.controls.sidebar import CONTROLS
-from app.controls.tools import TOOLS
-from app.dialogs.help import show_about, show_shortcuts
-from app.dialogs.scenes import ScenesDialog
-from app.preferences import Preferences
-from app.presenting import Presenting
-from app.state.course import Course
-from app.state.hand import Tool
-from app.state.notice import Notice
-from app.text import no_shortcut
-from app.theme import CHOICES
-from app.views import TAB_TITLES, Views
 from logreg_core.data.builtin import CANVAS
 from logreg_core.lessons import built_in_lessons, lesson_from
 from logreg_core.messages import counted, shortened
 from logreg_core.settings import Settings
+
+from .commands.exports import ExportCommands
+from .commands.files import FileCommands
+from .controls.sidebar import CONTROLS
+from .controls.tools import TOOLS
+from .dialogs.help import show_about, show_shortcuts
+from .dialogs.scenes import ScenesDialog
+from .preferences import Preferences
+from .presenting import Presenting
+from .state.course import Course
+from .state.hand import Tool
+from .state.notice import Notice
+from .text import no_shortcut
+from .theme import CHOICES
+from .views import TAB_TITLES, Views
 
 _WORTH_HOLDING = {"Ctrl+Right", "Ctrl+Left"}
 

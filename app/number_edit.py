@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit
 
-from app.widgets import as_wide_as
+from .widgets import as_wide_as
 
 _ARROWS = Qt.Key.Key_Left, Qt.Key.Key_Right
 

@@ -3,10 +3,10 @@
 from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, QTimer, Signal
 from PySide6.QtWidgets import QMainWindow, QWidget
 
-from app.controls.sidebar import PANEL, Sidebar
-from app.layouts import ASIDE
-from app.state.course import Course
-from app.views import Views
+from .controls.sidebar import PANEL, Sidebar
+from .layouts import ASIDE
+from .state.course import Course
+from .views import Views
 
 _DESIGNED_FOR = 800, 610  # the screen that would be filled with no zoom
 _SETTLING_MILLISECONDS = 500

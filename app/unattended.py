@@ -6,10 +6,11 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from app.main_window import MainWindow
-from app.plots.figure import KINDS
 from logreg_core.live.pace import UNLIMITED
 from logreg_core.messages import InputError, listed
+
+from .main_window import MainWindow
+from .plots.figure import KINDS
 
 _SIZE = 1440, 860
 

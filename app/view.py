@@ -6,7 +6,7 @@ from collections.abc import Callable
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from app.state.lab import Lab
+from .state.lab import Lab
 
 _READABLE_SECONDS = 0.1
 

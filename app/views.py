@@ -6,34 +6,35 @@ from functools import cached_property, partial
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QSplitter, QTabWidget, QWidget
 
-from app.controls.probe import ProbeControls
-from app.controls.reference import ReferenceControl
-from app.controls.slices import SliceControls
-from app.controls.threshold import ThresholdControl
-from app.controls.tools import TOOLS, Tools, editing_switch
-from app.layouts import Later, card, split
-from app.panels.predict import PredictView
-from app.panels.results import ResultsView
-from app.panels.roc import RocView
-from app.panels.rows import RowsView
-from app.panels.runs import RunsView
-from app.panels.statistics import StatisticsView
-from app.panels.this_step import ThisStepView
-from app.panels.weights import WeightsView
-from app.plots.boundary_view import BoundaryView
-from app.plots.cost_view import CostView
-from app.plots.editable_plot import EditablePlot
-from app.plots.figure import Figure
-from app.plots.landscape_view import LandscapeView
-from app.plots.pairs_view import PairsView
-from app.plots.plot_view import PlotView
-from app.plots.sigmoid_view import SigmoidView
-from app.plots.zoomable_plot import ZoomablePlot
-from app.state.hand import Hand
-from app.widgets import described
 from logreg_core.lessons import Outlook
 from logreg_core.live.pace import AUTO, PACES
 from logreg_core.messages import InputError
+
+from .controls.probe import ProbeControls
+from .controls.reference import ReferenceControl
+from .controls.slices import SliceControls
+from .controls.threshold import ThresholdControl
+from .controls.tools import TOOLS, Tools, editing_switch
+from .layouts import Later, card, split
+from .panels.predict import PredictView
+from .panels.results import ResultsView
+from .panels.roc import RocView
+from .panels.rows import RowsView
+from .panels.runs import RunsView
+from .panels.statistics import StatisticsView
+from .panels.this_step import ThisStepView
+from .panels.weights import WeightsView
+from .plots.boundary_view import BoundaryView
+from .plots.cost_view import CostView
+from .plots.editable_plot import EditablePlot
+from .plots.figure import Figure
+from .plots.landscape_view import LandscapeView
+from .plots.pairs_view import PairsView
+from .plots.plot_view import PlotView
+from .plots.sigmoid_view import SigmoidView
+from .plots.zoomable_plot import ZoomablePlot
+from .state.hand import Hand
+from .widgets import described
 
 # Saved files and lessons name a tab by its key.
 TAB_TITLES = {

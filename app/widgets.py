@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from app.text import tooltip
+from .text import tooltip
 
 Widget = TypeVar("Widget", bound=QWidget)
 

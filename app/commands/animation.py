@@ -8,12 +8,13 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QImage, QPainter
 from PySide6.QtWidgets import QProgressDialog
 
-from app.background import Report
-from app.theme import theme
-from app.views import Views
 from logreg_core.analysis.wording import percent
 from logreg_core.export.gif import Picture, write_gif
 from logreg_core.messages import InputError
+
+from ..background import Report
+from ..theme import theme
+from ..views import Views
 
 _FRAMES = 60
 _HEADING = 70  # pixels

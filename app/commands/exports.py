@@ -7,18 +7,19 @@ from pathlib import Path
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from app.background import Report
-from app.commands.animation import Animation
-from app.commands.files import FileCommands
-from app.dialogs.files import TABLES, ask_to_open, ask_to_write, confirm_replacing
-from app.plots.figure import KINDS, Figure
-from app.state.document import Document
-from app.state.notice import Notice
-from app.views import Views
 from logreg_core.export.exports import SUFFIXES, export, files_of, model_of
 from logreg_core.messages import listed, quoted
 from logreg_core.saved.fits import recording_of
 from logreg_core.saved.writing import check_target, whole_file
+
+from ..background import Report
+from ..dialogs.files import TABLES, ask_to_open, ask_to_write, confirm_replacing
+from ..plots.figure import KINDS, Figure
+from ..state.document import Document
+from ..state.notice import Notice
+from ..views import Views
+from .animation import Animation
+from .files import FileCommands
 
 _FILE_KINDS = {".csv": "CSV table", ".py": "Python script", ".html": "Web page"}
 

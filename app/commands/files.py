@@ -10,18 +10,19 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from app.dialogs.files import TABLES, ask_to_open, ask_to_write, confirm_replacing
-from app.dialogs.messages import ask
-from app.dialogs.question import ClassDialog, RemedyDialog
-from app.dialogs.review import ReviewDialog
-from app.preferences import Preferences
-from app.state.document import Document
-from app.state.recovery import Recovery
 from logreg_core.data.added import without_added
 from logreg_core.data.checks import Question
 from logreg_core.data.source import Pasted, Reading, Source
 from logreg_core.messages import listed, quoted
 from logreg_core.saved.experiment import SUFFIX, is_experiment
+
+from ..dialogs.files import TABLES, ask_to_open, ask_to_write, confirm_replacing
+from ..dialogs.messages import ask
+from ..dialogs.question import ClassDialog, RemedyDialog
+from ..dialogs.review import ReviewDialog
+from ..preferences import Preferences
+from ..state.document import Document
+from ..state.recovery import Recovery
 
 
 class FileCommands:

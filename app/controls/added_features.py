@@ -1,13 +1,14 @@
 """Adding features such as a ratio, and taking them away again."""
 
-from app.dialogs.add_feature import AddFeatureDialog
-from app.layouts import column, row
-from app.state.lab import Lab
-from app.text import label
-from app.view import View
-from app.widgets import button
 from logreg_core.live.setup import Setup
 from logreg_core.messages import listed
+
+from ..dialogs.add_feature import AddFeatureDialog
+from ..layouts import column, row
+from ..state.lab import Lab
+from ..text import label
+from ..view import View
+from ..widgets import button
 
 
 class AddedFeatures(View):

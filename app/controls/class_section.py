@@ -4,14 +4,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QSizePolicy
 
-from app.layouts import column, empty_out, holding, row, scrolling
-from app.markers import marker
-from app.state.lab import Lab
-from app.text import label, no_shortcut
-from app.view import View
-from app.widgets import combo, described
 from logreg_core.data.classes import REST, Classes
 from logreg_core.messages import shortened
+
+from ..layouts import column, empty_out, holding, row, scrolling
+from ..markers import marker
+from ..state.lab import Lab
+from ..text import label, no_shortcut
+from ..view import View
+from ..widgets import combo, described
 
 _ALL, _SOFTMAX, _ONE_AGAINST_REST, _ONE_AGAINST_ANOTHER = range(4)
 _IN_SIGHT = 6

@@ -4,15 +4,6 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QCheckBox
 
-from app.controls.shape_controls import ShapeControls
-from app.dialogs.question import ClassDialog
-from app.layouts import column, holding, row
-from app.number_edit import NumberEdit
-from app.state.lab import Lab
-from app.state.shelf import built_in_name
-from app.text import label, tooltip
-from app.view import View
-from app.widgets import button, combo, described
 from logreg_core.data.builtin import BUILT_IN, CANVAS
 from logreg_core.data.table import Table
 from logreg_core.data.task import middle_cut, needs_a_cut
@@ -20,6 +11,16 @@ from logreg_core.live.setup import Setup
 from logreg_core.live.takes import Take
 from logreg_core.messages import counted, short_number
 from logreg_core.settings import typed_number
+
+from ..dialogs.question import ClassDialog
+from ..layouts import column, holding, row
+from ..number_edit import NumberEdit
+from ..state.lab import Lab
+from ..state.shelf import built_in_name
+from ..text import label, tooltip
+from ..view import View
+from ..widgets import button, combo, described
+from .shape_controls import ShapeControls
 
 
 class DataSection(View):

@@ -2,12 +2,12 @@
 
 from PySide6.QtWidgets import QRadioButton
 
-from app.dialogs.features import FeaturesDialog
-from app.layouts import column, holding, row
-from app.state.lab import Lab
-from app.text import label
-from app.view import View
-from app.widgets import combo, described
+from ..dialogs.features import FeaturesDialog
+from ..layouts import column, holding, row
+from ..state.lab import Lab
+from ..text import label
+from ..view import View
+from ..widgets import combo, described
 
 
 class FeatureSection(View):

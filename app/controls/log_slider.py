@@ -6,8 +6,8 @@ from PySide6.QtCore import QLineF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSlider
 
-from app.theme import theme
-from app.widgets import move_quietly
+from ..theme import theme
+from ..widgets import move_quietly
 
 _PER_DECADE = ("1", "1.5", "2", "3", "5", "7")
 _HANDLE = 14

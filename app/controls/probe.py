@@ -2,12 +2,13 @@
 
 from PySide6.QtGui import QHideEvent, QShowEvent
 
-from app.controls.value_inputs import MOST_INPUTS, ValueInput
-from app.layouts import column, empty_out
-from app.state.lab import Lab
-from app.text import label
-from app.view import View
 from logreg_core.analysis.inputs import inputs_of
+
+from ..layouts import column, empty_out
+from ..state.lab import Lab
+from ..text import label
+from ..view import View
+from .value_inputs import MOST_INPUTS, ValueInput
 
 
 class ProbeControls(View):

@@ -1,10 +1,10 @@
 """The reference level of each category in the model."""
 
-from app.layouts import row
-from app.state.lab import Lab
-from app.text import label
-from app.view import View
-from app.widgets import combo, refill
+from ..layouts import row
+from ..state.lab import Lab
+from ..text import label
+from ..view import View
+from ..widgets import combo, refill
 
 
 class ReferenceControl(View):

@@ -5,16 +5,17 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox
 
-from app.controls.log_slider import LogSlider
-from app.layouts import column, row
-from app.number_edit import NumberEdit
-from app.state.lab import Lab
-from app.text import label
-from app.view import View
-from app.widgets import combo, described
 from logreg_core.messages import InputError, short_number
 from logreg_core.settings import OPTIONS, typed_setting
 from logreg_core.training.defaults import rule_for, safe_alpha
+
+from ..layouts import column, row
+from ..number_edit import NumberEdit
+from ..state.lab import Lab
+from ..text import label
+from ..view import View
+from ..widgets import combo, described
+from .log_slider import LogSlider
 
 
 class NumberSetting(View):

@@ -5,14 +5,15 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from app.layouts import column, row
-from app.number_edit import NumberEdit
-from app.state.lab import Lab
-from app.text import label
-from app.widgets import described
 from logreg_core.data.source import Shape
 from logreg_core.messages import InputError, short_number
 from logreg_core.settings import typed_number
+
+from ..layouts import column, row
+from ..number_edit import NumberEdit
+from ..state.lab import Lab
+from ..text import label
+from ..widgets import described
 
 
 class ShapeControls(QWidget):

@@ -6,19 +6,20 @@ from functools import partial
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QWidget
 
-from app.controls.added_features import AddedFeatures
-from app.controls.class_section import ClassSection
-from app.controls.data_section import DataSection
-from app.controls.feature_section import FeatureSection
-from app.controls.log_slider import LogSlider
-from app.controls.setting_editors import AlphaSetting, RateSetting, SlidSetting, editor_for
-from app.controls.threshold import ThresholdControl
-from app.layouts import Later, column, holding, reveal, scrolling
-from app.state.lab import Lab
-from app.text import label
-from app.theme import icon_path
-from app.widgets import button
 from logreg_core.settings import OPTIONS
+
+from ..layouts import Later, column, holding, reveal, scrolling
+from ..state.lab import Lab
+from ..text import label
+from ..theme import icon_path
+from ..widgets import button
+from .added_features import AddedFeatures
+from .class_section import ClassSection
+from .data_section import DataSection
+from .feature_section import FeatureSection
+from .log_slider import LogSlider
+from .setting_editors import AlphaSetting, RateSetting, SlidSetting, editor_for
+from .threshold import ThresholdControl
 
 PANEL = "panel"
 _SECTIONS = {"data": "Data", "classes": "Classes", "features": "Features"}

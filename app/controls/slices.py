@@ -2,13 +2,14 @@
 
 from PySide6.QtWidgets import QGridLayout
 
-from app.controls.value_inputs import MOST_INPUTS, ValueInput
-from app.layouts import empty_out, row, scrolling
-from app.state.lab import Lab
-from app.text import label
-from app.view import View
-from app.widgets import button
 from logreg_core.analysis.inputs import inputs_of
+
+from ..layouts import empty_out, row, scrolling
+from ..state.lab import Lab
+from ..text import label
+from ..view import View
+from ..widgets import button
+from .value_inputs import MOST_INPUTS, ValueInput
 
 _LINES_IN_SIGHT = 2
 

@@ -3,10 +3,11 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider
 
-from app.controls.setting_editors import NumberSetting
-from app.state.lab import Lab
-from app.widgets import described, move_quietly
 from logreg_core.settings import OPTIONS
+
+from ..state.lab import Lab
+from ..widgets import described, move_quietly
+from .setting_editors import NumberSetting
 
 
 class ThresholdControl(NumberSetting):

@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QSlider
 
-from app.state.playback import Playback
-from app.widgets import move_quietly
+from ..state.playback import Playback
+from ..widgets import move_quietly
 
 _STOPS = 10_000
 

@@ -6,14 +6,15 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QSlider
 
-from app.controls.timeline import TimelineSlider
-from app.layouts import aside, column, holding, row
-from app.state.lab import Lab
-from app.text import label
-from app.theme import icon_path, theme
-from app.view import View
-from app.widgets import as_wide_as, button, described, move_quietly
 from logreg_core.live.pace import AUTO, PACES
+
+from ..layouts import aside, column, holding, row
+from ..state.lab import Lab
+from ..text import label
+from ..theme import icon_path, theme
+from ..view import View
+from ..widgets import as_wide_as, button, described, move_quietly
+from .timeline import TimelineSlider
 
 _TRAIN_TEXT = {"paused": "Train", "training": "Pause", "finished": "Train again"}
 

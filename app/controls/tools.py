@@ -5,14 +5,15 @@ from collections.abc import Callable
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QPushButton
 
-from app.layouts import column, holding, row
-from app.markers import marker
-from app.plots.model_choice import ModelChoice
-from app.state.hand import Hand, Tool
-from app.text import label
-from app.view import View
-from app.widgets import button, combo, restyle
 from logreg_core.data.canvas import MOST_CLASSES
+
+from ..layouts import column, holding, row
+from ..markers import marker
+from ..plots.model_choice import ModelChoice
+from ..state.hand import Hand, Tool
+from ..text import label
+from ..view import View
+from ..widgets import button, combo, restyle
 
 # Each tool's title, key and use.
 TOOLS: dict[Tool, tuple[str, str, str]] = {

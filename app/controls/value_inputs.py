@@ -6,14 +6,15 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
-from app.layouts import row
-from app.number_edit import NumberEdit
-from app.state.lab import Lab
-from app.text import label, tooltip
-from app.widgets import as_wide_as, combo, described, move_quietly
 from logreg_core.analysis.inputs import Input
 from logreg_core.messages import InputError, short_number, shortened
 from logreg_core.settings import typed_number
+
+from ..layouts import row
+from ..number_edit import NumberEdit
+from ..state.lab import Lab
+from ..text import label, tooltip
+from ..widgets import as_wide_as, combo, described, move_quietly
 
 MOST_INPUTS = 60
 _STOPS = 200

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
-from app.layouts import column, row
-from app.widgets import button, combo
 from logreg_core.data.formulas import OPERATIONS, Formula
+
+from ..layouts import column, row
+from ..widgets import button, combo
 
 
 class AddFeatureDialog(QDialog):

@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QListWidget, QListWidgetItem, QWidget
 
-from app.layouts import column, row
-from app.widgets import button, described
+from ..layouts import column, row
+from ..widgets import button, described
 
 _STATES = {True: Qt.CheckState.Checked, False: Qt.CheckState.Unchecked}
 

@@ -6,8 +6,9 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from app.dialogs.messages import ask
 from logreg_core.messages import listed, quoted
+
+from .messages import ask
 
 TABLES = "*.csv *.tsv *.txt *.data *.dat *.tab *.xlsx"
 

@@ -6,11 +6,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
 
-from app.dialogs.messages import show_message
-from app.layouts import column, row
-from app.text import label
-from app.widgets import button
 from logreg_core import __version__
+
+from ..layouts import column, row
+from ..text import label
+from ..widgets import button
+from .messages import show_message
 
 _SHORTCUTS, _ABOUT = "Keyboard shortcuts", "About LogReg Lab"
 _COLUMNS = 3

@@ -6,13 +6,14 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QMenu
 
-from app.tables import ROOT, DataTable, Index, Role
-from app.text import tooltip
-from app.theme import theme
-from app.widgets import described
 from logreg_core.data import source
 from logreg_core.data.summary import about_values
 from logreg_core.data.table import Table
+
+from ..tables import ROOT, DataTable, Index, Role
+from ..text import tooltip
+from ..theme import theme
+from ..widgets import described
 
 _HEADINGS = ("Kind", "Role", "Missing")
 KIND, ROLE, MISSING = range(3)

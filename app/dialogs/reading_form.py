@@ -8,12 +8,13 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
-from app.layouts import column, holding, row
-from app.text import label
-from app.widgets import combo, described
 from logreg_core.data.encodings import ENCODINGS, LEGACY_ENCODINGS, decode_word
 from logreg_core.data.source import DECIMALS, NO_HEADER, SEPARATORS, Findings, Reading
 from logreg_core.messages import quoted
+
+from ..layouts import column, holding, row
+from ..text import label
+from ..widgets import combo, described
 
 _SCROLL_BAR_ROOM = 30
 _FIELDS = {

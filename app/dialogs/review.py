@@ -9,19 +9,20 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QTabWidget, QWidget
 
-from app.background import Report
-from app.dialogs.preview import KIND, Preview
-from app.dialogs.reading_form import ReadingForm
-from app.layouts import column, row
-from app.state.lab import Lab
-from app.text import label
-from app.widgets import button, described, restyle
 from logreg_core.data.checks import Check, table_checks
 from logreg_core.data.loading import read
 from logreg_core.data.source import ColumnName, Findings, Pasted, Reading, Role, Source, name_of
 from logreg_core.data.summary import overview, table_notes
 from logreg_core.data.table import Table
 from logreg_core.messages import InputError
+
+from ..background import Report
+from ..layouts import column, row
+from ..state.lab import Lab
+from ..text import label
+from ..widgets import button, described, restyle
+from .preview import KIND, Preview
+from .reading_form import ReadingForm
 
 
 class ReviewDialog(QDialog):

@@ -8,12 +8,13 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
-from app.layouts import column, holding, row
-from app.state.course import Course
-from app.text import label
-from app.widgets import button, described
 from logreg_core.lessons import LessonScene, Outlook
 from logreg_core.messages import shortened
+
+from ..layouts import column, holding, row
+from ..state.course import Course
+from ..text import label
+from ..widgets import button, described
 
 _TEXTS = {
     "caption": "What the class is looking at",

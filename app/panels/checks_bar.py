@@ -4,13 +4,14 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from app.layouts import column, empty_out, holding, row
-from app.state.lab import Lab
-from app.text import label, no_shortcut
-from app.theme import theme
-from app.view import View
-from app.widgets import button, restyle
 from logreg_core.data.checks import Check
+
+from ..layouts import column, empty_out, holding, row
+from ..state.lab import Lab
+from ..text import label, no_shortcut
+from ..theme import theme
+from ..view import View
+from ..widgets import button, restyle
 
 _MOST_REMEDIES = 3
 

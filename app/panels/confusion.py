@@ -7,12 +7,13 @@ from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
-from app.tables import ROOT, Index, Role
-from app.text import tooltip
-from app.theme import theme
-from app.widgets import described
 from logreg_core.arrays import Indices
 from logreg_core.messages import counted, shortened
+
+from ..tables import ROOT, Index, Role
+from ..text import tooltip
+from ..theme import theme
+from ..widgets import described
 
 _ROW_HEIGHT = 28
 _ROWS_IN_SIGHT = 6

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-from app.background import Report, Trailing
-from app.state.lab import Lab
 from logreg_core.analysis.equation import WINDOW_DIGITS, Equation
 from logreg_core.analysis.model import Model
+
+from ..background import Report, Trailing
+from ..state.lab import Lab
 
 _QUICK_CELLS, _QUICK_WEIGHTS = 250_000, 100
 

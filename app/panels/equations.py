@@ -4,17 +4,18 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
-from app.layouts import column, empty_out, row
-from app.markers import marker
-from app.panels.digits import Digits
-from app.state.lab import Lab
-from app.text import label, tooltip
-from app.widgets import button, combo
 from logreg_core.analysis.equation import ALL_DIGITS, Equation
 from logreg_core.analysis.model import Model
 from logreg_core.analysis.wording import score_titles
 from logreg_core.data.problem import Problem
 from logreg_core.messages import shortened
+
+from ..layouts import column, empty_out, row
+from ..markers import marker
+from ..state.lab import Lab
+from ..text import label, tooltip
+from ..widgets import button, combo
+from .digits import Digits
 
 _MOST_TERMS = 12
 _MOST_MODELS = 10

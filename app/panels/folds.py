@@ -1,12 +1,13 @@
 """Cross-validation, on request."""
 
-from app.layouts import column, reveal, row
-from app.state.lab import Lab
-from app.text import label
-from app.view import View
-from app.widgets import button, combo
 from logreg_core.analysis.scorecard import TITLES, Scorecard, cross_validate, spread_of
 from logreg_core.messages import InputError
+
+from ..layouts import column, reveal, row
+from ..state.lab import Lab
+from ..text import label
+from ..view import View
+from ..widgets import button, combo
 
 _FOLDS = (3, 5, 10)
 

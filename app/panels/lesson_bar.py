@@ -2,11 +2,12 @@
 
 from PySide6.QtWidgets import QFrame
 
-from app.layouts import aside, column, row
-from app.state.course import Course
-from app.text import label
-from app.widgets import button
 from logreg_core.messages import counted, shortened
+
+from ..layouts import aside, column, row
+from ..state.course import Course
+from ..text import label
+from ..widgets import button
 
 _LONGEST = 700
 

@@ -5,11 +5,12 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
-from app.layouts import row
-from app.state.lab import Lab
-from app.text import label
-from app.widgets import button, restyle
 from logreg_core.data.source import Reading, Source
+
+from ..layouts import row
+from ..state.lab import Lab
+from ..text import label
+from ..widgets import button, restyle
 
 
 class NoticeBar(QFrame):

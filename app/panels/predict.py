@@ -6,15 +6,16 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from app.layouts import aside, column, row, scrolling
-from app.markers import colour_of
-from app.state.lab import Lab
-from app.tables import LEFT, RIGHT
-from app.text import label
-from app.theme import theme
-from app.view import TextView
-from app.widgets import button
 from logreg_core.analysis.inputs import prediction_at
+
+from ..layouts import aside, column, row, scrolling
+from ..markers import colour_of
+from ..state.lab import Lab
+from ..tables import LEFT, RIGHT
+from ..text import label
+from ..theme import theme
+from ..view import TextView
+from ..widgets import button
 
 _MOST_BARS = 5
 

@@ -4,11 +4,12 @@ import time
 
 from PySide6.QtWidgets import QFrame, QProgressBar
 
-from app.layouts import row
-from app.state.lab import Lab
-from app.text import label
-from app.widgets import button
 from logreg_core.messages import shortened
+
+from ..layouts import row
+from ..state.lab import Lab
+from ..text import label
+from ..widgets import button
 
 _PATIENCE_SECONDS = 0.15
 

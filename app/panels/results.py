@@ -3,15 +3,16 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from app.layouts import aside, column, row, scrolling
-from app.panels.confusion import ConfusionTable
-from app.panels.equations import Equations
-from app.panels.row_choice import RowChoice
-from app.state.lab import Lab
-from app.text import label, tooltip
-from app.view import TextView
 from logreg_core.analysis.metrics import Confusion, Evaluation
 from logreg_core.analysis.wording import percent
+
+from ..layouts import aside, column, row, scrolling
+from ..state.lab import Lab
+from ..text import label, tooltip
+from ..view import TextView
+from .confusion import ConfusionTable
+from .equations import Equations
+from .row_choice import RowChoice
 
 
 class _Accuracy(QWidget):

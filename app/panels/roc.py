@@ -3,21 +3,22 @@
 import numpy as np
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
-from app.background import Trailing
-from app.layouts import aside, column, row, scrolling
-from app.panels.confusion import ConfusionTable
-from app.panels.folds import Folds
-from app.panels.row_choice import RowChoice
-from app.plots.legend import Entry, score_entries
-from app.plots.roc_plot import RocPlot
-from app.state.lab import Lab
-from app.text import label
-from app.view import TextView
-from app.widgets import combo
 from logreg_core.analysis.model import Model
 from logreg_core.analysis.ranking import Ranking, rank
 from logreg_core.analysis.scorecard import TITLES, scorecard
 from logreg_core.messages import shortened
+
+from ..background import Trailing
+from ..layouts import aside, column, row, scrolling
+from ..plots.legend import Entry, score_entries
+from ..plots.roc_plot import RocPlot
+from ..state.lab import Lab
+from ..text import label
+from ..view import TextView
+from ..widgets import combo
+from .confusion import ConfusionTable
+from .folds import Folds
+from .row_choice import RowChoice
 
 _QUICK_CELLS = 10_000
 

@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from app.layouts import row
-from app.widgets import combo
 from logreg_core.data.problem import Problem
+
+from ..layouts import row
+from ..widgets import combo
 
 
 class RowChoice(QWidget):

@@ -8,18 +8,19 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTableView
 
-from app.layouts import column, row
-from app.panels.rows_model import RowsDelegate, RowsModel
-from app.state.lab import Lab
-from app.tables import DataTable
-from app.text import label
-from app.view import View
-from app.widgets import combo, described
 from logreg_core.analysis.metrics import Evaluation
 from logreg_core.analysis.row_table import PREDICTED, PROBABILITY, ROW, RowTable
 from logreg_core.arrays import Indices
 from logreg_core.data.problem import Problem
 from logreg_core.messages import counted
+
+from ..layouts import column, row
+from ..state.lab import Lab
+from ..tables import DataTable
+from ..text import label
+from ..view import View
+from ..widgets import combo, described
+from .rows_model import RowsDelegate, RowsModel
 
 _REPAINT_SECONDS = 0.25
 _MOST_RANGES = 300

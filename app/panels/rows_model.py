@@ -7,11 +7,12 @@ from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
-from app.tables import LEFT, RIGHT, ROOT, Index, Role
-from app.text import tooltip
-from app.theme import theme
 from logreg_core.analysis.row_table import PREDICTED, RowTable
 from logreg_core.arrays import Indices, Mask
+
+from ..tables import LEFT, RIGHT, ROOT, Index, Role
+from ..text import tooltip
+from ..theme import theme
 
 
 class RowsModel(QAbstractTableModel):

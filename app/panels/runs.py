@@ -4,20 +4,21 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
-from app.layouts import aside, column, row
-from app.markers import ghost_colour
-from app.panels.text_table import TextTable
-from app.plots.model_choice import ModelChoice
-from app.state.lab import Lab
-from app.tables import LEFT, RIGHT, Index
-from app.text import label
-from app.theme import theme
-from app.view import TextView
-from app.widgets import button, described
 from logreg_core.analysis.wording import percent, score_titles
 from logreg_core.live.comparing import told_apart
 from logreg_core.live.races import alpha_race, optimizer_race
 from logreg_core.live.takes import Pin
+
+from ..layouts import aside, column, row
+from ..markers import ghost_colour
+from ..plots.model_choice import ModelChoice
+from ..state.lab import Lab
+from ..tables import LEFT, RIGHT, Index
+from ..text import label
+from ..theme import theme
+from ..view import TextView
+from ..widgets import button, described
+from .text_table import TextTable
 
 _HEADINGS = ("Run", "Steps", "Cost", "Train", "Test", "Verdict")
 

@@ -3,12 +3,6 @@
 from PySide6.QtGui import QGuiApplication, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from app.layouts import column, row
-from app.panels.text_table import TextTable
-from app.state.lab import Lab
-from app.text import label
-from app.view import View
-from app.widgets import button, combo, described, refill
 from logreg_core.analysis.statistics import Contrast, Statistics
 from logreg_core.analysis.statistics_text import (
     HEADINGS,
@@ -20,6 +14,13 @@ from logreg_core.analysis.statistics_text import (
     table_of,
 )
 from logreg_core.analysis.wording import model_titles, pasteable
+
+from ..layouts import column, row
+from ..state.lab import Lab
+from ..text import label
+from ..view import View
+from ..widgets import button, combo, described, refill
+from .text_table import TextTable
 
 _SHARE_FOR_NAMES = 0.45
 _FIRST = "Term", "Odds ratio", "95% interval", "p"  # in a narrow window, the rest scroll

@@ -6,15 +6,16 @@ from itertools import zip_longest
 
 from PySide6.QtWidgets import QLabel, QWidget
 
-from app.layouts import column, holding, row
-from app.markers import marker
-from app.state.lab import Lab
-from app.text import label, no_shortcut, tooltip
-from app.view import View
-from app.widgets import button
 from logreg_core.analysis.remedies import Remedy
 from logreg_core.live.status import Line, starting_line, status_lines
 from logreg_core.messages import shortened
+
+from ..layouts import column, holding, row
+from ..markers import marker
+from ..state.lab import Lab
+from ..text import label, no_shortcut, tooltip
+from ..view import View
+from ..widgets import button
 
 _LONGEST = 330
 _PATIENCE_SECONDS = 0.4

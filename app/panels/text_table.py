@@ -5,8 +5,8 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, Qt, Signal
 
-from app.tables import LEFT, RIGHT, ROOT, DataTable, Index, Role
-from app.text import tooltip
+from ..tables import LEFT, RIGHT, ROOT, DataTable, Index, Role
+from ..text import tooltip
 
 
 class _Texts(QAbstractTableModel):

@@ -3,14 +3,6 @@
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QCheckBox
 
-from app.background import Trailing
-from app.layouts import aside, column, row, scrolling
-from app.panels.whole_table import WholeTable
-from app.plots.model_choice import ModelChoice
-from app.state.lab import Lab
-from app.text import label
-from app.view import TextView
-from app.widgets import described
 from logreg_core.analysis.worked_step import first_rows, worked_step
 from logreg_core.analysis.worked_text import MOST_TERMS, WorkedText
 from logreg_core.arrays import Indices
@@ -18,6 +10,15 @@ from logreg_core.live.frame import Frame
 from logreg_core.live.opening import previous_step
 from logreg_core.training.recording import Recording
 from logreg_core.training.snapshot import Snapshot
+
+from ..background import Trailing
+from ..layouts import aside, column, row, scrolling
+from ..plots.model_choice import ModelChoice
+from ..state.lab import Lab
+from ..text import label
+from ..view import TextView
+from ..widgets import described
+from .whole_table import WholeTable
 
 _MOST_ROWS = 20
 

@@ -7,22 +7,23 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem
 
-from app.layouts import aside, column, row
-from app.markers import colour_of
-from app.panels.digits import Digits
-from app.panels.text_table import TextTable
-from app.plots.model_choice import ModelChoice
-from app.state.hand import Hand
-from app.tables import Index
-from app.text import label
-from app.theme import theme
-from app.view import TextView
-from app.widgets import button, described
 from logreg_core.analysis.centring import centring_of
 from logreg_core.analysis.equation import Equation
 from logreg_core.arrays import Vector
 from logreg_core.messages import InputError, listed
 from logreg_core.settings import typed_number
+
+from ..layouts import aside, column, row
+from ..markers import colour_of
+from ..plots.model_choice import ModelChoice
+from ..state.hand import Hand
+from ..tables import Index
+from ..text import label
+from ..theme import theme
+from ..view import TextView
+from ..widgets import button, described
+from .digits import Digits
+from .text_table import TextTable
 
 _OWN_UNITS, _AS_TRAINED = 1, 2
 

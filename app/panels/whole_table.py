@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 
-from app.panels.text_table import TextTable
+from .text_table import TextTable
 
 
 class WholeTable(TextTable):

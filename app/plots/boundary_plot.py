@@ -4,13 +4,6 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QImage, QPainter
 
-from app.background import Background
-from app.markers import Look, stamp
-from app.plots.axes import Axis
-from app.plots.canvas import Canvas
-from app.plots.drawing import draw_rows
-from app.plots.pictures import density_picture, shading_picture
-from app.plots.tracing import Picture, Tracing, draw_tracing, trace
 from logreg_core.analysis.boundary import shading
 from logreg_core.analysis.crowd import MOST_POINTS, Crowd, crowd_in
 from logreg_core.analysis.metrics import Evaluation
@@ -18,6 +11,14 @@ from logreg_core.analysis.plane import Plane
 from logreg_core.analysis.readout import about_place, about_row
 from logreg_core.arrays import Indices, Matrix
 from logreg_core.messages import shortened
+
+from ..background import Background
+from ..markers import Look, stamp
+from .axes import Axis
+from .canvas import Canvas
+from .drawing import draw_rows
+from .pictures import density_picture, shading_picture
+from .tracing import Picture, Tracing, draw_tracing, trace
 
 _NO_ROWS = np.empty(0, int)
 _REACH = 9  # pixels from the pointer to a row that it points at

@@ -2,13 +2,14 @@
 
 from PySide6.QtWidgets import QWidget
 
-from app.layouts import aside
-from app.plots.legend import class_entries
-from app.plots.plot_view import PlotView
-from app.plots.tracing import Ghost, Picture
-from app.plots.zoomable_plot import ZoomablePlot
-from app.widgets import button, described
 from logreg_core.messages import listed
+
+from ..layouts import aside
+from ..widgets import button, described
+from .legend import class_entries
+from .plot_view import PlotView
+from .tracing import Ghost, Picture
+from .zoomable_plot import ZoomablePlot
 
 
 class BoundaryView(PlotView):

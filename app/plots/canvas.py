@@ -15,11 +15,12 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
-from app.text import escaped, label
-from app.theme import theme
-from app.widgets import restyle
 from logreg_core.analysis.plane import Span, nonsingular
 from logreg_core.arrays import Matrix, Vector
+
+from ..text import escaped, label
+from ..theme import theme
+from ..widgets import restyle
 
 _PANS = {
     Qt.Key.Key_Left: (-1, 0),

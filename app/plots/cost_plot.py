@@ -8,17 +8,18 @@ import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QPolygonF
 
-from app.markers import colour_of, stamp
-from app.plots.canvas import Canvas
-from app.plots.cost_scales import CostScale, StepScale
-from app.plots.drawing import Tags, draw_line, faded
-from app.theme import theme
 from logreg_core.analysis.wording import model_titles
 from logreg_core.arrays import Indices, Matrix, Vector
 from logreg_core.data.classes import REST
 from logreg_core.messages import short_number, shortened
 from logreg_core.training.history import CostCurve, outline
 from logreg_core.training.snapshot import Change, Snapshot
+
+from ..markers import colour_of, stamp
+from ..theme import theme
+from .canvas import Canvas
+from .cost_scales import CostScale, StepScale
+from .drawing import Tags, draw_line, faded
 
 _SYMBOLS = {"alpha": "α", "epsilon": "ε", "jump": "jump"}
 _ROOM_FOR_VALUES = 74

@@ -2,16 +2,17 @@
 
 from PySide6.QtWidgets import QCheckBox
 
-from app.layouts import aside, column, row
-from app.markers import ghost_colour
-from app.plots.cost_plot import CostPlot, GhostCurve
-from app.plots.legend import model_entries
-from app.plots.plot_view import PlotView
-from app.state.lab import Lab
-from app.text import label
 from logreg_core.analysis.wording import model_titles
 from logreg_core.live.races import name_among
 from logreg_core.messages import shortened
+
+from ..layouts import aside, column, row
+from ..markers import ghost_colour
+from ..state.lab import Lab
+from ..text import label
+from .cost_plot import CostPlot, GhostCurve
+from .legend import model_entries
+from .plot_view import PlotView
 
 _MOST_GHOST_CURVES = 6
 

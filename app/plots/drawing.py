@@ -7,10 +7,11 @@ import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from app.markers import stamp
-from app.theme import theme
 from logreg_core.arrays import Indices, Matrix
 from logreg_core.data.problem import Problem
+
+from ..markers import stamp
+from ..theme import theme
 
 _SHIFTS = [*(-n / 4 for n in range(32)), *(n / 4 for n in range(1, 32))]  # in lines; up comes first
 

@@ -6,13 +6,14 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QHideEvent, QMouseEvent, QPainter
 
-from app.markers import stamp
-from app.plots.drawing import dashed, draw_segments, faded
-from app.plots.zoomable_plot import ZoomablePlot
-from app.state.hand import Hand
-from app.theme import theme
 from logreg_core.analysis.handles import handles_of, through_handles
 from logreg_core.arrays import Indices, Matrix
+
+from ..markers import stamp
+from ..state.hand import Hand
+from ..theme import theme
+from .drawing import dashed, draw_segments, faded
+from .zoomable_plot import ZoomablePlot
 
 Drag = Callable[[QPointF], None]
 _HANDLE_REACH, _BRUSH_REACH, _SLIP = 14, 11, 3  # pixels

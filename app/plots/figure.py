@@ -20,9 +20,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
-from app.plots.canvas import Canvas
-from app.plots.legend import Entry, draw_key, height_of, laid_out
-from app.theme import theme
+from ..theme import theme
+from .canvas import Canvas
+from .legend import Entry, draw_key, height_of, laid_out
 
 KINDS = {".png": "PNG picture", ".svg": "SVG drawing", ".pdf": "PDF page"}
 _MARGIN = 12

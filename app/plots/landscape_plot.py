@@ -6,15 +6,16 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPolygonF
 
-from app.markers import stamp
-from app.plots.axes import Axis
-from app.plots.canvas import Canvas
-from app.plots.drawing import Tags, draw_line, draw_segments, faded, thinned
-from app.plots.pictures import tint_picture
-from app.theme import theme
 from logreg_core.analysis.landscape import Landscape
 from logreg_core.arrays import Matrix, Vector
 from logreg_core.messages import short_number
+
+from ..markers import stamp
+from ..theme import theme
+from .axes import Axis
+from .canvas import Canvas
+from .drawing import Tags, draw_line, draw_segments, faded, thinned
+from .pictures import tint_picture
 
 _ARROW, _ARROW_HEAD, _MARKER_RADIUS = 48, 12, 7  # pixels
 _MOST_DOTS = 200

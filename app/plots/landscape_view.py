@@ -4,18 +4,6 @@ from functools import partial
 
 import numpy as np
 
-from app.background import Trailing
-from app.layouts import aside, row
-from app.markers import ghost_colour
-from app.plots.drawing import faded
-from app.plots.landscape_plot import LandscapePlot, Marks, Trail
-from app.plots.legend import Entry
-from app.plots.model_choice import ModelChoice
-from app.plots.plot_view import PlotView
-from app.state.hand import Hand
-from app.text import label
-from app.theme import theme
-from app.widgets import button, combo
 from logreg_core.analysis.landscape import (
     Cut,
     Landscape,
@@ -30,6 +18,19 @@ from logreg_core.analysis.wording import subscript
 from logreg_core.arrays import Matrix, Vector
 from logreg_core.messages import counted, shortened
 from logreg_core.training.snapshot import Snapshot
+
+from ..background import Trailing
+from ..layouts import aside, row
+from ..markers import ghost_colour
+from ..state.hand import Hand
+from ..text import label
+from ..theme import theme
+from ..widgets import button, combo
+from .drawing import faded
+from .landscape_plot import LandscapePlot, Marks, Trail
+from .legend import Entry
+from .model_choice import ModelChoice
+from .plot_view import PlotView
 
 _HELD_AT = ("at this step", "at the optimum")
 

@@ -8,11 +8,12 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QGuiApplication, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from app.markers import Look, stamp
-from app.theme import theme
 from logreg_core.data.classes import REST
 from logreg_core.data.problem import Problem
 from logreg_core.messages import shortened
+
+from ..markers import Look, stamp
+from ..theme import theme
 
 _MOST_CLASSES = 12
 _MARKER, _GAP = 18, 12  # pixels

@@ -1,11 +1,12 @@
 """Which class's weights to look at. Every view that shows one follows the same choice."""
 
-from app.layouts import row
-from app.state.lab import Lab
-from app.text import label
-from app.view import View
-from app.widgets import combo
 from logreg_core.analysis.wording import score_titles
+
+from ..layouts import row
+from ..state.lab import Lab
+from ..text import label
+from ..view import View
+from ..widgets import combo
 
 
 class ModelChoice(View):

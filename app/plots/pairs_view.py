@@ -7,14 +7,6 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QHideEvent, QMouseEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
-from app.layouts import column, row
-from app.plots.boundary_plot import BoundaryPlot
-from app.plots.legend import class_entries
-from app.plots.plot_view import PlotView
-from app.plots.tracing import Picture
-from app.state.lab import Lab
-from app.text import tooltip
-from app.widgets import button
 from logreg_core.analysis.plane import Plane, plane_of
 from logreg_core.analysis.wording import percent
 from logreg_core.data.pairs import Pair
@@ -22,6 +14,15 @@ from logreg_core.data.problem import Problem
 from logreg_core.live.comparing import lowest_cost
 from logreg_core.live.frame import Progress
 from logreg_core.live.scene import PANELS
+
+from ..layouts import column, row
+from ..state.lab import Lab
+from ..text import tooltip
+from ..widgets import button
+from .boundary_plot import BoundaryPlot
+from .legend import class_entries
+from .plot_view import PlotView
+from .tracing import Picture
 
 
 class _SmallPlot(BoundaryPlot):

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from PySide6.QtGui import QColor, QImage
 
-from app.markers import colour_of
 from logreg_core.analysis.boundary import Shading
 from logreg_core.analysis.crowd import Density
 from logreg_core.arrays import Matrix
+
+from ..markers import colour_of
 
 
 def shading_picture(shading: Shading, levels: Sequence[int], strongest: float) -> QImage:

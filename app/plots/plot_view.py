@@ -2,12 +2,12 @@
 
 from PySide6.QtWidgets import QCheckBox
 
-from app.layouts import Part, aside, column, row
-from app.plots.legend import Entry, Legend
-from app.state.lab import Lab
-from app.text import label
-from app.view import View
-from app.widgets import described
+from ..layouts import Part, aside, column, row
+from ..state.lab import Lab
+from ..text import label
+from ..view import View
+from ..widgets import described
+from .legend import Entry, Legend
 
 
 class PlotView(View):

@@ -4,12 +4,13 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter
 
-from app.markers import colour_of, stamp
-from app.plots.axes import Axis
-from app.plots.canvas import Canvas
-from app.plots.drawing import draw_line, draw_segments
-from app.theme import theme
 from logreg_core.arrays import Matrix
+
+from ..markers import colour_of, stamp
+from ..theme import theme
+from .axes import Axis
+from .canvas import Canvas
+from .drawing import draw_line, draw_segments
 
 
 class RocPlot(Canvas):

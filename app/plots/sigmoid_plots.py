@@ -6,17 +6,18 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
-from app.markers import colour_of, stamp
-from app.plots.axes import Axis
-from app.plots.canvas import Canvas
-from app.plots.drawing import Tags, dashed, draw_line, draw_rows, draw_segments, faded
-from app.state.focus import Focus
-from app.theme import theme
 from logreg_core.analysis.scores import Scores, row_loss
 from logreg_core.arrays import Indices, Matrix, Vector
 from logreg_core.data.classes import REST
 from logreg_core.gradient_descent import sigmoid
 from logreg_core.messages import shortened
+
+from ..markers import colour_of, stamp
+from ..state.focus import Focus
+from ..theme import theme
+from .axes import Axis
+from .canvas import Canvas
+from .drawing import Tags, dashed, draw_line, draw_rows, draw_segments, faded
 
 MOST_STEMS, _MOST_SELECTED = 300, 200
 _REACH = 9

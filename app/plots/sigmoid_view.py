@@ -1,15 +1,16 @@
 """The Sigmoid tab: every row on the S-curve, and below that on its loss curve."""
 
-from app.background import Trailing
-from app.layouts import column
-from app.plots.legend import class_entries
-from app.plots.model_choice import ModelChoice
-from app.plots.plot_view import PlotView
-from app.plots.sigmoid_plots import MOST_STEMS, LossPlot, SigmoidPlot
-from app.state.lab import Lab
 from logreg_core.analysis.model import Model
 from logreg_core.analysis.scores import MOST_SINGLE_ROWS, Scores, scores_of
 from logreg_core.analysis.ticks import round_up
+
+from ..background import Trailing
+from ..layouts import column
+from ..state.lab import Lab
+from .legend import class_entries
+from .model_choice import ModelChoice
+from .plot_view import PlotView
+from .sigmoid_plots import MOST_STEMS, LossPlot, SigmoidPlot
 
 _QUICK_CELLS = 300_000
 

@@ -7,10 +7,6 @@ from typing import NamedTuple, Self
 import numpy as np
 from PySide6.QtGui import QColor, QPainter
 
-from app.markers import colour_of, ghost_colour
-from app.plots.canvas import Canvas
-from app.plots.drawing import Tags, dashed, draw_line, draw_segments, faded
-from app.theme import theme
 from logreg_core.analysis.boundary import boundary
 from logreg_core.analysis.metrics import Evaluation
 from logreg_core.analysis.model import Model
@@ -18,6 +14,11 @@ from logreg_core.analysis.plane import Plane, Span
 from logreg_core.arrays import Matrix
 from logreg_core.live.takes import Pin
 from logreg_core.training.optimum import Optimum
+
+from ..markers import colour_of, ghost_colour
+from ..theme import theme
+from .canvas import Canvas
+from .drawing import Tags, dashed, draw_line, draw_segments, faded
 
 NO_SEGMENTS: Matrix = np.empty((0, 2, 2))
 _MOST_OWN_LINES = 12

@@ -4,11 +4,12 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter
 
-from app.markers import stamp
-from app.plots.boundary_plot import BoundaryPlot
-from app.state.lab import Lab
 from logreg_core.analysis.inputs import completed
 from logreg_core.arrays import Indices, Matrix
+
+from ..markers import stamp
+from ..state.lab import Lab
+from .boundary_plot import BoundaryPlot
 
 _MOST_SELECTED = 2000  # that are marked on the plot
 

@@ -2,12 +2,13 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from app.background import Background, Report
 from logreg_core.analysis.polynomial_trial import BetterDegree, better_degree
 from logreg_core.analysis.statistics import Statistics
 from logreg_core.data.problem import Problem
 from logreg_core.messages import InputError
 from logreg_core.training.optimum import Optimum, solve
+
+from ..background import Background, Report
 
 _CHANNEL = "answers"
 

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
-from app.state.lab import Lab
 from logreg_core.lessons import MOST_SCENES, Lesson, LessonScene, Outlook
+
+from .lab import Lab
 
 
 class Course(QObject):

@@ -7,9 +7,6 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
-from app.background import Report
-from app.state.course import Course
-from app.state.notice import Notice
 from logreg_core.data.table import Table
 from logreg_core.lessons import Lesson, Outlook
 from logreg_core.live.opening import progress_at
@@ -21,6 +18,10 @@ from logreg_core.saved.reopening import blaming_the_file, open_experiment
 from logreg_core.saved.saving import save_experiment, what_is_saved
 from logreg_core.saved.writing import check_target
 from logreg_core.training.recording import Recording
+
+from ..background import Report
+from .course import Course
+from .notice import Notice
 
 _SAVING = "saving"
 

@@ -7,8 +7,6 @@ from typing import Literal
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from app.state.lab import Lab
-from app.state.undo import Before, UndoHistory
 from logreg_core.analysis.handles import why_no_handles
 from logreg_core.arrays import Indices, Matrix
 from logreg_core.data.canvas import with_another_class
@@ -27,6 +25,9 @@ from logreg_core.live.scene import restage
 from logreg_core.live.setup import Setup
 from logreg_core.live.takes import Take
 from logreg_core.messages import InputError
+
+from .lab import Lab
+from .undo import Before, UndoHistory
 
 Tool = Literal["boundary", "move", "add", "relabel", "erase"]
 _GLIDING_PACE = 60  # as at this step of a run

@@ -10,13 +10,6 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from app.background import Background, Report
-from app.state.answers import Answers
-from app.state.focus import Focus
-from app.state.notice import Notice, can_be_reviewed, notice_of_opening
-from app.state.pins import Pins
-from app.state.playback import Playback
-from app.state.shelf import Shelf
 from logreg_core.analysis.remedies import Remedy
 from logreg_core.data.checks import DataRemedy, Question
 from logreg_core.data.loading import changed_reading, load, read, with_kinds_and_roles
@@ -30,6 +23,14 @@ from logreg_core.live.setup import Setup, first_setup
 from logreg_core.live.takes import Take
 from logreg_core.messages import InputError
 from logreg_core.settings import Settings
+
+from ..background import Background, Report
+from .answers import Answers
+from .focus import Focus
+from .notice import Notice, can_be_reviewed, notice_of_opening
+from .pins import Pins
+from .playback import Playback
+from .shelf import Shelf
 
 _QUICK_CELLS = 100_000
 _LOADING, _STAGING = "loading", "staging"

@@ -8,8 +8,6 @@ from string import ascii_uppercase
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from app.state.answers import Answers
-from app.state.playback import Playback
 from logreg_core.analysis.metrics import evaluate
 from logreg_core.data.problem import Problem
 from logreg_core.live.comparing import Likeness, likeness
@@ -18,6 +16,9 @@ from logreg_core.live.scene import Scene
 from logreg_core.live.takes import MOST_PINS, Pin, verdicts_of
 from logreg_core.messages import InputError
 from logreg_core.training.recording import Recording
+
+from .answers import Answers
+from .playback import Playback
 
 _PREVIOUS = "Previous"
 

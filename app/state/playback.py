@@ -4,13 +4,14 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
-from app.background import Background
 from logreg_core.arrays import Matrix
 from logreg_core.live.frame import Activity, Features, Frame
 from logreg_core.live.opening import Opening
 from logreg_core.live.pace import AUTO, Pace
 from logreg_core.settings import Settings
 from logreg_core.training.optimum import Optimum
+
+from ..background import Background
 
 _QUICK_CELLS = 2_000_000
 

@@ -7,13 +7,14 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
-from app.state.document import Document, Handwork, handwork_in
-from app.state.notice import Notice
 from logreg_core.lessons import Outlook
 from logreg_core.live.placing import why_too_large
 from logreg_core.messages import InputError
 from logreg_core.saved.experiment import SUFFIX, Experiment
 from logreg_core.saved.saving import save_experiment
+
+from .document import Document, Handwork, handwork_in
+from .notice import Notice
 
 _EVERY_MILLISECONDS = 1500
 

@@ -3,7 +3,7 @@ from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtWidgets import QApplication
 from shiboken6 import isValid
 
-from app.main_window import MainWindow
+from logreg_lab.main_window import MainWindow
 from tests.app.user import User
 
 

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
     QTableView,
 )
 
-from app.plots.canvas import Canvas
+from logreg_lab.plots.canvas import Canvas
 from tests.app.user import LEFT, Key
 from tests.examples import columns_of, noisy_classes, write_csv
 

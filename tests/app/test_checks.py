@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from PySide6.QtWidgets import QDialog, QPushButton
 
-from app.unattended import export
 from logreg_core import InputError, reopen
+from logreg_lab.unattended import export
 from tests.examples import write_csv
 
 TRAPS = Path(__file__).parent.parent / "traps"

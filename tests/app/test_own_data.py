@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QTextDocument
 from PySide6.QtWidgets import QApplication, QLabel, QMenu
 
-import app.state.lab
-from app.main_window import MainWindow
+import logreg_lab.state.lab
+from logreg_lab.main_window import MainWindow
 from tests.app.user import LEFT, Key
 from tests.examples import columns_of, noisy_classes, write_csv
 
@@ -104,8 +104,10 @@ def test_a_number_column_becomes_the_class_by_a_cut(user, tmp_path):
 
 
 def test_a_slow_load_can_be_cancelled_and_training_goes_on_meanwhile(user, tmp_path, monkeypatch):
-    release, read = threading.Event(), app.state.lab.read
-    monkeypatch.setattr(app.state.lab, "read", lambda *a, **k: release.wait(30) and read(*a, **k))
+    release, read = threading.Event(), logreg_lab.state.lab.read
+    monkeypatch.setattr(
+        logreg_lab.state.lab, "read", lambda *a, **k: release.wait(30) and read(*a, **k)
+    )
     user.train_past(0)
     user.lab.open(write_csv(tmp_path / "t.csv", AWKWARD["one feature"]))
     user.wait(user.window.progress.isVisible)

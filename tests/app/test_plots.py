@@ -4,10 +4,10 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QColor, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
-from app.markers import colour_of
-from app.plots.canvas import Canvas
-from app.theme import theme
 from logreg_core import fit
+from logreg_lab.markers import colour_of
+from logreg_lab.plots.canvas import Canvas
+from logreg_lab.theme import theme
 from tests.app.user import LEFT, Key
 from tests.examples import write_csv
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from app.plots.zoomable_plot import ZoomablePlot
 from logreg_core import fit
+from logreg_lab.plots.zoomable_plot import ZoomablePlot
 from tests.app.user import LEFT
 
 

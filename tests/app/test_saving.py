@@ -12,10 +12,10 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QApplication
 
-import app.state.document
-from app.commands.animation import Animation
+import logreg_lab.state.document
 from logreg_core import fit
 from logreg_core.saved.writing import whole_file
+from logreg_lab.commands.animation import Animation
 from tests.app.user import CTRL, Key
 from tests.examples import columns_of, noisy_classes, write_csv
 
@@ -189,7 +189,16 @@ def test_the_gif_goes_through_the_run_and_leaves_it_where_it_was(user, tmp_path,
 
 def test_the_command_trains_and_exports_with_no_screen_and_needs_force_to_replace(tmp_path):
     out = tmp_path / "cost.svg"
-    command = [sys.executable, "-m", "app.launch", "moons", "--export", str(out), "--view", "cost"]
+    command = [
+        sys.executable,
+        "-m",
+        "logreg_lab.launch",
+        "moons",
+        "--export",
+        str(out),
+        "--view",
+        "cost",
+    ]
     assert subprocess.run(command, capture_output=True).returncode == 0
     assert "Moons, step 0" not in out.read_text()
     assert "The cost at each step" in out.read_text()
@@ -324,8 +333,10 @@ def test_pins_come_back_after_a_crash(launch, tmp_path):
 
 def hold_up(monkeypatch, name):
     """Make the document's function of that name wait for the event that is returned."""
-    release, function = threading.Event(), getattr(app.state.document, name)
-    monkeypatch.setattr(app.state.document, name, lambda *a: release.wait(30) and function(*a))
+    release, function = threading.Event(), getattr(logreg_lab.state.document, name)
+    monkeypatch.setattr(
+        logreg_lab.state.document, name, lambda *a: release.wait(30) and function(*a)
+    )
     return release
 
 

@@ -3,9 +3,9 @@ import threading
 import numpy as np
 import pytest
 
-from app.plots.cost_plot import change_markers
 from logreg_core import fit
 from logreg_core.live.takes import MOST_PINS
+from logreg_lab.plots.cost_plot import change_markers
 from tests.app.user import Key
 
 PETALS = {"features": ["petal length", "petal width"]}

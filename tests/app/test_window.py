@@ -1,6 +1,8 @@
 import os
+import shutil
 import subprocess
 import sys
+import sysconfig
 
 import pytest
 from PySide6.QtWidgets import (
@@ -92,17 +94,24 @@ def test_an_error_in_the_worker_shows_a_message_and_the_window_carries_on(user, 
 def test_launching_with_no_screen_names_the_real_cause():
     hidden = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     environment = {name: value for name, value in os.environ.items() if name not in hidden}
-    command = [sys.executable, "-m", "app.launch"]
+    command = [sys.executable, "-m", "logreg_lab.launch"]
     launched = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert launched.returncode == 2
     assert "DISPLAY is not set" in launched.stderr
+
+
+def test_a_users_own_app_module_does_not_break_the_command(tmp_path):
+    (tmp_path / "app.py").write_text("raise SystemExit(9)")
+    command = shutil.which("logreg-lab", path=sysconfig.get_path("scripts"))
+    environment = os.environ | {"PYTHONPATH": str(tmp_path)}
+    assert subprocess.run([command, "--help"], env=environment, capture_output=True).returncode == 0
 
 
 def test_the_first_paint_waits_for_neither_numba_nor_polars():
     program = """
 import sys
 from PySide6.QtWidgets import QApplication
-from app.main_window import MainWindow
+from logreg_lab.main_window import MainWindow
 application = QApplication([])
 window = MainWindow()
 window.show()

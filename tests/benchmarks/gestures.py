@@ -7,8 +7,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from app.views import TAB_TITLES
 from logreg_core.live.pace import AUTO, UNLIMITED
+from logreg_lab.views import TAB_TITLES
 from tests.benchmarks.window import open_window, resident_megabytes, run_until, settle
 
 LEFT = Qt.MouseButton.LeftButton

@@ -20,16 +20,16 @@ plot.show()
 pg.exec()
 """
 OURS = """
-import os, app.launch
+import os, logreg_lab.launch
 from PySide6.QtCore import QTimer
-from app.plots.boundary_plot import BoundaryPlot
+from logreg_lab.plots.boundary_plot import BoundaryPlot
 stamp = BoundaryPlot.stamp_rows
 def stamp_and_end(plot, painter, rows, *how):
     stamp(plot, painter, rows, *how)
     if len(rows):
         QTimer.singleShot(0, lambda: os._exit(0))
 BoundaryPlot.stamp_rows = stamp_and_end
-app.launch.main()
+logreg_lab.launch.main()
 """
 
 

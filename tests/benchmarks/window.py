@@ -6,8 +6,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from app.launch import tune_the_process
-from app.main_window import MainWindow
+from logreg_lab.launch import tune_the_process
+from logreg_lab.main_window import MainWindow
 
 
 @contextmanager
