@@ -19,7 +19,7 @@ from logreg_core.messages import InputError
 
 Request = TypeVar("Request")
 Result = TypeVar("Result")
-Report = Callable[[float], None]
+ProgressCallback = Callable[[float], None]
 
 
 class _Cancelled(Exception):
@@ -35,7 +35,7 @@ class _Job:
     cancelled: threading.Event = field(default_factory=threading.Event)
     progress: float = 0.0
 
-    def report(self, progress: float) -> None:
+    def on_progress(self, progress: float) -> None:
         if self.cancelled.is_set():
             raise _Cancelled
         self.progress = progress
@@ -51,14 +51,14 @@ class _Job:
             self.done(value)
 
 
-class Background(QObject):
+class BackgroundJobs(QObject):
     ticked = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.trainer = Trainer()
         self._pool = ThreadPoolExecutor(6, "job")
-        self._jobs: dict[Hashable, _Job] = {}
+        self._pending: dict[Hashable, _Job] = {}
         # Left to itself, Python's collector may run in a worker and free a QObject there.
         self._collector = GarbageCollector()
         self._starting_up = True
@@ -69,7 +69,7 @@ class Background(QObject):
     def submit(
         self,
         channel: Hashable,
-        work: Callable[[Report], Result],
+        work: Callable[[ProgressCallback], Result],
         done: Callable[[Result], None],
         refused: Callable[[InputError], None] | None = None,
         quick: bool = False,
@@ -85,31 +85,31 @@ class Background(QObject):
         self.cancel(channel)
         job = _Job(done, refused, title)
         if quick:
-            job.deliver(lambda: work(job.report))
+            job.deliver(lambda: work(job.on_progress))
         else:
-            job.future = self._pool.submit(work, job.report)
-            self._jobs[channel] = job
+            job.future = self._pool.submit(work, job.on_progress)
+            self._pending[channel] = job
 
     def cancel(self, channel: Hashable) -> None:
-        if job := self._jobs.pop(channel, None):
+        if job := self._pending.pop(channel, None):
             job.cancelled.set()
             job.future.cancel()
 
     def progress(self, channel: Hashable) -> float | None:
         """How far the channel's job has got, or None when it has none."""
-        return self._jobs[channel].progress if channel in self._jobs else None
+        return self._pending[channel].progress if channel in self._pending else None
 
     @property
     def titled(self) -> dict[Hashable, str]:
-        return {channel: job.title for channel, job in self._jobs.items() if job.title}
+        return {channel: job.title for channel, job in self._pending.items() if job.title}
 
     @property
     def is_idle(self) -> bool:
-        return not self._jobs
+        return not self._pending
 
     def close(self) -> None:
         self._timer.stop()
-        for channel in list(self._jobs):
+        for channel in list(self._pending):
             self.cancel(channel)
         self.trainer.close()
         self._pool.shutdown()
@@ -121,37 +121,39 @@ class Background(QObject):
         if self._starting_up:
             gc.freeze()  # looking through all of Numba's objects would stall a frame for 100 ms
             self._starting_up = self.trainer.frame is None
-        for channel, job in list(self._jobs.items()):
-            if job.future.done() and self._jobs.get(channel) is job:
-                del self._jobs[channel]
+        for channel, job in list(self._pending.items()):
+            if job.future.done() and self._pending.get(channel) is job:
+                del self._pending[channel]
                 job.deliver(job.future.result)
         self.ticked.emit()
 
 
-class Trailing(Generic[Request, Result]):
+class LatestResult(Generic[Request, Result]):
     """Work that may be too slow for every frame. It is never cut short, so results keep coming."""
 
     def __init__(
         self,
-        background: Background,
-        work: Callable[[Request, Report], Result],
+        jobs: BackgroundJobs,
+        work: Callable[[Request, ProgressCallback], Result],
         ready: Callable[[], None],
     ) -> None:
-        self._background, self._work, self._ready = background, work, ready
+        self._jobs, self._work, self._ready = jobs, work, ready
         self._subject: object = None
         self._newest: tuple[Request, Result] | None = None
 
     def result(self, subject: object, request: Request, quick: bool = False) -> Result | None:
         """The newest for this subject, which may be for an earlier request."""
         if subject != self._subject:
-            self._background.cancel(self)
+            self._jobs.cancel(self)
             self._subject, self._newest = subject, None
         if self._newest is None or self._newest[0] != request:
             if quick:
                 self._newest = request, self._work(request, lambda _: None)
-            elif self._background.progress(self) is None:
-                self._background.submit(
-                    self, lambda report: (request, self._work(request, report)), self._take
+            elif self._jobs.progress(self) is None:
+                self._jobs.submit(
+                    self,
+                    lambda on_progress: (request, self._work(request, on_progress)),
+                    self._take,
                 )
         return self._newest[1] if self._newest else None
 

@@ -21,7 +21,7 @@ from .theme import theme
 
 Box = TypeVar("Box", bound=QBoxLayout)
 Part = QWidget | QLayout | None  # None takes up the spare room
-ASIDE = "aside"
+HIDDEN_WHEN_PRESENTING = "aside"
 Margins = tuple[int, int, int, int]
 
 
@@ -51,7 +51,7 @@ def _filled(box: Box, parts: tuple[Part, ...], spacing: int, margins: Margins, g
     return box
 
 
-def holding(layout: QLayout, name: str = "") -> QFrame:
+def framed(layout: QLayout, name: str = "") -> QFrame:
     frame = QFrame()
     frame.setObjectName(name)
     frame.setLayout(layout)
@@ -59,7 +59,7 @@ def holding(layout: QLayout, name: str = "") -> QFrame:
 
 
 def card(widget: QWidget) -> QFrame:
-    return holding(column(widget, margins=(1, 1, 1, 1)), "card")
+    return framed(column(widget, margins=(1, 1, 1, 1)), "card")
 
 
 def scrolling(layout: QLayout) -> QScrollArea:
@@ -67,18 +67,18 @@ def scrolling(layout: QLayout) -> QScrollArea:
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.viewport().setObjectName("scrolled")
-    area.setWidget(holding(layout, "scrolled"))
+    area.setWidget(framed(layout, "scrolled"))
     return area
 
 
-def empty_out(layout: QLayout) -> None:
+def clear_layout(layout: QLayout) -> None:
     while item := layout.takeAt(0):
         if widget := item.widget():
             widget.hide()
             widget.deleteLater()
 
 
-def reveal(widget: QWidget) -> None:
+def scroll_into_view(widget: QWidget) -> None:
     """Scroll a widget into sight, once the layout has made room for it."""
     area = widget.parentWidget()
     while area is not None and not isinstance(area, QScrollArea):
@@ -97,12 +97,12 @@ def split(sizes: dict[QWidget, int]) -> QSplitter:
     return splitter
 
 
-def aside(part: QWidget | QLayout) -> QFrame:
+def hidden_when_presenting(part: QWidget | QLayout) -> QFrame:
     """For what is hidden while presenting."""
-    return holding(column(part), ASIDE)
+    return framed(column(part), HIDDEN_WHEN_PRESENTING)
 
 
-class Later(QWidget):
+class LazyWidget(QWidget):
     """Stands in for a widget, and makes it when it is first shown. The window opens sooner."""
 
     def __init__(self, make: Callable[[], QWidget], margins: Margins = (0, 0, 0, 0)) -> None:
@@ -114,7 +114,7 @@ class Later(QWidget):
         if self._content.count():
             return
         self._content.addWidget(made := self._make())
-        for each in made.findChildren(QWidget, ASIDE):
+        for each in made.findChildren(QWidget, HIDDEN_WHEN_PRESENTING):
             each.setHidden(theme().is_presenting)
         # Tab would otherwise reach the newcomers last of all.
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)

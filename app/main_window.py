@@ -9,7 +9,7 @@ from .commands.files import FileCommands, file_in
 from .controls.sidebar import Sidebar
 from .controls.toolbar import Toolbar
 from .dialogs.messages import show_fault
-from .layouts import column, holding
+from .layouts import column, framed
 from .menus import Menus
 from .panels.checks_bar import ChecksBar
 from .panels.lesson_bar import LessonBar
@@ -18,10 +18,10 @@ from .panels.progress_bar import ProgressBar
 from .panels.status import StatusStrip
 from .preferences import Preferences
 from .presenting import Presenting
-from .state.course import Course
+from .state.course import LessonPlayer
 from .state.document import Document
-from .state.hand import Hand
-from .state.lab import Lab
+from .state.hand import EditController
+from .state.lab import Session
 from .state.recovery import Recovery
 from .theme import apply_theme, icon_path
 from .views import Views
@@ -37,44 +37,44 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.preferences = Preferences(self, remembers)
         apply_theme(self, self.preferences.theme)
-        self.lab = lab = Lab(self)
-        self.hand, self.course = Hand(lab), Course(lab)
-        self.document = Document(self.course, lambda: self.views.outlook())
+        self.session = session = Session(self)
+        self.editor, self.player = EditController(session), LessonPlayer(session)
+        self.document = Document(self.player, lambda: self.views.view_state())
         self.recovery = Recovery(self.document, self.preferences.folder / "unsaved")
         self.files = FileCommands(self, self.document, self.preferences)
         self._may_close = False
 
-        sidebar = Sidebar(lab, self.files.review)
-        self.views: Views = Views(self.hand, sidebar)
-        self.toolbar = Toolbar(lab, self.files.ask_for_file, lambda: self.presenting.toggle())
-        self.lesson, self.status = LessonBar(self.course), StatusStrip(lab)
-        self.notice, self.progress = NoticeBar(lab, self.files.review), ProgressBar(lab)
-        self.checks = ChecksBar(lab)
+        sidebar = Sidebar(session, self.files.review)
+        self.views: Views = Views(self.editor, sidebar)
+        self.toolbar = Toolbar(session, self.files.ask_for_file, lambda: self.presenting.toggle())
+        self.lesson, self.status = LessonBar(self.player), StatusStrip(session)
+        self.notice, self.progress = NoticeBar(session, self.files.review), ProgressBar(session)
+        self.checks = ChecksBar(session)
         self.presenting: Presenting = Presenting(
-            self, self.course, self.views, sidebar, self.status
+            self, self.player, self.views, sidebar, self.status
         )
         self.exports = ExportCommands(self.views, self.document, self.files)
         self._lay_out()
         self.menus = Menus(
             self,
             self.views,
-            self.course,
+            self.player,
             self.files,
             self.exports,
             self.presenting,
             self.preferences,
         )
 
-        lab.playback.failed.connect(self.report_fault)
-        self.course.outlook_wanted.connect(self.views.turn_to)
+        session.playback.failed.connect(self.report_fault)
+        self.player.view_state_requested.connect(self.views.restore_view_state)
         self.views.scoring_wanted.connect(self.exports.ask_for_rows_to_score)
-        self.course.left.connect(lambda: self.hand.pick(None))
-        self.document.filed.connect(self._show_title)
+        self.player.left.connect(lambda: self.editor.pick(None))
+        self.document.path_changed.connect(self._show_title)
         self.preferences.theme_changed.connect(self._apply_theme)
         self.presenting.changed.connect(self._apply_theme)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
         # Loading the engine competes for the GIL, so it waits until the window has been drawn.
-        QTimer.singleShot(50, self, lab.background.trainer.start)
+        QTimer.singleShot(50, self, session.jobs.trainer.start)
         if remembers:
             QTimer.singleShot(60, self, lambda: self.files.offer_back(self.recovery))
 
@@ -98,7 +98,7 @@ class MainWindow(QMainWindow):
             QTimer.singleShot(100, self, self._close_unless_refused)
         elif self.document.unsaved and not self._may_close:
             event.ignore()
-            self.files.when_safe(self.close_without_asking)
+            self.files.confirm_discarding(self.close_without_asking)
         else:
             self._shut_down()
 
@@ -107,7 +107,7 @@ class MainWindow(QMainWindow):
         self.close()
 
     def _close_unless_refused(self) -> None:
-        if not (self.lab.notice and self.lab.notice.is_error):
+        if not (self.session.notice and self.session.notice.is_error):
             self.close()
 
     def _shut_down(self) -> None:
@@ -118,13 +118,13 @@ class MainWindow(QMainWindow):
                 self.saveGeometry(), self.views.saveState(), self.views.right.saveState()
             )
         self.hide()
-        self.lab.background.close()
+        self.session.jobs.close()
         self.recovery.close()
 
     def _lay_out(self) -> None:
         parts = self.lesson, self.views, self.progress, self.notice, self.checks, self.status
         body = column(*parts, margins=(9, 9, 9, 9), spacing=7, tall=1)
-        page = holding(column(self.toolbar, body, spacing=0, tall=1))
+        page = framed(column(self.toolbar, body, spacing=0, tall=1))
         page.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # so a click anywhere commits typed text
         self.setCentralWidget(page)
         page.setFocus()
@@ -142,4 +142,4 @@ class MainWindow(QMainWindow):
 
     def _apply_theme(self) -> None:
         apply_theme(self, self.preferences.theme, self.presenting.zoom, self.presenting.is_on)
-        self.lab.theme_changed.emit()
+        self.session.theme_changed.emit()

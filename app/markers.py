@@ -13,7 +13,7 @@ from logreg_core.data.classes import REST
 
 from .theme import Theme, theme
 
-Look = Literal["solid", "hollow", "ring", "selected", "cross", "handle", "arrow"]
+MarkerStyle = Literal["solid", "hollow", "ring", "selected", "cross", "handle", "arrow"]
 
 # Corners, turn in degrees, outer radius, and inner radius for a star. There are 8 shapes and 7
 # colours, so the first 56 classes all differ.
@@ -35,7 +35,7 @@ def colour_of(level: int) -> QColor:
     return QColor(theme().rest if level == REST else colours[level % len(colours)])
 
 
-def marker(level: int, look: Look = "solid", size: float = 9, ratio: float = 2) -> QPixmap:
+def marker(level: int, look: MarkerStyle = "solid", size: float = 9, ratio: float = 2) -> QPixmap:
     """A square picture with the marker at its centre, for a screen of this pixel ratio."""
     return _marker(level, look, size, ratio, theme())
 
@@ -45,8 +45,8 @@ def ghost_colour(number: int) -> QColor:
     return QColor(theme().ghosts[number % len(theme().ghosts)])
 
 
-def stamp(
-    painter: QPainter, pixels: Matrix, level: int, look: Look = "solid", size: float = 9
+def draw_markers(
+    painter: QPainter, pixels: Matrix, level: int, look: MarkerStyle = "solid", size: float = 9
 ) -> None:
     """Draw a marker centred on each of `pixels`, which is (points, 2)."""
     centres = pixels[np.abs(pixels).sum(axis=1) < 1e6]
@@ -63,7 +63,7 @@ def stamp(
 
 
 @lru_cache(2048)
-def _marker(level: int, look: Look, size: float, ratio: float, colours: Theme) -> QPixmap:
+def _marker(level: int, look: MarkerStyle, size: float, ratio: float, colours: Theme) -> QPixmap:
     is_shape = look in ("solid", "hollow")
     side = 2 * math.ceil(size * (0.72 if is_shape else 1) + (1 if is_shape else 2))
     picture = QPixmap(round(side * ratio), round(side * ratio))
@@ -76,7 +76,7 @@ def _marker(level: int, look: Look, size: float, ratio: float, colours: Theme) -
     return picture
 
 
-def _draw(painter: QPainter, level: int, look: Look, size: float, colours: Theme) -> None:
+def _draw(painter: QPainter, level: int, look: MarkerStyle, size: float, colours: Theme) -> None:
     painter.setBrush(Qt.BrushStyle.NoBrush)
     if look == "ring":
         painter.setOpacity(1 if size > 7 else 0.7)  # small rings come in crowds

@@ -22,7 +22,7 @@ from .dialogs.help import show_about, show_shortcuts
 from .dialogs.scenes import ScenesDialog
 from .preferences import Preferences
 from .presenting import Presenting
-from .state.course import Course
+from .state.course import LessonPlayer
 from .state.hand import Tool
 from .state.notice import Notice
 from .text import no_shortcut
@@ -37,14 +37,14 @@ class Menus(QObject):
         self,
         window: QMainWindow,
         views: Views,
-        course: Course,
+        player: LessonPlayer,
         files: FileCommands,
         exports: ExportCommands,
         presenting: Presenting,
         preferences: Preferences,
     ) -> None:
         super().__init__(window)
-        self._window, self._views, self._course, self._files = window, views, course, files
+        self._window, self._views, self._player, self._files = window, views, player, files
         self._exports, self._presenting, self._preferences = exports, presenting, preferences
         for title, fill in {
             "&File": self._fill_file,
@@ -60,7 +60,7 @@ class Menus(QObject):
     @cached_property
     def _scenes(self) -> ScenesDialog:
         return ScenesDialog(
-            self._window, self._course, self._views.outlook, CONTROLS, self._files.save
+            self._window, self._player, self._views.view_state, CONTROLS, self._files.save
         )
 
     def _add(self, menu: QMenu, text: str, run: Callable[[], object], *keys: str) -> QAction:
@@ -112,15 +112,15 @@ class Menus(QObject):
         self._add(menu, "HTML &report…", partial(exports.ask_for, "report"))
 
     def _fill_edit(self, menu: QMenu) -> None:
-        hand, lab = self._views.hand, self._views.lab
-        self._add(menu, "&Undo", hand.undo, "Ctrl+Z")
-        self._add(menu, "&Redo", hand.redo, "Ctrl+Shift+Z", "Ctrl+Y")
+        editor, session = self._views.editor, self._views.session
+        self._add(menu, "&Undo", editor.undo, "Ctrl+Z")
+        self._add(menu, "&Redo", editor.redo, "Ctrl+Shift+Z", "Ctrl+Y")
         menu.addSeparator()
         for tool, (title, key, _) in TOOLS.items():
             self._add(menu, f"{title} tool", partial(self._pick_tool, tool), key)
         self._add(menu, "&Delete the selected rows", self._delete, "Del")
         menu.addSeparator()
-        self._add(menu, "Paint on an &empty canvas", partial(lab.open, CANVAS))
+        self._add(menu, "Paint on an &empty canvas", partial(session.open, CANVAS))
 
     def _fill_view(self, menu: QMenu) -> None:
         views, presenting = self._views, self._presenting
@@ -143,33 +143,33 @@ class Menus(QObject):
             themes.addAction(action)
 
     def _fill_training(self, menu: QMenu) -> None:
-        lab = self._views.lab
-        self._add(menu, "&Train or pause", lab.train_or_pause, "Space", "F5")
-        self._add(menu, "&Step", lab.playback.step, "Ctrl+Right")
-        self._add(menu, "Step &back", lab.playback.step_back, "Ctrl+Left")
-        self._add(menu, "&Reset", lab.reset, "Ctrl+R")
-        self._add(menu, "&Jump to the optimum", lab.jump, "Ctrl+J")
-        self._add(menu, "&Pin run", lab.pin, "Ctrl+P")
+        session = self._views.session
+        self._add(menu, "&Train or pause", session.train_or_pause, "Space", "F5")
+        self._add(menu, "&Step", session.playback.step, "Ctrl+Right")
+        self._add(menu, "Step &back", session.playback.step_back, "Ctrl+Left")
+        self._add(menu, "&Reset", session.reset, "Ctrl+R")
+        self._add(menu, "&Jump to the optimum", session.jump, "Ctrl+J")
+        self._add(menu, "&Pin run", session.pin, "Ctrl+P")
         menu.addSeparator()
         self._add(
             menu,
             "&Default settings",
-            lambda: lab.change(partial(replace, settings=Settings(), start=None)),
+            lambda: session.change(partial(replace, settings=Settings(), start=None)),
         )
 
     def _fill_lessons(self, menu: QMenu) -> None:
-        course = self._course
+        player = self._player
         for title, written in built_in_lessons().items():
-            self._add(menu, no_shortcut(title), partial(self._give, written))
+            self._add(menu, no_shortcut(title), partial(self._start_lesson, written))
         menu.addSeparator()
         for text, by, key in (("&Next scene", 1, "PgDown"), ("Pre&vious scene", -1, "PgUp")):
-            turn = self._add(menu, text, partial(course.turn, by), key)
+            turn = self._add(menu, text, partial(player.move_by, by), key)
             turn.setEnabled(False)  # with no lesson, these keys are left to tables and sliders
-            course.changed.connect(partial(self._enable_in_lessons, turn))
+            player.changed.connect(partial(self._enable_in_lessons, turn))
         menu.addSeparator()
         self._add(menu, "&Add this as a scene", self._add_scene, "Ctrl+K")
         self._add(menu, "&Edit my scenes…", lambda: self._scenes.show())
-        self._add(menu, "&Give my lesson", partial(course.give, None))
+        self._add(menu, "&Give my lesson", partial(player.start_lesson, None))
 
     def _fill_help(self, menu: QMenu) -> None:
         self._add(menu, "&Keyboard shortcuts", partial(show_shortcuts, self._window), "F1")
@@ -184,25 +184,27 @@ class Menus(QObject):
 
     def _pick_tool(self, tool: Tool) -> None:
         views = self._views
-        is_in_use = views.hand.tool == tool and views.boundary.isVisible()
+        is_in_use = views.editor.tool == tool and views.boundary.isVisible()
         views.show_tab("boundary")
-        views.hand.pick(None if is_in_use else tool)
+        views.editor.pick(None if is_in_use else tool)
 
     def _delete(self) -> None:
-        views, rows = self._views, self._views.lab.focus.selection
+        views, rows = self._views, self._views.session.selection.rows
         if views.panel_key == "runs" and views.runs.table.hasFocus():
             views.runs.remove.click()
         elif len(rows) and views.view_key in ("boundary", "rows"):
-            before = views.lab.scene
-            views.hand.delete(rows)
-            if views.lab.scene is not before:
-                views.lab.tell(Notice(f"Deleted {counted(len(rows), 'row')}. Ctrl+Z undoes that."))
+            before = views.session.prepared
+            views.editor.delete(rows)
+            if views.session.prepared is not before:
+                views.session.notify(
+                    Notice(f"Deleted {counted(len(rows), 'row')}. Ctrl+Z undoes that.")
+                )
 
-    def _give(self, written: Mapping[str, Any]) -> None:
-        self._course.give(lesson_from(written))
+    def _start_lesson(self, written: Mapping[str, Any]) -> None:
+        self._player.start_lesson(lesson_from(written))
 
     def _enable_in_lessons(self, action: QAction) -> None:
-        action.setEnabled(self._course.lesson is not None)
+        action.setEnabled(self._player.lesson is not None)
 
     def _add_scene(self) -> None:
         self._scenes.show()

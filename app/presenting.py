@@ -4,8 +4,8 @@ from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, QTimer, Signal
 from PySide6.QtWidgets import QMainWindow, QWidget
 
 from .controls.sidebar import PANEL, Sidebar
-from .layouts import ASIDE
-from .state.course import Course
+from .layouts import HIDDEN_WHEN_PRESENTING
+from .state.course import LessonPlayer
 from .views import Views
 
 _DESIGNED_FOR = 800, 610  # the screen that would be filled with no zoom
@@ -20,18 +20,18 @@ class Presenting(QObject):
     def __init__(
         self,
         window: QMainWindow,
-        course: Course,
+        player: LessonPlayer,
         views: Views,
         sidebar: Sidebar,
         status: QWidget,
     ) -> None:
         super().__init__(window)
-        self._window, self._course, self._views, self._sidebar = window, course, views, sidebar
+        self._window, self._player, self._views, self._sidebar = window, player, views, sidebar
         self._status = status
         self._before: list[QByteArray] = []
         self._state = window.windowState()
         self._arranged: object = None
-        course.changed.connect(self._show_controls)
+        player.changed.connect(self._show_controls)
         views.tabs.currentChanged.connect(self._show_controls)
         self._fitted_to = QSize()
         window.installEventFilter(self)
@@ -67,7 +67,7 @@ class Presenting(QObject):
             window.setMinimumSize(1, 1)
         (views.right if self.is_on else views).insertWidget(0, views.sidebar_card)
         bars = window.menuBar(), views.tabs.tabBar(), views.panels.tabBar()
-        for each in (*bars, *window.findChildren(QWidget, ASIDE)):
+        for each in (*bars, *window.findChildren(QWidget, HIDDEN_WHEN_PRESENTING)):
             each.setVisible(not self.is_on)
         self._fit_the_screen()
         if self.is_on:
@@ -90,11 +90,11 @@ class Presenting(QObject):
             self._window.setMinimumSize(0, 0)
 
     def _show_controls(self) -> None:
-        views, controls, scene = self._views, self._course.controls, self._course.scene
+        views, controls, scene = self._views, self._player.controls, self._player.scene
         needs_width = self.is_on and controls == () and views.view_key == "this-step"
         # A scene's answer takes the place of the verdict.
         self._status.setHidden(
-            self.is_on and bool(scene and scene.answer) and self._course.is_as_set
+            self.is_on and bool(scene and scene.answer) and self._player.is_unchanged
         )
         if (controls, self.is_on, needs_width) == self._arranged:
             return

@@ -29,22 +29,22 @@ def export(
             f"The name must end in {listed(suffixes, last='or')}. For more, see logreg export."
         )
     window = MainWindow(remembers=False)
-    lab, views = window.lab, window.views
+    session, views = window.session, window.views
 
     def wait(condition: Callable[[], bool] = lambda: True) -> None:
         calm = 0
         while calm < 3:  # a view may ask for more once it is laid out
             QApplication.processEvents()
             time.sleep(0.004)
-            if lab.notice and lab.notice.is_error:
-                raise InputError(lab.notice.text)
-            calm = calm + 1 if lab.is_settled and condition() else 0
+            if session.notice and session.notice.is_error:
+                raise InputError(session.notice.text)
+            calm = calm + 1 if session.is_settled and condition() else 0
 
     def fail(error: Exception) -> None:
         raise error  # nobody is there to read the window's own report
 
-    lab.playback.failed.connect(fail)
-    lab.asked.connect(lab.refuse)  # nor to answer a question
+    session.playback.failed.connect(fail)
+    session.asked.connect(session.report_error)  # nor to answer a question
     try:
         window.resize(*_SIZE)
         window.show()
@@ -52,15 +52,15 @@ def export(
             window.files.open(data, target, cut)
         wait()
         window.exports.check(path, force)
-        lab.tell(None)
+        session.notify(None)
         if view:
-            if view == "all-pairs" and not lab.scene.pairs:
+            if view == "all-pairs" and not session.prepared.pairs:
                 raise InputError("This model has no pairs of features to show.")
             views.show_tab(view)
-        if lab.frame and not lab.frame.end:
-            lab.playback.set_pace(UNLIMITED)
-            lab.playback.play(True)
-            wait(lambda: lab.activity == "finished")
+        if session.frame and not session.frame.end:
+            session.playback.set_speed(UNLIMITED)
+            session.playback.play(True)
+            wait(lambda: session.activity == "finished")
         wait()
         if path.suffix.lower() == ".gif":
             window.exports.write_animation(path)
@@ -68,6 +68,6 @@ def export(
             window.exports.write_picture(
                 path, {"cost": views.cost, "roc": views.roc}.get(view or "")
             )
-        wait(lambda: lab.notice is not None)
+        wait(lambda: session.notice is not None)
     finally:
         window.close_without_asking()

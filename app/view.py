@@ -6,44 +6,44 @@ from collections.abc import Callable
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from .state.lab import Lab
+from .state.lab import Session
 
 _READABLE_SECONDS = 0.1
 
 
 class View(QWidget):
-    def __init__(self, lab: Lab) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self.lab = lab
-        self._scene_is_stale, self._scene_shown = True, 0
-        lab.scene_changed.connect(self.renew)
-        lab.theme_changed.connect(self.renew)
-        lab.frame_changed.connect(self.refresh)
+        self.session = session
+        self._setup_is_stale, self._setup_shown = True, 0
+        session.setup_changed.connect(self.invalidate)
+        session.theme_changed.connect(self.invalidate)
+        session.frame_changed.connect(self.refresh)
 
-    def show_scene(self) -> None:
+    def show_setup(self) -> None:
         """The setup or the theme has changed. `show_frame` follows."""
 
     def show_frame(self) -> None:
         """The run has moved on, or has been replaced and has no frame yet."""
 
     def show_only_if(self, applies: Callable[[], bool]) -> None:
-        self.lab.scene_changed.connect(lambda: self.setHidden(not applies()))
+        self.session.setup_changed.connect(lambda: self.setHidden(not applies()))
         if not applies():
             self.hide()
 
     def refresh(self) -> None:
         if self.isVisible():
             # Another signal may come first, in the middle of a change of scene.
-            if self._scene_is_stale or self._scene_shown != self.lab.scenes_shown:
-                self._scene_is_stale, self._scene_shown = False, self.lab.scenes_shown
-                self.show_scene()
+            if self._setup_is_stale or self._setup_shown != self.session.setups_shown:
+                self._setup_is_stale, self._setup_shown = False, self.session.setups_shown
+                self.show_setup()
             self.show_frame()
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
 
-    def renew(self) -> None:
-        self._scene_is_stale = True
+    def invalidate(self) -> None:
+        self._setup_is_stale = True
         self.refresh()
 
 
@@ -56,9 +56,9 @@ class TextView(View):
         """Show the figures of the current frame."""
 
     def show_frame(self) -> None:
-        frame = self.lab.frame
-        in_flight = self.lab.activity == "training" and frame is not None
-        if frame and not frame.lead.evaluation.is_current:
+        frame = self.session.frame
+        in_flight = self.session.activity == "training" and frame is not None
+        if frame and not frame.main.evaluation.is_current:
             return  # its counts are of another step than its weights
         if not in_flight or time.monotonic() > self._shown_at + _READABLE_SECONDS:
             self._shown_at = time.monotonic()

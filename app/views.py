@@ -6,16 +6,16 @@ from functools import cached_property, partial
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QSplitter, QTabWidget, QWidget
 
-from logreg_core.lessons import Outlook
-from logreg_core.live.pace import AUTO, PACES
+from logreg_core.lessons import ViewState
+from logreg_core.live.pace import AUTO, SPEEDS
 from logreg_core.messages import InputError
 
-from .controls.probe import ProbeControls
+from .controls.probe import PredictionInputs
 from .controls.reference import ReferenceControl
 from .controls.slices import SliceControls
 from .controls.threshold import ThresholdControl
 from .controls.tools import TOOLS, Tools, editing_switch
-from .layouts import Later, card, split
+from .layouts import LazyWidget, card, split
 from .panels.predict import PredictView
 from .panels.results import ResultsView
 from .panels.roc import RocView
@@ -33,8 +33,8 @@ from .plots.pairs_view import PairsView
 from .plots.plot_view import PlotView
 from .plots.sigmoid_view import SigmoidView
 from .plots.zoomable_plot import ZoomablePlot
-from .state.hand import Hand
-from .widgets import described
+from .state.hand import EditController
+from .widgets import accessible
 
 # Saved files and lessons name a tab by its key.
 TAB_TITLES = {
@@ -59,13 +59,15 @@ class Views(QSplitter):
     picture_wanted = Signal(QWidget, QPoint)  # by a right click
     scoring_wanted = Signal()
 
-    def __init__(self, hand: Hand, sidebar: QWidget) -> None:
+    def __init__(self, editor: EditController, sidebar: QWidget) -> None:
         super().__init__(childrenCollapsible=False, handleWidth=9)
-        self.hand, self.lab = hand, (lab := hand.lab)
-        plot = EditablePlot(hand)
-        self.tools = Tools(hand, plot.flip)
-        self.boundary = BoundaryView(plot, editing_switch(hand), self.tools, SliceControls(lab))
-        self.cost, self.results = CostView(lab), ResultsView(lab)
+        self.editor, self.session = editor, (session := editor.session)
+        plot = EditablePlot(editor)
+        self.tools = Tools(editor, plot.flip)
+        self.boundary = BoundaryView(
+            plot, editing_switch(editor), self.tools, SliceControls(session)
+        )
+        self.cost, self.results = CostView(session), ResultsView(session)
         views: dict[str, Callable[[], QWidget]] = {
             "boundary": lambda: self.boundary,
             "all-pairs": lambda: self.pairs,
@@ -73,7 +75,7 @@ class Views(QSplitter):
             "landscape": lambda: self.landscape,
             "this-step": lambda: self.this_step,
             # The plot stays in sight above the table, so that a selection shows in both.
-            "rows": lambda: split({BoundaryView(ZoomablePlot(lab)): 330, self.rows: 370}),
+            "rows": lambda: split({BoundaryView(ZoomablePlot(session)): 330, self.rows: 370}),
             "statistics": lambda: self.statistics,
         }
         panels: dict[str, Callable[[], QWidget]] = {
@@ -95,47 +97,47 @@ class Views(QSplitter):
         self.setStretchFactor(1, 1)
         self.setStretchFactor(2, 1)
         self.setSizes([250, 730, 420])
-        lab.scene_changed.connect(self._show_tabs_that_apply)
+        session.setup_changed.connect(self._show_tabs_that_apply)
 
     @cached_property
     def pairs(self) -> PairsView:
-        return PairsView(self.lab, partial(self.show_tab, "boundary"))
+        return PairsView(self.session, partial(self.show_tab, "boundary"))
 
     @cached_property
     def sigmoid(self) -> SigmoidView:
-        return SigmoidView(self.lab)
+        return SigmoidView(self.session)
 
     @cached_property
     def landscape(self) -> LandscapeView:
-        return LandscapeView(self.hand)
+        return LandscapeView(self.editor)
 
     @cached_property
     def this_step(self) -> ThisStepView:
-        return ThisStepView(self.lab)
+        return ThisStepView(self.session)
 
     @cached_property
     def rows(self) -> RowsView:
-        return RowsView(self.lab)
+        return RowsView(self.session)
 
     @cached_property
     def statistics(self) -> StatisticsView:
-        return StatisticsView(self.lab, ReferenceControl(self.lab))
+        return StatisticsView(self.session, ReferenceControl(self.session))
 
     @cached_property
     def weights(self) -> WeightsView:
-        return WeightsView(self.hand, partial(self.show_tab, "statistics"))
+        return WeightsView(self.editor, partial(self.show_tab, "statistics"))
 
     @cached_property
     def roc(self) -> RocView:
-        return RocView(self.lab, ThresholdControl(self.lab))
+        return RocView(self.session, ThresholdControl(self.session))
 
     @cached_property
     def predict(self) -> PredictView:
-        return PredictView(self.lab, ProbeControls(self.lab), self.scoring_wanted.emit)
+        return PredictView(self.session, PredictionInputs(self.session), self.scoring_wanted.emit)
 
     @cached_property
     def runs(self) -> RunsView:
-        return RunsView(self.lab)
+        return RunsView(self.session)
 
     @property
     def view_key(self) -> str:
@@ -145,32 +147,36 @@ class Views(QSplitter):
     def panel_key(self) -> str:
         return self.panel_keys[self.panels.currentIndex()]
 
-    def outlook(self) -> Outlook:
-        lab = self.lab
+    def view_state(self) -> ViewState:
+        session = self.session
         checked = [name for name, box in self._switches().items() if box.isChecked()]
-        return Outlook(
+        return ViewState(
             view=self.view_key,
             panel=self.panel_key,
-            checked=(*checked, "optimum") if lab.answers.is_drawn else tuple(checked),
-            speed=lab.playback.pace.key,
-            tool=self.hand.tool or "",
-            score=lab.focus.score,
-            slice=lab.focus.slice,
+            checked=(*checked, "optimum") if session.optimum_task.is_drawn else tuple(checked),
+            speed=session.playback.speed.key,
+            tool=self.editor.tool or "",
+            score=session.selection.score,
+            slice=session.selection.slice,
         )
 
-    def turn_to(self, outlook: Outlook) -> None:
-        lab, scores = self.lab, len(self.lab.scene.problem.classes.positives)
-        self.hand.pick(next((tool for tool in TOOLS if tool == outlook.tool), None))
-        lab.playback.set_pace(next((pace for pace in PACES if pace.key == outlook.speed), AUTO))
-        lab.focus.set_score(scores - 1 if outlook.score is None else min(outlook.score, scores - 1))
-        lab.focus.set_slice(outlook.slice)
-        self.show_tab(outlook.view)
-        self.show_tab(outlook.panel)
+    def restore_view_state(self, view_state: ViewState) -> None:
+        session, scores = self.session, len(self.session.prepared.problem.classes.positives)
+        self.editor.pick(next((tool for tool in TOOLS if tool == view_state.tool), None))
+        session.playback.set_speed(
+            next((speed for speed in SPEEDS if speed.key == view_state.speed), AUTO)
+        )
+        session.selection.set_score(
+            scores - 1 if view_state.score is None else min(view_state.score, scores - 1)
+        )
+        session.selection.set_slice(view_state.slice)
+        self.show_tab(view_state.view)
+        self.show_tab(view_state.panel)
         for name, box in self._switches().items():
-            box.setChecked(name in outlook.checked)
+            box.setChecked(name in view_state.checked)
         if self.view_key == "landscape":
             self.landscape.reframe()
-        lab.answers.set_drawn("optimum" in outlook.checked)
+        session.optimum_task.set_drawn("optimum" in view_state.checked)
 
     def show_tab(self, key: str) -> None:
         for tabs, keys in ((self.tabs, self.view_keys), (self.panels, self.panel_keys)):
@@ -184,15 +190,17 @@ class Views(QSplitter):
         plotted = view or self.tabs.currentWidget().findChild(PlotView)
         if not (isinstance(plotted, PlotView | RocView) and plotted.isVisible()):
             raise InputError("This view has no plot in sight. Choose another, such as Boundary.")
-        frame, name = self.lab.frame, self.lab.scene.setup.table.name
-        step = frame.lead.snapshot.step if frame else 0
-        return Figure(plotted, plotted.key, f"{name}, step {step:,}. {plotted.explanation}")
+        frame, name = self.session.frame, self.session.prepared.setup.table.name
+        step = frame.main.snapshot.step if frame else 0
+        return Figure(
+            plotted, plotted.legend_entries, f"{name}, step {step:,}. {plotted.explanation}"
+        )
 
     def _tabs(self, name: str, makers: Mapping[str, Callable[[], QWidget]]) -> QTabWidget:
         tabs = QTabWidget()
-        described(tabs.tabBar(), name, "What to show. The View menu has a key for each.")
+        accessible(tabs.tabBar(), name, "What to show. The View menu has a key for each.")
         for key, make in makers.items():
-            tabs.addTab(Later(partial(self._made, make)), TAB_TITLES[key])
+            tabs.addTab(LazyWidget(partial(self._made, make)), TAB_TITLES[key])
         return tabs
 
     def _made(self, make: Callable[[], QWidget]) -> QWidget:
@@ -220,7 +228,7 @@ class Views(QSplitter):
         return boxes
 
     def _show_tabs_that_apply(self) -> None:
-        has_pairs = bool(self.lab.scene.pairs)
+        has_pairs = bool(self.session.prepared.pairs)
         if not has_pairs and self.view_key == "all-pairs":
             self.show_tab("boundary")
         self.tabs.setTabVisible(self.view_keys.index("all-pairs"), has_pairs)

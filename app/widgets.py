@@ -25,7 +25,7 @@ from .text import tooltip
 Widget = TypeVar("Widget", bound=QWidget)
 
 
-class _Manners(QObject):
+class _KeyAndWheelFilter(QObject):
     """Space presses a button that Tab has reached, and scrolling past a control leaves it alone."""
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -62,12 +62,12 @@ def _slider_style() -> QStyle:
     return style
 
 
-def described(widget: Widget, name: str, tip: str) -> Widget:
+def accessible(widget: Widget, name: str, tip: str) -> Widget:
     widget.setAccessibleName(name)
     widget.setAccessibleDescription(tip)
     widget.setToolTip(tooltip(tip))
     if isinstance(widget, QAbstractButton | QComboBox | QAbstractSlider):
-        widget.installEventFilter(_Manners(widget))
+        widget.installEventFilter(_KeyAndWheelFilter(widget))
         # A click leaves the focus elsewhere, so that Space still trains afterwards.
         is_button = isinstance(widget, QAbstractButton)
         widget.setFocusPolicy(Qt.FocusPolicy.TabFocus if is_button else Qt.FocusPolicy.StrongFocus)
@@ -77,7 +77,7 @@ def described(widget: Widget, name: str, tip: str) -> Widget:
 
 
 def button(text: str, tip: str, clicked: Callable[[], object], look: str = "") -> QPushButton:
-    widget = described(QPushButton(text, autoDefault=False), text.rstrip("…"), tip)
+    widget = accessible(QPushButton(text, autoDefault=False), text.rstrip("…"), tip)
     widget.setObjectName(look)
     widget.clicked.connect(lambda: clicked())
     return widget
@@ -85,7 +85,7 @@ def button(text: str, tip: str, clicked: Callable[[], object], look: str = "") -
 
 def combo(name: str, tip: str, chosen: Callable[[int], object]) -> QComboBox:
     """`chosen` hears only of the user's choices, never of the program's."""
-    widget = described(QComboBox(maxVisibleItems=20, minimumContentsLength=6), name, tip)
+    widget = accessible(QComboBox(maxVisibleItems=20, minimumContentsLength=6), name, tip)
     widget.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     widget.activated.connect(chosen)
     return widget
@@ -108,7 +108,7 @@ def refill(box: QComboBox, texts: list[str], otherwise: int = 0) -> None:
     box.setCurrentIndex(texts.index(current) if current in texts else otherwise)
 
 
-def move_quietly(slider: QAbstractSlider, position: int) -> None:
+def set_value_silently(slider: QAbstractSlider, position: int) -> None:
     """Show a value on a slider, without it being taken for the user's choice."""
     with QSignalBlocker(slider):
         slider.setValue(position)

@@ -11,12 +11,12 @@ from logreg_core.analysis.metrics import Evaluation, evaluate
 from logreg_core.analysis.model import Model
 from logreg_core.analysis.new_rows import scores_for
 from logreg_core.analysis.polynomial_trial import better_degree
-from logreg_core.analysis.ranking import rank
+from logreg_core.analysis.ranking import roc_metrics
 from logreg_core.analysis.remedies import Remedy, remedies
 from logreg_core.analysis.run_weights import comparable
-from logreg_core.analysis.scorecard import Scorecard, cross_validate, scorecard
+from logreg_core.analysis.scorecard import Metrics, classification_metrics, cross_validate
 from logreg_core.analysis.statistics import Statistics
-from logreg_core.analysis.verdict import Verdict, judge
+from logreg_core.analysis.verdict import Verdict, verdict_of
 from logreg_core.analysis.wording import score_names
 from logreg_core.arrays import Matrix, Vector
 from logreg_core.data.checks import Check, run_checks
@@ -101,14 +101,14 @@ class Fit:
 
     @cached_property
     def verdicts(self) -> list[Verdict]:
-        models = range(self.problem.models)
-        return [judge(self.snapshot, self.evaluation, self.optimum, model) for model in models]
+        models = range(self.problem.n_models)
+        return [verdict_of(self.snapshot, self.evaluation, self.optimum, model) for model in models]
 
     @cached_property
     def statistics(self) -> tuple[Statistics, ...]:
-        from logreg_core.analysis.inference import infer  # loads Numba
+        from logreg_core.analysis.inference import compute_statistics  # loads Numba
 
-        return infer(self.optimum)
+        return compute_statistics(self.optimum)
 
     @cached_property
     def models(self) -> list[FittedModel]:
@@ -141,13 +141,13 @@ class Fit:
             verdict, self.snapshot, self.settings, model, statistics, better, self.checks
         )
 
-    def metrics(self, test: bool = True) -> Scorecard | None:
+    def metrics(self, test: bool = True) -> Metrics | None:
         """On the test rows or the training rows. None when there are no such rows."""
-        if test and not self.problem.test.rows:
+        if test and not self.problem.test.n_rows:
             return None
-        return scorecard(self.evaluation, rank(self._predictor, test), test)
+        return classification_metrics(self.evaluation, roc_metrics(self._predictor, test), test)
 
-    def cross_validate(self, folds: float = 5) -> list[Scorecard]:
+    def cross_validate(self, folds: float = 5) -> list[Metrics]:
         return cross_validate(self.problem, self.settings, folds)
 
     def probabilities(self, rows: Any) -> Matrix:
@@ -155,7 +155,7 @@ class Fit:
         return self._predictor.probabilities(self._scores(rows)).T
 
     def predict(self, rows: Any) -> NDArray[np.str_]:
-        return np.array(self.classes)[self._predictor.labels(self._scores(rows))]
+        return np.array(self.classes)[self._predictor.predict(self._scores(rows))]
 
     @cached_property
     def _predictor(self) -> Model:

@@ -22,7 +22,7 @@ from logreg_core.data.target import guess_target
 from logreg_core.data.task import task_from_names
 from logreg_core.fitted import Fit
 from logreg_core.live.setup import Setup
-from logreg_core.live.takes import Take
+from logreg_core.live.takes import SavedRun
 from logreg_core.messages import InputError, quoted
 from logreg_core.settings import OPTIONS, Settings
 from logreg_core.training.defaults import check_hessian_fits
@@ -59,7 +59,7 @@ def fit(
     target = answered_target(table, target, features)
     table, features = with_typed_features(table, features, add)
     task = task_from_names(table, target, features, classes, positive, cut, reference, drop_repeats)
-    return fit_take(Take(Setup(table, task, chosen, on_pair=False)), exact, keep_going)
+    return fit_take(SavedRun(Setup(table, task, chosen, on_pair=False)), exact, keep_going)
 
 
 def _table_of(data: object, codes: MissingCodes) -> Table:
@@ -71,7 +71,7 @@ def _table_of(data: object, codes: MissingCodes) -> Table:
         return data
     if data.origin is None:
         return with_missing_codes(data, codes)
-    return read(data.origin.source, replace(data.origin.reading, missing_codes=codes))
+    return read(data.origin.source, replace(data.origin.read_options, missing_codes=codes))
 
 
 def answered_target(
@@ -95,7 +95,7 @@ def with_typed_features(
 
 
 def fit_take(
-    take: Take,
+    saved_run: SavedRun,
     exact: bool,
     keep_going: Callable[[int], bool],
     follow_test: bool = False,
@@ -105,7 +105,7 @@ def fit_take(
 
     `folds` are those of a cross-validation to follow, which are checked before any training.
     """
-    setup, recording = take.setup, take.recording
+    setup, recording = saved_run.setup, saved_run.recording
     problem = (
         recording.problem
         if recording

@@ -12,10 +12,10 @@ from logreg_core.data.loading import load
 from logreg_core.data.source import Shape
 from logreg_core.data.table import Table
 from logreg_core.data.task import task_from_names
-from logreg_core.live.frame import Progress, Race
+from logreg_core.live.frame import Race, RunState
 from logreg_core.live.races import race_of_alphas
 from logreg_core.live.setup import Setup
-from logreg_core.live.takes import Take
+from logreg_core.live.takes import SavedRun
 from logreg_core.messages import listed
 from logreg_core.settings import Settings
 
@@ -23,7 +23,7 @@ MOST_SCENES = 200
 
 
 @dataclass(frozen=True)
-class Outlook:
+class ViewState:
     """What the window shows, by keys that no title changes. An unknown key is ignored."""
 
     view: str = "boundary"
@@ -35,36 +35,36 @@ class Outlook:
     slice: Mapping[int, float] = field(default_factory=dict)
 
 
-_LIVE: dict[str, Callable[[Progress], str]] = {
+_LIVE: dict[str, Callable[[RunState], str]] = {
     "steps": lambda run: listed(f"{steps:,}" for steps in run.snapshot.steps),
-    "test rows right": lambda run: f"{run.evaluation.test.right} of {run.evaluation.test.rows}",
+    "test rows right": lambda run: f"{run.evaluation.test.correct} of {run.evaluation.test.n_rows}",
     "θ": lambda run: ", ".join(f"{each:.2f}" for each in run.snapshot.theta[0, :9]).replace(
         "-", "−"
     ),
 }
 
 
-class Figure(NamedTuple):
+class PublishedValue(NamedTuple):
     """A published figure, to stand beside the run's own."""
 
     what: str
     published: str
 
-    def live(self, run: Progress | None) -> str:
+    def live(self, run: RunState | None) -> str:
         return _LIVE[self.what](run) if run and self.what in _LIVE else "…"
 
 
 @dataclass(frozen=True, eq=False)
 class LessonScene:
-    take: Take
-    outlook: Outlook = field(default_factory=Outlook)
+    saved_run: SavedRun
+    view_state: ViewState = field(default_factory=ViewState)
     caption: str = ""
     question: str = ""
     answer: str = ""  # shown once the run has ended
     controls: tuple[str, ...] | None = None  # None shows them all
     from_start: bool = False  # and not at the step that its run was kept at
     race: Race = field(default_factory=dict)
-    figures: tuple[Figure, ...] = ()
+    figures: tuple[PublishedValue, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,10 +109,10 @@ def _scene_from(scene: Mapping[str, Any], table: Table) -> LessonScene:
     )
     looks = {name: scene[name] for name in ("view", "panel", "speed", "tool") if name in scene}
     return LessonScene(
-        take=Take(setup),
-        outlook=Outlook(**looks, checked=tuple(scene.get("checked", Outlook.checked))),
+        saved_run=SavedRun(setup),
+        view_state=ViewState(**looks, checked=tuple(scene.get("checked", ViewState.checked))),
         **{name: scene.get(name, "") for name in ("caption", "question", "answer")},
         controls=tuple(scene["controls"]) if "controls" in scene else None,
         race=race_of_alphas(scene.get("race", ())),
-        figures=tuple(Figure(*each) for each in scene.get("published", {}).items()),
+        figures=tuple(PublishedValue(*each) for each in scene.get("published", {}).items()),
     )

@@ -21,7 +21,7 @@ class Option:
     live: bool = False  # a run in progress takes it up; any other change starts a new run
     same_problem: bool = False  # the new run has the same rows, terms and cost
 
-    def said(self, value: Any) -> str:
+    def format(self, value: Any) -> str:
         if self.choices:
             return self.choices[value]
         if isinstance(value, bool):

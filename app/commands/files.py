@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QWidget
 
 from logreg_core.data.added import without_added
 from logreg_core.data.checks import Question
-from logreg_core.data.source import Pasted, Reading, Source
+from logreg_core.data.source import Pasted, ReadOptions, Source
 from logreg_core.messages import listed, quoted
 from logreg_core.saved.experiment import SUFFIX, is_experiment
 
@@ -28,16 +28,16 @@ from ..state.recovery import Recovery
 class FileCommands:
     def __init__(self, window: QWidget, document: Document, preferences: Preferences) -> None:
         self._window, self._document, self._preferences = window, document, preferences
-        self._lab = document.lab
-        self._lab.opened.connect(self._remember_data)
-        self._lab.asked.connect(self._ask)
-        document.filed.connect(self._remember_experiment)
-        document.interrupted.connect(self.when_safe)
+        self._session = document.session
+        self._session.opened.connect(self._remember_data)
+        self._session.asked.connect(self._ask)
+        document.path_changed.connect(self._remember_experiment)
+        document.interrupted.connect(self.confirm_discarding)
 
     def proposed(self, ending: str, like: Path | None = None) -> Path:
         """A name for a new file, beside the last one used."""
         like = like or self._document.path
-        name = like.name if like else self._lab.scene.setup.table.name
+        name = like.name if like else self._session.prepared.setup.table.name
         return self.folder / (re.sub(r"[^\w ()-]", "_", Path(name).stem) + ending)
 
     @property
@@ -47,10 +47,10 @@ class FileCommands:
     def open(self, source: str | Path, target: str | None = None, cut: float | None = None) -> None:
         """Open a table or an experiment. `target` and `cut` name a table's class."""
         if is_experiment(source):
-            self.when_safe(lambda: self._document.open(Path(source)))
+            self.confirm_discarding(lambda: self._document.open(Path(source)))
         else:
-            reading = None if target is None else Reading(roles={target: "target"})
-            self._lab.open(source, reading, cut=cut)
+            read_options = None if target is None else ReadOptions(roles={target: "target"})
+            self._session.open(source, read_options, cut=cut)
 
     def ask_for_file(self) -> None:
         kinds = f"Tables and experiments ({TABLES} *{SUFFIX})"
@@ -61,21 +61,25 @@ class FileCommands:
         if content and (path := file_in(content)):
             self.open(path)
         elif content and content.text().strip():
-            self._lab.open(Pasted(content.text()))
+            self._session.open(Pasted(content.text()))
         else:
-            self._lab.decline("The clipboard holds no text. Copy some cells first.")
+            self._session.show_error("The clipboard holds no text. Copy some cells first.")
 
-    def review(self, source: Source | None = None, reading: Reading | None = None) -> None:
+    def review(self, source: Source | None = None, read_options: ReadOptions | None = None) -> None:
         """Of the table on show, unless another is given."""
-        setup = self._lab.scene.setup
+        setup = self._session.prepared.setup
         origin = None if setup.table.is_edited or setup.table.is_canvas else setup.table.origin
-        if origin and (source is None or (source, reading) == (origin.source, origin.reading)):
+        if origin and (
+            source is None or (source, read_options) == (origin.source, origin.read_options)
+        ):
             shown = replace(without_added(setup.table), target=setup.task.target)
-            ReviewDialog(self._window, self._lab, origin.source, origin.reading, shown).open()
+            ReviewDialog(
+                self._window, self._session, origin.source, origin.read_options, shown
+            ).open()
         elif source is not None:
-            ReviewDialog(self._window, self._lab, source, reading or Reading()).open()
+            ReviewDialog(self._window, self._session, source, read_options or ReadOptions()).open()
         else:
-            self._lab.decline(
+            self._session.show_error(
                 "Only a table as it was read can be reviewed. The Rows tab shows this one."
             )
 
@@ -100,12 +104,12 @@ class FileCommands:
 
         ask_to_write(self._window, "Save", self.proposed(SUFFIX), {SUFFIX: "Experiment"}, chosen)
 
-    def when_safe(self, go_on: Callable[[], object]) -> None:
+    def confirm_discarding(self, go_on: Callable[[], object]) -> None:
         """Do something that drops unsaved work, after asking if there is any."""
         if unsaved := self._document.unsaved:
             answers = {
                 # More work may be done while the file is being written.
-                "Save…": lambda: self.save(lambda: self.when_safe(go_on)),
+                "Save…": lambda: self.save(lambda: self.confirm_discarding(go_on)),
                 "Discard": go_on,
                 "Cancel": None,
             }
@@ -117,29 +121,32 @@ class FileCommands:
         if copy := recovery.claim_one_left_behind():
             text = "LogReg Lab ended with unsaved points, pins or scenes. There is a copy of them."
             answers = {
-                "Restore": lambda: self.when_safe(lambda: recovery.restore(copy)),
+                "Restore": lambda: self.confirm_discarding(lambda: recovery.restore(copy)),
                 "Delete the copy": lambda: recovery.discard(copy),
                 "Ask next time": None,
             }
             ask(self._window, "Unsaved work", text, answers)
 
     def _ask(self, question: Question) -> None:
-        table, check, lab = question.table, question.check, self._lab
+        table, check, session = question.table, question.check, self._session
         assert table.origin is not None
-        review = partial(self.review, table.origin.source, table.origin.reading)
+        review = partial(self.review, table.origin.source, table.origin.read_options)
 
         def choose(target: int, cut: float | None) -> None:
-            lab.answer(table, {"roles": {target + 1: "target"}}, cut)
+            session.answer(table, {"roles": {target + 1: "target"}}, cut)
 
         if check.kind == "counts":
             RemedyDialog(
-                self._window, check, lambda remedy: lab.answer(table, remedy.reading), review
+                self._window,
+                check,
+                lambda remedy: session.answer(table, remedy.read_options),
+                review,
             ).open()
         else:
             ClassDialog(self._window, table, choose, review, to_cut=table.target).open()
 
     def _remember_data(self) -> None:
-        origin = self._lab.scene.setup.table.origin
+        origin = self._session.prepared.setup.table.origin
         if origin and isinstance(origin.source, Path):
             self._preferences.remember_file(origin.source)
 

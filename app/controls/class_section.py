@@ -7,20 +7,20 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QSizePolicy
 from logreg_core.data.classes import REST, Classes
 from logreg_core.messages import shortened
 
-from ..layouts import column, empty_out, holding, row, scrolling
+from ..layouts import clear_layout, column, framed, row, scrolling
 from ..markers import marker
-from ..state.lab import Lab
+from ..state.lab import Session
 from ..text import label, no_shortcut
 from ..view import View
-from ..widgets import combo, described
+from ..widgets import accessible, combo
 
 _ALL, _SOFTMAX, _ONE_AGAINST_REST, _ONE_AGAINST_ANOTHER = range(4)
 _IN_SIGHT = 6
 
 
 class ClassSection(View):
-    def __init__(self, lab: Lab) -> None:
-        super().__init__(lab)
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
         self.mode = combo("Classes", "Which classes to tell apart", self._choose_mode)
         self.mode.addItems(
             ["All, one-vs-rest", "All, softmax", "One against the rest", "One against another"]
@@ -36,16 +36,16 @@ class ClassSection(View):
         self._grid.setVerticalSpacing(1)
         self._grid.setColumnStretch(0, 1)
         self._list = scrolling(self._grid)
-        self._positive_row = holding(row(label("Positive"), self.positive, wide=1))
-        self._negative_row = holding(row(label("Against"), self.negative, wide=1))
+        self._positive_row = framed(row(label("Positive"), self.positive, wide=1))
+        self._negative_row = framed(row(label("Against"), self.negative, wide=1))
         rows = self.mode, self._positive_row, self._negative_row, self._list
         self.setLayout(column(label("Classes", "heading"), *rows, spacing=5))
 
     @property
     def _classes(self) -> Classes:
-        return self.lab.scene.problem.classes
+        return self.session.prepared.problem.classes
 
-    def show_scene(self) -> None:
+    def show_setup(self) -> None:
         classes = self._classes
         if self._listed != (tuple(classes.column.levels), classes.counts):
             self._list_classes(classes)
@@ -57,7 +57,7 @@ class ClassSection(View):
         two = len(classes.names) == 2
         mode = _ONE_AGAINST_REST if classes.levels[0] == REST else _ONE_AGAINST_ANOTHER
         self.mode.setCurrentIndex(
-            mode if two else _SOFTMAX if self.lab.scene.problem.softmax else _ALL
+            mode if two else _SOFTMAX if self.session.prepared.problem.softmax else _ALL
         )
         self.mode.setVisible(len(self.ticks) > 2)
         self._positive_row.setVisible(two)
@@ -71,13 +71,13 @@ class ClassSection(View):
         for box in (self.positive, self.negative):
             box.clear()
             box.addItems(names)
-        empty_out(self._grid)
+        clear_layout(self._grid)
         self.ticks = []
         for level, (name, count) in enumerate(zip(names, classes.counts, strict=True)):
             tick = QCheckBox(no_shortcut(shortened(name, 21)))
             tick.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             tick.clicked.connect(self._ticked)
-            self._grid.addWidget(described(tick, name, f"Untick to leave out {name}"), level, 0)
+            self._grid.addWidget(accessible(tick, name, f"Untick to leave out {name}"), level, 0)
             self._grid.addWidget(
                 label(f"{count:,}", muted=True), level, 1, Qt.AlignmentFlag.AlignRight
             )
@@ -86,11 +86,11 @@ class ClassSection(View):
         self._list.setFixedHeight(min(len(names), _IN_SIGHT) * (self.fontMetrics().height() + 7))
 
     def _choose(self, kept: tuple[int, ...], positive: int | None) -> None:
-        self.lab.change(lambda setup: setup.with_classes(tuple(sorted(kept)), positive))
+        self.session.change(lambda setup: setup.with_classes(tuple(sorted(kept)), positive))
 
     def _ticked(self) -> None:
         kept = tuple(level for level, tick in enumerate(self.ticks) if tick.isChecked())
-        self._choose(kept, self.lab.scene.setup.task.positive)
+        self._choose(kept, self.session.prepared.setup.task.positive)
 
     def _choose_mode(self, mode: int) -> None:
         classes = self._classes
@@ -103,7 +103,9 @@ class ClassSection(View):
             self._choose(kept, positive)
         else:
             multiclass = {"multiclass": "softmax" if mode == _SOFTMAX else "ovr"}
-            self.lab.change(lambda setup: setup.with_classes(kept, None).with_settings(multiclass))
+            self.session.change(
+                lambda setup: setup.with_classes(kept, None).with_settings(multiclass)
+            )
 
     def _choose_positive(self, level: int) -> None:
         kept, (other, positive) = self._classes.kept, self._classes.levels

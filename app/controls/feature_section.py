@@ -3,16 +3,16 @@
 from PySide6.QtWidgets import QRadioButton
 
 from ..dialogs.features import FeaturesDialog
-from ..layouts import column, holding, row
-from ..state.lab import Lab
+from ..layouts import column, framed, row
+from ..state.lab import Session
 from ..text import label
 from ..view import View
-from ..widgets import combo, described
+from ..widgets import accessible, combo
 
 
 class FeatureSection(View):
-    def __init__(self, lab: Lab) -> None:
-        super().__init__(lab)
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
         self.across = combo(
             "Feature on the x axis", "The feature along the bottom", lambda n: self._put(0, n)
         )
@@ -20,13 +20,13 @@ class FeatureSection(View):
             "Feature on the y axis", "The feature up the side", lambda n: self._put(1, n)
         )
         self._offered: tuple[int, ...] = ()
-        self._up_row = holding(row(label("y", muted=True), self.up, wide=1))
-        self.on_pair = described(
+        self._up_row = framed(row(label("y", muted=True), self.up, wide=1))
+        self.on_pair = accessible(
             QRadioButton("Train on this pair"),
             "Train on this pair",
             "The model learns from the plotted features alone, so the plot shows all of it",
         )
-        self.on_chosen = described(
+        self.on_chosen = accessible(
             QRadioButton(),
             "Train on chosen features",
             "The model learns from any features you pick, and the plot shows a slice of it",
@@ -43,8 +43,8 @@ class FeatureSection(View):
             )
         )
 
-    def show_scene(self) -> None:
-        setup, axes = self.lab.scene.setup, self.lab.scene.axes
+    def show_setup(self) -> None:
+        setup, axes = self.session.prepared.setup, self.session.prepared.axes
         self._offered = setup.usable_features
         titles = [setup.table.columns[feature].title for feature in self._offered]
         for box, feature in zip((self.across, self.up), axes, strict=True):
@@ -61,15 +61,15 @@ class FeatureSection(View):
 
     def _put(self, axis: int, position: int) -> None:
         feature = (*self._offered, None)[position]
-        self.lab.change(lambda setup: setup.with_axis(axis, feature))
+        self.session.change(lambda setup: setup.with_axis(axis, feature))
 
     def _ask(self) -> None:
-        setup = self.lab.scene.setup
+        setup = self.session.prepared.setup
         names = {feature: setup.table.columns[feature].name for feature in self._offered}
         dialog = FeaturesDialog(self, names, setup.task.features)
         dialog.accepted.connect(lambda: self._train_on(dialog.chosen))
-        dialog.rejected.connect(self.show_scene)
+        dialog.rejected.connect(self.show_setup)
         dialog.open()
 
     def _train_on(self, features: tuple[int, ...] | None) -> None:
-        self.lab.change(lambda setup: setup.with_features(features))
+        self.session.change(lambda setup: setup.with_features(features))

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSlider
 
 from ..theme import theme
-from ..widgets import move_quietly
+from ..widgets import set_value_silently
 
 _PER_DECADE = ("1", "1.5", "2", "3", "5", "7")
 _HANDLE = 14
@@ -29,7 +29,7 @@ class LogSlider(QSlider):
     def show_value(self, value: float, mark: float | None = None) -> None:
         """`mark` is a value to point out on the track."""
         self._mark = mark
-        move_quietly(self, round(self._position(value)))
+        set_value_silently(self, round(self._position(value)))
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:

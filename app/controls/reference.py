@@ -1,7 +1,7 @@
 """The reference level of each category in the model."""
 
 from ..layouts import row
-from ..state.lab import Lab
+from ..state.lab import Session
 from ..text import label
 from ..view import View
 from ..widgets import combo, refill
@@ -10,8 +10,8 @@ from ..widgets import combo, refill
 class ReferenceControl(View):
     """Chooses the level that a category's odds ratios compare its other levels with."""
 
-    def __init__(self, lab: Lab) -> None:
-        super().__init__(lab)
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
         self._category = combo("Category", "A category in the model", lambda _: self._show_levels())
         self._level = combo(
             "Reference level", "The level that the others are compared with", self._choose
@@ -21,20 +21,20 @@ class ReferenceControl(View):
         self.setLayout(
             row(label("Reference level of"), self._category, label("is"), self._level, None)
         )
-        self.show_only_if(lambda: bool(lab.scene.problem.references))
+        self.show_only_if(lambda: bool(session.prepared.problem.references))
 
     @property
     def _feature(self) -> int:
-        return list(self.lab.scene.problem.references)[self._category.currentIndex()]
+        return list(self.session.prepared.problem.references)[self._category.currentIndex()]
 
-    def show_scene(self) -> None:
-        problem = self.lab.scene.problem
+    def show_setup(self) -> None:
+        problem = self.session.prepared.problem
         if problem.references:
             refill(self._category, [problem.table.columns[n].name for n in problem.references])
             self._show_levels()
 
     def _show_levels(self) -> None:
-        problem, feature = self.lab.scene.problem, self._feature
+        problem, feature = self.session.prepared.problem, self._feature
         self._level.clear()
         for level in problem.training_levels[feature]:
             self._level.addItem(problem.table.columns[feature].levels[level], level)
@@ -42,4 +42,4 @@ class ReferenceControl(View):
 
     def _choose(self, position: int) -> None:
         feature, level = self._feature, self._level.itemData(position)
-        self.lab.change(lambda setup: setup.with_reference(feature, level))
+        self.session.change(lambda setup: setup.with_reference(feature, level))

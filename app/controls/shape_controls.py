@@ -11,17 +11,17 @@ from logreg_core.settings import typed_number
 
 from ..layouts import column, row
 from ..number_edit import NumberEdit
-from ..state.lab import Lab
+from ..state.lab import Session
 from ..text import label
-from ..widgets import described
+from ..widgets import accessible
 
 
 class ShapeControls(QWidget):
-    def __init__(self, lab: Lab) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self.lab = lab
-        self.rows = described(NumberEdit(), "Number of rows", "How many rows to generate")
-        self.noise = described(
+        self.session = session
+        self.rows = accessible(NumberEdit(), "Number of rows", "How many rows to generate")
+        self.noise = accessible(
             NumberEdit(), "Noise", "The deviation of the scatter added to each row"
         )
         self.rows.typed.connect(lambda text: self._regenerate("rows", text))
@@ -29,11 +29,11 @@ class ShapeControls(QWidget):
         rows = row(label("Rows"), None, self.rows), row(label("Noise"), None, self.noise)
         self.setLayout(column(*rows, spacing=4))
         self.hide()
-        lab.scene_changed.connect(self._show)
+        session.setup_changed.connect(self._show)
 
     @property
     def _shape(self) -> Shape | None:
-        table = self.lab.scene.setup.table
+        table = self.session.prepared.setup.table
         origin = None if table.is_edited else table.origin
         return origin.source if origin and isinstance(origin.source, Shape) else None
 
@@ -47,7 +47,7 @@ class ShapeControls(QWidget):
         try:
             value: Any = typed_number(text, name.capitalize(), whole=name == "rows")
         except InputError as error:
-            self.lab.refuse(error)
+            self.session.report_error(error)
             return
         if shape := self._shape:
-            self.lab.open(replace(shape, **{name: value}))
+            self.session.open(replace(shape, **{name: value}))

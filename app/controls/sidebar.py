@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QWidget
 
 from logreg_core.settings import OPTIONS
 
-from ..layouts import Later, column, holding, reveal, scrolling
-from ..state.lab import Lab
+from ..layouts import LazyWidget, column, framed, scroll_into_view, scrolling
+from ..state.lab import Session
 from ..text import label
 from ..theme import icon_path
 from ..widgets import button
@@ -41,23 +41,23 @@ CONTROLS = {
 }
 
 
-def _control(lab: Lab, key: str, review: Callable[[], None]) -> QWidget:
-    special: dict[str, Callable[[Lab], QWidget]] = {
-        "data": lambda lab: DataSection(lab, review),
+def _control(session: Session, key: str, review: Callable[[], None]) -> QWidget:
+    special: dict[str, Callable[[Session], QWidget]] = {
+        "data": lambda session: DataSection(session, review),
         "classes": ClassSection,
         "features": FeatureSection,
         "alpha": AlphaSetting,
-        "epsilon": lambda lab: RateSetting(lab, key, LogSlider(-10, -1, with_zero=True)),
+        "epsilon": lambda session: RateSetting(session, key, LogSlider(-10, -1, with_zero=True)),
         "threshold": ThresholdControl,
         "added": AddedFeatures,
     }
     if key in special:
-        return special[key](lab)
+        return special[key](session)
     if key in ("l1", "l2"):
-        return SlidSetting(lab, key, LogSlider(-3, 3, with_zero=True))
-    editor = editor_for(lab, key)
+        return SlidSetting(session, key, LogSlider(-3, 3, with_zero=True))
+    editor = editor_for(session, key)
     if key == "batch_size":
-        editor.show_only_if(lambda: lab.scene.setup.settings.optimizer == "minibatch")
+        editor.show_only_if(lambda: session.prepared.setup.settings.optimizer == "minibatch")
     return editor
 
 
@@ -76,18 +76,18 @@ class _Fold(QWidget):
 
 
 class Sidebar(QWidget):
-    def __init__(self, lab: Lab, review: Callable[[], None]) -> None:
+    def __init__(self, session: Session, review: Callable[[], None]) -> None:
         super().__init__()
         self._only: Collection[str] | None = None
         self._slots = {
-            key: Later(
-                partial(_control, lab, key, review), (12, 0, 12, 10 if key in _SECTIONS else 4)
+            key: LazyWidget(
+                partial(_control, session, key, review), (12, 0, 12, 10 if key in _SECTIONS else 4)
             )
             for key in CONTROLS
             if key != PANEL
         }
         self._folds = {title: _Fold(title, partial(self._unfold, title)) for title in _FOLDS}
-        self._heading = holding(column(label("Training", "heading"), margins=(12, 0, 12, 4)))
+        self._heading = framed(column(label("Training", "heading"), margins=(12, 0, 12, 4)))
         self._gap = QWidget()
         parts: list[QWidget | None] = [
             *map(self._slots.get, _SECTIONS),
@@ -125,4 +125,4 @@ class Sidebar(QWidget):
     def _unfold(self, title: str) -> None:
         self.show_only(self._only)
         if self._folds[title].is_open:
-            reveal(self._slots[_FOLDS[title][-1]])
+            scroll_into_view(self._slots[_FOLDS[title][-1]])

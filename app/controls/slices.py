@@ -4,8 +4,8 @@ from PySide6.QtWidgets import QGridLayout
 
 from logreg_core.analysis.inputs import inputs_of
 
-from ..layouts import empty_out, row, scrolling
-from ..state.lab import Lab
+from ..layouts import clear_layout, row, scrolling
+from ..state.lab import Session
 from ..text import label
 from ..view import View
 from ..widgets import button
@@ -15,8 +15,8 @@ _LINES_IN_SIGHT = 2
 
 
 class SliceControls(View):
-    def __init__(self, lab: Lab) -> None:
-        super().__init__(lab)
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
         self._editors: list[ValueInput] = []
         self._made_for: object = None
         self._shown: object = None
@@ -28,25 +28,27 @@ class SliceControls(View):
         self._means = button(
             "Means",
             "Put the slice back at the training means",
-            lambda: lab.focus.set_slice({}),
+            lambda: session.selection.set_slice({}),
             "link",
         )
         self.setLayout(row(self._area, self._means, margins=(8, 0, 0, 0), spacing=4, wide=0))
-        self.show_only_if(lambda: bool(lab.scene.plane.held))
+        self.show_only_if(lambda: bool(session.prepared.plane.off_axis))
 
-    def show_scene(self) -> None:
-        plane = self.lab.scene.plane
-        subject = plane.problem.terms, plane.held, self.font()
+    def show_setup(self) -> None:
+        plane = self.session.prepared.plane
+        subject = plane.problem.terms, plane.off_axis, self.font()
         if subject == self._made_for:
             return
         self._made_for, self._shown = subject, None
-        empty_out(self._grid)
-        inputs = inputs_of(plane.problem, plane.held[:MOST_INPUTS])
+        clear_layout(self._grid)
+        inputs = inputs_of(plane.problem, plane.off_axis[:MOST_INPUTS])
         letters = min(max((len(each.column.name) for each in inputs), default=0), 10)
-        self._editors = [ValueInput(self.lab, each, "Slice", letters, self._set) for each in inputs]
+        self._editors = [
+            ValueInput(self.session, each, "Slice", letters, self._set) for each in inputs
+        ]
         for n, editor in enumerate(self._editors):
             self._grid.addWidget(editor, *divmod(n, 2))
-        if hidden := len(plane.held[MOST_INPUTS:]):
+        if hidden := len(plane.off_axis[MOST_INPUTS:]):
             more = label(f"Select a row to move the other {hidden:,}.", muted=True)
             self._grid.addWidget(more, MOST_INPUTS // 2, 0, 1, 2)
         lines = min((len(inputs) + 1) // 2, _LINES_IN_SIGHT)
@@ -55,12 +57,12 @@ class SliceControls(View):
         )
 
     def show_frame(self) -> None:
-        held = self.lab.focus.slice
-        if held is not self._shown:
-            self._shown = held
-            self._means.setEnabled(bool(held))
+        slice_values = self.session.selection.slice
+        if slice_values is not self._shown:
+            self._shown = slice_values
+            self._means.setEnabled(bool(slice_values))
             for editor in self._editors:
-                editor.show_value(held.get(editor.about.feature))
+                editor.show_value(slice_values.get(editor.about.feature))
 
     def _set(self, feature: int, value: float) -> None:
-        self.lab.focus.set_slice({**self.lab.focus.slice, feature: value})
+        self.session.selection.set_slice({**self.session.selection.slice, feature: value})

@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QSlider
 
 from ..state.playback import Playback
-from ..widgets import move_quietly
+from ..widgets import set_value_silently
 
 _STOPS = 10_000
 
@@ -25,7 +25,7 @@ class TimelineSlider(QSlider):
         frame = self._playback.frame
         if not self.isSliderDown():
             share = math.log1p(frame.tick) / math.log1p(frame.end) if frame and frame.end else 0
-            move_quietly(self, round(_STOPS * share))
+            set_value_silently(self, round(_STOPS * share))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Down):

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QPushButton
 
 from logreg_core.data.canvas import MOST_CLASSES
 
-from ..layouts import column, holding, row
+from ..layouts import column, framed, row
 from ..markers import marker
 from ..plots.model_choice import ModelChoice
-from ..state.hand import Hand, Tool
+from ..state.hand import EditController, Tool
 from ..text import label
 from ..view import View
 from ..widgets import button, combo, restyle
@@ -29,37 +29,39 @@ TOOLS: dict[Tool, tuple[str, str, str]] = {
 }
 
 
-def editing_switch(hand: Hand) -> QPushButton:
+def editing_switch(editor: EditController) -> QPushButton:
     tip = "Drag the boundary, or add, move, relabel and delete points"
-    switch = button("Edit", tip, lambda: hand.pick(None if hand.tool else "move"), "link")
-    hand.changed.connect(lambda: switch.setText("Done" if hand.tool else "Edit"))
+    switch = button("Edit", tip, lambda: editor.pick(None if editor.tool else "move"), "link")
+    editor.changed.connect(lambda: switch.setText("Done" if editor.tool else "Edit"))
     return switch
 
 
 class Tools(View):
-    def __init__(self, hand: Hand, flip: Callable[[], None]) -> None:
-        super().__init__(hand.lab)
-        self.hand = hand
+    def __init__(self, editor: EditController, flip: Callable[[], None]) -> None:
+        super().__init__(editor.session)
+        self.editor = editor
         self._buttons = {tool: self._button(tool) for tool in TOOLS}
         self._brush = combo(
             "Class to paint with", "The class of new and relabelled points", self._pick
         )
         self._brush.setMinimumContentsLength(9)
         self._flip = button("Flip sides", "Make the other side the positive one", flip, "link")
-        self._line = holding(
-            row(ModelChoice(self.lab, "Line to drag", under_softmax=False), self._flip)
+        self._line = framed(
+            row(ModelChoice(self.session, "Line to drag", under_softmax=False), self._flip)
         )
-        self._undo = button("Undo", "Take back the last change by hand (Ctrl+Z)", hand.undo, "link")
-        self._redo = button("Redo", "Make it again (Ctrl+Shift+Z)", hand.redo, "link")
+        self._undo = button(
+            "Undo", "Take back the last change by hand (Ctrl+Z)", editor.undo, "link"
+        )
+        self._redo = button("Redo", "Make it again (Ctrl+Shift+Z)", editor.redo, "link")
         self.hint = label(muted=True, wrap=True)
         tools = row(*self._buttons.values(), spacing=3)
         top = row(tools, self._brush, self._line, None, self._undo, self._redo, spacing=6)
         self.setLayout(column(top, self.hint, margins=(8, 2, 0, 0), spacing=3))
         self.hide()
-        hand.changed.connect(self._show_tool)
+        editor.changed.connect(self._show_tool)
 
-    def show_scene(self) -> None:
-        problem = self.lab.scene.problem
+    def show_setup(self) -> None:
+        problem = self.session.prepared.problem
         classes = problem.classes
         self._brush.clear()
         for level in classes.kept:
@@ -71,29 +73,29 @@ class Tools(View):
 
     def _button(self, tool: Tool) -> QPushButton:
         title, key, use = TOOLS[tool]
-        widget = button(title, f"{use} ({key})", lambda: self.hand.pick(tool), "tool")
+        widget = button(title, f"{use} ({key})", lambda: self.editor.pick(tool), "tool")
         widget.setCheckable(True)
         return widget
 
     def _pick(self, position: int) -> None:
         level = self._brush.itemData(position)
         if level is None:
-            self.hand.add_class()
+            self.editor.add_class()
         else:
-            self.hand.set_brush(level)
+            self.editor.set_brush(level)
 
     def _show_tool(self) -> None:
-        hand = self.hand
-        self.setHidden(hand.tool is None)
-        if hand.tool is None:
+        editor = self.editor
+        self.setHidden(editor.tool is None)
+        if editor.tool is None:
             return
         for tool, widget in self._buttons.items():
-            widget.setChecked(tool == hand.tool)
-        obstacle = hand.obstacle
-        self._brush.setCurrentIndex(self._brush.findData(hand.brush))
-        self._brush.setVisible(hand.tool in ("add", "relabel") and not obstacle)
-        self._line.setVisible(hand.tool == "boundary" and not obstacle)
-        self._undo.setEnabled(hand.can_undo)
-        self._redo.setEnabled(hand.can_redo)
-        self.hint.setText(obstacle or TOOLS[hand.tool][2])
-        restyle(self.hint, "error", bool(obstacle))
+            widget.setChecked(tool == editor.tool)
+        why_unavailable = editor.why_unavailable
+        self._brush.setCurrentIndex(self._brush.findData(editor.brush))
+        self._brush.setVisible(editor.tool in ("add", "relabel") and not why_unavailable)
+        self._line.setVisible(editor.tool == "boundary" and not why_unavailable)
+        self._undo.setEnabled(editor.can_undo)
+        self._redo.setEnabled(editor.can_redo)
+        self.hint.setText(why_unavailable or TOOLS[editor.tool][2])
+        restyle(self.hint, "error", bool(why_unavailable))

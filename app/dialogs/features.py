@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QListWidget, QListWidgetItem, QWidget
 
 from ..layouts import column, row
-from ..widgets import button, described
+from ..widgets import accessible, button
 
 _STATES = {True: Qt.CheckState.Checked, False: Qt.CheckState.Unchecked}
 
@@ -16,7 +16,7 @@ class FeaturesDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Features to train on")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.list = described(QListWidget(), "Features", "Tick the features to train on")
+        self.list = accessible(QListWidget(), "Features", "Tick the features to train on")
         self._items = {feature: QListWidgetItem(name, self.list) for feature, name in names.items()}
         buttons = QDialogButtonBox.StandardButton
         answers = QDialogButtonBox(buttons.Ok | buttons.Cancel)

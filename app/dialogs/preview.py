@@ -13,7 +13,7 @@ from logreg_core.data.table import Table
 from ..tables import ROOT, DataTable, Index, Role
 from ..text import tooltip
 from ..theme import theme
-from ..widgets import described
+from ..widgets import accessible
 
 _HEADINGS = ("Kind", "Role", "Missing")
 KIND, ROLE, MISSING = range(3)
@@ -26,7 +26,7 @@ class _Cells(QAbstractTableModel):
     table: Table | None = None
 
     def rowCount(self, parent: Index = ROOT) -> int:
-        return len(_HEADINGS) + min(self.table.rows, _ROWS) if self.table else 0
+        return len(_HEADINGS) + min(self.table.n_rows, _ROWS) if self.table else 0
 
     def columnCount(self, parent: Index = ROOT) -> int:
         return len(self.table.columns) if self.table else 0
@@ -56,7 +56,7 @@ class _Cells(QAbstractTableModel):
         if row in _CHOICES:
             return f"{column.kind if row == KIND else _WORDS.get(its_role, its_role)} ▾"
         if row == MISSING:
-            return f"{column.missing:,}"
+            return f"{column.n_missing:,}"
         column = column.as_written or column
         return column.text_of(column.values[row - len(_HEADINGS)])
 
@@ -66,7 +66,7 @@ class Preview(DataTable):
 
     def __init__(self) -> None:
         super().__init__()
-        described(self, "Preview", "Click a kind or a role, or press Space on it, to change it")
+        accessible(self, "Preview", "Click a kind or a role, or press Space on it, to change it")
         self._cells = _Cells()
         self.setModel(self._cells)
         self.setSelectionMode(DataTable.SelectionMode.SingleSelection)

@@ -16,7 +16,7 @@ from logreg_core.settings import typed_number
 from ..layouts import column, row, scrolling
 from ..number_edit import NumberEdit
 from ..text import label, no_shortcut
-from ..widgets import button, combo, described, restyle
+from ..widgets import accessible, button, combo, restyle
 
 _MOST_CANDIDATES, _IN_SIGHT = 60, 6
 _WIDTH = 520
@@ -81,7 +81,7 @@ class ClassDialog(_Question):
         question = "Which column is the class to predict?"
         if to_cut is not None:
             question = f"Where should {quoted(table.columns[to_cut].name, 40)} be cut in two?"
-        size = f"{shortened(table.name, 60)}: {counted(table.rows, 'row')}."
+        size = f"{shortened(table.name, 60)}: {counted(table.n_rows, 'row')}."
         hint = "The likeliest is first." if candidates else "A number needs a cut to be a class."
         parts: list[QWidget | QLayout] = [
             label(question, "heading", wrap=True),
@@ -92,7 +92,7 @@ class ClassDialog(_Question):
         numbers = [
             n
             for n, each in enumerate(table.columns)
-            if each.kind == "number" and not each.left_out and each.few_values not in (0, 1, 2)
+            if each.kind == "number" and not each.left_out and each.n_distinct not in (0, 1, 2)
         ]
         if numbers or to_cut is not None:
             parts.append(self._cutting(numbers if to_cut is None else [to_cut], bool(candidates)))
@@ -124,7 +124,7 @@ class ClassDialog(_Question):
         self._column = combo("Column to cut", "A number column", lambda _: self._propose_cut())
         self._column.addItems([self._table.columns[n].name for n in numbers])
         self._column.setCurrentIndex(len(numbers) - 1)
-        self._cut = described(NumberEdit(), "Cut at", "The lowest value of the upper class")
+        self._cut = accessible(NumberEdit(), "Cut at", "The lowest value of the upper class")
         self._cut.textChanged.connect(self._show_classes)
         self._classes = label(muted=True, wrap=True)
         self._use = button("Cut", "Predict which side of the cut a row is on", self._use_cut)

@@ -9,12 +9,12 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from logreg_core.data.encodings import ENCODINGS, LEGACY_ENCODINGS, decode_word
-from logreg_core.data.source import DECIMALS, NO_HEADER, SEPARATORS, Findings, Reading
+from logreg_core.data.source import DECIMALS, NO_HEADER, SEPARATORS, DetectedFormat, ReadOptions
 from logreg_core.messages import quoted
 
-from ..layouts import column, holding, row
+from ..layouts import column, framed, row
 from ..text import label
-from ..widgets import combo, described
+from ..widgets import accessible, combo
 
 _SCROLL_BAR_ROOM = 30
 _FIELDS = {
@@ -33,22 +33,22 @@ _SWITCHES = {
 }
 
 
-class ReadingForm(QWidget):
+class ReadOptionsForm(QWidget):
     changed = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
-        self._reading = Reading()
+        self._read_options = ReadOptions()
         self._boxes: dict[str, QComboBox] = {}
         self._fields: dict[str, QWidget] = {}
         for name, (title, tip) in _FIELDS.items():
             self._boxes[name] = combo(title, tip, partial(self._chosen, name))
-            self._fields[name] = holding(
+            self._fields[name] = framed(
                 column(label(title, muted=True), self._boxes[name], spacing=2)
             )
         self._boxes["encoding"].setEditable(True)
         self._switches = {
-            name: described(QCheckBox(title), title, tip)
+            name: accessible(QCheckBox(title), title, tip)
             for name, (title, tip) in _SWITCHES.items()
         }
         for name, switch in self._switches.items():
@@ -57,8 +57,10 @@ class ReadingForm(QWidget):
             column(row(*self._fields.values()), row(*self._switches.values(), None, spacing=18))
         )
 
-    def show_reading(self, reading: Reading, found: Findings, is_pasted: bool) -> None:
-        self._reading = reading
+    def show_options(
+        self, read_options: ReadOptions, found: DetectedFormat, is_pasted: bool
+    ) -> None:
+        self._read_options = read_options
         lines = range(1, 1 + len(found.first_lines))
         choices: dict[str, Mapping[Any, str]] = {
             "sheet": {name: name for name in found.sheets},
@@ -68,7 +70,7 @@ class ReadingForm(QWidget):
             "header_row": {NO_HEADER: "none"} | {n: f"line {n}" for n in lines},
         }
         for name, box in self._boxes.items():
-            asked, names = getattr(reading, name), choices[name]
+            asked, names = getattr(read_options, name), choices[name]
             detected = names.get(getattr(found, name)) if asked is None else None
             box.clear()
             box.addItem(f"Automatic: {detected}" if detected else "Automatic")
@@ -87,22 +89,22 @@ class ReadingForm(QWidget):
         self._fields["separator"].setVisible(is_text)
         self._switches["skip_bad_lines"].setVisible(is_text)
         for name, switch in self._switches.items():
-            switch.setChecked(getattr(reading, name))
+            switch.setChecked(getattr(read_options, name))
 
     def _switched(self, name: str, on: Any) -> None:
-        if on != getattr(self._reading, name):
-            self._reading = replace(self._reading, **{name: on})
-            self.changed.emit(self._reading)
+        if on != getattr(self._read_options, name):
+            self._read_options = replace(self._read_options, **{name: on})
+            self.changed.emit(self._read_options)
 
     def _chosen(self, name: str, position: int) -> None:
         box = self._boxes[name]
         value = box.itemData(position)
         if position and value is None:  # an encoding that was typed
             value = box.itemText(position).strip()
-        reading = replace(self._reading, **{name: value})
+        read_options = replace(self._read_options, **{name: value})
         if name in ("sheet", "separator"):  # these make other columns
-            reading = replace(reading, kinds={}, roles={})
-        self.changed.emit(reading)
+            read_options = replace(read_options, kinds={}, roles={})
+        self.changed.emit(read_options)
 
 
 def _encoding_titles(word: bytes) -> dict[str, str]:

@@ -8,13 +8,13 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
-from logreg_core.lessons import LessonScene, Outlook
+from logreg_core.lessons import LessonScene, ViewState
 from logreg_core.messages import shortened
 
-from ..layouts import column, holding, row
-from ..state.course import Course
+from ..layouts import column, framed, row
+from ..state.course import LessonPlayer
 from ..text import label
-from ..widgets import button, described
+from ..widgets import accessible, button
 
 _TEXTS = {
     "caption": "What the class is looking at",
@@ -28,41 +28,43 @@ class ScenesDialog(QDialog):
     def __init__(
         self,
         parent: QWidget,
-        course: Course,
-        outlook: Callable[[], Outlook],
+        player: LessonPlayer,
+        view_state: Callable[[], ViewState],
         controls: Mapping[str, str],
         save: Callable[[], None],
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("My scenes")
-        self._course, self._outlook = course, outlook
+        self._player, self._view_state = player, view_state
         self._removed: list[tuple[int, LessonScene]] = []
-        self._title = described(QLineEdit(maxLength=80), "Lesson title", "Shown above each caption")
-        self._title.textEdited.connect(course.set_title)
-        self._list = described(QListWidget(), "Scenes", "Double-click a scene to show it")
+        self._title = accessible(
+            QLineEdit(maxLength=80), "Lesson title", "Shown above each caption"
+        )
+        self._title.textEdited.connect(player.set_title)
+        self._list = accessible(QListWidget(), "Scenes", "Double-click a scene to show it")
         self._list.currentRowChanged.connect(self._show_scene)
-        self._list.activated.connect(self._give)
+        self._list.activated.connect(self._start_lesson)
         self._texts = {name: self._text_edit(name, tip) for name, tip in _TEXTS.items()}
-        self._from_start = described(
+        self._from_start = accessible(
             QCheckBox("Begin at step 0"),
             "Begin at step 0",
             "Or else at the step that it was added at",
         )
         self._from_start.clicked.connect(lambda on: self._change(from_start=on))
-        self._some = described(
+        self._some = accessible(
             QCheckBox("Show only these controls:"),
             "Show only these controls",
             "Hide the rest in this scene",
         )
         self._some.clicked.connect(self._choose_controls)
-        self._controls = described(
+        self._controls = accessible(
             QListWidget(), "Controls of the scene", "Tick those that it needs"
         )
         for key, title in controls.items():
             QListWidgetItem(title, self._controls).setData(_KEY, key)
         self._controls.itemChanged.connect(self._choose_controls)
         self._put_back = button("Put back", "Undo the last Remove", self._unremove, "link")
-        self._form = holding(self._form_layout())
+        self._form = framed(self._form_layout())
         ordering = row(
             button("Up", "Move this scene earlier", lambda: self._move(-1)),
             button("Down", "Move this scene later", lambda: self._move(1)),
@@ -86,14 +88,18 @@ class ScenesDialog(QDialog):
             )
         )
         self.resize(780, 440)
-        course.changed.connect(self._list_scenes)
+        player.changed.connect(self._list_scenes)
         self._list_scenes()
 
     def add(self) -> None:
-        shown = self._course.own_position
+        shown = self._player.own_position
         at = len(self._scenes) if shown is None else shown + 1
         self._set(
-            [*self._scenes[:at], self._course.scene_of_now(self._outlook()), *self._scenes[at:]],
+            [
+                *self._scenes[:at],
+                self._player.current_scene(self._view_state()),
+                *self._scenes[at:],
+            ],
             at,
             shown=True,
         )
@@ -101,10 +107,10 @@ class ScenesDialog(QDialog):
 
     @property
     def _scenes(self) -> list[LessonScene]:
-        return list(self._course.own.scenes)
+        return list(self._player.own.scenes)
 
     def _text_edit(self, name: str, tip: str) -> QLineEdit:
-        edit = described(QLineEdit(placeholderText=tip, maxLength=400), name.capitalize(), tip)
+        edit = accessible(QLineEdit(placeholderText=tip, maxLength=400), name.capitalize(), tip)
         edit.textEdited.connect(partial(self._typed, name))
         return edit
 
@@ -120,7 +126,7 @@ class ScenesDialog(QDialog):
         texts = (
             column(label(name.capitalize()), edit, spacing=2) for name, edit in self._texts.items()
         )
-        show = button("Show", "Put this scene in the window", self._give)
+        show = button("Show", "Put this scene in the window", self._start_lesson)
         update = button(
             "Update from the window", "Keep its words, and take all else anew", self._update
         )
@@ -129,7 +135,7 @@ class ScenesDialog(QDialog):
         )
 
     def _set(self, scenes: list[LessonScene], at: int, shown: bool = False) -> None:
-        self._course.set_scenes(scenes, at if shown else None)
+        self._player.set_scenes(scenes, at if shown else None)
         self._list.setCurrentRow(min(at, self._list.count() - 1))
 
     def _change(self, shown: bool = False, **values: Any) -> None:
@@ -138,8 +144,8 @@ class ScenesDialog(QDialog):
         self._set(scenes, at, shown)
 
     def _update(self) -> None:
-        now = self._course.scene_of_now(self._outlook())
-        self._change(shown=True, take=now.take, outlook=now.outlook, race=now.race)
+        now = self._player.current_scene(self._view_state())
+        self._change(shown=True, saved_run=now.saved_run, view_state=now.view_state, race=now.race)
 
     def _choose_controls(self) -> None:
         items = map(self._controls.item, range(self._controls.count()))
@@ -148,8 +154,8 @@ class ScenesDialog(QDialog):
         )
         self._change(controls=ticked if self._some.isChecked() else None)
 
-    def _give(self) -> None:
-        self._course.give(None, self._list.currentRow())
+    def _start_lesson(self) -> None:
+        self._player.start_lesson(None, self._list.currentRow())
 
     def _move(self, by: int) -> None:
         scenes, at = self._scenes, self._list.currentRow()
@@ -173,10 +179,13 @@ class ScenesDialog(QDialog):
         with QSignalBlocker(self._list):
             self._list.clear()
             for n, scene in enumerate(self._scenes, start=1):
-                about = scene.caption or f"{scene.take.setup.table.name}, {scene.outlook.view} view"
+                about = (
+                    scene.caption
+                    or f"{scene.saved_run.setup.table.name}, {scene.view_state.view} view"
+                )
                 self._list.addItem(f"{n}. {shortened(about, 38)}")
             self._list.setCurrentRow(min(at, self._list.count() - 1))
-        _show_text(self._title, self._course.own.title)
+        _show_text(self._title, self._player.own.title)
         self._put_back.setVisible(bool(self._removed))
         self._show_scene(self._list.currentRow())
 

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QWidget
 
 from logreg_core.data.checks import Check
 
-from ..layouts import column, empty_out, holding, row
-from ..state.lab import Lab
+from ..layouts import clear_layout, column, framed, row
+from ..state.lab import Session
 from ..text import label, no_shortcut
 from ..theme import theme
 from ..view import View
@@ -19,8 +19,8 @@ _MOST_REMEDIES = 3
 class ChecksBar(View):
     """Shows the most pressing check that has not been dismissed."""
 
-    def __init__(self, lab: Lab) -> None:
-        super().__init__(lab)
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
         self._dismissed: set[tuple[str, tuple[str, ...]]] = set()
         self._shown: object = None
         self.text = label(wrap=True)
@@ -29,29 +29,29 @@ class ChecksBar(View):
         self._dismiss = button("Dismiss", "Hide this finding", self._dismiss_first, "link")
         self._dismiss.setAccessibleName("Dismiss this check")
         content = row(self.text, self._remedies, self._dismiss, margins=(12, 6, 8, 6), wide=0)
-        self._strip = holding(content, "notice")
+        self._strip = framed(content, "notice")
         self.setLayout(column(self._strip))
-        lab.table_replaced.connect(self._dismissed.clear)
-        lab.theme_changed.connect(self._show_or_hide)
+        session.table_replaced.connect(self._dismissed.clear)
+        session.theme_changed.connect(self._show_or_hide)
         self.show_only_if(self._applies)
 
     @property
     def _waiting(self) -> list[Check]:
-        scene = self.lab.scene
-        checks = scene.checks if scene.setup.table.is_users_own else ()
+        prepared = self.session.prepared
+        checks = prepared.checks if prepared.setup.table.is_users_own else ()
         return [check for check in checks if (check.kind, check.columns) not in self._dismissed]
 
-    def show_scene(self) -> None:
+    def show_setup(self) -> None:
         waiting = self._waiting
         if not waiting or waiting == self._shown:
             return
         self._shown, (check, *others) = waiting, waiting
         self.text.setText(check.sentence)
         restyle(self._strip, "warning", check.outcome != "note")
-        empty_out(self._remedies)
+        clear_layout(self._remedies)
         earlier: QWidget | None = None
         for remedy in check.remedies[:_MOST_REMEDIES]:
-            apply = partial(self.lab.apply_to_data, remedy)
+            apply = partial(self.session.apply_to_data, remedy)
             link = button(no_shortcut(remedy.label), "Make this change", apply, "link")
             link.setAccessibleName(remedy.label)
             self._remedies.addWidget(link)
@@ -68,4 +68,4 @@ class ChecksBar(View):
     def _dismiss_first(self) -> None:
         self._dismissed.add((self._waiting[0].kind, self._waiting[0].columns))
         self._show_or_hide()
-        self.renew()
+        self.invalidate()

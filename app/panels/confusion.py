@@ -13,7 +13,7 @@ from logreg_core.messages import counted, shortened
 from ..tables import ROOT, Index, Role
 from ..text import tooltip
 from ..theme import theme
-from ..widgets import described
+from ..widgets import accessible
 
 _ROW_HEIGHT = 28
 _ROWS_IN_SIGHT = 6
@@ -60,7 +60,7 @@ class _Tiles(QStyledItemDelegate):
 class ConfusionTable(QTableView):
     def __init__(self) -> None:
         super().__init__(showGrid=False, cornerButtonEnabled=False)
-        described(
+        accessible(
             self, "Confusion matrix", "Rows by true class (down) and predicted class (across)"
         )
         self.setObjectName("plain")

@@ -10,9 +10,9 @@ from logreg_core.analysis.wording import score_titles
 from logreg_core.data.problem import Problem
 from logreg_core.messages import shortened
 
-from ..layouts import column, empty_out, row
+from ..layouts import clear_layout, column, row
 from ..markers import marker
-from ..state.lab import Lab
+from ..state.lab import Session
 from ..text import label, tooltip
 from ..widgets import button, combo
 from .digits import Digits
@@ -23,9 +23,9 @@ _LONGEST_NAME = 36
 
 
 class Equations(QWidget):
-    def __init__(self, lab: Lab) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._digits = Digits(lab, lambda: self.show_model(self._model))
+        self._digits = Digits(session, lambda: self.show_model(self._model))
         self._model: Model | None = None
         self.lines: list[QLabel] = []
         self.meaning = label(muted=True, wrap=True)
@@ -45,7 +45,7 @@ class Equations(QWidget):
         self.setLayout(column(header, self._grid, self.meaning, spacing=5))
 
     def show_problem(self, problem: Problem) -> None:
-        empty_out(self._grid)
+        clear_layout(self._grid)
         classes, names = problem.classes, score_titles(problem)
         self.lines = [label(wrap=True) for _ in names[:_MOST_MODELS]]
         for n, line in enumerate(self.lines):

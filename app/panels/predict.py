@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QWidget
 
 from logreg_core.analysis.inputs import prediction_at
 
-from ..layouts import aside, column, row, scrolling
+from ..layouts import column, hidden_when_presenting, row, scrolling
 from ..markers import colour_of
-from ..state.lab import Lab
+from ..state.lab import Session
 from ..tables import LEFT, RIGHT
 from ..text import label
 from ..theme import theme
@@ -20,7 +20,7 @@ from ..widgets import button
 _MOST_BARS = 5
 
 
-class _Chances(QWidget):
+class _ProbabilityBars(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("Probabilities")
@@ -40,53 +40,63 @@ class _Chances(QWidget):
         length = self.width() - start - self.fontMetrics().horizontalAdvance("0.000  ")
         with QPainter(self) as painter:
             painter.setPen(QColor(theme().text))
-            for n, (name, level, chance) in enumerate(self.bars):
+            for n, (name, level, probability) in enumerate(self.bars):
                 line = QRectF(0, n * height, self.width(), height)
                 fitted = self.fontMetrics().elidedText(
                     name, Qt.TextElideMode.ElideMiddle, int(start) - 6
                 )
                 painter.drawText(line, LEFT, fitted)
-                painter.drawText(line, RIGHT, f"{chance:.3f}")
+                painter.drawText(line, RIGHT, f"{probability:.3f}")
                 painter.fillRect(
                     QRectF(start, line.top() + 5, length, height - 10), QColor(theme().grid)
                 )
                 painter.fillRect(
-                    QRectF(start, line.top() + 5, length * chance, height - 10), colour_of(level)
+                    QRectF(start, line.top() + 5, length * probability, height - 10),
+                    colour_of(level),
                 )
 
 
 class PredictView(TextView):
-    def __init__(self, lab: Lab, inputs: QWidget, score_a_file: Callable[[], None]) -> None:
-        super().__init__(lab)
-        self.answer, self.chances = label(name="heading", wrap=True), _Chances()
+    def __init__(self, session: Session, inputs: QWidget, score_a_file: Callable[[], None]) -> None:
+        super().__init__(session)
+        self.answer, self.probabilities = label(name="heading", wrap=True), _ProbabilityBars()
         self.caption = label(muted=True, wrap=True)
         editors = scrolling(column(inputs, None, margins=(0, 4, 2, 0)))
         file = button(
             "Score a file…", "Write predictions for a file of new rows", score_a_file, "link"
         )
-        parts = row(self.answer, aside(file), wide=0), self.chances, editors, self.caption
-        self.setLayout(column(*parts, margins=(12, 10, 12, 8), tall=2))
-        lab.focus.probe_changed.connect(self.show_text)
-
-    def show_scene(self) -> None:
-        scene = self.lab.scene
-        self.chances.setFixedHeight(
-            self.chances.line_height * min(len(scene.problem.classes.names), _MOST_BARS)
+        parts = (
+            row(self.answer, hidden_when_presenting(file), wide=0),
+            self.probabilities,
+            editors,
+            self.caption,
         )
-        off_slice = " The plot is a slice, so it need not agree there." * bool(scene.plane.held)
+        self.setLayout(column(*parts, margins=(12, 10, 12, 8), tall=2))
+        session.selection.new_row_changed.connect(self.show_text)
+
+    def show_setup(self) -> None:
+        prepared = self.session.prepared
+        self.probabilities.setFixedHeight(
+            self.probabilities.line_height * min(len(prepared.problem.classes.names), _MOST_BARS)
+        )
+        off_slice = " The plot is a slice, so it need not agree there." * bool(
+            prepared.plane.off_axis
+        )
         self.caption.setText(f"The cross on the plot is this row.{off_slice}")
 
     def show_text(self) -> None:
-        frame, probe = self.lab.frame, self.lab.focus.probe
-        model = frame.lead.evaluation.model if frame else None
-        found = prediction_at(model, probe) if model and probe else None
+        frame, new_row = self.session.frame, self.session.selection.new_row
+        model = frame.main.evaluation.model if frame else None
+        found = prediction_at(model, new_row) if model and new_row else None
         if model is None or found is None:
-            self.answer.setText("The model has no value here." if model and probe else "…")
-            self.chances.show_bars([])
+            self.answer.setText("The model has no value here." if model and new_row else "…")
+            self.probabilities.show_bars([])
             return
-        (predicted, chances), classes = found, model.problem.classes
-        shown = sorted((-chances).argsort(kind="stable")[:_MOST_BARS].tolist())
-        self.chances.show_bars([(classes.titles[n], classes.levels[n], chances[n]) for n in shown])
+        (predicted, probabilities), classes = found, model.problem.classes
+        shown = sorted((-probabilities).argsort(kind="stable")[:_MOST_BARS].tolist())
+        self.probabilities.show_bars(
+            [(classes.titles[n], classes.levels[n], probabilities[n]) for n in shown]
+        )
         self.answer.setText(
             "Train first." if model.is_blank else f"Predicted: {classes.titles[predicted]}"
         )

@@ -4,15 +4,15 @@ import numpy as np
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from logreg_core.analysis.model import Model
-from logreg_core.analysis.ranking import Ranking, rank
-from logreg_core.analysis.scorecard import TITLES, scorecard
+from logreg_core.analysis.ranking import RocMetrics, roc_metrics
+from logreg_core.analysis.scorecard import METRIC_TITLES, classification_metrics
 from logreg_core.messages import shortened
 
-from ..background import Trailing
-from ..layouts import aside, column, row, scrolling
-from ..plots.legend import Entry, score_entries
+from ..background import LatestResult
+from ..layouts import column, hidden_when_presenting, row, scrolling
+from ..plots.legend import LegendEntry, score_entries
 from ..plots.roc_plot import RocPlot
-from ..state.lab import Lab
+from ..state.lab import Session
 from ..text import label
 from ..view import TextView
 from ..widgets import combo
@@ -24,8 +24,8 @@ _QUICK_CELLS = 10_000
 
 
 class RocView(TextView):
-    def __init__(self, lab: Lab, threshold: QWidget) -> None:
-        super().__init__(lab)
+    def __init__(self, session: Session, threshold: QWidget) -> None:
+        super().__init__(session)
         self.rows = RowChoice("Rows of the curves", self.show_text)
         self.kind = combo("Kind of curve", "Which curve to draw", lambda _: self._restyle())
         self.kind.addItems(["ROC curve", "Precision and recall"])
@@ -33,30 +33,30 @@ class RocView(TextView):
         self.plot.setMinimumHeight(150)
         self.plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.caption = label(muted=True, wrap=True)
-        self.figures = {title: label(name="heading") for title in TITLES}
+        self.figures = {title: label(name="heading") for title in METRIC_TITLES}
         grid = QGridLayout()
         grid.setVerticalSpacing(4)
         for n, (title, figure) in enumerate(self.figures.items()):
             figure.setMinimumWidth(self.fontMetrics().horizontalAdvance("00.000"))
             grid.addWidget(label(title, muted=True), n, 0)
             grid.addWidget(figure, n, 1)
-        self.key: list[Entry] = []
-        self.folds = Folds(lab)
-        self._ranking: Trailing[tuple[Model, bool], Ranking] = Trailing(
-            lab.background, lambda request, _: rank(*request), self.refresh
+        self.legend_entries: list[LegendEntry] = []
+        self.folds = Folds(session)
+        self._roc: LatestResult[tuple[Model, bool], RocMetrics] = LatestResult(
+            session.jobs, lambda request, _: roc_metrics(*request), self.refresh
         )
         parts = (
-            aside(row(self.rows, self.kind, wide=1)),
+            hidden_when_presenting(row(self.rows, self.kind, wide=1)),
             threshold,
             row(self.plot, column(grid, None), wide=0),
-            aside(column(self.confusion, self.caption, self.folds)),
+            hidden_when_presenting(column(self.confusion, self.caption, self.folds)),
         )
         self.setLayout(column(scrolling(column(*parts, margins=(12, 10, 12, 8), tall=2))))
 
     @property
     def _is_test(self) -> bool:
         """The last test row can be erased in the middle of a stroke."""
-        return self.rows.is_test and self.lab.scene.problem.test.rows > 0
+        return self.rows.is_test and self.session.prepared.problem.test.n_rows > 0
 
     @property
     def explanation(self) -> str:
@@ -65,8 +65,8 @@ class RocView(TextView):
             f"{self.kind.currentText()}, on the {rows} rows. A marker is where the model predicts."
         )
 
-    def show_scene(self) -> None:
-        problem = self.lab.scene.problem
+    def show_setup(self) -> None:
+        problem = self.session.prepared.problem
         names = problem.classes.titles
         self.rows.show_problem(problem)
         self.confusion.show_classes(problem.classes.names)
@@ -77,13 +77,13 @@ class RocView(TextView):
             if len(names) == 2
             else "are means over the classes"
         )
-        self.key = score_entries(problem)
+        self.legend_entries = score_entries(problem)
         self.caption.setText(f"Precision, recall, F1 and AUC {whose}.")
 
     def show_text(self) -> None:
-        evaluation = self.lab.frame.lead.evaluation if self.lab.frame else None
-        ranking = self._ranking_for(evaluation.model) if evaluation else None
-        if evaluation is None or ranking is None:
+        evaluation = self.session.frame.main.evaluation if self.session.frame else None
+        roc = self._roc_for(evaluation.model) if evaluation else None
+        if evaluation is None or roc is None:
             self.plot.show_curves([], np.empty((0, 2)), [])
             self.confusion.show_counts(None)
             for figure in self.figures.values():
@@ -97,24 +97,24 @@ class RocView(TextView):
         precision, recall, _ = confusion.precision_recall_f1()
         points = (confusion.false_positive_rates(), recall) if is_roc else (recall, precision)
         self.plot.show_curves(
-            [each.roc if is_roc else each.precision_recall for each in ranking.curves],
+            [each.roc if is_roc else each.precision_recall for each in roc.curves],
             np.column_stack(points)[list(classes.positives)],
             [classes.levels[each] for each in classes.positives],
         )
         self.confusion.show_counts(confusion.counts)
         for figure, value in zip(
-            self.figures.values(), scorecard(evaluation, ranking, is_test), strict=True
+            self.figures.values(), classification_metrics(evaluation, roc, is_test), strict=True
         ):
             figure.setText(
                 "–" if np.isnan(value) else f"{value:.3f}" if value < 100 else f"{value:.3g}"
             )
 
-    def _ranking_for(self, model: Model) -> Ranking | None:
+    def _roc_for(self, model: Model) -> RocMetrics | None:
         """The newest for these rows. Sorting many takes a while, so it may trail the run."""
         is_test, problem = self._is_test, model.problem
-        quick = len(problem.rows) * len(model.theta) < _QUICK_CELLS
-        return self._ranking.result((problem, is_test), (model, is_test), quick)
+        quick = len(problem.table_rows) * len(model.theta) < _QUICK_CELLS
+        return self._roc.result((problem, is_test), (model, is_test), quick)
 
     def _restyle(self) -> None:
-        self.show_scene()
+        self.show_setup()
         self.show_text()

@@ -23,6 +23,6 @@ class RowChoice(QWidget):
         return self._box.currentIndex() == 0
 
     def show_problem(self, problem: Problem) -> None:
-        if not problem.test.rows or not self._box.isEnabled():
-            self._box.setCurrentIndex(0 if problem.test.rows else 1)
-        self._box.setEnabled(problem.test.rows > 0)
+        if not problem.test.n_rows or not self._box.isEnabled():
+            self._box.setCurrentIndex(0 if problem.test.n_rows else 1)
+        self._box.setEnabled(problem.test.n_rows > 0)

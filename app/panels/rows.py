@@ -15,11 +15,11 @@ from logreg_core.data.problem import Problem
 from logreg_core.messages import counted
 
 from ..layouts import column, row
-from ..state.lab import Lab
+from ..state.lab import Session
 from ..tables import DataTable
 from ..text import label
 from ..view import View
-from ..widgets import combo, described
+from ..widgets import accessible, combo
 from .rows_model import RowsDelegate, RowsModel
 
 _REPAINT_SECONDS = 0.25
@@ -27,10 +27,10 @@ _MOST_RANGES = 300
 
 
 class RowsView(View):
-    def __init__(self, lab: Lab) -> None:
-        super().__init__(lab)
-        self.model = RowsModel(RowTable(lab.scene.problem))
-        self.table = described(DataTable(), "Rows", "Every row. Click a heading to sort by it.")
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.model = RowsModel(RowTable(session.prepared.problem))
+        self.table = accessible(DataTable(), "Rows", "Every row. Click a heading to sort by it.")
         self.table.setModel(self.model)
         self.table.setItemDelegate(RowsDelegate(self.model))
         self.table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
@@ -50,10 +50,10 @@ class RowsView(View):
         self._painted_at = 0.0
         self._shown: Problem | None = None
         self._sorted_for: Evaluation | None = None
-        lab.focus.selection_changed.connect(self._follow_selection)
+        session.selection.rows_changed.connect(self._follow_selection)
 
-    def show_scene(self) -> None:
-        problem, earlier = self.lab.scene.problem, self.model.rows
+    def show_setup(self) -> None:
+        problem, earlier = self.session.prepared.problem, self.model.rows
         if problem is not self._shown:
             self._shown = problem
             self.model.replace(RowTable(problem))
@@ -66,9 +66,9 @@ class RowsView(View):
         self._follow_selection(scroll=False)
 
     def show_frame(self) -> None:
-        frame, rows = self.lab.frame, self.model.rows
-        evaluation = frame.lead.evaluation if frame else None
-        in_flight = self.lab.activity == "training" and rows.evaluation is not None
+        frame, rows = self.session.frame, self.model.rows
+        evaluation = frame.main.evaluation if frame else None
+        in_flight = self.session.activity == "training" and rows.evaluation is not None
         if in_flight and time.monotonic() < self._painted_at + _REPAINT_SECONDS:
             return
         is_new, rows.evaluation = evaluation is not rows.evaluation, evaluation
@@ -99,8 +99,8 @@ class RowsView(View):
         descending = self._header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
         self._sorted_for = rows.evaluation
         self.sort_by.setCurrentIndex(column)
-        quick = rows.problem.table.rows < 30_000
-        self.lab.background.submit(
+        quick = rows.problem.table.n_rows < 30_000
+        self.session.jobs.submit(
             id(self), lambda _: rows.order(column, descending), self._sorted, quick=quick
         )
 
@@ -114,13 +114,13 @@ class RowsView(View):
             ranges = map(selection.at, range(selection.count()))
             rows = [self.model.order[each.top() : each.bottom() + 1] for each in ranges]
             self._selecting = True
-            self.lab.focus.select(np.concatenate(rows) if rows else np.empty(0, int))
+            self.session.selection.select(np.concatenate(rows) if rows else np.empty(0, int))
             self._selecting = False
 
     def _follow_selection(self, scroll: bool = True) -> None:
-        if not self.isVisible() or self._shown is not self.lab.scene.problem:
+        if not self.isVisible() or self._shown is not self.session.prepared.problem:
             return
-        model, selection = self.model, self.lab.focus.selection
+        model, selection = self.model, self.session.selection.rows
         model.is_selected[:] = False
         model.is_selected[selection] = True
         chosen = f", {len(selection):,} selected" if len(selection) else ""

@@ -23,7 +23,7 @@ class RowsModel(QAbstractTableModel):
     def replace(self, rows: RowTable) -> None:
         self.beginResetModel()
         self.rows = rows
-        self.order: Indices = np.arange(rows.problem.table.rows)
+        self.order: Indices = np.arange(rows.problem.table.n_rows)
         self.is_selected: Mask = np.zeros(len(self.order), bool)
         self.endResetModel()
 
@@ -64,7 +64,7 @@ class RowsDelegate(QStyledItemDelegate):
         if model.is_selected[row]:
             painter.fillRect(rect, QColor(colours.tint_border))
         wrong = column == PREDICTED and model.rows.is_wrong(row)
-        left_out = model.rows.problem.places[row] < 0
+        left_out = model.rows.problem.positions[row] < 0
         painter.setPen(
             QColor(colours.danger if wrong else colours.muted if left_out else colours.text)
         )

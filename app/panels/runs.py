@@ -5,19 +5,19 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from logreg_core.analysis.wording import percent, score_titles
-from logreg_core.live.comparing import told_apart
+from logreg_core.live.comparing import describe_differences
 from logreg_core.live.races import alpha_race, optimizer_race
 from logreg_core.live.takes import Pin
 
-from ..layouts import aside, column, row
+from ..layouts import column, hidden_when_presenting, row
 from ..markers import ghost_colour
 from ..plots.model_choice import ModelChoice
-from ..state.lab import Lab
+from ..state.lab import Session
 from ..tables import LEFT, RIGHT, Index
 from ..text import label
 from ..theme import theme
 from ..view import TextView
-from ..widgets import button, described
+from ..widgets import accessible, button
 from .text_table import TextTable
 
 _HEADINGS = ("Run", "Steps", "Cost", "Train", "Test", "Verdict")
@@ -52,10 +52,10 @@ class _TwoLines(QStyledItemDelegate):
 
 
 class RunsView(TextView):
-    def __init__(self, lab: Lab) -> None:
-        super().__init__(lab)
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
         self._listed: list[Pin] = []
-        self.table = described(TextTable(_HEADINGS), "Runs", "Double-click a run to restore it")
+        self.table = accessible(TextTable(_HEADINGS), "Runs", "Double-click a run to restore it")
         self.table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self._lines = _TwoLines(self.table)
@@ -65,44 +65,49 @@ class RunsView(TextView):
         alphas = button(
             "Race α",
             "From the same start: this α, with 1/100, 1/10, 10 and 100 times it",
-            lambda: lab.pins.start_race(
-                alpha_race(lab.scene.problem, lab.scene.setup.settings), playing=True
+            lambda: session.pins.start_race(
+                alpha_race(session.prepared.problem, session.prepared.setup.settings), playing=True
             ),
         )
         optimizers = button(
             "Race optimizers",
             "From the same start: every other optimizer, at its own default α",
-            lambda: lab.pins.start_race(
-                optimizer_race(lab.scene.problem, lab.scene.setup.settings), playing=True
+            lambda: session.pins.start_race(
+                optimizer_race(session.prepared.problem, session.prepared.setup.settings),
+                playing=True,
             ),
         )
         self.restore = button(
             "Restore", "Go back to the selected run and its settings", self._restore, "link"
         )
         self.remove = button("Remove", "Forget the selected run", self._remove, "link")
-        self.clear = button("Clear", "Forget every run but the current one", lab.pins.clear, "link")
+        self.clear = button(
+            "Clear", "Forget every run but the current one", session.pins.clear, "link"
+        )
         self.caption = label(muted=True, wrap=True)
-        choice = ModelChoice(lab, "Runs compared on", under_softmax=False)
+        choice = ModelChoice(session, "Runs compared on", under_softmax=False)
         parts = (
-            aside(row(alphas, optimizers, None)),
+            hidden_when_presenting(row(alphas, optimizers, None)),
             self.table,
-            aside(row(choice, None, self.restore, self.remove, self.clear)),
-            aside(self.caption),
+            hidden_when_presenting(row(choice, None, self.restore, self.remove, self.clear)),
+            hidden_when_presenting(self.caption),
         )
         self.setLayout(column(*parts, margins=(12, 10, 12, 8), tall=1))
 
-    def show_scene(self) -> None:
+    def show_setup(self) -> None:
         self.table.verticalHeader().setDefaultSectionSize(2 * self.fontMetrics().height() + 5)
 
     def show_text(self) -> None:
-        pins = self.lab.pins
+        pins = self.session.pins
         selected, current = self._selected, pins.current
         self._listed = [*filter(None, [current]), *pins.others]
         self._lines.colours = [
             QColor(theme().text) if pin is current else ghost_colour(pin.colour)
             for pin in self._listed
         ]
-        self._lines.settings = list(map(self._described, self._listed, told_apart(self._listed)))
+        self._lines.settings = list(
+            map(self._described, self._listed, describe_differences(self._listed))
+        )
         self.table.show_rows(list(map(self._cells, self._listed)))
         self.table.fit_figures()
         names = [pin.name for pin in self._listed]
@@ -115,7 +120,7 @@ class RunsView(TextView):
             self.caption.setText(
                 "Pin a run, or start a race, to compare runs here and on the plots."
             )
-        elif all(pins.likeness(pin).cost for pin in self._listed):
+        elif all(pins.comparability(pin).cost for pin in self._listed):
             self.caption.setText("Each run is a ghost on the plots, in its colour.")
         else:
             self.caption.setText("A cost marked ≠ does not compare, so it is not drawn.")
@@ -129,7 +134,7 @@ class RunsView(TextView):
         run, evaluation = pin.progress.snapshot, pin.progress.evaluation
         names, wanted = (
             score_titles(pin.problem),
-            score_titles(self.lab.scene.problem)[self.lab.focus.score],
+            score_titles(self.session.prepared.problem)[self.session.selection.score],
         )
         model = (
             names.index(wanted) if len(run.steps) > 1 and wanted in names else len(run.steps) - 1
@@ -137,14 +142,14 @@ class RunsView(TextView):
         return [
             pin.name,
             f"{run.steps[model]:,}",
-            f"{'≠ ' * (not self.lab.pins.likeness(pin).cost)}{run.costs[model]:.4g}",
+            f"{'≠ ' * (not self.session.pins.comparability(pin).cost)}{run.costs[model]:.4g}",
             percent(evaluation.train),
             percent(evaluation.test),
             pin.verdicts[model] if run.step else "–",
         ]
 
     def _described(self, pin: Pin, settings: str) -> str:
-        alike = self.lab.pins.likeness(pin)
+        alike = self.session.pins.comparability(pin)
         return ("" if alike.cost else "Other cost: " if alike.data else "Other data: ") + (
             "in the race" if settings == pin.name else settings
         )
@@ -153,12 +158,12 @@ class RunsView(TextView):
         is_other = self._selected is not None and self._selected.colour >= 0
         self.restore.setEnabled(is_other)
         self.remove.setEnabled(is_other)
-        self.clear.setEnabled(bool(self.lab.pins.others))
+        self.clear.setEnabled(bool(self.session.pins.others))
 
     def _restore(self) -> None:
         if (pin := self._selected) and pin.colour >= 0:
-            self.lab.restore(pin.take)
+            self.session.restore(pin.saved_run)
 
     def _remove(self) -> None:
         if pin := self._selected:
-            self.lab.pins.remove(pin.name)
+            self.session.pins.remove(pin.name)

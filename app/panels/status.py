@@ -7,12 +7,12 @@ from itertools import zip_longest
 from PySide6.QtWidgets import QLabel, QWidget
 
 from logreg_core.analysis.remedies import Remedy
-from logreg_core.live.status import Line, starting_line, status_lines
+from logreg_core.live.status import StatusLine, starting_line, status_lines
 from logreg_core.messages import shortened
 
-from ..layouts import column, holding, row
+from ..layouts import column, framed, row
 from ..markers import marker
-from ..state.lab import Lab
+from ..state.lab import Session
 from ..text import label, no_shortcut, tooltip
 from ..view import View
 from ..widgets import button
@@ -22,52 +22,52 @@ _PATIENCE_SECONDS = 0.4
 
 
 class _StatusRow(QWidget):
-    def __init__(self, lab: Lab) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self.lab = lab
+        self.session = session
         self._remedies: tuple[Remedy, ...] = ()
         self._icon, self.text = QLabel(), label(wrap=True)
         self.text.setAccessibleDescription("Status")
         tip = "Make this change, and train"
-        self._cures = [button("", tip, partial(self._cure, n), "link") for n in range(2)]
+        self._buttons = [button("", tip, partial(self._apply_remedy, n), "link") for n in range(2)]
         self._jump = button(
-            "Jump to the optimum", "Adopt the best weights (Ctrl+J)", lab.jump, "link"
+            "Jump to the optimum", "Adopt the best weights (Ctrl+J)", session.jump, "link"
         )
-        self.setLayout(row(self._icon, self.text, *self._cures, self._jump, wide=1))
+        self.setLayout(row(self._icon, self.text, *self._buttons, self._jump, wide=1))
 
-    def show_line(self, line: Line) -> None:
+    def show_line(self, line: StatusLine) -> None:
         self.text.setText(shortened(line.text, _LONGEST))
         self.text.setToolTip(tooltip(line.text) if len(line.text) > _LONGEST else "")
         self._icon.setVisible(line.model is not None)
         if line.model is not None:
-            self._icon.setPixmap(marker(self.lab.scene.problem.classes.levels[line.model]))
+            self._icon.setPixmap(marker(self.session.prepared.problem.classes.levels[line.model]))
         self._remedies = line.remedies
-        for cure, remedy in zip_longest(self._cures, line.remedies):
-            cure.setVisible(remedy is not None)
+        for link, remedy in zip_longest(self._buttons, line.remedies):
+            link.setVisible(remedy is not None)
             if remedy:
-                cure.setText(no_shortcut(remedy.label))
-                cure.setAccessibleName(remedy.label)
+                link.setText(no_shortcut(remedy.label))
+                link.setAccessibleName(remedy.label)
         self._jump.setVisible(line.can_jump)
 
-    def _cure(self, position: int) -> None:
-        self.lab.apply(self._remedies[position])
+    def _apply_remedy(self, position: int) -> None:
+        self.session.apply(self._remedies[position])
 
 
 class StatusStrip(View):
-    def __init__(self, lab: Lab) -> None:
-        super().__init__(lab)
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
         self._rows: list[_StatusRow] = []
-        self._lines: list[Line] = []
+        self._lines: list[StatusLine] = []
         self._column = column(margins=(12, 6, 10, 6), spacing=1)
-        self.setLayout(column(holding(self._column, "status")))
+        self.setLayout(column(framed(self._column, "status")))
         self._had_frame_at = 0.0
-        lab.background.ticked.connect(self._wait)
+        session.jobs.ticked.connect(self._wait)
 
     @property
     def text(self) -> str:
         return "\n".join(each.text.text() for each in self._rows if each.isVisible())
 
-    def show_scene(self) -> None:
+    def show_setup(self) -> None:
         self._lines = []  # the markers may have changed colour
 
     def show_frame(self) -> None:
@@ -76,7 +76,7 @@ class StatusStrip(View):
             return
         self._lines = lines
         while len(self._rows) < len(lines):
-            self._rows.append(_StatusRow(self.lab))
+            self._rows.append(_StatusRow(self.session))
             self._column.addWidget(self._rows[-1])
         for each, line in zip_longest(self._rows, lines):
             if line:
@@ -84,25 +84,25 @@ class StatusStrip(View):
             each.setVisible(line is not None)
 
     def _wait(self) -> None:
-        if self.lab.frame or not self.lab.scene.problem.can_train:
+        if self.session.frame or not self.session.prepared.problem.can_train:
             self._had_frame_at = time.monotonic()
         else:
             self.refresh()
 
-    def _current_lines(self) -> list[Line]:
-        lab, answers = self.lab, self.lab.answers
-        if lab.frame:
-            known = answers.optimum, answers.statistics, answers.better_degrees
-            return status_lines(lab.activity, lab.frame, lab.scene, *known)
-        if lab.activity == "finished":
-            return [Line("The run could not start. Press Reset to try again.")]
+    def _current_lines(self) -> list[StatusLine]:
+        session, optimum_task = self.session, self.session.optimum_task
+        if session.frame:
+            known = optimum_task.optimum, optimum_task.statistics, optimum_task.better_degrees
+            return status_lines(session.activity, session.frame, session.prepared, *known)
+        if session.activity == "finished":
+            return [StatusLine("The run could not start. Press Reset to try again.")]
         if (
-            lab.scene.problem.can_train
+            session.prepared.problem.can_train
             and time.monotonic() > self._had_frame_at + _PATIENCE_SECONDS
         ):
             return [
-                Line(
+                StatusLine(
                     "Getting ready. Each kind of model is compiled once, which takes a few seconds."
                 )
             ]
-        return [starting_line(lab.activity, lab.scene)]
+        return [starting_line(session.activity, session.prepared)]

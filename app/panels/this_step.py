@@ -11,25 +11,25 @@ from logreg_core.live.opening import previous_step
 from logreg_core.training.recording import Recording
 from logreg_core.training.snapshot import Snapshot
 
-from ..background import Trailing
-from ..layouts import aside, column, row, scrolling
+from ..background import LatestResult
+from ..layouts import column, hidden_when_presenting, row, scrolling
 from ..plots.model_choice import ModelChoice
-from ..state.lab import Lab
+from ..state.lab import Session
 from ..text import label
 from ..view import TextView
-from ..widgets import described
+from ..widgets import accessible
 from .whole_table import WholeTable
 
 _MOST_ROWS = 20
 
 
 class ThisStepView(TextView):
-    def __init__(self, lab: Lab) -> None:
-        super().__init__(lab)
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
         self.heading, self.outcome = label(name="heading", wrap=True), label(wrap=True)
         self.formulas = [label(wrap=True) for _ in range(3)]
         self.tables = [
-            described(WholeTable(), name, tip)
+            accessible(WholeTable(), name, tip)
             for name, tip in (
                 (
                     "Scores and errors",
@@ -42,22 +42,29 @@ class ThisStepView(TextView):
         self.caption = label(muted=True, wrap=True)
         pairs = (column(*each, spacing=3) for each in zip(self.formulas, self.tables, strict=True))
         body = scrolling(column(*pairs, self.outcome, None, spacing=9))
-        self.last_step = described(
+        self.last_step = accessible(
             QCheckBox("last step"),
             "Show the last step",
             "Work out the step just taken, not the next. At step 0 the results are left blank.",
         )
         self.last_step.setProperty("muted", True)
         self.last_step.toggled.connect(self.refresh)
-        self._previous: Trailing[Recording, tuple[Recording, Snapshot, bool]] = Trailing(
-            lab.background, lambda run, _: (run, *previous_step(run)), self.refresh
+        self._previous: LatestResult[Recording, tuple[Recording, Snapshot, bool]] = LatestResult(
+            session.jobs, lambda run, _: (run, *previous_step(run)), self.refresh
         )
-        top = row(self.heading, aside(self.last_step), ModelChoice(lab, "Step of"), wide=0)
-        self.setLayout(column(top, body, aside(self.caption), margins=(14, 9, 14, 8), tall=1))
-        lab.focus.selection_changed.connect(self.refresh)
+        top = row(
+            self.heading,
+            hidden_when_presenting(self.last_step),
+            ModelChoice(session, "Step of"),
+            wide=0,
+        )
+        self.setLayout(
+            column(top, body, hidden_when_presenting(self.caption), margins=(14, 9, 14, 8), tall=1)
+        )
+        session.selection.rows_changed.connect(self.refresh)
 
     def show_text(self) -> None:
-        frame, problem = self.lab.frame, self.lab.scene.problem
+        frame, problem = self.session.frame, self.session.prepared.problem
         rows, which = self._rows()
         is_cut = len(problem.term_names) > MOST_TERMS
         shortened = f" The first {MOST_TERMS} terms are shown." if is_cut else ""
@@ -79,21 +86,21 @@ class ThisStepView(TextView):
             self.outcome.setText(text.outcome)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self.lab.playback.look_ahead(True)
+        self.session.playback.look_ahead(True)
         super().showEvent(event)
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self.lab.playback.look_ahead(False)
+        self.session.playback.look_ahead(False)
 
     @property
     def _shows_last_step(self) -> bool:
-        frame = self.lab.frame
-        return self.last_step.isChecked() and bool(frame and frame.lead.snapshot.step)
+        frame = self.session.frame
+        return self.last_step.isChecked() and bool(frame and frame.main.snapshot.step)
 
     def _worked_text(self, frame: Frame, rows: Indices) -> WorkedText | None:
         """None while the other end of the step is still being worked out."""
-        recording, score = frame.lead.recording, self.lab.focus.score
-        run, theta, is_jump = frame.lead.snapshot, frame.next_theta, recording.jumps_next
+        recording, score = frame.main.recording, self.session.selection.score
+        run, theta, is_jump = frame.main.snapshot, frame.next_theta, recording.jumps_next
         if self._shows_last_step:
             if (found := self._previous.result(recording.checkpoints[0], recording)) is None:
                 return None
@@ -105,12 +112,12 @@ class ThisStepView(TextView):
         return WorkedText(run, score, worked_step(run, theta, score, rows, is_jump), is_exercise)
 
     def _rows(self) -> tuple[Indices, str]:
-        problem = self.lab.scene.problem
-        places = problem.places[self.lab.focus.selection[:1000]]
-        training = places[(places >= 0) & (places < problem.train.rows)][:_MOST_ROWS]
+        problem = self.session.prepared.problem
+        places = problem.positions[self.session.selection.rows[:1000]]
+        training = places[(places >= 0) & (places < problem.train.n_rows)][:_MOST_ROWS]
         if len(training):
             return training, "the selected training rows"
-        first = first_rows(problem, self.lab.focus.score)
+        first = first_rows(problem, self.session.selection.score)
         if len(places):
             return first, "the first training rows, since those selected take no part in training"
         return first, "the first training rows of each y (select others on a plot)"

@@ -13,15 +13,15 @@ from logreg_core.arrays import Vector
 from logreg_core.messages import InputError, listed
 from logreg_core.settings import typed_number
 
-from ..layouts import aside, column, row
+from ..layouts import column, hidden_when_presenting, row
 from ..markers import colour_of
 from ..plots.model_choice import ModelChoice
-from ..state.hand import Hand
+from ..state.hand import EditController
 from ..tables import Index
 from ..text import label
 from ..theme import theme
 from ..view import TextView
-from ..widgets import button, described
+from ..widgets import accessible, button
 from .digits import Digits
 from .text_table import TextTable
 
@@ -41,11 +41,11 @@ class _Bars(QStyledItemDelegate):
 
 
 class WeightsView(TextView):
-    def __init__(self, hand: Hand, show_statistics: Callable[[], None]) -> None:
-        super().__init__(lab := hand.lab)
-        self.hand = hand
-        self._digits = Digits(lab, self.refresh)
-        self.table = described(
+    def __init__(self, editor: EditController, show_statistics: Callable[[], None]) -> None:
+        super().__init__(session := editor.session)
+        self.editor = editor
+        self._digits = Digits(session, self.refresh)
+        self.table = accessible(
             TextTable(("Term", "Own units", "As trained", "")), "Weights", "The current weights"
         )
         self.table.texts.editable = (_OWN_UNITS, _AS_TRAINED)
@@ -64,14 +64,14 @@ class WeightsView(TextView):
             "link",
         )
         parts = (
-            aside(row(ModelChoice(lab, "Weights of"), None, more)),
+            hidden_when_presenting(row(ModelChoice(session, "Weights of"), None, more)),
             self.table,
-            aside(self.caption),
+            hidden_when_presenting(self.caption),
         )
         self.setLayout(column(*parts, margins=(12, 10, 12, 8), tall=1))
 
-    def show_scene(self) -> None:
-        problem = self.lab.scene.problem
+    def show_setup(self) -> None:
+        problem = self.session.prepared.problem
         self.table.setColumnWidth(3, self.fontMetrics().horizontalAdvance("nnnnnnn"))
         comparable = "standardised" if problem.scaled else "in mixed units"
         caption = f"Double-click a weight to type it. Bars are {comparable}."
@@ -81,10 +81,10 @@ class WeightsView(TextView):
         self.caption.setText(caption)
 
     def show_text(self) -> None:
-        if self.lab.frame is None:
+        if self.session.frame is None:
             self.table.show_rows([])
             return
-        model, score = self.lab.frame.lead.evaluation.model, self.lab.focus.score
+        model, score = self.session.frame.main.evaluation.model, self.session.selection.score
         theta, classes = model.theta[score], model.problem.classes
         slopes = np.append(0, theta[1:])  # the intercept would dwarf the rest
         self._bars.lengths = slopes / (np.abs(slopes).max() or 1)
@@ -100,12 +100,12 @@ class WeightsView(TextView):
         self.table.show_rows([(*cells, "") for cells in rows])
 
     def _typed(self, term: int, column: int, text: str) -> None:
-        if self.lab.frame is None:
+        if self.session.frame is None:
             return
         try:
             weight = typed_number(text, "A weight")
         except InputError as error:
-            self.lab.refuse(error)
+            self.session.report_error(error)
             return
-        model, score = self.lab.frame.lead.evaluation.model, self.lab.focus.score
-        self.hand.set_weights(model.with_weight(score, term, weight, column == _OWN_UNITS))
+        model, score = self.session.frame.main.evaluation.model, self.session.selection.score
+        self.editor.set_weights(model.with_weight(score, term, weight, column == _OWN_UNITS))

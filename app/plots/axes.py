@@ -10,7 +10,7 @@ from logreg_core.analysis.ticks import even_ticks
 from logreg_core.messages import shortened
 
 
-class Axis(pg.AxisItem):  # type: ignore[misc]
+class TickAxis(pg.AxisItem):  # type: ignore[misc]
     """Ticks at round numbers, or at the strips of a category when it has `levels`."""
 
     def __init__(self, side: str) -> None:

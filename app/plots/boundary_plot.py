@@ -5,36 +5,36 @@ from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QImage, QPainter
 
 from logreg_core.analysis.boundary import shading
-from logreg_core.analysis.crowd import MOST_POINTS, Crowd, crowd_in
+from logreg_core.analysis.crowd import MOST_POINTS, VisiblePoints, visible_points_in
 from logreg_core.analysis.metrics import Evaluation
 from logreg_core.analysis.plane import Plane
 from logreg_core.analysis.readout import about_place, about_row
 from logreg_core.arrays import Indices, Matrix
 from logreg_core.messages import shortened
 
-from ..background import Background
-from ..markers import Look, stamp
-from .axes import Axis
-from .canvas import Canvas
+from ..background import BackgroundJobs
+from ..markers import MarkerStyle, draw_markers
+from .axes import TickAxis
+from .canvas import PlotCanvas
 from .drawing import draw_rows
 from .pictures import density_picture, shading_picture
-from .tracing import Picture, Tracing, draw_tracing, trace
+from .tracing import BoundaryLines, ModelLayers, draw_boundary_lines, trace_boundaries
 
 _NO_ROWS = np.empty(0, int)
 _REACH = 9  # pixels from the pointer to a row that it points at
 
 
-class BoundaryPlot(Canvas):
-    crowd_changed = Signal()
+class BoundaryPlot(PlotCanvas):
+    visible_points_changed = Signal()
 
-    def __init__(self, background: Background, small: bool = False) -> None:
-        super().__init__({"bottom": Axis("bottom"), "left": Axis("left")})
-        self._worker = background
+    def __init__(self, jobs: BackgroundJobs, small: bool = False) -> None:
+        super().__init__({"bottom": TickAxis("bottom"), "left": TickAxis("left")})
+        self._worker = jobs
         self._small = small
         self.plane: Plane | None = None
-        self.picture, self.tracing = Picture(), Tracing()
+        self.layers, self.boundary_lines = ModelLayers(), BoundaryLines()
         self.keeps_view = False  # even when the rows outgrow it, as during a drag
-        self.crowd = Crowd(_NO_ROWS)
+        self.visible_points = VisiblePoints(_NO_ROWS)
         self.ringed: Indices = _NO_ROWS
         self._shading = QImage()
         self._density = QImage()
@@ -45,15 +45,15 @@ class BoundaryPlot(Canvas):
 
     @property
     def evaluation(self) -> Evaluation | None:
-        return self.picture.evaluation
+        return self.layers.evaluation
 
     def show_plane(self, plane: Plane | None) -> None:
         earlier, self.plane = self.plane, plane
         if plane is not earlier:
-            self.picture, self.crowd = Picture(), Crowd(_NO_ROWS)
+            self.layers, self.visible_points = ModelLayers(), VisiblePoints(_NO_ROWS)
         if plane is None:
             self.set_titles("", "")
-            self._show_crowd(self.crowd)
+            self._show_visible_points(self.visible_points)
             return
         longest = 22 if self._small else 44
         titles = [axis.column.name if self._small else axis.column.title for axis in plane.axes]
@@ -68,14 +68,14 @@ class BoundaryPlot(Canvas):
             self.show_everything()
         self._view_changed()
 
-    def show_picture(self, picture: Picture) -> None:
-        evaluation = picture.evaluation
+    def show_layers(self, layers: ModelLayers) -> None:
+        evaluation = layers.evaluation
         if self.plane is None or (
             evaluation and evaluation.model.problem is not self.plane.problem
         ):
-            picture = Picture()
-        if picture != self.picture:
-            self.picture = picture
+            layers = ModelLayers()
+        if layers != self.layers:
+            self.layers = layers
             self._trace_model()
 
     def show_everything(self) -> None:
@@ -94,7 +94,7 @@ class BoundaryPlot(Canvas):
 
     def rows_near(self, pointer: QPointF) -> Indices:
         """The drawn row nearest to the pointer, and any others at the very same place."""
-        rows = self.crowd.rows
+        rows = self.visible_points.rows
         distances = np.hypot(*(self.pixels_of(rows) - (pointer.x(), pointer.y())).T)
         return rows[np.flatnonzero(distances == distances.min(initial=_REACH))]
 
@@ -111,7 +111,7 @@ class BoundaryPlot(Canvas):
     def read_out(self, pointer: QPointF) -> list[str]:
         if self.plane is None:
             return []
-        model = self.picture.model
+        model = self.layers.model
         rows = self.rows_near(pointer)
         if not len(rows):
             lines = about_place(self.plane, model, *self.to_place(pointer)) if model else []
@@ -125,43 +125,50 @@ class BoundaryPlot(Canvas):
             return
         spans, cells = self.spans, 64 if self._small else 160
         most = MOST_POINTS // 3 if self._small else MOST_POINTS
-        quick = len(plane.problem.rows) <= 10 * MOST_POINTS
+        quick = len(plane.problem.table_rows) <= 10 * MOST_POINTS
         if not quick:  # what is already drawn moves with the view until the new count is in
             self._rows.update()
             self._trace_model()
         self._worker.submit(
-            id(self), lambda _: crowd_in(plane, *spans, cells, most), self._show_crowd, quick=quick
+            id(self),
+            lambda _: visible_points_in(plane, *spans, cells, most),
+            self._show_visible_points,
+            quick=quick,
         )
 
-    def _show_crowd(self, crowd: Crowd) -> None:
-        self.crowd = crowd if self.plane else Crowd(_NO_ROWS)
-        if self.plane and crowd.density:
-            self._density = density_picture(crowd.density, self.plane.problem.classes.levels)
+    def _show_visible_points(self, visible_points: VisiblePoints) -> None:
+        self.visible_points = visible_points if self.plane else VisiblePoints(_NO_ROWS)
+        if self.plane and visible_points.density:
+            self._density = density_picture(
+                visible_points.density, self.plane.problem.classes.levels
+            )
         self._rows.update()
         self._trace_model()
-        self.crowd_changed.emit()
+        self.visible_points_changed.emit()
 
     def _trace_model(self) -> None:
-        plane, evaluation, model = self.plane, self.evaluation, self.picture.model
-        self._shading, self.tracing, self.ringed = QImage(), Tracing(), _NO_ROWS
+        plane, evaluation, model = self.plane, self.evaluation, self.layers.model
+        self._shading, self.boundary_lines, self.ringed = QImage(), BoundaryLines(), _NO_ROWS
         if plane:
-            levels, rows = plane.problem.classes.levels, self.crowd.rows
+            levels, rows = plane.problem.classes.levels, self.visible_points.rows
             cells = 40 if self._small or len(levels) > 20 else 96
-            self.tracing = trace(plane, self.picture, *self.spans, cells)
+            self.boundary_lines = trace_boundaries(plane, self.layers, *self.spans, cells)
             if evaluation and model and not model.is_blank:
                 grid = shading(plane, model, *self.spans, cells)
-                self._shading = shading_picture(grid, levels, 0.16 if self.crowd.density else 0.36)
+                self._shading = shading_picture(
+                    grid, levels, 0.16 if self.visible_points.density else 0.36
+                )
                 self.ringed = rows[evaluation.predicted_in(rows) != plane.problem.labels[rows]]
         self._regions.update()
         self.update_readout()
 
-    def stamp_rows(self, painter: QPainter, rows: Indices, look: Look) -> None:
+    def stamp_rows(self, painter: QPainter, rows: Indices, look: MarkerStyle) -> None:
         shrink = 0.8 if self._is_crowded and look == "ring" else 1
-        stamp(painter, self.pixels_of(rows), 0, look, shrink * self._marker_size)
+        draw_markers(painter, self.pixels_of(rows), 0, look, shrink * self._marker_size)
 
     @property
     def _is_crowded(self) -> bool:
-        return len(self.crowd.rows) > 600 or self.crowd.density is not None
+        return len(self.visible_points.rows) > 600 or self.visible_points.density is not None
 
     @property
     def _marker_size(self) -> float:
@@ -179,13 +186,13 @@ class BoundaryPlot(Canvas):
     def _draw_rows(self, painter: QPainter) -> None:
         if self.plane is None:
             return
-        if density := self.crowd.density:
+        if density := self.visible_points.density:
             (left, bottom), (right, top) = self.to_pixels(np.array(density.x), np.array(density.y))
             painter.drawImage(QRectF(left, top, right - left, bottom - top), self._density)
-        self._draw_markers(painter, self.crowd.rows)
+        self._draw_markers(painter, self.visible_points.rows)
 
     def _draw_marks(self, painter: QPainter) -> None:
         # Drawn again on top, or a ring could circle a correct row at the same place.
         self._draw_markers(painter, self.ringed)
-        draw_tracing(painter, self, self.tracing, 1.4 if self._small else 2)
+        draw_boundary_lines(painter, self, self.boundary_lines, 1.4 if self._small else 2)
         self.stamp_rows(painter, self.ringed, "ring")

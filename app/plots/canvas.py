@@ -58,7 +58,7 @@ class Layer(QGraphicsItem):
         self._draw(painter)
 
 
-class Canvas(pg.GraphicsView):  # type: ignore[misc]
+class PlotCanvas(pg.GraphicsView):  # type: ignore[misc]
     moved = Signal()  # panned or zoomed by the user
     whole_wanted = Signal()
 
@@ -80,7 +80,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.box.sigRangeChangedManually.connect(lambda: self.moved.emit())
         self._pressed_at: QPointF | None = None
         self._titled: object = None
-        self.layers: list[Layer] = []
+        self._layers: list[Layer] = []
         self.pointer: QPointF | None = None  # in the plot area's pixels
         self.readout = label(name="readout")
         self.readout.setParent(self)
@@ -96,7 +96,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         layer = Layer(self.box, draw)
         if cached:
             layer.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
-        self.layers.append(layer)
+        self._layers.append(layer)
         return layer
 
     def set_titles(self, across: str, up: str) -> None:
@@ -205,7 +205,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     def draw_into(self, painter: QPainter, place: QRectF) -> None:
         """With nothing cached as pixels, so that it is sharp at any size."""
         self.point_at(None)
-        modes = {layer: layer.cacheMode() for layer in (*self.layers, *self.axes.values())}
+        modes = {layer: layer.cacheMode() for layer in (*self._layers, *self.axes.values())}
         for layer in modes:
             layer.setCacheMode(QGraphicsItem.CacheMode.NoCache)
         self.scene().prepareForPaint()
@@ -223,5 +223,5 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         super().focusInEvent(event)
 
     def _resized(self) -> None:
-        for layer in self.layers:
+        for layer in self._layers:
             layer.cover(self.box.rect())

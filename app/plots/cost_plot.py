@@ -12,14 +12,14 @@ from logreg_core.analysis.wording import model_titles
 from logreg_core.arrays import Indices, Matrix, Vector
 from logreg_core.data.classes import REST
 from logreg_core.messages import short_number, shortened
-from logreg_core.training.history import CostCurve, outline
+from logreg_core.training.history import CostCurve, curve_outline
 from logreg_core.training.snapshot import Change, Snapshot
 
-from ..markers import colour_of, stamp
+from ..markers import colour_of, draw_markers
 from ..theme import theme
-from .canvas import Canvas
+from .canvas import PlotCanvas
 from .cost_scales import CostScale, StepScale
-from .drawing import Tags, draw_line, faded
+from .drawing import LabelPlacer, draw_line, faded
 
 _SYMBOLS = {"alpha": "α", "epsilon": "ε", "jump": "jump"}
 _ROOM_FOR_VALUES = 74
@@ -62,7 +62,7 @@ def _applies(change: Change, run: Snapshot, model: int) -> bool:
     return has_moved or not run.stopped[model]
 
 
-class CostPlot(Canvas):
+class CostPlot(PlotCanvas):
     scrubbed = Signal(int)  # to this step
 
     def __init__(self) -> None:
@@ -70,7 +70,7 @@ class CostPlot(Canvas):
         self.box.setMouseEnabled(False, False)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.snapshot: Snapshot | None = None
-        self.whole: Snapshot | None = None  # longer than `snapshot` when that is rewound
+        self.furthest: Snapshot | None = None  # longer than `snapshot` when that is rewound
         self.ghosts: Sequence[GhostCurve] = ()
         self.singled_out: int | None = None  # the one model that has ghosts
         self.own_name = ""  # among rivals that have theirs
@@ -87,16 +87,16 @@ class CostPlot(Canvas):
     def show_run(
         self,
         snapshot: Snapshot | None,
-        whole: Snapshot | None,
+        furthest: Snapshot | None,
         log_steps: bool,
         log_cost: bool,
         test: bool,
     ) -> None:
-        self.snapshot, self.whole, self.with_test = snapshot, whole, test
+        self.snapshot, self.furthest, self.with_test = snapshot, furthest, test
         extremes, last = [0.1, 0.7], 0.0
-        if whole:
-            curves = whole.curves
-            last = max(whole.step, *(ghost.curve.steps[-1] for ghost in self.ghosts), 0)
+        if furthest:
+            curves = furthest.curves
+            last = max(furthest.step, *(ghost.curve.steps[-1] for ghost in self.ghosts), 0)
             extremes = [each for c in curves for each in (c.lowest.min(), c.highest.max())]
             for curve, *_ in self.ghosts:  # one that shoots off may leave the plot
                 extremes += [
@@ -104,7 +104,7 @@ class CostPlot(Canvas):
                     min(curve.highest.max(), np.inf if log_cost else 2 * curve.cost[0]),
                 ]
             extremes += [floor for floor in self.floors if floor]
-            if not whole.step:  # so that the axis holds still while weights are tried by hand
+            if not furthest.step:  # so that the axis holds still while weights are tried by hand
                 extremes.append(0.7)
             if test:
                 extremes += [
@@ -125,11 +125,11 @@ class CostPlot(Canvas):
         self._curves.update()
 
     def read_out(self, pointer: QPointF) -> list[str]:
-        if self.whole is None:
+        if self.furthest is None:
             return []
-        step = self._step_near(pointer, self.whole)
+        step = self._step_near(pointer, self.furthest)
         lines = [f"step {step:,.0f}"]
-        named = zip(model_titles(self.whole.problem), self.whole.curves, strict=True)
+        named = zip(model_titles(self.furthest.problem), self.furthest.curves, strict=True)
         for name, curve in list(named)[:_MOST_LABELLED]:
             at = min(int(np.searchsorted(curve.steps, step)), len(curve.steps) - 1)
             test = f", test {curve.test_cost[at]:.4g}" if self.with_test else ""
@@ -185,8 +185,8 @@ class CostPlot(Canvas):
             painter.drawLine(QLineF(0, y, self.box.width(), y))
 
     def _draw_curves(self, painter: QPainter) -> None:
-        snapshot, whole = self.snapshot, self.whole
-        if snapshot is None or whole is None:
+        snapshot, furthest = self.snapshot, self.furthest
+        if snapshot is None or furthest is None:
             return
         classes = snapshot.problem.classes
         levels = [classes.levels[label] for label in classes.positives]
@@ -194,10 +194,10 @@ class CostPlot(Canvas):
         self._draw_floors(painter, levels)
         for ghost in self.ghosts:
             draw_line(painter, self._outline(ghost.curve, 3)[1], faded(ghost.colour, 0.8), 1.3)
-        self._draw_changes(painter, whole, levels)
+        self._draw_changes(painter, furthest, levels)
         pixels_per_point = 3 if len(levels) <= _MOST_LABELLED else 12
-        if whole is not snapshot:
-            for curve, level in zip(whole.curves, levels, strict=True):
+        if furthest is not snapshot:
+            for curve, level in zip(furthest.curves, levels, strict=True):
                 draw_line(
                     painter,
                     self._outline(curve, pixels_per_point)[1],
@@ -211,7 +211,7 @@ class CostPlot(Canvas):
         self._draw_ends(painter, snapshot, levels)
         if self.pointer is not None:
             self._draw_upright(
-                painter, self._step_near(self.pointer, whole), QPen(QColor(theme().muted))
+                painter, self._step_near(self.pointer, furthest), QPen(QColor(theme().muted))
             )
 
     def _draw_upright(self, painter: QPainter, step: float, pen: QPen) -> None:
@@ -228,7 +228,7 @@ class CostPlot(Canvas):
 
     def _outline(self, curve: CostCurve, pixels_per_point: int) -> tuple[Indices, Matrix]:
         columns = self.pixels_of(curve.steps, curve.cost)[:, 0] / pixels_per_point
-        records, costs = outline(curve, columns)
+        records, costs = curve_outline(curve, columns)
         return records, self.pixels_of(curve.steps[records], costs)
 
     def _draw_curve(
@@ -245,7 +245,7 @@ class CostPlot(Canvas):
     def _draw_ends(self, painter: QPainter, snapshot: Snapshot, levels: list[int]) -> None:
         ends = self.pixels_of(np.array(snapshot.steps, float), np.array(snapshot.costs))
         for end, level in zip(ends, levels, strict=True):
-            stamp(painter, end[None], level)
+            draw_markers(painter, end[None], level)
         tags: list[tuple[str, Matrix, QColor | str]] = [
             (self.own_name or f"{cost:.3g}".replace("e-0", "e-"), end + (7, 0), theme().text)
             for model, (cost, end) in enumerate(zip(snapshot.costs, ends, strict=True))
@@ -256,7 +256,7 @@ class CostPlot(Canvas):
             for curve, colour, name in self.ghosts
             if name
         ]
-        Tags(painter, self.box.rect()).write_all(tags)
+        LabelPlacer(painter, self.box.rect()).write_all(tags)
 
     def _draw_changes(self, painter: QPainter, snapshot: Snapshot, levels: list[int]) -> None:
         """Dragging a slider makes many changes. Where they crowd, the latest is the one marked."""

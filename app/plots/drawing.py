@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from logreg_core.arrays import Indices, Matrix
 from logreg_core.data.problem import Problem
 
-from ..markers import stamp
+from ..markers import draw_markers
 from ..theme import theme
 
 _SHIFTS = [*(-n / 4 for n in range(32)), *(n / 4 for n in range(1, 32))]  # in lines; up comes first
@@ -51,13 +51,13 @@ def draw_rows(
     painter: QPainter, problem: Problem, rows: Indices, pixels: Matrix, size: float
 ) -> None:
     """Draw each row's class marker at its pixel, hollow for a test row."""
-    labels, is_test = problem.labels[rows], rows >= problem.train.rows
+    labels, is_test = problem.labels[rows], rows >= problem.train.n_rows
     # The smallest class goes on top, where it cannot be buried.
     present, counts = np.unique(labels, return_counts=True)
     for label in present[np.argsort(-counts, kind="stable")]:
         level = problem.classes.levels[label]
-        stamp(painter, pixels[(labels == label) & ~is_test], level, "solid", size)
-        stamp(painter, pixels[(labels == label) & is_test], level, "hollow", size)
+        draw_markers(painter, pixels[(labels == label) & ~is_test], level, "solid", size)
+        draw_markers(painter, pixels[(labels == label) & is_test], level, "hollow", size)
 
 
 def thinned(points: Matrix) -> Matrix:
@@ -75,7 +75,7 @@ def faded(colour: QColor | str, opacity: float) -> QColor:
     return colour
 
 
-class Tags:
+class LabelPlacer:
     """Short texts that stay inside an area, and keep clear of each other."""
 
     def __init__(self, painter: QPainter, area: QRectF) -> None:

@@ -21,8 +21,8 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from ..theme import theme
-from .canvas import Canvas
-from .legend import Entry, draw_key, height_of, laid_out
+from .canvas import PlotCanvas
+from .legend import LegendEntry, draw_legend, height_of, legend_layout
 
 KINDS = {".png": "PNG picture", ".svg": "SVG drawing", ".pdf": "PDF page"}
 _MARGIN = 12
@@ -36,7 +36,7 @@ class Figure:
     """Of the plots that are in sight in `view`, at their places there."""
 
     view: QWidget
-    key: list[Entry]
+    legend_entries: list[LegendEntry]
     caption: str
 
     @property
@@ -52,7 +52,7 @@ class Figure:
 
     def paint(self, painter: QPainter) -> None:
         plots, key, caption = self._layout()
-        draw_key(painter, [(entry, place.translated(_MARGIN, _MARGIN)) for entry, place in key])
+        draw_legend(painter, [(entry, place.translated(_MARGIN, _MARGIN)) for entry, place in key])
         for plot, place in plots.items():
             plot.draw_into(painter, place)
         painter.setPen(QColor(theme().muted))
@@ -106,10 +106,10 @@ class Figure:
         pdf.setPageMargins(QMarginsF())
         return pdf
 
-    def _plots(self) -> dict[Canvas, QRectF]:
+    def _plots(self) -> dict[PlotCanvas, QRectF]:
         """From their own top left corner, at the size that they have without presenting's zoom."""
         zoom = theme().zoom
-        shown = [plot for plot in self.view.findChildren(Canvas) if plot.isVisible()]
+        shown = [plot for plot in self.view.findChildren(PlotCanvas) if plot.isVisible()]
         corners = np.array([plot.mapTo(self.view, QPoint()).toTuple() for plot in shown]) / zoom
         corners -= corners.min(axis=0)
         return {
@@ -121,9 +121,9 @@ class Figure:
     def _width(self) -> float:
         return max(place.right() for place in self._plots().values())
 
-    def _layout(self) -> tuple[dict[Canvas, QRectF], list[tuple[Entry, QRectF]], QRectF]:
+    def _layout(self) -> tuple[dict[PlotCanvas, QRectF], list[tuple[LegendEntry, QRectF]], QRectF]:
         metrics, width = QFontMetricsF(QGuiApplication.font()), self._width
-        key = laid_out(self.key, width)
+        key = legend_layout(self.legend_entries, width)
         top = _MARGIN + height_of(key)
         plots = {plot: place.translated(_MARGIN, top) for plot, place in self._plots().items()}
         room = QRectF(_MARGIN, max(each.bottom() for each in plots.values()) + 4, width, 1000)

@@ -10,24 +10,24 @@ from logreg_core.analysis.landscape import Landscape
 from logreg_core.arrays import Matrix, Vector
 from logreg_core.messages import short_number
 
-from ..markers import stamp
+from ..markers import draw_markers
 from ..theme import theme
-from .axes import Axis
-from .canvas import Canvas
-from .drawing import Tags, draw_line, draw_segments, faded, thinned
+from .axes import TickAxis
+from .canvas import PlotCanvas
+from .drawing import LabelPlacer, draw_line, draw_segments, faded, thinned
 from .pictures import tint_picture
 
 _ARROW, _ARROW_HEAD, _MARKER_RADIUS = 48, 12, 7  # pixels
 _MOST_DOTS = 200
 
 
-class Trail(NamedTuple):
+class WeightPath(NamedTuple):
     points: Matrix
     colour: QColor
     name: str = ""
 
 
-class Marks(NamedTuple):
+class RunMarkers(NamedTuple):
     """Of the run on show."""
 
     path: Matrix
@@ -37,19 +37,19 @@ class Marks(NamedTuple):
     optimum: Vector | None
 
 
-class LandscapePlot(Canvas):
+class LandscapePlot(PlotCanvas):
     clicked = Signal(float, float)
     double_clicked = Signal()
 
     def __init__(self) -> None:
-        super().__init__({"bottom": Axis("bottom"), "left": Axis("left")})
+        super().__init__({"bottom": TickAxis("bottom"), "left": TickAxis("left")})
         self.setAccessibleName("Landscape plot")
         self.axes["left"].setWidth(58)  # or wider ticks would resize the view, and so change them
         self.box.setAspectLocked(True)  # so that a round bowl looks round
         self.box.setLimits(minXRange=1e-11, minYRange=1e-11, maxXRange=1e15, maxYRange=1e15)
         self.landscape: Landscape | None = None
-        self.marks: Marks | None = None
-        self.trails: list[Trail] = []
+        self.marks: RunMarkers | None = None
+        self.other_paths: list[WeightPath] = []
         self._tint = QImage()
         self._ground = self.add_layer(self._draw_ground, cached=True)
         self._paths = self.add_layer(self._draw_paths)
@@ -66,8 +66,8 @@ class LandscapePlot(Canvas):
             self._ground.update()
             self.update_readout()
 
-    def show_marks(self, marks: Marks | None, trails: list[Trail]) -> None:
-        self.marks, self.trails = marks, trails
+    def show_marks(self, marks: RunMarkers | None, other_paths: list[WeightPath]) -> None:
+        self.marks, self.other_paths = marks, other_paths
         self._paths.update()
 
     def read_out(self, pointer: QPointF) -> list[str]:
@@ -97,7 +97,7 @@ class LandscapePlot(Canvas):
         for _, lines in contours:
             for line in lines:
                 draw_line(painter, line, faded(theme().text, 0.3), 1)
-        tags = Tags(painter, self.box.rect())
+        tags = LabelPlacer(painter, self.box.rect())
         for cost, lines in contours[::-2]:
             points = max(lines, key=len, default=np.zeros((1, 2)))
             if np.ptp(points, axis=0).min() > 70:  # the innermost have no room
@@ -109,30 +109,34 @@ class LandscapePlot(Canvas):
                 )
 
     def _draw_paths(self, painter: QPainter) -> None:
-        for trail in self.trails:
-            draw_line(painter, thinned(self.to_pixels(*trail.points.T)), trail.colour, 1.4)
+        for other_path in self.other_paths:
+            draw_line(
+                painter, thinned(self.to_pixels(*other_path.points.T)), other_path.colour, 1.4
+            )
         if (marks := self.marks) is None:
             return
-        path, tags = self.to_pixels(*marks.path.T), Tags(painter, self.box.rect())
+        path, tags = self.to_pixels(*marks.path.T), LabelPlacer(painter, self.box.rect())
         if marks.optimum is not None:
             best = self.to_pixels(*marks.optimum[:, None])
-            stamp(painter, best, 0, "cross", 10)
+            draw_markers(painter, best, 0, "cross", 10)
             if not self.box.rect().contains(*best[0]):
                 self._point_towards(tags, best[0])
         draw_line(painter, thinned(path), QColor(theme().text), 1.6)
         self._draw_steps(painter, path[:_MOST_DOTS])
         if self.box.rect().contains(*path[-1]):
             tags.write(f"J = {marks.cost:.4g}", path[-1] + (11, 15), theme().text)
-        for trail in self.trails:
-            if trail.name:
+        for other_path in self.other_paths:
+            if other_path.name:
                 tags.write(
-                    trail.name, self.to_pixels(*trail.points[-1:].T)[0] + (5, 0), trail.colour
+                    other_path.name,
+                    self.to_pixels(*other_path.points[-1:].T)[0] + (5, 0),
+                    other_path.colour,
                 )
         self._draw_arrow(painter, path[-1], marks.arrow * (1, -1))
-        stamp(painter, path[:1], marks.level, "hollow", 11)
-        stamp(painter, path[-1:], marks.level, "solid", 2 * _MARKER_RADIUS)
+        draw_markers(painter, path[:1], marks.level, "hollow", 11)
+        draw_markers(painter, path[-1:], marks.level, "solid", 2 * _MARKER_RADIUS)
 
-    def _point_towards(self, tags: Tags, optimum: Vector) -> None:
+    def _point_towards(self, tags: LabelPlacer, optimum: Vector) -> None:
         middle = np.array(self.box.rect().center().toTuple())
         way = optimum - middle
         arrow = "→↘↓↙←↖↑↗"[round(np.arctan2(way[1], way[0]) / (np.pi / 4)) % 8]

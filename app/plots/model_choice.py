@@ -3,29 +3,29 @@
 from logreg_core.analysis.wording import score_titles
 
 from ..layouts import row
-from ..state.lab import Lab
+from ..state.lab import Session
 from ..text import label
 from ..view import View
 from ..widgets import combo
 
 
 class ModelChoice(View):
-    def __init__(self, lab: Lab, name: str, under_softmax: bool = True) -> None:
-        super().__init__(lab)
-        self.box = combo(name, "Each class has weights of its own", lab.focus.set_score)
+    def __init__(self, session: Session, name: str, under_softmax: bool = True) -> None:
+        super().__init__(session)
+        self.box = combo(name, "Each class has weights of its own", session.selection.set_score)
         self.box.setMinimumContentsLength(8)
         self.box.setMinimumWidth(95)
         self.setLayout(row(label("For", muted=True), self.box, wide=1, spacing=5))
 
         def applies() -> bool:
-            problem = lab.scene.problem
+            problem = session.prepared.problem
             return len(problem.classes.positives) > 1 and (under_softmax or not problem.softmax)
 
         self.show_only_if(applies)
 
-    def show_scene(self) -> None:
+    def show_setup(self) -> None:
         self.box.clear()
-        self.box.addItems(score_titles(self.lab.scene.problem))
+        self.box.addItems(score_titles(self.session.prepared.problem))
 
     def show_frame(self) -> None:
-        self.box.setCurrentIndex(self.lab.focus.score)
+        self.box.setCurrentIndex(self.session.selection.score)

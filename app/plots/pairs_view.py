@@ -12,17 +12,17 @@ from logreg_core.analysis.wording import percent
 from logreg_core.data.pairs import Pair
 from logreg_core.data.problem import Problem
 from logreg_core.live.comparing import lowest_cost
-from logreg_core.live.frame import Progress
+from logreg_core.live.frame import RunState
 from logreg_core.live.scene import PANELS
 
 from ..layouts import column, row
-from ..state.lab import Lab
+from ..state.lab import Session
 from ..text import tooltip
 from ..widgets import button
 from .boundary_plot import BoundaryPlot
 from .legend import class_entries
 from .plot_view import PlotView
-from .tracing import Picture
+from .tracing import ModelLayers
 
 
 class _SmallPlot(BoundaryPlot):
@@ -38,15 +38,15 @@ class _SmallPlot(BoundaryPlot):
 class PairPanel(QWidget):
     chosen = Signal(object)
 
-    def __init__(self, lab: Lab) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self.lab = lab
+        self.session = session
         self.pair: Pair = (0, 0)
         self.is_ahead = False
         self._drawn: tuple[Problem | None, Pair] | None = None
         self.title = button("Enlarge", "Enlarge this pair", self._choose, "link")
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.plot = _SmallPlot(lab.background, small=True)
+        self.plot = _SmallPlot(session.jobs, small=True)
         self.plot.box.setMouseEnabled(False, False)
         self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.plot.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -56,56 +56,56 @@ class PairPanel(QWidget):
 
     def show_pair(self, pair: Pair) -> None:
         self.pair = pair
-        x, y = (self.lab.scene.setup.table.columns[feature].name for feature in pair)
+        x, y = (self.session.prepared.setup.table.columns[feature].name for feature in pair)
         self.title.setAccessibleName(f"Enlarge {x} against {y}")
         self.title.setToolTip(tooltip(f"Enlarge {x} against {y}"))
         self.plot.show_plane(self.plot.plane)  # the theme may have changed
 
     @property
-    def progress(self) -> Progress | None:
-        setup, frame = self.lab.scene.setup, self.lab.frame
+    def progress(self) -> RunState | None:
+        setup, frame = self.session.prepared.setup, self.session.frame
         if frame and setup.on_pair:
             return frame.runs.get(setup.features_for(self.pair))
-        return frame.lead if frame else None
+        return frame.main if frame else None
 
     def show_frame(self) -> None:
-        scene, frame, progress = self.lab.scene, self.lab.frame, self.progress
-        if progress and scene.setup.on_pair:
+        prepared, frame, progress = self.session.prepared, self.session.frame, self.progress
+        if progress and prepared.setup.on_pair:
             train, test = progress.evaluation.train, progress.evaluation.test
-            tested = f", test {percent(test)}" if test.rows else ""
+            tested = f", test {percent(test)}" if test.n_rows else ""
             self.title.setText(f"{'★ ' * self.is_ahead}train {percent(train)}{tested}")
-        elif frame and scene.setup.features_for(self.pair) in frame.refused:
+        elif frame and prepared.setup.features_for(self.pair) in frame.refused:
             self.title.setText("Cannot train: click for why")
         else:
-            self.title.setText("…" if scene.setup.on_pair else "Enlarge")
+            self.title.setText("…" if prepared.setup.on_pair else "Enlarge")
 
         own_problem = progress.snapshot.problem if progress else None
-        self._draw(own_problem if scene.setup.on_pair else scene.problem)
-        held = {} if scene.setup.on_pair else self.lab.focus.slice
-        picture, drawn = (
-            Picture(progress.evaluation if progress else None, held=held),
-            self.plot.picture,
+        self._draw(own_problem if prepared.setup.on_pair else prepared.problem)
+        slice_values = {} if prepared.setup.on_pair else self.session.selection.slice
+        layers, drawn = (
+            ModelLayers(progress.evaluation if progress else None, slice_values=slice_values),
+            self.plot.layers,
         )
         # Six plots take longer than a frame, and late in a run they hardly move.
-        is_in_flight = self.lab.activity == "training" and held == drawn.held
+        is_in_flight = self.session.activity == "training" and slice_values == drawn.slice_values
         if not (
-            is_in_flight and picture.model and drawn.model and picture.model.looks_like(drawn.model)
+            is_in_flight and layers.model and drawn.model and layers.model.looks_like(drawn.model)
         ):
-            self.plot.show_picture(picture)
+            self.plot.show_layers(layers)
 
     def _draw(self, problem: Problem | None) -> None:
         pair = self.pair
         if self._drawn == (problem, pair):
             return
         self._drawn = problem, pair
-        self.lab.background.cancel(id(self))
+        self.session.jobs.cancel(id(self))
         self.plot.show_plane(None)
         if problem:
-            self.lab.background.submit(
+            self.session.jobs.submit(
                 id(self),
                 lambda _: plane_of(problem, pair),
                 self._show_plane,
-                quick=len(problem.rows) < 50_000,
+                quick=len(problem.table_rows) < 50_000,
             )
 
     def _show_plane(self, plane: Plane) -> None:
@@ -117,41 +117,41 @@ class PairPanel(QWidget):
 
 
 class PairsView(PlotView):
-    def __init__(self, lab: Lab, enlarged: Callable[[], None]) -> None:
-        super().__init__(lab)
+    def __init__(self, session: Session, enlarged: Callable[[], None]) -> None:
+        super().__init__(session)
         self._enlarged = enlarged
         self.panels: list[PairPanel] = []
         self._grid = QGridLayout()
         self._grid.setSpacing(4)
         self.lay_out([], self._grid)
 
-    def show_scene(self) -> None:
-        for panel, pair in zip(self.panels, self.lab.scene.pairs, strict=False):
+    def show_setup(self) -> None:
+        for panel, pair in zip(self.panels, self.session.prepared.pairs, strict=False):
             panel.show_pair(pair)
         self._add_a_panel()
-        self.legend.show_entries(class_entries(self.lab.scene.problem))
+        self.legend.show_entries(class_entries(self.session.prepared.problem))
 
     def _add_a_panel(self, _: None = None) -> None:
         """One at a time, so that the window never stalls."""
-        if wanted := self.lab.scene.pairs[len(self.panels) :]:
-            self.panels.append(panel := PairPanel(self.lab))
+        if wanted := self.session.prepared.pairs[len(self.panels) :]:
+            self.panels.append(panel := PairPanel(self.session))
             panel.chosen.connect(self._enlarge)
             panel.show_pair(wanted[0])
             panel.show_frame()
-            self.lab.background.submit(self, lambda _: None, self._add_a_panel)
+            self.session.jobs.submit(self, lambda _: None, self._add_a_panel)
         self._arrange()
 
     def show_frame(self) -> None:
-        scene = self.lab.scene
-        shown, possible = len(scene.pairs), comb(len(scene.setup.task.features), 2)
+        prepared = self.session.prepared
+        shown, possible = len(prepared.pairs), comb(len(prepared.setup.task.features), 2)
         which = f"The {shown} most informative of {possible:,} pairs. " if possible > shown else ""
-        where = "held as for the boundary" if self.lab.focus.slice else "at their means"
+        where = "held as for the boundary" if self.session.selection.slice else "at their means"
         what = f"Each panel is a slice of the one model, with the other features {where}."
-        if scene.setup.on_pair:
+        if prepared.setup.on_pair:
             what = "Each pair trains a model of its own."
         panels = self.panels[:shown]
         runs = [run.snapshot for each in panels if (run := each.progress)]
-        ahead = lowest_cost(runs) if scene.setup.on_pair and len(runs) == shown else None
+        ahead = lowest_cost(runs) if prepared.setup.on_pair and len(runs) == shown else None
         what += " ★ has the lowest cost." * (ahead is not None)
         self.explain(f"{which}{what}", "Click one to enlarge it.")
         for n, panel in enumerate(panels):
@@ -159,17 +159,17 @@ class PairsView(PlotView):
             panel.show_frame()
 
     def showEvent(self, event: QShowEvent) -> None:
-        self.lab.follow_pairs(True)
+        self.session.follow_pairs(True)
         super().showEvent(event)
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self.lab.follow_pairs(False)
+        self.session.follow_pairs(False)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
 
     def _arrange(self) -> None:
-        shown = len(self.lab.scene.pairs)
+        shown = len(self.session.prepared.pairs)
         across = 3 if shown > 4 and self.width() > 1.15 * self.height() else min(2, max(shown, 1))
         for n in range(PANELS):  # so that each has its final size from the start
             self._grid.setColumnStretch(n, n < across)
@@ -179,5 +179,5 @@ class PairsView(PlotView):
             panel.setVisible(n < shown)
 
     def _enlarge(self, pair: Pair) -> None:
-        self.lab.enlarge(pair)
+        self.session.enlarge(pair)
         self._enlarged()

@@ -14,12 +14,12 @@ from ..markers import colour_of
 
 def shading_picture(shading: Shading, levels: Sequence[int], strongest: float) -> QImage:
     """The winning class's colour, fading out towards the boundary."""
-    return _picture(_colours(levels)[shading.winner], strongest * (0.18 + 0.82 * shading.lead))
+    return _picture(_colours(levels)[shading.predicted], strongest * (0.18 + 0.82 * shading.margin))
 
 
 def density_picture(density: Density, levels: Sequence[int]) -> QImage:
     opacity = np.where(density.strength > 0, 0.4 + 0.6 * density.strength, 0)
-    return _picture(density.mix @ _colours(levels), opacity)
+    return _picture(density.shares @ _colours(levels), opacity)
 
 
 def _colours(levels: Sequence[int]) -> Matrix:

@@ -2,24 +2,24 @@
 
 from PySide6.QtWidgets import QCheckBox
 
-from ..layouts import Part, aside, column, row
-from ..state.lab import Lab
+from ..layouts import Part, column, hidden_when_presenting, row
+from ..state.lab import Session
 from ..text import label
 from ..view import View
-from ..widgets import described
-from .legend import Entry, Legend
+from ..widgets import accessible
+from .legend import Legend, LegendEntry
 
 
 class PlotView(View):
-    def __init__(self, lab: Lab) -> None:
-        super().__init__(lab)
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
         self.legend = Legend(self)
         self.legend.hide()
         self.caption = label(muted=True, wrap=True)
         self.explanation = ""
 
     @property
-    def key(self) -> list[Entry]:
+    def legend_entries(self) -> list[LegendEntry]:
         return self.legend.entries
 
     def explain(self, explanation: str, hint: str = "") -> None:
@@ -32,7 +32,7 @@ class PlotView(View):
         self.legend.show()
         inset = (8, 0, 0, 0)
         header, caption = (
-            row(self.legend, aside(row(*top)), wide=0, margins=inset),
+            row(self.legend, hidden_when_presenting(row(*top)), wide=0, margins=inset),
             row(self.caption, margins=inset),
         )
         self.setLayout(
@@ -40,7 +40,7 @@ class PlotView(View):
         )
 
     def switch(self, text: str, name: str, tip: str) -> QCheckBox:
-        box = described(QCheckBox(text), name, tip)
+        box = accessible(QCheckBox(text), name, tip)
         box.setProperty("muted", True)
         box.clicked.connect(self.refresh)
         return box

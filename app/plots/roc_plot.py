@@ -6,16 +6,16 @@ from PySide6.QtGui import QColor, QPainter
 
 from logreg_core.arrays import Matrix
 
-from ..markers import colour_of, stamp
+from ..markers import colour_of, draw_markers
 from ..theme import theme
-from .axes import Axis
-from .canvas import Canvas
+from .axes import TickAxis
+from .canvas import PlotCanvas
 from .drawing import draw_line, draw_segments
 
 
-class RocPlot(Canvas):
+class RocPlot(PlotCanvas):
     def __init__(self) -> None:
-        super().__init__({"bottom": Axis("bottom"), "left": Axis("left")})
+        super().__init__({"bottom": TickAxis("bottom"), "left": TickAxis("left")})
         self.setAccessibleName("ROC plot")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.box.setMouseEnabled(False, False)
@@ -41,4 +41,4 @@ class RocPlot(Canvas):
         for curve, level in zip(self._curves, self._levels, strict=False):
             draw_line(painter, self.to_pixels(*curve.T), colour_of(level), 2)
         for point, level in zip(self.to_pixels(*self.points.T), self._levels, strict=True):
-            stamp(painter, point[None], level, size=12)
+            draw_markers(painter, point[None], level, size=12)

@@ -6,39 +6,41 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
-from logreg_core.analysis.scores import Scores, row_loss
+from logreg_core.analysis.scores import ScoreDistribution, row_loss
 from logreg_core.arrays import Indices, Matrix, Vector
 from logreg_core.data.classes import REST
 from logreg_core.gradient_descent import sigmoid
 from logreg_core.messages import shortened
 
-from ..markers import colour_of, stamp
-from ..state.focus import Focus
+from ..markers import colour_of, draw_markers
+from ..state.focus import Selection
 from ..theme import theme
-from .axes import Axis
-from .canvas import Canvas
-from .drawing import Tags, dashed, draw_line, draw_rows, draw_segments, faded
+from .axes import TickAxis
+from .canvas import PlotCanvas
+from .drawing import LabelPlacer, dashed, draw_line, draw_rows, draw_segments, faded
 
 MOST_STEMS, _MOST_SELECTED = 300, 200
 _REACH = 9
 
 
-class _OverZ(Canvas):
+class _OverZ(PlotCanvas):
     """Rows along z, each at a height that depends on its z and its y."""
 
-    def __init__(self, focus: Focus, name: str, height: Callable[[Vector, Vector], Vector]) -> None:
-        super().__init__({"bottom": Axis("bottom"), "left": Axis("left")})
+    def __init__(
+        self, selection: Selection, name: str, height: Callable[[Vector, Vector], Vector]
+    ) -> None:
+        super().__init__({"bottom": TickAxis("bottom"), "left": TickAxis("left")})
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.box.setMouseEnabled(False, False)
         self.axes["left"].setWidth(54)  # the same in both plots, so that their z lines up
-        self.scores: Scores | None = None
-        self._focus, self._height = focus, height
+        self.scores: ScoreDistribution | None = None
+        self._selection, self._height = selection, height
         self._layer = self.add_layer(self._draw)
-        focus.selection_changed.connect(self.viewport().update)
+        selection.rows_changed.connect(self.viewport().update)
 
     def show_scores(
-        self, scores: Scores | None, reach: float, heights: tuple[float, float]
+        self, scores: ScoreDistribution | None, reach: float, heights: tuple[float, float]
     ) -> None:
         if self.spans != ((-reach, reach), heights):
             self.box.setRange(xRange=(-reach, reach), yRange=heights, padding=0)
@@ -52,7 +54,7 @@ class _OverZ(Canvas):
         z, labels = self.scores.z[rows], self.scores.model.problem.labels[rows]
         return self.to_pixels(z, self._height(z, labels == self.scores.positive))
 
-    def draw_curves(self, painter: QPainter, scores: Scores, z: Vector) -> None:
+    def draw_curves(self, painter: QPainter, scores: ScoreDistribution, z: Vector) -> None:
         """What lies behind the rows."""
 
     def read_out(self, pointer: QPointF) -> list[str]:
@@ -60,9 +62,9 @@ class _OverZ(Canvas):
             return []
         problem, z = self.scores.model.problem, self.scores.z[rows]
         label = problem.labels[rows[0]]
-        y = int(label == self.scores.positive)
+        y, title = int(label == self.scores.positive), problem.classes.titles[label]
         return [
-            f"Row {problem.rows[rows[0]] + 1:,}: {shortened(problem.classes.titles[label], 30)}",
+            f"Row {problem.table_rows[rows[0]] + 1:,}: {shortened(title, 30)}",
             f"z = {z[0]:.4g}",
             f"h = {sigmoid(z)[0]:.4g}, y = {y}",
             f"loss = {row_loss(z, y)[0]:.4g}",
@@ -70,7 +72,7 @@ class _OverZ(Canvas):
 
     def click_at(self, pixel: QPointF, event: QMouseEvent) -> None:
         if self.scores:
-            self._focus.select(self.scores.model.problem.rows[self._nearest(pixel)])
+            self._selection.select(self.scores.model.problem.table_rows[self._nearest(pixel)])
 
     def _nearest(self, pointer: QPointF) -> Indices:
         assert self.scores is not None
@@ -88,30 +90,30 @@ class _OverZ(Canvas):
         problem, size = scores.model.problem, 9 if len(scores.z) < 400 else 7
         for rows in reversed(_wrong_and_right(scores)):  # so that no error is covered
             draw_rows(painter, problem, rows, self.pixels_of(rows), size)
-        selected = self._focus.selection[:_MOST_SELECTED]
-        places = problem.places[selected[selected < problem.table.rows]]
-        stamp(painter, self.pixels_of(places[places >= 0]), 0, "selected")
+        selected = self._selection.rows[:_MOST_SELECTED]
+        places = problem.positions[selected[selected < problem.table.n_rows]]
+        draw_markers(painter, self.pixels_of(places[places >= 0]), 0, "selected")
 
 
-def _wrong_and_right(scores: Scores) -> tuple[Indices, Indices]:
+def _wrong_and_right(scores: ScoreDistribution) -> tuple[Indices, Indices]:
     """The drawn rows on the wrong side of the threshold, and those on the right side."""
-    rows = scores.single
+    rows = scores.drawn_rows
     y = scores.model.problem.labels[rows] == scores.positive
     is_wrong = (scores.z[rows] >= scores.model.cutoff) != y
     return rows[is_wrong], rows[~is_wrong]
 
 
-def _colours(scores: Scores) -> tuple[QColor, QColor]:
+def _colours(scores: ScoreDistribution) -> tuple[QColor, QColor]:
     """Of the rows with y = 0, and with y = 1."""
     levels = scores.model.problem.classes.levels
     return colour_of(levels[0] if len(levels) == 2 else REST), colour_of(levels[scores.positive])
 
 
 class SigmoidPlot(_OverZ):
-    def __init__(self, focus: Focus) -> None:
-        super().__init__(focus, "Sigmoid plot", lambda z, _: sigmoid(z))
+    def __init__(self, selection: Selection) -> None:
+        super().__init__(selection, "Sigmoid plot", lambda z, _: sigmoid(z))
 
-    def draw_curves(self, painter: QPainter, scores: Scores, z: Vector) -> None:
+    def draw_curves(self, painter: QPainter, scores: ScoreDistribution, z: Vector) -> None:
         if len(scores.z) <= MOST_STEMS:
             self._draw_stems(painter, scores)
         else:
@@ -127,20 +129,22 @@ class SigmoidPlot(_OverZ):
         targets = self.to_pixels(np.array([[left, right]] * 2), np.array([[0.0, 0], [1, 1]]))
         draw_segments(painter, targets, QColor(theme().border), 1)
         draw_line(painter, self.to_pixels(z, sigmoid(z)), QColor(theme().text), 1.6)
-        tags, (other, own) = Tags(painter, self.box.rect()), _colours(scores)
+        tags, (other, own) = LabelPlacer(painter, self.box.rect()), _colours(scores)
         word = "threshold " * (len(scores.model.theta) == 1)
         tags.write(f"{word}{threshold:.4g}", ends[0, 0] + (4, -10), theme().muted)
         tags.write("y = 1", targets[1, 0] + (4, 10), own)
         tags.write("y = 0", targets[0, 1] + (0, -10), other)
 
-    def _draw_stems(self, painter: QPainter, scores: Scores) -> None:
+    def _draw_stems(self, painter: QPainter, scores: ScoreDistribution) -> None:
         y = scores.model.problem.labels == scores.positive
-        stems = np.stack((self.pixels_of(scores.single), self.to_pixels(scores.z, y * 1.0)), axis=1)
+        stems = np.stack(
+            (self.pixels_of(scores.drawn_rows), self.to_pixels(scores.z, y * 1.0)), axis=1
+        )
         for side, colour in enumerate(_colours(scores)):
             draw_segments(painter, stems[y == side], faded(colour, 0.55), 1)
 
-    def _draw_counts(self, painter: QPainter, scores: Scores) -> None:
-        edges = np.linspace(-scores.reach, scores.reach, scores.counts.shape[1] + 1)
+    def _draw_counts(self, painter: QPainter, scores: ScoreDistribution) -> None:
+        edges = np.linspace(-scores.limit, scores.limit, scores.counts.shape[1] + 1)
         for y, (counts, colour) in enumerate(zip(scores.counts, _colours(scores), strict=True)):
             tips = y + (0.3 - 0.6 * y) * counts / max(counts.max(), 1)
             corners = (
@@ -154,14 +158,14 @@ class SigmoidPlot(_OverZ):
 
 
 class LossPlot(_OverZ):
-    def __init__(self, focus: Focus) -> None:
-        super().__init__(focus, "Loss plot", row_loss)
+    def __init__(self, selection: Selection) -> None:
+        super().__init__(selection, "Loss plot", row_loss)
 
-    def draw_curves(self, painter: QPainter, scores: Scores, z: Vector) -> None:
+    def draw_curves(self, painter: QPainter, scores: ScoreDistribution, z: Vector) -> None:
         for y, colour in enumerate(_colours(scores)):
             draw_line(painter, self.to_pixels(z, row_loss(z, y)), colour, 1.6)
         tags, (other, own), top = (
-            Tags(painter, self.box.rect()),
+            LabelPlacer(painter, self.box.rect()),
             _colours(scores),
             0.9 * self.spans[1][1],
         )

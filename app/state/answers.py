@@ -8,17 +8,17 @@ from logreg_core.data.problem import Problem
 from logreg_core.messages import InputError
 from logreg_core.training.optimum import Optimum, solve
 
-from ..background import Background, Report
+from ..background import BackgroundJobs, ProgressCallback
 
 _CHANNEL = "answers"
 
 
-class Answers(QObject):
+class OptimumTask(QObject):
     changed = Signal()
 
-    def __init__(self, background: Background) -> None:
-        super().__init__(background)
-        self._background = background
+    def __init__(self, jobs: BackgroundJobs) -> None:
+        super().__init__(jobs)
+        self._jobs = jobs
         self._problem: Problem | None = None
         self.optimum: Optimum | None = None
         self.statistics: tuple[Statistics, ...] | None = None
@@ -41,16 +41,18 @@ class Answers(QObject):
         return self._without_collinear or self.optimum  # which matches the statistics
 
     def forget(self) -> None:
-        self._background.cancel(_CHANNEL)
+        self._jobs.cancel(_CHANNEL)
         self._problem = self.optimum = self.statistics = self._without_collinear = None
         self.better_degrees = {}
 
-    def work_out(self, problem: Problem) -> None:
+    def start_for(self, problem: Problem) -> None:
         if problem is not self._problem and not self.is_waiting:
             self.forget()
             self._problem = problem
-            self._background.submit(
-                _CHANNEL, lambda report: solve(problem, check=lambda: report(0)), self._solved
+            self._jobs.submit(
+                _CHANNEL,
+                lambda on_progress: solve(problem, check=lambda: on_progress(0)),
+                self._solved,
             )
 
     def set_drawn(self, drawn: bool) -> None:
@@ -58,25 +60,25 @@ class Answers(QObject):
         self.changed.emit()
 
     def _solved(self, optimum: Optimum) -> None:
-        def work(report: Report) -> tuple[Optimum, tuple[Statistics, ...]]:
+        def work(on_progress: ProgressCallback) -> tuple[Optimum, tuple[Statistics, ...]]:
             from logreg_core.analysis.basis import without_collinear  # these load Numba
-            from logreg_core.analysis.inference import infer
+            from logreg_core.analysis.inference import compute_statistics
 
-            statistics = infer(optimum, check=lambda: report(0))
+            statistics = compute_statistics(optimum, check=lambda: on_progress(0))
             is_collinear = statistics[0].collinear_terms
             return without_collinear(optimum) if is_collinear else optimum, statistics
 
         self.optimum = optimum
-        self._background.submit(_CHANNEL, work, lambda found: self._inferred(*found))
+        self._jobs.submit(_CHANNEL, work, lambda found: self._inferred(*found))
         self.changed.emit()
 
     def _inferred(self, optimum: Optimum, statistics: tuple[Statistics, ...]) -> None:
-        def work(report: Report) -> dict[int, BetterDegree | None]:
+        def work(on_progress: ProgressCallback) -> dict[int, BetterDegree | None]:
             models = (n for n, is_attained in enumerate(optimum.attained) if is_attained)
-            return {n: better_degree(optimum.problem, n, lambda: report(0)) for n in models}
+            return {n: better_degree(optimum.problem, n, lambda: on_progress(0)) for n in models}
 
         self._without_collinear, self.statistics = optimum, statistics
-        self._background.submit(_CHANNEL, work, self._tried_degrees)
+        self._jobs.submit(_CHANNEL, work, self._tried_degrees)
         self.changed.emit()
 
     def _tried_degrees(self, better_degrees: dict[int, BetterDegree | None]) -> None:

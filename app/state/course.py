@@ -4,31 +4,31 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
-from logreg_core.lessons import MOST_SCENES, Lesson, LessonScene, Outlook
+from logreg_core.lessons import MOST_SCENES, Lesson, LessonScene, ViewState
 
-from .lab import Lab
+from .lab import Session
 
 
-class Course(QObject):
+class LessonPlayer(QObject):
     changed = Signal()
     left = Signal()  # a scene, for no other
-    outlook_wanted = Signal(object)
+    view_state_requested = Signal(object)
 
-    def __init__(self, lab: Lab) -> None:
-        super().__init__(lab)
-        self.lab = lab
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.session = session
         self.own = Lesson()
         self.position: int | None = None  # None before the first scene, and with no lesson
         self.is_answered = self.shows_every_control = False
-        self.is_as_set = True  # so that the scene's answer is still true
+        self.is_unchanged = True  # so that the scene's answer is still true
         self._has_moved = False
-        self._pace_before = lab.playback.pace
+        self._speed_before = session.playback.speed
         self._built_in: Lesson | None = None
         self._is_open = False
         self.changed.connect(self._unhide_pins_after_lesson)
-        lab.opened.connect(self._step_aside)
-        lab.frame_changed.connect(self._answer_at_the_end)
-        lab.scene_changed.connect(self._answer_at_the_end)
+        session.opened.connect(self._step_aside)
+        session.frame_changed.connect(self._answer_at_the_end)
+        session.setup_changed.connect(self._answer_at_the_end)
 
     @property
     def lesson(self) -> Lesson | None:
@@ -47,45 +47,49 @@ class Course(QObject):
     @property
     def is_asking(self) -> bool:
         """Whether the scene has an answer that is still to come."""
-        return bool(self.scene and self.scene.answer) and self.is_as_set and not self.is_answered
+        return bool(self.scene and self.scene.answer) and self.is_unchanged and not self.is_answered
 
     @property
     def own_position(self) -> int | None:
         return self.position if self._built_in is None else None
 
-    def give(self, built_in: Lesson | None, position: int = 0, is_turn: bool = False) -> None:
+    def start_lesson(
+        self, built_in: Lesson | None, position: int = 0, is_turn: bool = False
+    ) -> None:
         """A built-in lesson, or else the user's own. A turn keeps the pins made in the lesson."""
         lesson = built_in or self.own
         if not lesson.scenes:
-            self.lab.decline("You have no scenes yet. Lessons ▸ Add this as a scene makes one.")
+            self.session.show_error(
+                "You have no scenes yet. Lessons ▸ Add this as a scene makes one."
+            )
             return
         scene = lesson.scenes[position]
 
-        def staged() -> None:
+        def ready() -> None:
             if self.scene is None:
-                self._pace_before = self.lab.playback.pace
+                self._speed_before = self.session.playback.speed
             self._built_in, self._is_open, self.position = built_in, True, position
             self.is_answered = self.shows_every_control = self._has_moved = False
-            self.is_as_set = True
-            self.lab.tell(None)
-            self.lab.pins.drop_automatic()
-            if not is_turn or self.lab.pins.hidden is None:
-                self.lab.pins.hide()
+            self.is_unchanged = True
+            self.session.notify(None)
+            self.session.pins.drop_automatic()
+            if not is_turn or self.session.pins.hidden is None:
+                self.session.pins.hide()
             if scene.race:
-                self.lab.pins.start_race(scene.race)
+                self.session.pins.start_race(scene.race)
             self.changed.emit()
-            self.outlook_wanted.emit(scene.outlook)
+            self.view_state_requested.emit(scene.view_state)
 
-        self.lab.restore(scene.take, staged, from_start=scene.from_start)
+        self.session.restore(scene.saved_run, ready, from_start=scene.from_start)
 
-    def turn(self, by: int) -> None:
+    def move_by(self, by: int) -> None:
         position = 0 if self.position is None else self.position + by
         if self.lesson and 0 <= position < len(self.lesson.scenes):
-            self.give(self._built_in, position, is_turn=True)
+            self.start_lesson(self._built_in, position, is_turn=True)
 
     def close(self) -> None:
         if self.scene:
-            self.lab.playback.set_pace(self._pace_before)
+            self.session.playback.set_speed(self._speed_before)
             self.left.emit()
         self._built_in, self._is_open, self.position = None, False, None
         self.changed.emit()
@@ -94,9 +98,9 @@ class Course(QObject):
         self.shows_every_control = every
         self.changed.emit()
 
-    def scene_of_now(self, outlook: Outlook) -> LessonScene:
-        race = self.lab.pins.race
-        return LessonScene(self.lab.take, outlook, from_start=bool(race), race=race)
+    def current_scene(self, view_state: ViewState) -> LessonScene:
+        race = self.session.pins.race
+        return LessonScene(self.session.saved_run, view_state, from_start=bool(race), race=race)
 
     def adopt(self, lesson: Lesson) -> None:
         """From a file. Its first scene waits to be asked for."""
@@ -110,19 +114,21 @@ class Course(QObject):
     def set_scenes(self, scenes: list[LessonScene], in_hand: int | None) -> None:
         """The lesson bar shows the scene `in_hand`, if the window does."""
         if len(scenes) > MOST_SCENES:
-            self.lab.decline(f"A lesson can have up to {MOST_SCENES} scenes.")
+            self.session.show_error(f"A lesson can have up to {MOST_SCENES} scenes.")
             return
         shown = self.scene if self._built_in is None else None
         self.own = replace(self.own, scenes=tuple(scenes))
         if in_hand is not None:
             self._built_in, self._is_open, self.position = None, True, in_hand
         elif shown:
-            self.position = next((n for n, s in enumerate(scenes) if s.take is shown.take), None)
+            self.position = next(
+                (n for n, s in enumerate(scenes) if s.saved_run is shown.saved_run), None
+            )
         self.changed.emit()
 
     def _unhide_pins_after_lesson(self) -> None:
         if self.scene is None:
-            self.lab.pins.unhide()
+            self.session.pins.unhide()
 
     def _step_aside(self) -> None:
         """A caption would not be true of other data."""
@@ -135,24 +141,26 @@ class Course(QObject):
     def _answer_at_the_end(self) -> None:
         if self.scene is None:
             return
-        lab, is_as_set = self.lab, self._matches(self.scene)
+        session, is_unchanged = self.session, self._matches(self.scene)
         # A scene that opens on a finished run keeps its answer until that has been trained again.
-        self._has_moved |= lab.activity == "training" or bool(lab.frame and not lab.frame.tick)
-        has_ended = self._has_moved and lab.activity == "finished"
-        is_answered = is_as_set and (self.is_answered or has_ended)
-        if (is_as_set, is_answered) != (self.is_as_set, self.is_answered):
-            self.is_as_set, self.is_answered = is_as_set, is_answered
+        self._has_moved |= session.activity == "training" or bool(
+            session.frame and not session.frame.tick
+        )
+        has_ended = self._has_moved and session.activity == "finished"
+        is_answered = is_unchanged and (self.is_answered or has_ended)
+        if (is_unchanged, is_answered) != (self.is_unchanged, self.is_answered):
+            self.is_unchanged, self.is_answered = is_unchanged, is_answered
             self.changed.emit()
 
     def _matches(self, scene: LessonScene) -> bool:
         """Whether the run on show is the one that the scene's answer describes."""
-        then, now, frame = scene.take.setup, self.lab.scene.setup, self.lab.frame
-        recording = scene.take.recording
+        then, now, frame = scene.saved_run.setup, self.session.prepared.setup, self.session.frame
+        recording = scene.saved_run.recording
         ends = (recording.present, recording.checkpoints[-1]) if recording else ()
         own_changes = {change for each in ends for change in each.changes}
         return (
             (then.table, then.trained_task) == (now.table, now.trained_task)
             and {*then.settings.differences(now.settings)} <= {"threshold"}
-            and (now.start is then.start or scene.outlook.tool == "boundary")
-            and (frame is None or {*frame.lead.snapshot.changes} <= own_changes)
+            and (now.start is then.start or scene.view_state.tool == "boundary")
+            and (frame is None or {*frame.main.snapshot.changes} <= own_changes)
         )

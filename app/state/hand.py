@@ -21,29 +21,29 @@ from logreg_core.live.placing import (
     why_not_editable,
     why_too_large,
 )
-from logreg_core.live.scene import restage
+from logreg_core.live.scene import prepare_edited
 from logreg_core.live.setup import Setup
-from logreg_core.live.takes import Take
+from logreg_core.live.takes import SavedRun
 from logreg_core.messages import InputError
 
-from .lab import Lab
-from .undo import Before, UndoHistory
+from .lab import Session
+from .undo import UndoEntry, UndoHistory
 
 Tool = Literal["boundary", "move", "add", "relabel", "erase"]
-_GLIDING_PACE = 60  # as at this step of a run
+_HEAD_START = 60  # as at this step of a run
 
 
-class Hand(QObject):
+class EditController(QObject):
     changed = Signal()
 
-    def __init__(self, lab: Lab) -> None:
-        super().__init__(lab)
-        self.lab = lab
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.session = session
         self.tool: Tool | None = None
         self._brush = 0
         self._history = UndoHistory()
         self._in_gesture = self._is_noted = False
-        lab.table_replaced.connect(self._turn_to_table)
+        session.table_replaced.connect(self._turn_to_table)
 
     @property
     def can_undo(self) -> bool:
@@ -56,13 +56,13 @@ class Hand(QObject):
     @property
     def brush(self) -> int:
         """The level of the class column that new and relabelled points get."""
-        kept = self.lab.scene.problem.classes.kept
+        kept = self.session.prepared.problem.classes.kept
         return self._brush if self._brush in kept else kept[0]
 
     @property
-    def obstacle(self) -> str:
+    def why_unavailable(self) -> str:
         """Why the tool does not apply here, or nothing where it does."""
-        plane = self.lab.scene.plane
+        plane = self.session.prepared.plane
         if self.tool == "boundary":
             return why_no_handles(plane)
         placing = why_no_placing(plane) if self.tool in ("move", "add") else ""
@@ -76,35 +76,42 @@ class Hand(QObject):
         self._brush = level
         self.changed.emit()
 
-    def set_gesture(self, held: bool) -> None:
+    def set_gesture(self, is_pressed: bool) -> None:
         """All the changes of one drag are undone together."""
-        was_changed, self._in_gesture, self._is_noted = self._is_noted, held, False
-        self.lab.answers.is_waiting = held  # each would be out of date before it was found
-        if not held and was_changed:
-            self.lab.scene_changed.emit()
-        if not held and self.lab.frame:
-            self.lab.answers.work_out(self.lab.scene.problem)
+        was_changed, self._in_gesture, self._is_noted = self._is_noted, is_pressed, False
+        self.session.optimum_task.is_waiting = (
+            is_pressed  # each would be out of date before it was found
+        )
+        if not is_pressed and was_changed:
+            self.session.setup_changed.emit()
+        if not is_pressed and self.session.frame:
+            self.session.optimum_task.start_for(self.session.prepared.problem)
 
     def set_weights(self, theta: Matrix) -> None:
         if not np.abs(theta).max() < MAX_MAGNITUDE:
-            self.lab.decline("A weight that large is more than can be computed with.")
+            self.session.show_error("A weight that large is more than can be computed with.")
             return
         self._note(of_points=False)
-        scene, plays = self.lab.scene, self.lab.activity == "training" and not self._in_gesture
-        opening = Opening(scene.problem, scene.setup.settings, theta, plays=plays)
-        by_hand = replace(scene, setup=replace(scene.setup, start=theta))
-        self.lab.glide(by_hand, opening, self._in_gesture)
+        prepared, plays = (
+            self.session.prepared,
+            self.session.activity == "training" and not self._in_gesture,
+        )
+        opening = Opening(prepared.problem, prepared.setup.settings, theta, plays=plays)
+        by_hand = replace(prepared, setup=replace(prepared.setup, start=theta))
+        self.session.show_edit(by_hand, opening, self._in_gesture)
 
     def move(self, row: int, place: Matrix) -> None:
-        cells = cells_at(self.lab.scene.plane, place)
+        cells = cells_at(self.session.prepared.plane, place)
         self._edit(lambda table: with_rows_changed(table, np.array([row]), cells))
 
     def add(self, places: Matrix) -> None:
-        cells = new_rows_at(self.lab.scene.plane, places, self.brush, self.lab.focus.slice)
+        cells = new_rows_at(
+            self.session.prepared.plane, places, self.brush, self.session.selection.slice
+        )
         self._edit(lambda table: with_rows_added(table, cells))
 
     def relabel(self, rows: Indices) -> None:
-        problem = self.lab.scene.problem
+        problem = self.session.prepared.problem
         rows = rows[problem.classes.column.values[rows] != self.brush]
         cells = {problem.task.target: np.array(float(self.brush))}
         if len(rows):
@@ -116,8 +123,8 @@ class Hand(QObject):
 
     def add_class(self) -> None:
         self._note(of_points=True)
-        self._brush = len(self.lab.scene.problem.classes.counts)
-        self.lab.change(
+        self._brush = len(self.session.prepared.problem.classes.counts)
+        self.session.change(
             lambda setup: replace(
                 setup.with_classes(None, None), table=with_another_class(self._editable(setup))
             )
@@ -131,43 +138,48 @@ class Hand(QObject):
 
     def _editable(self, setup: Setup) -> Table:
         table = editable(setup.table, setup.task, setup.settings)
-        name = table.name if setup.table.is_edited else self.lab.shelf.name_for_edited(table)
+        name = (
+            table.name if setup.table.is_edited else self.session.open_tables.name_for_edited(table)
+        )
         return replace(table, name=name)
 
     def _edit(self, edit: Callable[[Table], Table]) -> None:
-        scene = self.lab.scene
-        if why := why_not_editable(scene.problem):
-            self.lab.decline(why)
+        prepared = self.session.prepared
+        if why := why_not_editable(prepared.problem):
+            self.session.show_error(why)
             return
-        table = edit(self._editable(scene.setup))
+        table = edit(self._editable(prepared.setup))
         if why := why_too_large(table):
-            self.lab.decline(why)
+            self.session.show_error(why)
             return
         self._note(of_points=True)
-        if self.lab.notice:  # which may count the rows as they were
-            self.lab.tell(None)
-        self._glide_to(table)
+        if self.session.notice:  # which may count the rows as they were
+            self.session.notify(None)
+        self._show_edited(table)
 
-    def _glide_to(self, table: Table) -> None:
-        lab = self.lab
+    def _show_edited(self, table: Table) -> None:
+        session = self.session
         try:
-            scene = restage(lab.scene, table)
+            prepared = prepare_edited(session.prepared, table)
         except InputError as error:
-            lab.refuse(error)
+            session.report_error(error)
             return
-        setup, theta = scene.setup, lab.playback.newest_theta
+        setup, theta = prepared.setup, session.playback.newest_theta
         opening = Opening(
-            scene.problem,
+            prepared.problem,
             setup.settings,
             setup.start if theta is None else theta,
-            head_start=_GLIDING_PACE,
-            plays=lab.activity != "paused",
+            head_start=_HEAD_START,
+            plays=session.activity != "paused",
         )
-        lab.glide(scene, opening, self._in_gesture)
+        session.show_edit(prepared, opening, self._in_gesture)
 
-    def _before(self, of_points: bool) -> Before:
-        is_passing = of_points and self.lab.activity == "training"
-        return Before(Take(self.lab.scene.setup) if is_passing else self.lab.take, of_points)
+    def _before(self, of_points: bool) -> UndoEntry:
+        is_passing = of_points and self.session.activity == "training"
+        return UndoEntry(
+            SavedRun(self.session.prepared.setup) if is_passing else self.session.saved_run,
+            of_points,
+        )
 
     def _note(self, of_points: bool) -> None:
         if not (self._in_gesture and self._is_noted):
@@ -175,9 +187,9 @@ class Hand(QObject):
             self._is_noted = True
             self.changed.emit()
 
-    def _return_to(self, source: list[Before], other: list[Before]) -> None:
-        now = self.lab.scene.setup
-        while source and not (source[-1].of_points or source[-1].take.setup.trains_like(now)):
+    def _return_to(self, source: list[UndoEntry], other: list[UndoEntry]) -> None:
+        now = self.session.prepared.setup
+        while source and not (source[-1].of_points or source[-1].saved_run.setup.trains_like(now)):
             source.pop()  # weights of a model that is no longer there
         if source and not self._in_gesture:
             before = source.pop()
@@ -185,22 +197,22 @@ class Hand(QObject):
             self._bring_back(*before)
         self.changed.emit()
 
-    def _bring_back(self, take: Take, of_points: bool) -> None:
+    def _bring_back(self, saved_run: SavedRun, of_points: bool) -> None:
         """With its run, unless that would take back a later choice or stop the training."""
-        lab, then, now = self.lab, take.setup, self.lab.scene.setup
-        wants_its_run = not of_points or (take.recording and lab.activity != "training")
+        session, then, now = self.session, saved_run.setup, self.session.prepared.setup
+        wants_its_run = not of_points or (saved_run.recording and session.activity != "training")
         has_same_width = len(then.table.columns) == len(now.table.columns)
         if wants_its_run and then.trains_like(now):
             seen_as_now = replace(then, axes=now.axes, on_pair=now.on_pair, task=now.task)
-            lab.restore(Take(seen_as_now, take.recording), is_same_table=True)
+            session.restore(SavedRun(seen_as_now, saved_run.recording), is_same_table=True)
         elif then.has_the_columns_of(now):
-            self._glide_to(then.table)
+            self._show_edited(then.table)
         elif has_same_width and then.task.target != now.task.target:
-            lab.change(lambda setup: replace(setup, table=then.table))
+            session.change(lambda setup: replace(setup, table=then.table))
         else:
-            lab.change(lambda setup: replace(then, settings=setup.settings))
+            session.change(lambda setup: replace(then, settings=setup.settings))
 
     def _turn_to_table(self, earlier: Table) -> None:
-        table = self.lab.scene.setup.table
-        self._history.swap(earlier, table, [each.table for each in self.lab.shelf.edited])
+        table = self.session.prepared.setup.table
+        self._history.swap(earlier, table, [each.table for each in self.session.open_tables.edited])
         self.pick("add" if table.is_canvas else self.tool)

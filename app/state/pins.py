@@ -10,14 +10,14 @@ from PySide6.QtCore import QObject, Signal
 
 from logreg_core.analysis.metrics import evaluate
 from logreg_core.data.problem import Problem
-from logreg_core.live.comparing import Likeness, likeness
-from logreg_core.live.frame import Progress, Race
-from logreg_core.live.scene import Scene
+from logreg_core.live.comparing import Comparability, comparability
+from logreg_core.live.frame import Race, RunState
+from logreg_core.live.scene import PreparedSetup
 from logreg_core.live.takes import MOST_PINS, Pin, verdicts_of
 from logreg_core.messages import InputError
 from logreg_core.training.recording import Recording
 
-from .answers import Answers
+from .answers import OptimumTask
 from .playback import Playback
 
 _PREVIOUS = "Previous"
@@ -26,19 +26,21 @@ _PREVIOUS = "Previous"
 class Pins(QObject):
     changed = Signal()
 
-    def __init__(self, playback: Playback, answers: Answers, scene: Scene) -> None:
+    def __init__(
+        self, playback: Playback, optimum_task: OptimumTask, prepared: PreparedSetup
+    ) -> None:
         super().__init__(playback)
         self.kept: list[Pin] = []
         self.race: Race = {}
         self.hidden: frozenset[str] | None = None  # the names out of sight, during a lesson
-        self._playback, self._answers, self._scene = playback, answers, scene
-        self._likeness: dict[Problem, Likeness] = {}
-        answers.changed.connect(self._judge)
+        self._playback, self._optimum_task, self._prepared = playback, optimum_task, prepared
+        self._comparability: dict[Problem, Comparability] = {}
+        optimum_task.changed.connect(self._update_verdicts)
 
     @property
     def current(self) -> Pin | None:
         frame = self._playback.frame
-        return self._pin_of(frame.lead, "Now", -1) if frame else None
+        return self._pin_of(frame.main, "Now", -1) if frame else None
 
     @property
     def others(self) -> list[Pin]:
@@ -58,18 +60,18 @@ class Pins(QObject):
         ]
         return [*self.kept, *rivals]
 
-    def likeness(self, pin: Pin) -> Likeness:
-        if pin.problem not in self._likeness:
-            self._likeness[pin.problem] = likeness(pin.problem, self._scene.problem)
-        return self._likeness[pin.problem]
+    def comparability(self, pin: Pin) -> Comparability:
+        if pin.problem not in self._comparability:
+            self._comparability[pin.problem] = comparability(pin.problem, self._prepared.problem)
+        return self._comparability[pin.problem]
 
-    def ghosts(self, compares: Callable[[Likeness], bool]) -> list[Pin]:
-        return [pin for pin in self.others if compares(self.likeness(pin))]
+    def ghosts(self, compares: Callable[[Comparability], bool]) -> list[Pin]:
+        return [pin for pin in self.others if compares(self.comparability(pin))]
 
-    def follow(self, scene: Scene, is_new_table: bool) -> None:
-        if scene.problem is not self._scene.problem:
-            self._likeness = {}
-        self._scene = scene
+    def follow(self, prepared: PreparedSetup, is_new_table: bool) -> None:
+        if prepared.problem is not self._prepared.problem:
+            self._comparability = {}
+        self._prepared = prepared
         if is_new_table:
             self.kept = self._pinned
 
@@ -112,20 +114,22 @@ class Pins(QObject):
         self.replace_all([pin for pin in self.kept if self._is_hidden(pin)])
 
     def replace_all(self, pins: list[Pin]) -> None:
-        self.kept, self._likeness = pins, {}
+        self.kept, self._comparability = pins, {}
         self.changed.emit()
 
     def start_race(self, race: Race, playing: bool = False) -> None:
         self.kept, self.race = self._pinned, race
-        self._playback.begin(replace(self._scene.opening(race), plays=playing))
+        self._playback.begin(replace(self._prepared.opening(race), plays=playing))
         self.changed.emit()
 
-    def resume(self, pins: list[Pin], race: Race, lead: Recording | None) -> None:
+    def resume(self, pins: list[Pin], race: Race, main: Recording | None) -> None:
         """From a file. Those that were racing go on doing so."""
         rivals = {pin.name: pin.progress.recording for pin in pins if pin.name in race}
         if rivals:
             self.race = race
-            self._playback.begin(replace(self._scene.opening(race), recording=lead, rivals=rivals))
+            self._playback.begin(
+                replace(self._prepared.opening(race), recording=main, rivals=rivals)
+            )
         self.replace_all([pin for pin in pins if pin.name not in rivals])
 
     def end_race(self) -> None:
@@ -147,10 +151,10 @@ class Pins(QObject):
         self.replace_all([*self.kept, self._frozen(replace(pin, colour=colour))])
 
     def _pin_of(
-        self, progress: Progress, name: str, colour: int, is_automatic: bool = False
+        self, progress: RunState, name: str, colour: int, is_automatic: bool = False
     ) -> Pin:
-        setup = self._scene.setup.as_of(progress.snapshot)
-        verdicts = verdicts_of(progress, self._answers.optimum)
+        setup = self._prepared.setup.as_of(progress.snapshot)
+        verdicts = verdicts_of(progress, self._optimum_task.optimum)
         return Pin(name, colour, setup, progress, verdicts, is_automatic)
 
     def _frozen(self, pin: Pin) -> Pin:
@@ -159,12 +163,12 @@ class Pins(QObject):
             return pin
         progress = replace(pin.progress, evaluation=evaluate(pin.progress.evaluation.model))
         return replace(
-            pin, progress=progress, verdicts=verdicts_of(progress, self._answers.optimum)
+            pin, progress=progress, verdicts=verdicts_of(progress, self._optimum_task.optimum)
         )
 
-    def _judge(self) -> None:
+    def _update_verdicts(self) -> None:
         """Again, for runs that were pinned before the optimum was known."""
-        optimum = self._answers.optimum
+        optimum = self._optimum_task.optimum
         self.kept = [
             replace(pin, verdicts=verdicts_of(pin.progress, optimum))
             if optimum and pin.problem is optimum.problem

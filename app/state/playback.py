@@ -7,11 +7,11 @@ from PySide6.QtCore import QObject, Signal
 from logreg_core.arrays import Matrix
 from logreg_core.live.frame import Activity, Features, Frame
 from logreg_core.live.opening import Opening
-from logreg_core.live.pace import AUTO, Pace
+from logreg_core.live.pace import AUTO, Speed
 from logreg_core.settings import Settings
 from logreg_core.training.optimum import Optimum
 
-from ..background import Background
+from ..background import BackgroundJobs
 
 _QUICK_CELLS = 2_000_000
 
@@ -21,27 +21,27 @@ class Playback(QObject):
     arrived = Signal()  # the worker has sent a frame
     failed = Signal(object)
 
-    def __init__(self, background: Background) -> None:
-        super().__init__(background)
+    def __init__(self, jobs: BackgroundJobs) -> None:
+        super().__init__(jobs)
         self.frame: Frame | None = None  # always of the current problem
         self.activity: Activity = "paused"
-        self.pace = AUTO
-        self._trainer = background.trainer
+        self.speed = AUTO
+        self._trainer = jobs.trainer
         self._first_fresh_command = 0
         self._has_run = False
-        background.ticked.connect(self._take_frame)
+        jobs.ticked.connect(self._take_frame)
 
     @property
     def is_settled(self) -> bool:
         """Whether the frame shows the outcome of every command."""
         frame, sent = self.frame, self._trainer.commands_sent
-        return not self._has_run or bool(frame and frame.command == sent and frame.is_there)
+        return not self._has_run or bool(frame and frame.command == sent and frame.is_caught_up)
 
     @property
     def newest_theta(self) -> Matrix | None:
         """Which may be a few steps on from the frame on show."""
         frame = self._fresh_frame() or self.frame
-        return frame.lead.snapshot.theta if frame else None
+        return frame.main.snapshot.theta if frame else None
 
     def begin(self, opening: Opening, smoothly: bool = False) -> None:
         """`smoothly` leaves no gap before the first frame, for an engine that is already loaded."""
@@ -57,7 +57,7 @@ class Playback(QObject):
         if smoothly and earlier and problem.can_train:
             if problem.train.x.size < _QUICK_CELLS:
                 self.frame = opening.runs().frame(0, "paused", earlier.next_theta is not None)
-            elif earlier.lead.snapshot.problem is problem:
+            elif earlier.main.snapshot.problem is problem:
                 self.frame = earlier
 
     def play(self, playing: bool) -> None:
@@ -80,24 +80,24 @@ class Playback(QObject):
 
     def seek_step(self, step: int) -> None:
         if frame := self.frame:
-            is_last = step >= frame.lead.whole.step
-            self.seek(frame.end if is_last else frame.lead.recording.tick_of(step))
+            is_last = step >= frame.main.furthest.step
+            self.seek(frame.end if is_last else frame.main.recording.tick_of(step))
 
     def jump(self, optimum: Optimum) -> None:
         self._trainer.jump(optimum)
 
-    def retune(self, settings: Settings, earlier: Settings) -> None:
+    def update_settings(self, settings: Settings, earlier: Settings) -> None:
         changed = set(settings.differences(earlier))
         if "threshold" in changed:  # which is no part of training, and so not on the timeline
             self._trainer.set_threshold(settings.threshold)
         if changed - {"threshold"}:
-            self._trainer.retune(settings)
+            self._trainer.update_settings(settings)
             if self.activity == "finished":
                 self.activity = "paused"
 
-    def set_pace(self, pace: Pace) -> None:
-        self.pace = pace
-        self._trainer.set_pace(pace)
+    def set_speed(self, speed: Speed) -> None:
+        self.speed = speed
+        self._trainer.set_speed(speed)
         self.changed.emit()
 
     def look_ahead(self, looking: bool) -> None:
@@ -111,8 +111,8 @@ class Playback(QObject):
 
     def promote(self, follower: Features) -> None:
         assert self.frame is not None
-        lead = self.frame.runs[follower]
-        self.frame = replace(self.frame, lead=lead, next_theta=None)
+        main = self.frame.runs[follower]
+        self.frame = replace(self.frame, main=main, next_theta=None)
         self._trainer.promote(follower)
         self._first_fresh_command = self._trainer.commands_sent
 

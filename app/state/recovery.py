@@ -7,13 +7,13 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
-from logreg_core.lessons import Outlook
+from logreg_core.lessons import ViewState
 from logreg_core.live.placing import why_too_large
 from logreg_core.messages import InputError
 from logreg_core.saved.experiment import SUFFIX, Experiment
 from logreg_core.saved.saving import save_experiment
 
-from .document import Document, Handwork, handwork_in
+from .document import Document, UnsavedWork, unsaved_work_in
 from .notice import Notice
 
 _EVERY_MILLISECONDS = 1500
@@ -28,10 +28,10 @@ def _lock_of(copy: Path) -> QLockFile:
 class Recovery(QObject):
     def __init__(self, document: Document, folder: Path) -> None:
         super().__init__(document)
-        self._document, self._lab = document, document.lab
+        self._document, self._session = document, document.session
         self._copy = folder / f"{secrets.token_hex(8)}{SUFFIX}"
         self._locks = {self._copy: _lock_of(self._copy)}
-        self._copied: Handwork | None = None
+        self._copied: UnsavedWork | None = None
         self._has_warned = False
         self._timer = QTimer(self, interval=_EVERY_MILLISECONDS)
         self._timer.timeout.connect(self.keep_up)
@@ -62,7 +62,7 @@ class Recovery(QObject):
                 each.unlink(missing_ok=True)
 
     def keep_up(self) -> None:
-        if self._lab.background.progress(self) is not None:
+        if self._session.jobs.progress(self) is not None:
             return
         at_risk = _at_risk(self._document.experiment) if self._document.unsaved else None
         if at_risk is None:
@@ -70,15 +70,15 @@ class Recovery(QObject):
                 self.discard(self._copy)
             self._copied = None
             return
-        if (handwork := handwork_in(at_risk)) != self._copied:
-            self._copied = handwork
+        if (work := unsaved_work_in(at_risk)) != self._copied:
+            self._copied = work
             try:
                 self._copy.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             except OSError as error:
                 self._warn(InputError(f"The folder for it cannot be made: {error.strerror}."))
                 return
             self._locks[self._copy].tryLock(0)
-            self._lab.background.submit(
+            self._session.jobs.submit(
                 self, lambda _: save_experiment(at_risk, self._copy), lambda _: None, self._warn
             )
 
@@ -92,17 +92,21 @@ class Recovery(QObject):
     def _warn(self, error: InputError) -> None:
         if not self._has_warned:
             self._has_warned = True
-            self._lab.tell(Notice(f"No copy can be kept against a crash, so save often. {error}"))
+            self._session.notify(
+                Notice(f"No copy can be kept against a crash, so save often. {error}")
+            )
 
 
 def _at_risk(experiment: Experiment) -> Experiment | None:
     """The part to copy: edited tables, scenes, and the runs pinned on tables that are not huge."""
     pins = tuple(
-        pin for pin in experiment.pins if not (pin.from_race or why_too_large(pin.take.setup.table))
+        pin
+        for pin in experiment.pins
+        if not (pin.from_race or why_too_large(pin.saved_run.setup.table))
     )
-    kept, table = replace(experiment, pins=pins, race={}), experiment.take.setup.table
-    others = kept.takes[1:]
+    kept, table = replace(experiment, pins=pins, race={}), experiment.saved_run.setup.table
+    others = kept.saved_runs[1:]
     if table.is_edited or any(each.setup.table is table for each in others):
         return kept
     # The table on show may be huge, and is in its own file.
-    return replace(kept, take=others[0], outlook=Outlook()) if others else None
+    return replace(kept, saved_run=others[0], view_state=ViewState()) if others else None

@@ -13,7 +13,7 @@ def built_in_name(table: Table) -> str | None:
     return name if isinstance(name, str) else None
 
 
-class Shelf:
+class OpenTables:
     """Every edited table, and the last of the user's own that was not edited."""
 
     def __init__(self) -> None:

@@ -15,11 +15,11 @@ _SURE_SCORE = 7  # a probability of 0.999
 def basis_of(optimum: Optimum) -> Basis:
     """In units that suit the rows whose class is still in doubt, since those settle the weights."""
     problem = optimum.problem
-    objective, rebased = objective_of(problem), well_scaled(problem)
-    basis = basis_in(objective, rebased)
-    if rebased.has_outliers:
+    objective, rescaled = objective_of(problem), well_scaled(problem)
+    basis = basis_in(objective, rescaled)
+    if rescaled.has_outliers:
         in_doubt = np.abs(optimum.theta @ problem.train.x).min(axis=1) < _SURE_SCORE
-        if np.count_nonzero(in_doubt & far_rows(rebased.rows)) > len(rebased.back):
+        if np.count_nonzero(in_doubt & far_rows(rescaled.blocks)) > len(rescaled.to_trained):
             wide = basis_in(objective, standardised(problem))
             return min(wide, basis, key=lambda each: len(each.dropped))
     return basis

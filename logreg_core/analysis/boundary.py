@@ -15,8 +15,8 @@ from logreg_core.arrays import Indices, Matrix
 class Shading:
     """Both (cells, cells), from the lowest y up, and measured at the centres of the cells."""
 
-    winner: Indices
-    lead: Matrix  # the top probability minus the second: 0 on a boundary
+    predicted: Indices
+    margin: Matrix  # the top probability minus the second: 0 on a boundary
 
 
 def shading(plane: Plane, model: Model, x: Span, y: Span, cells: int) -> Shading:
@@ -26,7 +26,7 @@ def shading(plane: Plane, model: Model, x: Span, y: Span, cells: int) -> Shading
     top = second = np.zeros((cells, cells))
     for probability in model.probabilities(scores - model.cutoff):
         top, second = np.maximum(top, probability), np.maximum(second, np.minimum(top, probability))
-    return Shading(model.labels(scores), np.nan_to_num(top - second))
+    return Shading(model.predict(scores), np.nan_to_num(top - second))
 
 
 def boundary(plane: Plane, model: Model, x: Span, y: Span, cells: int = 96) -> Matrix:
@@ -36,10 +36,10 @@ def boundary(plane: Plane, model: Model, x: Span, y: Span, cells: int = 96) -> M
     all but linear. There two classes tie along one segment, which is a boundary for as long as
     no third class beats them.
     """
-    cells = cells if plane.problem.is_curved else 1
+    cells = cells if plane.problem.is_nonlinear else 1
     across, up = plane.x.corners(x, cells), plane.y.corners(y, cells)
     scores = plane.scores(model, across[None, :], up[:, None])
-    winners = model.labels(scores).ravel()
+    winners = model.predict(scores).ravel()
     if len(scores) == 1:
         scores = np.concatenate((scores, np.full_like(scores, model.cutoff)))
     # A point is its x, its y and then every score, so that all are interpolated together.

@@ -67,7 +67,7 @@ def _origins(problem: Problem) -> dict[Factor, float]:
         for factor, _ in term.powers:
             if factor.level is None:
                 degrees[factor] = max(degrees.get(factor, 1), term.degree)
-    rows, origins = evenly_sampled(np.arange(problem.train.rows)), {}
+    rows, origins = evenly_sampled(np.arange(problem.train.n_rows)), {}
     for factor, degree in degrees.items() if len(rows) else ():
         median, deviation = median_and_deviation(problem.values(factor.feature, rows))
         if deviation and abs(median) > deviation * _MOST_CANCELLATION ** (1 / degree):

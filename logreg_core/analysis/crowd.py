@@ -17,21 +17,23 @@ class Density:
 
     x: Span
     y: Span
-    mix: Matrix  # (cells, cells, classes), summing to 1 in a cell that has rows
+    shares: Matrix  # (cells, cells, classes), summing to 1 in a cell that has rows
     strength: Matrix  # (cells, cells), 0 for no rows, and 1 at the peak of any class
 
 
 @dataclass(frozen=True, eq=False)
-class Crowd:
+class VisiblePoints:
     rows: Indices  # drawn one by one
     density: Density | None = None
 
 
-def crowd_in(plane: Plane, x: Span, y: Span, cells: int, most: int = MOST_POINTS) -> Crowd:
+def visible_points_in(
+    plane: Plane, x: Span, y: Span, cells: int, most: int = MOST_POINTS
+) -> VisiblePoints:
     across, up = plane.x.positions, plane.y.positions
     rows = np.flatnonzero((across >= x[0]) & (across <= x[1]) & (up >= y[0]) & (up <= y[1]))
     if len(rows) <= most:
-        return Crowd(rows)
+        return VisiblePoints(rows)
 
     classes = len(plane.problem.classes.names)
     labels = plane.problem.labels[rows]
@@ -49,4 +51,4 @@ def crowd_in(plane: Plane, x: Span, y: Span, cells: int, most: int = MOST_POINTS
     shares = counts / np.maximum(totals, 1)
     mix = shares / np.maximum(shares.sum(axis=2, keepdims=True), 1e-300)
     strength = np.sqrt((counts / np.maximum(counts.max(axis=(0, 1)), 1)).max(axis=2))
-    return Crowd(rows[is_rare[labels]], Density(x, y, mix, strength))
+    return VisiblePoints(rows[is_rare[labels]], Density(x, y, mix, strength))

@@ -113,7 +113,7 @@ def _predicts_alike(model: Model, errors: Matrix) -> bool:
         scores, shifts = np.split(part, 2)
         if not (np.abs(shifts) <= _ABSOLUTE_TOLERANCE + _RELATIVE_TOLERANCE * np.abs(scores)).all():
             return False
-        changed = scores[:, model.labels(scores) != model.labels(scores + shifts)]
+        changed = scores[:, model.predict(scores) != model.predict(scores + shifts)]
         if len(scores) == 1:
             margins = np.abs(changed[0] - model.cutoff)
         else:

@@ -15,7 +15,7 @@ _LEAD = 2.0  # with one feature, how far above the threshold the second handle's
 def why_no_handles(plane: Plane) -> str:
     if plane.problem.softmax:
         return "Softmax boundaries each depend on two classes' weights, so they cannot be dragged."
-    if plane.problem.is_curved:
+    if plane.problem.is_nonlinear:
         return "A curved boundary does not follow from two handles, so it cannot be dragged."
     if plane.unused:
         return "The model does not use both axes, so its boundary cannot be dragged here."
@@ -31,7 +31,7 @@ def handles_of(plane: Plane, model: Model, score: int, x: Span, y: Span) -> Matr
 
     With one feature they are on the S-curve, at the threshold and part of the way up from it.
     """
-    own, (corner, size) = model.alone(score), _frame(x, y)
+    own, (corner, size) = model.binary_model(score), _frame(x, y)
     slopes = _slopes(plane, own) * size
     if plane.is_sigmoid:
         heights = sigmoid(own.cutoff + np.array([0, _LEAD]))
@@ -54,7 +54,7 @@ def through_handles(
     plane: Plane, model: Model, score: int, handles: Matrix, x: Span, y: Span
 ) -> Matrix:
     """θ with one model's line moved. It stays as steep on screen, and its other weights stay."""
-    own, (_, size) = model.alone(score), _frame(x, y)
+    own, (_, size) = model.binary_model(score), _frame(x, y)
     across, up = (handles[1] - handles[0]) / size
     if plane.is_sigmoid:
         slopes = np.array([_LEAD / (across or 1e-3), 0]) / size
@@ -64,7 +64,7 @@ def through_handles(
     theta = model.theta.copy()
     for place, spread, slope in zip(*_axis_terms(plane), slopes, strict=False):
         theta[score, place] = slope * spread
-    moved = Model(plane.problem, theta, model.threshold, model.held).alone(score)
+    moved = Model(plane.problem, theta, model.threshold, model.slice_values).binary_model(score)
     theta[score, 0] += own.cutoff - _score(plane, moved, handles[0])
     return theta
 

@@ -16,27 +16,27 @@ from logreg_core.analysis.statistics import Contrast, Statistics
 from logreg_core.arrays import Mask, Matrix
 from logreg_core.data.problem import Problem
 from logreg_core.training.collinearity import Basis
-from logreg_core.training.curvature import chances, hessian
-from logreg_core.training.meter import Meter
+from logreg_core.training.curvature import hessian, row_probabilities
+from logreg_core.training.meter import LossEvaluator
 from logreg_core.training.objective import objective_of
 from logreg_core.training.optimum import BUDGET_SECONDS, Optimum
 from logreg_core.training.solver import polish
 
 
-def infer(
+def compute_statistics(
     optimum: Optimum, budget: float = BUDGET_SECONDS, check: Callable[[], None] = lambda: None
 ) -> tuple[Statistics, ...]:
     """One for each model. `check` is called between them, and may raise to give up."""
     problem, deadline = optimum.problem, time.monotonic() + budget
     if problem.penalised:
         reason = "A penalty pulls the weights towards 0, so their standard errors would mislead."
-        return (Statistics(withheld=reason),) * problem.models
+        return (Statistics(withheld=reason),) * problem.n_models
 
     basis = basis_of(optimum)
     collinear = tuple(np.array(problem.term_names, object)[basis.dropped])
 
     found = []
-    for model in range(problem.models):
+    for model in range(problem.n_models):
         check()
         if optimum.costs[model] is None:
             statistics = Statistics("The optimum could not be found.", unbounded_terms=None)
@@ -44,9 +44,9 @@ def infer(
             reason = "The classes are completely separated, so no weight has a finite best value."
             statistics = Statistics(reason, unbounded_terms=problem.term_names)
         else:
-            with Meter(objective_of(problem).only(model), basis.rows) as meter:
+            with LossEvaluator(objective_of(problem).only(model), basis.blocks) as evaluator:
                 statistics = _statistics(
-                    optimum, model, meter, basis, deadline - time.monotonic(), check
+                    optimum, model, evaluator, basis, deadline - time.monotonic(), check
                 )
         found.append(replace(statistics, collinear_terms=collinear))
     digits = _digits(optimum, found, check)
@@ -69,7 +69,7 @@ def _digits(optimum: Optimum, found: list[Statistics], check: Callable[[], None]
 def _statistics(
     optimum: Optimum,
     model: int,
-    meter: Meter,
+    evaluator: LossEvaluator,
     basis: Basis,
     seconds: float,
     check: Callable[[], None],
@@ -77,10 +77,10 @@ def _statistics(
     problem, kept = optimum.problem, basis.kept
     names, terms = problem.classes.names, len(problem.term_names)
     theta = (optimum.theta if problem.softmax else optimum.theta[[model]]) @ basis.from_trained.T
-    polished = polish(meter, theta.ravel(), check)
+    polished = polish(evaluator, theta.ravel(), check)
     theta = polished.theta.reshape(theta.shape) @ basis.to_trained.T @ basis.from_trained.T
     if problem.softmax:
-        reference = _reference_class(problem, meter, theta)
+        reference = _reference_class(problem, evaluator, theta)
         theta = theta - theta[reference]
         scores = [k for k in range(len(names)) if k != reference]
         pairs = [(names[k], names[reference]) for k in scores]
@@ -91,7 +91,7 @@ def _statistics(
         ]
     free = (terms * np.array(scores)[:, None] + kept).ravel()
 
-    runaway = unbounded_directions(meter, theta.ravel(), free, seconds)
+    runaway = unbounded_directions(evaluator, theta.ravel(), free, seconds)
     if runaway is None:
         return Statistics("There was no time to check for separation.", unbounded_terms=None)
     is_kept = np.tile(np.isin(np.arange(terms), kept), len(scores))
@@ -115,10 +115,12 @@ def _statistics(
         reason = "Class weights count rows unequally, so the standard errors would be wrong."
         return replace(facts, withheld=reason)
 
-    m = problem.train.rows
-    bowl = hessian(meter, theta.ravel())[np.ix_(free, free)] + runaway @ runaway.T
-    size = np.sqrt(bowl.diagonal())  # evened out first, since the terms' bends can differ hugely
-    covariance = np.linalg.pinv(m * bowl / np.outer(size, size), rcond=1e-15, hermitian=True)
+    m = problem.train.n_rows
+    information = hessian(evaluator, theta.ravel())[np.ix_(free, free)] + runaway @ runaway.T
+    size = np.sqrt(
+        information.diagonal()
+    )  # evened out first, since the terms' bends can differ hugely
+    covariance = np.linalg.pinv(m * information / np.outer(size, size), rcond=1e-15, hermitian=True)
 
     def contrasts_in(to_units: Matrix) -> tuple[Contrast, ...]:
         even = to_units / size
@@ -143,8 +145,8 @@ def _statistics(
     )
 
 
-def _reference_class(problem: Problem, meter: Meter, theta: Matrix) -> int:
+def _reference_class(problem: Problem, evaluator: LossEvaluator, theta: Matrix) -> int:
     """The first class, unless it is split off: then every contrast with it would be unbounded."""
-    p = chances(meter, theta.ravel())
-    is_mixed = ((p > 1e-4) & (p < 1 - 1e-4) & (meter.rows.labels >= 0)).any(axis=(1, 2))
+    p = row_probabilities(evaluator, theta.ravel())
+    is_mixed = ((p > 1e-4) & (p < 1 - 1e-4) & (evaluator.blocks.labels >= 0)).any(axis=(1, 2))
     return int(np.argmax(is_mixed & (problem.training_counts > 0)))

@@ -14,7 +14,7 @@ from logreg_core.data.table import Column
 
 
 @dataclass(frozen=True, eq=False)
-class Input:
+class FeatureInput:
     """A column that a prediction needs, and what its training rows are like."""
 
     feature: int
@@ -24,15 +24,15 @@ class Input:
     high: float
     central: float  # the mean of a number, which is where a slice lies, or the commonest level
 
-    def stops(self, count: int) -> Vector:
+    def stops_described(self, count: int) -> Vector:
         """Round values from the lowest to the highest, for a slider."""
         step = (self.high - self.low) / count or 1.0
         decimals = 0 if self.column.is_whole else 1 - math.floor(math.log10(step * 10) - 0.5)
         return np.linspace(self.low, self.high, count + 1).round(decimals)
 
 
-def inputs_of(problem: Problem, features: Iterable[int]) -> list[Input]:
-    sample = slice(0, problem.train.rows, 1 + problem.train.rows // 5000)
+def inputs_of(problem: Problem, features: Iterable[int]) -> list[FeatureInput]:
+    sample = slice(0, problem.train.n_rows, 1 + problem.train.n_rows // 5000)
     means = {f.feature: f.mean for term in problem.terms for f, _ in term.powers if f.level is None}
     inputs = []
     for feature in features:
@@ -41,7 +41,7 @@ def inputs_of(problem: Problem, features: Iterable[int]) -> list[Input]:
         low, high = float(np.nanmin(values)), float(np.nanmax(values))
         typical = fill_value(column, values)
         usual = float(np.nanmean(values)) if column.kind == "number" else typical
-        inputs.append(Input(feature, column, low, typical, high, means.get(feature, usual)))
+        inputs.append(FeatureInput(feature, column, low, typical, high, means.get(feature, usual)))
     return inputs
 
 
@@ -56,4 +56,4 @@ def prediction_at(model: Model, row: Mapping[int, float]) -> tuple[int, Vector] 
         scores = model.scores_at(completed(model.problem, row))
     if not np.isfinite(scores).all():
         return None
-    return int(model.labels(scores)[0]), model.probabilities(scores)[:, 0]
+    return int(model.predict(scores)[0]), model.probabilities(scores)[:, 0]

@@ -20,13 +20,13 @@ _ARROW_DECADES = 4  # of the gradient's norm, from the longest arrow to none
 
 
 @dataclass(frozen=True)
-class Cut:
+class WeightSlice:
     """A slice through weight space, and the part of it that is in view."""
 
     problem: Problem
     model: int
     weights: tuple[int, int]  # places in the model's flat weights
-    held: tuple[float, ...]  # all of those weights, with 0 for the two that vary
+    fixed_weights: tuple[float, ...]  # all of those weights, with 0 for the two that vary
     x: Span
     y: Span
 
@@ -45,7 +45,7 @@ class Cut:
 
     def theta_at(self, x: Vector | float, y: Vector | float) -> Matrix:
         """(places, weights)."""
-        theta = np.tile(np.array(self.held, float), (np.broadcast(x, y).size, 1))
+        theta = np.tile(np.array(self.fixed_weights, float), (np.broadcast(x, y).size, 1))
         theta[:, self.weights[0]], theta[:, self.weights[1]] = x, y
         return theta
 
@@ -58,11 +58,11 @@ class Cut:
 
 @dataclass(frozen=True, eq=False)
 class Landscape:
-    cut: Cut
+    cut: WeightSlice
     costs: Matrix  # (cells, cells), from the lowest y up, with the corners on the edge of the view
     depth: Matrix  # 1 at the bottom and 0 at the top, evenly by contour
     contours: list[tuple[float, list[Matrix]]]  # each cost, with its lines as (points, xy)
-    rows: int  # how many training rows it was worked out from
+    n_rows: int  # how many training rows it was worked out from
 
     def cost_near(self, x: float, y: float) -> float:
         last = len(self.costs) - 1
@@ -73,7 +73,7 @@ class Landscape:
         return float(self.costs[row, column])
 
 
-def survey(cut: Cut, check: Callable[[], None] = lambda: None) -> Landscape:
+def compute_landscape(cut: WeightSlice, check: Callable[[], None] = lambda: None) -> Landscape:
     """`check` is called often, and may raise to give up."""
     from contourpy import LineType, contour_generator
 
@@ -88,7 +88,7 @@ def survey(cut: Cut, check: Callable[[], None] = lambda: None) -> Landscape:
     if len(rows.x) > 2 * affordable:
         rows = every_nth_block(rows, len(rows.x) // affordable)
     across, up = np.linspace(*cut.x, cells), np.linspace(*cut.y, cells)
-    at_once = max(1, 200_000 // (cells * len(cut.held)))  # lines of the grid
+    at_once = max(1, 200_000 // (cells * len(cut.fixed_weights)))  # lines of the grid
     parts = []
     for first in range(0, cells, at_once):
         check()
@@ -111,7 +111,7 @@ def survey(cut: Cut, check: Callable[[], None] = lambda: None) -> Landscape:
         for level in sorted(levels)
         if level > floor
     ]
-    return Landscape(cut, costs, (high - heights) / (high - low or 1), contours, rows.rows)
+    return Landscape(cut, costs, (high - heights) / (high - low or 1), contours, rows.n_rows)
 
 
 def _rounded(cost: float, height: float) -> float:
@@ -119,9 +119,9 @@ def _rounded(cost: float, height: float) -> float:
     return round(float(cost), -int(np.floor(np.log10(height / 2))))
 
 
-def downhill(run: Snapshot, model: int) -> Vector:
+def negative_gradient(run: Snapshot, model: int) -> Vector:
     """−∇J for one model's weights, with the pull of an L1 penalty."""
-    strength = run.problem.l1 / run.problem.train.rows
+    strength = run.problem.l1 / run.problem.train.n_rows
     # At a weight of 0, the subgradient nearest to 0: the penalty cancels what it can.
     at_zero = np.clip(-run.gradient, -strength, strength)
     pull = np.where(run.theta == 0, at_zero, strength * np.sign(run.theta))

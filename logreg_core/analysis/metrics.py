@@ -11,26 +11,26 @@ from logreg_core.data.problem import Problem
 
 
 @dataclass(frozen=True, eq=False)
-class Confusion:
+class ConfusionMatrix:
     counts: Indices  # (true class, predicted class)
 
     @property
-    def rows(self) -> int:
+    def n_rows(self) -> int:
         return int(self.counts.sum())
 
     @property
-    def right(self) -> int:
+    def correct(self) -> int:
         return int(self.counts.trace())
 
     @property
     def accuracy(self) -> float | None:
-        return self.right / self.rows if self.rows else None
+        return self.correct / self.n_rows if self.n_rows else None
 
     def false_positive_rates(self) -> Vector:
         """For each class, the share of other classes' rows that are predicted as it."""
         with np.errstate(invalid="ignore"):
             wrongly = self.counts.sum(0) - self.counts.diagonal()
-            return np.asarray(wrongly / (self.rows - self.counts.sum(1)))
+            return np.asarray(wrongly / (self.n_rows - self.counts.sum(1)))
 
     def precision_recall_f1(self) -> Matrix:
         """(3, classes), and NaN where one is 0/0."""
@@ -43,28 +43,30 @@ class Confusion:
 class Evaluation:
     model: Model
     predicted: Indices  # a label for each row, in training order
-    train: Confusion
-    test: Confusion
-    right_by_model: tuple[int, ...]  # training rows on the right side of each model's own boundary
+    train: ConfusionMatrix
+    test: ConfusionMatrix
+    correct_by_model: tuple[
+        int, ...
+    ]  # training rows on the right side of each model's own boundary
     is_current: bool = True  # or else the counts are of a step shortly before the model's
 
     def predicted_in(self, rows: Indices) -> Indices:
-        return self.predicted[rows] if self.is_current else self.model.labels_of_rows(rows)
+        return self.predicted[rows] if self.is_current else self.model.predict_rows(rows)
 
-    def baseline(self, confusion: Confusion) -> Confusion:
+    def baseline(self, confusion: ConfusionMatrix) -> ConfusionMatrix:
         """What always giving the commonest training class would score on the same rows."""
         counts = np.zeros_like(confusion.counts)
         counts[:, self.model.problem.training_counts.argmax()] = confusion.counts.sum(axis=1)
-        return Confusion(counts)
+        return ConfusionMatrix(counts)
 
 
 def evaluate(model: Model) -> Evaluation:
     problem = model.problem
-    m, classes = problem.train.rows, len(problem.classes.names)
+    m, classes = problem.train.n_rows, len(problem.classes.names)
     positives = np.array(problem.classes.positives)[:, None]
     parts, right, done = [], np.zeros(len(positives), int), 0
     for scores in model.all_scores():
-        parts.append(model.labels(scores))
+        parts.append(model.predict(scores))
         if done < m and not problem.softmax:
             is_positive = problem.labels[done : done + scores.shape[1]] == positives
             right += ((scores >= 0) == is_positive).sum(axis=1)
@@ -73,10 +75,10 @@ def evaluate(model: Model) -> Evaluation:
     predicted = np.concatenate(parts)
     cells = problem.labels.astype(np.int16) * classes + predicted
     train, test = (
-        Confusion(np.bincount(part, minlength=classes**2).reshape(classes, classes))
+        ConfusionMatrix(np.bincount(part, minlength=classes**2).reshape(classes, classes))
         for part in (cells[:m], cells[m:])
     )
-    by_model = (train.right,) if problem.softmax else tuple(right.tolist())
+    by_model = (train.correct,) if problem.softmax else tuple(right.tolist())
     return Evaluation(model, predicted, train, test, by_model)
 
 

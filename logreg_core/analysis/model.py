@@ -27,7 +27,9 @@ class Model:
     problem: Problem
     theta: Matrix  # (scores, 1 + terms), as trained
     threshold: float = 0.5  # counts with two classes only
-    held: Mapping[int, float] = field(default_factory=dict)  # where a slice leaves the means
+    slice_values: Mapping[int, float] = field(
+        default_factory=dict
+    )  # where a slice leaves the means
 
     @property
     def is_blank(self) -> bool:
@@ -55,12 +57,12 @@ class Model:
         apart, size = np.abs(self.theta - other.theta), np.abs(self.theta).max(axis=1)
         return self.problem.scaled and bool((apart.max(axis=1) < _UNSEEN_SHARE * size).all())
 
-    def alone(self, score: int) -> "Model":
+    def binary_model(self, score: int) -> "Model":
         """One class's own model in one-vs-rest, whose boundary is where its σ(z) is 0.5."""
         return (
             self
             if len(self.theta) == 1
-            else Model(self.problem, self.theta[[score]], 0.5, self.held)
+            else Model(self.problem, self.theta[[score]], 0.5, self.slice_values)
         )
 
     def with_weight(self, score: int, term: int, weight: float, own_units: bool) -> Matrix:
@@ -78,19 +80,26 @@ class Model:
     def probabilities(self, scores: Matrix) -> Matrix:
         return probabilities_from(scores, self.problem.softmax)
 
-    def labels(self, scores: Matrix) -> Indices:
+    def predict(self, scores: Matrix) -> Indices:
         """The class with the top score. With two classes, a tie with the threshold is positive."""
         labels = scores[0] >= self.cutoff if len(scores) == 1 else scores.argmax(axis=0)
         return np.asarray(labels, np.int8)
 
     def scores_at(self, values: Mapping[int, Vector]) -> Matrix:
         """z at feature values that broadcast together. Others are held, or at their means."""
-        held = {f: np.array(value) for f, value in self.held.items() if f not in values}
-        values, held = self.problem.with_added(values, held), self.problem.with_added(held)
-        at = frozenset((f, float(value)) for f, value in held.items() if f not in values)
+        slice_values = {
+            f: np.array(value) for f, value in self.slice_values.items() if f not in values
+        }
+        values, slice_values = (
+            self.problem.with_added(values, slice_values),
+            self.problem.with_added(slice_values),
+        )
+        at = frozenset((f, float(value)) for f, value in slice_values.items() if f not in values)
         shape = np.broadcast_shapes(*(each.shape for each in values.values()))
         mixing, products = self.problem.terms.sliced(frozenset(values), at)
-        coded = {f: f.of(values[f.feature]) for f in {f for each in products for f, _ in each}}
+        coded = {
+            f: f.transform(values[f.feature]) for f in {f for each in products for f, _ in each}
+        }
         weights = (self.theta @ mixing).T.reshape(len(products), -1, *(1,) * len(shape))
         # On a grid most products vary along one axis only, and are cheap to add up first.
         by_shape: dict[tuple[int, ...], Matrix] = {}
@@ -117,16 +126,16 @@ class Model:
     def score_of_row(self, row: int) -> Matrix:
         return self._scores_of_rows(np.array([row]))
 
-    def labels_of_rows(self, rows: Indices) -> Indices:
-        return self.labels(self._scores_of_rows(rows))
+    def predict_rows(self, rows: Indices) -> Indices:
+        return self.predict(self._scores_of_rows(rows))
 
     def _scores_of_rows(self, rows: Indices) -> Matrix:
         """z for rows in training order, from all their features, as (scores, rows)."""
         train, test = self.problem.train, self.problem.test
-        is_test = rows >= train.rows
+        is_test = rows >= train.n_rows
         x = np.empty((len(rows), self.theta.shape[1]))
         x[~is_test] = rows_of(train, rows[~is_test])
-        x[is_test] = rows_of(test, rows[is_test] - train.rows)
+        x[is_test] = rows_of(test, rows[is_test] - train.n_rows)
         return self.theta @ x.T
 
     def all_scores(self) -> Iterator[Matrix]:

@@ -59,7 +59,7 @@ class Plane:
         return self.y.feature is None and len(self.problem.classes.names) == 2
 
     @property
-    def held(self) -> list[int]:
+    def off_axis(self) -> list[int]:
         """The model's inputs that are on neither axis, and so are fixed across the plane."""
         shown = (self.x.feature, self.y.feature)
         table = self.problem.table
@@ -99,7 +99,7 @@ def _axis(problem: Problem, feature: int | None) -> Axis:
 
     if column.kind != "number":
         random = np.random.default_rng(0 if feature is None else feature + 1)
-        jitter = random.uniform(-_JITTER, _JITTER, problem.table.rows)[problem.rows]
+        jitter = random.uniform(-_JITTER, _JITTER, problem.table.n_rows)[problem.table_rows]
         if feature is None and len(column.levels) == 2:  # these are y = 0 and y = 1
             return Axis(feature, column, values + jitter / 8, (-0.12, 1.12))
         return Axis(feature, column, values + jitter, (-0.5, len(column.levels) - 0.5))

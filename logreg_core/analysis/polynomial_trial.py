@@ -10,7 +10,7 @@ from logreg_core.analysis.metrics import null_cost
 from logreg_core.arrays import Indices, Matrix, Vector
 from logreg_core.data.blocks import blocks_for, rows_of, set_term
 from logreg_core.data.building import terms_fit
-from logreg_core.data.conditioning import Rebased
+from logreg_core.data.conditioning import Rescaled
 from logreg_core.data.problem import Problem
 from logreg_core.data.split import in_fold
 from logreg_core.data.terms import count_products, highest_power, multiplied, products_of
@@ -40,7 +40,7 @@ def better_degree(
     problem: Problem, model: int, check: Callable[[], None] = lambda: None
 ) -> BetterDegree | None:
     """The lowest degree up to 3 that clearly helps, if one does. `check` may raise to give up."""
-    m, current = problem.train.rows, max((term.degree for term in problem.terms), default=1)
+    m, current = problem.train.n_rows, max((term.degree for term in problem.terms), default=1)
     size = min(m, _MOST_ROWS)
     degrees = [d for d in range(current + 1, _HIGHEST_DEGREE + 1) if _can_try(problem, d, size)]
     if not degrees:
@@ -80,7 +80,7 @@ def _held_out_losses(
         train = blocks_for(labels[~is_held_out], len(x))
         for term in range(1, len(x)):
             set_term(train, term, x[term, ~is_held_out])
-        theta = minimise(objective, Rebased(train, np.eye(len(x))), check).theta
+        theta = minimise(objective, Rescaled(train, np.eye(len(x))), check).theta
         p = probabilities_from(theta.reshape(-1, len(x)) @ x[:, is_held_out], softmax=True)
         own = p[outcomes[is_held_out], np.arange(p.shape[1])]
         losses[is_held_out] = -np.log(np.maximum(own, _LEAST_PROBABILITY))
@@ -110,5 +110,5 @@ def _objective(problem: Problem, model: int, terms: int) -> "Objective":
     from logreg_core.training.objective import objective_of
 
     objective = objective_of(problem).only(model)
-    per_row = np.tile(np.arange(terms) > 0, objective.scores) / problem.train.rows
+    per_row = np.tile(np.arange(terms) > 0, objective.n_scores) / problem.train.n_rows
     return objective._replace(l2=max(problem.l2, _LEAST_L2) * per_row, l1=problem.l1 * per_row)

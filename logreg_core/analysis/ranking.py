@@ -13,7 +13,7 @@ _MOST_POINTS = 600
 
 
 @dataclass(frozen=True, eq=False)
-class Curves:
+class RocCurves:
     """One class against the rest. NaN and empty when the rows hold only one of the two."""
 
     auc: float
@@ -23,9 +23,9 @@ class Curves:
 
 
 @dataclass(frozen=True, eq=False)
-class Ranking:
+class RocMetrics:
     log_loss: float  # with no penalty and no class weights
-    curves: tuple[Curves, ...]  # for each of `classes.positives`
+    curves: tuple[RocCurves, ...]  # for each of `classes.positives`
 
     @property
     def auc(self) -> float:
@@ -37,10 +37,12 @@ def mean_of_known(values: Vector) -> float:
     return float(known.mean()) if len(known) else math.nan
 
 
-def rank(model: Model, test: bool) -> Ranking:
+def roc_metrics(model: Model, test: bool) -> RocMetrics:
     """On the test rows or the training rows, of which there must be some."""
     problem = model.problem
-    labels = problem.labels[problem.train.rows :] if test else problem.labels[: problem.train.rows]
+    labels = (
+        problem.labels[problem.train.n_rows :] if test else problem.labels[: problem.train.n_rows]
+    )
     parts = scores_in_parts(problem.test if test else problem.train, model.theta)
     # Logs tell apart probabilities that would all round to 0 or 1.
     logs = np.hstack([_log_probabilities(part, problem.softmax) for part in parts])
@@ -49,7 +51,7 @@ def rank(model: Model, test: bool) -> Ranking:
         _curves(values, labels == label)
         for values, label in zip(odds, problem.classes.positives, strict=True)
     )
-    return Ranking(float(-logs[labels, np.arange(len(labels))].mean()), curves)
+    return RocMetrics(float(-logs[labels, np.arange(len(labels))].mean()), curves)
 
 
 def _log_probabilities(scores: Matrix, softmax: bool) -> Matrix:
@@ -61,10 +63,10 @@ def _log_probabilities(scores: Matrix, softmax: bool) -> Matrix:
     return normalised
 
 
-def _curves(values: Vector, is_positive: Mask) -> Curves:
+def _curves(values: Vector, is_positive: Mask) -> RocCurves:
     """Lower the threshold past each distinct value in turn, and count what it lets through."""
     if is_positive.all() or not is_positive.any():
-        return Curves(math.nan, math.nan, np.empty((0, 2)), np.empty((0, 2)))
+        return RocCurves(math.nan, math.nan, np.empty((0, 2)), np.empty((0, 2)))
     order = np.argsort(-values)
     passed = np.append(np.flatnonzero(np.diff(values[order])), len(values) - 1)
     hits = np.cumsum(is_positive[order])[passed]
@@ -73,7 +75,7 @@ def _curves(values: Vector, is_positive: Mask) -> Curves:
 
     along = (recall + false_rate) * _MOST_POINTS / 2
     shown = np.flatnonzero(np.diff(np.floor(along), prepend=-1, append=np.inf)[:-1])
-    return Curves(
+    return RocCurves(
         auc=float(np.trapezoid(recall, false_rate)),
         average_precision=float(np.diff(recall) @ precision),
         roc=np.column_stack((false_rate, recall))[shown],

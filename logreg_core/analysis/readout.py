@@ -13,24 +13,24 @@ _MOST_CLASSES = 4
 def about_row(plane: Plane, model: Model | None, row: int) -> list[str]:
     problem, rows = plane.problem, np.array([row])
     names, label = problem.classes.titles, problem.labels[row]
-    level = problem.classes.column.text_of(problem.classes.column.values[problem.rows[row]])
+    level = problem.classes.column.text_of(problem.classes.column.values[problem.table_rows[row]])
     level = problem.classes.title_of(level)
-    part = "training" if row < problem.train.rows else "test"
-    lines = [f"Row {problem.rows[row] + 1:,}: {level} ({part})"]
+    part = "training" if row < problem.train.n_rows else "test"
+    lines = [f"Row {problem.table_rows[row] + 1:,}: {level} ({part})"]
 
     shown = [axis.feature for axis in plane.axes if axis.feature is not None]
     features = list(dict.fromkeys([*shown, *problem.task.features]))
     for feature in features[:_MOST_FEATURES]:
         column = problem.table.columns[feature]
-        filled = " (filled in)" if np.isnan(column.values[problem.rows[row]]) else ""
+        filled = " (filled in)" if np.isnan(column.values[problem.table_rows[row]]) else ""
         lines.append(f"{column.name}: {column.text_of(problem.values(feature, rows)[0])}{filled}")
     if len(features) > _MOST_FEATURES:
         lines.append(f"and {len(features) - _MOST_FEATURES:,} more features")
 
     if model is not None:
         scores = model.score_of_row(row)
-        lines += _chances(model, scores)
-        predicted = model.labels(scores)[0]
+        lines += _probability_lines(model, scores)
+        predicted = model.predict(scores)[0]
         if predicted != label and not model.is_blank:
             lines.append(f"Misclassified as {names[predicted]}")
     return lines
@@ -44,14 +44,16 @@ def about_place(plane: Plane, model: Model, x: float, y: float) -> list[str]:
             value = axis.values_at(place)[0]
             digits = max(0, 2 - int(np.floor(np.log10(axis.span[1] - axis.span[0]))))
             lines.append(f"{axis.column.name}: {axis.column.text_of(round(value, digits))}")
-    return lines + _chances(model, plane.scores(model, *at))
+    return lines + _probability_lines(model, plane.scores(model, *at))
 
 
-def _chances(model: Model, scores: Matrix) -> list[str]:
-    names, chances = model.problem.classes.titles, model.probabilities(scores)[:, 0]
-    if np.isnan(chances).any():
+def _probability_lines(model: Model, scores: Matrix) -> list[str]:
+    names, probabilities = model.problem.classes.titles, model.probabilities(scores)[:, 0]
+    if np.isnan(probabilities).any():
         return ["The model has no value here."]
     labels = (
-        [1] if len(names) == 2 else np.argsort(-chances, kind="stable")[:_MOST_CLASSES].tolist()
+        [1]
+        if len(names) == 2
+        else np.argsort(-probabilities, kind="stable")[:_MOST_CLASSES].tolist()
     )
-    return [f"P({names[label]}) = {chances[label]:.3f}" for label in labels]
+    return [f"P({names[label]}) = {probabilities[label]:.3f}" for label in labels]

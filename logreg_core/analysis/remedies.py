@@ -54,7 +54,7 @@ def remedies(
         # A rate that got away with it so far would make a penalised run explode.
         if (
             settings.optimizer != "newton"
-            and (settings.alpha or 0) * (problem.curvature + 1 / problem.train.rows) > 2
+            and (settings.alpha or 0) * (problem.max_curvature + 1 / problem.train.n_rows) > 2
         ):
             return [*leave_out, Remedy("Add a penalty and lower α", {"l2": 1.0, "alpha": None})]
         return [*leave_out, Remedy("Add a penalty", {"l2": 1.0})]
@@ -88,8 +88,10 @@ def _for_instability(run: Snapshot, settings: Settings) -> list[Remedy]:
     # Weights that were flung far out would take ages to come back, so the run starts again.
     found = [_new_alpha("Lower", usual if usual < alpha else alpha / 10, {}, restart=True)]
     # Standardised terms have λmax ≤ their number, which bounds L without building them.
-    bend = (1 + len(problem.terms)) * problem.class_weights.max() / (2 if problem.softmax else 4)
-    is_safe_then = alpha < 2 / (bend + problem.l2 / problem.train.rows)
+    curvature = (
+        (1 + len(problem.terms)) * problem.class_weights.max() / (2 if problem.softmax else 4)
+    )
+    is_safe_then = alpha < 2 / (curvature + problem.l2 / problem.train.n_rows)
     if not problem.scaled and settings.optimizer == "gd" and is_safe_then:
         found.insert(0, _STANDARDISE)
     return found
@@ -102,7 +104,7 @@ def _for_falling_short(run: Snapshot, settings: Settings, model: int) -> list[Re
     room = {"max_steps": more} if limit - steps < limit / 2 else {}
 
     found = [] if problem.scaled else [_STANDARDISE]
-    weights = run.theta.size // problem.models
+    weights = run.theta.size // problem.n_models
     if (
         steps >= _LONG_RUN
         and settings.optimizer != "newton"
@@ -118,7 +120,7 @@ def _for_falling_short(run: Snapshot, settings: Settings, model: int) -> list[Re
     elif alpha < usual / 10 and not any(change.setting == "alpha" for change in run.changes):
         found.append(_new_alpha("Raise", usual, room))
     if run.stopped[model] == "epsilon" and epsilon > _SMALLEST_EPSILON:
-        lower = float(f"{min(epsilon / 100, default_epsilon(problem.train.rows)):.2g}")
+        lower = float(f"{min(epsilon / 100, default_epsilon(problem.train.n_rows)):.2g}")
         found.append(Remedy(f"Lower ε to {short_number(lower)}", {"epsilon": lower, **room}))
     elif run.stopped[model] == "step_limit" and more > limit and not is_jittering:
         found.append(Remedy(f"Go on to {more:,} steps", {"max_steps": more}))

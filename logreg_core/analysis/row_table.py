@@ -21,8 +21,8 @@ class RowTable:
         others = (n for n in range(len(table.columns)) if n != task.target or task.cut is not None)
         self._columns = [table.columns[n] for n in dict.fromkeys([*task.features, *others])]
         names = problem.classes.titles
-        chance = f"P({names[1]})" if len(names) == 2 else "P(predicted)"
-        fixed = ["Row", "Used for", problem.classes.column.name, "Predicted", chance]
+        probability = f"P({names[1]})" if len(names) == 2 else "P(predicted)"
+        fixed = ["Row", "Used for", problem.classes.column.name, "Predicted", probability]
         self.titles = fixed + [column.title for column in self._columns]
 
     def is_number(self, column: int) -> bool:
@@ -31,7 +31,7 @@ class RowTable:
         return self._columns[column - PROBABILITY - 1].kind == "number"
 
     def is_wrong(self, row: int) -> bool:
-        place = self.problem.places[row]
+        place = self.problem.positions[row]
         if place < 0 or self.evaluation is None:
             return False
         return bool(
@@ -40,11 +40,11 @@ class RowTable:
 
     def text(self, row: int, column: int) -> str:
         problem = self.problem
-        place = int(problem.places[row])
+        place = int(problem.positions[row])
         if column == ROW:
             return f"{row + 1:,}"
         if column == PART:
-            return _PARTS[2 if place < 0 else place >= problem.train.rows]
+            return _PARTS[2 if place < 0 else place >= problem.train.n_rows]
         if column not in (PREDICTED, PROBABILITY):
             source = (
                 problem.classes.column
@@ -68,25 +68,25 @@ class RowTable:
     def _keys(self, column: int) -> Vector:
         problem, evaluation = self.problem, self.evaluation
         if column == ROW:
-            return np.arange(problem.table.rows, dtype=float)
+            return np.arange(problem.table.n_rows, dtype=float)
         if column == CLASS:
             return problem.classes.column.values
         if column > PROBABILITY:
             return self._columns[column - PROBABILITY - 1].values
-        keys = np.full(problem.table.rows, 2.0 if column == PART else np.nan)
+        keys = np.full(problem.table.n_rows, 2.0 if column == PART else np.nan)
         if column == PART:
-            keys[problem.rows] = np.arange(len(problem.rows)) >= problem.train.rows
+            keys[problem.table_rows] = np.arange(len(problem.table_rows)) >= problem.train.n_rows
         elif evaluation and column == PREDICTED:
-            keys[problem.rows] = evaluation.predicted
+            keys[problem.table_rows] = evaluation.predicted
         elif evaluation:
             parts = evaluation.model.all_scores()
-            keys[problem.rows] = np.concatenate(
+            keys[problem.table_rows] = np.concatenate(
                 [_shown_probability(evaluation.model, part) for part in parts]
             )
         return keys
 
 
 def _shown_probability(model: Model, scores: Matrix) -> Vector:
-    chances = model.probabilities(scores)
-    shown: Vector = chances[1] if len(chances) == 2 else chances.max(axis=0)
+    probabilities = model.probabilities(scores)
+    shown: Vector = probabilities[1] if len(probabilities) == 2 else probabilities.max(axis=0)
     return shown

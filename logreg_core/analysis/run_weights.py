@@ -21,11 +21,11 @@ def comparable(model: Model, optimum: Optimum, statistics: Sequence[Statistics])
     Collinear terms pass their weight to the earlier terms that make them, and softmax classes are
     measured from the reference class.
     """
-    described = next((each for each in statistics if each.contrasts), None)
-    if described is None:
+    with_contrasts = next((each for each in statistics if each.contrasts), None)
+    if with_contrasts is None:
         return model
     problem, theta = model.problem, model.theta
-    if described.collinear_terms:
+    if with_contrasts.collinear_terms:
         from logreg_core.analysis.basis import basis_of  # loads Numba
 
         moved = basis_of(optimum).without_dropped(theta)
@@ -34,7 +34,7 @@ def comparable(model: Model, optimum: Optimum, statistics: Sequence[Statistics])
         if all(np.abs(part).max() < _SAME_SCORE for part in shifts):
             theta = moved
     if problem.softmax:
-        theta = theta - theta[problem.classes.names.index(described.contrasts[0].against)]
+        theta = theta - theta[problem.classes.names.index(with_contrasts.contrasts[0].against)]
     return replace(model, theta=theta)
 
 

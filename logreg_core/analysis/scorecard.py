@@ -9,7 +9,7 @@ import numpy as np
 
 from logreg_core.analysis.metrics import Evaluation, evaluate
 from logreg_core.analysis.model import Model
-from logreg_core.analysis.ranking import Ranking, mean_of_known, rank
+from logreg_core.analysis.ranking import RocMetrics, mean_of_known, roc_metrics
 from logreg_core.data.building import build_problem
 from logreg_core.data.problem import Problem
 from logreg_core.messages import InputError, quoted
@@ -19,7 +19,7 @@ from logreg_core.training.optimum import solve
 MOST_FOLDS = 20
 
 
-class Scorecard(NamedTuple):
+class Metrics(NamedTuple):
     """Of the positive class, or with more classes their plain mean. NaN where a measure is 0/0."""
 
     accuracy: float
@@ -31,23 +31,23 @@ class Scorecard(NamedTuple):
     auc: float
 
 
-TITLES = ("Accuracy", "Baseline", "Precision", "Recall", "F1", "Log loss", "AUC")
+METRIC_TITLES = ("Accuracy", "Baseline", "Precision", "Recall", "F1", "Log loss", "AUC")
 
 
-def scorecard(evaluation: Evaluation, ranking: Ranking, test: bool) -> Scorecard:
+def classification_metrics(evaluation: Evaluation, roc: RocMetrics, test: bool) -> Metrics:
     confusion = evaluation.test if test else evaluation.train
     measures = confusion.precision_recall_f1()[:, evaluation.model.problem.classes.positives]
     if measures.shape[1] > 1:  # a class that occurs but is never predicted counts as 0
         measures = np.nan_to_num(measures[:, ~np.isnan(measures[2])])
     precision, recall, f1 = map(mean_of_known, measures)
-    baseline = evaluation.baseline(confusion).right / confusion.rows
-    accuracy = confusion.right / confusion.rows
-    return Scorecard(accuracy, baseline, precision, recall, f1, ranking.log_loss, ranking.auc)
+    baseline = evaluation.baseline(confusion).correct / confusion.n_rows
+    accuracy = confusion.correct / confusion.n_rows
+    return Metrics(accuracy, baseline, precision, recall, f1, roc.log_loss, roc.auc)
 
 
 def check_folds(problem: Problem, folds: float) -> None:
     """Raise `InputError` unless the problem can be cross-validated with this many folds."""
-    most = min(MOST_FOLDS, len(problem.rows))
+    most = min(MOST_FOLDS, len(problem.table_rows))
     if not (2 <= folds <= most and float(folds).is_integer()):
         raise InputError(f"The number of folds must be a whole number from 2 to {most}.")
     counts = np.bincount(problem.labels)
@@ -62,26 +62,28 @@ def cross_validate(
     problem: Problem,
     settings: Settings,
     folds: float,
-    report: Callable[[float], None] = lambda _: None,
-) -> list[Scorecard]:
+    on_progress: Callable[[float], None] = lambda _: None,
+) -> list[Metrics]:
     """Score each stratified fold of all the rows in use, by the optimum of the other folds."""
     check_folds(problem, folds)
     cards = []
     for fold in range(int(folds)):
         part = build_problem(problem.table, problem.task, settings, (fold, int(folds)))
-        if not part.test.rows:  # each had a level that the other folds lack
+        if not part.test.n_rows:  # each had a level that the other folds lack
             continue
-        optimum = solve(part, math.inf, partial(report, fold / folds))
+        optimum = solve(part, math.inf, partial(on_progress, fold / folds))
         if None in optimum.costs:
             raise InputError(f"The optimum of fold {fold + 1} was not found. Try a penalty.")
         model = Model(part, optimum.theta, settings.threshold)
-        cards.append(scorecard(evaluate(model), rank(model, test=True), test=True))
+        cards.append(
+            classification_metrics(evaluate(model), roc_metrics(model, test=True), test=True)
+        )
     if not cards:
         raise InputError("No fold has a row that the others can predict. Use fewer categories.")
     return cards
 
 
-def spread_of(cards: list[Scorecard]) -> list[str]:
+def mean_and_deviation(cards: list[Metrics]) -> list[str]:
     """Each measure as its mean ± its standard deviation over the folds."""
     known = [column[~np.isnan(column)] for column in np.array(cards).T]
     return [

@@ -14,18 +14,20 @@ _REACHES = (6, 10, 15, 20, 30, 50, 70)
 
 
 @dataclass(frozen=True, eq=False)
-class Scores:
+class ScoreDistribution:
     model: Model
     score: int
     z: Vector  # of every row, in training order
-    reach: float  # every z is within this of 0
+    limit: float  # every z is within this of 0
     counts: Indices  # (2, bins) of other and of positive rows, from −reach to reach
-    single: Indices  # the rows to draw: all, or where they are many one of each class in each bin
+    drawn_rows: (
+        Indices  # the rows to draw: all, or where they are many one of each class in each bin
+    )
 
     @property
     def worst_loss(self) -> float:
-        labels = self.model.problem.labels[self.single]
-        return float(row_loss(self.z[self.single], labels == self.positive).max())
+        labels = self.model.problem.labels[self.drawn_rows]
+        return float(row_loss(self.z[self.drawn_rows], labels == self.positive).max())
 
     @property
     def positive(self) -> int:
@@ -47,7 +49,7 @@ def row_loss(z: Vector, y: Vector | Mask | float) -> Vector:
     return np.logaddexp(0, np.where(y, -z, z))
 
 
-def scores_of(model: Model, score: int) -> Scores:
+def score_distribution(model: Model, score: int) -> ScoreDistribution:
     problem = model.problem
     with np.errstate(all="ignore"):
         z = np.concatenate([log_odds(model, part, score) for part in model.all_scores()])
@@ -65,4 +67,4 @@ def scores_of(model: Model, score: int) -> Scores:
         one_of_each = np.full(_BINS * classes, -1)
         one_of_each[cells] = single
         single = one_of_each[one_of_each >= 0]
-    return Scores(model, score, z, reach, counts, single)
+    return ScoreDistribution(model, score, z, reach, counts, single)

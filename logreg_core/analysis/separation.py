@@ -10,8 +10,8 @@ import numpy as np
 from logreg_core.arrays import Indices, Mask, Matrix, Vector
 from logreg_core.data.blocks import PADDING
 from logreg_core.data.conditioning import row_sizes
-from logreg_core.training.curvature import chances, over_pairs
-from logreg_core.training.meter import Meter
+from logreg_core.training.curvature import over_pairs, row_probabilities
+from logreg_core.training.meter import LossEvaluator
 
 _IN_DOUBT = 1e-3  # a rival with less probability than this may have been split off
 _FLAT = 1e-13
@@ -19,26 +19,26 @@ _MOST_CONSTRAINT_CELLS = 20_000_000
 
 
 def unbounded_directions(
-    meter: Meter, theta: Vector, free: Indices, seconds: float
+    evaluator: LossEvaluator, theta: Vector, free: Indices, seconds: float
 ) -> Matrix | None:
     """A basis, (free weights, directions), of the ways in which the optimum runs off to infinity.
 
     `free` lists weights of which none is a mix of others. None means that time ran out.
     """
-    objective, labels = meter.objective, meter.rows.labels
+    objective, labels = evaluator.objective, evaluator.blocks.labels
     own = objective.outcomes(labels)
-    p = chances(meter, theta)
+    p = row_probabilities(evaluator, theta)
     is_rival = (own != np.arange(len(p))[:, None, None]) & (labels != PADDING)
     is_beaten = is_rival & (p < _IN_DOUBT)
     if not is_beaten.any():
         return np.empty((len(free), 0))
 
-    row_size = row_sizes(meter.rows)
+    row_size = row_sizes(evaluator.blocks)
 
     def flat_directions(counted: Mask) -> Matrix:
         """Those that change none of the `counted` margins."""
         matrix = over_pairs(
-            meter, lambda a, b: ((own == a) & counted[b] | (own == b) & counted[a]) / row_size
+            evaluator, lambda a, b: ((own == a) & counted[b] | (own == b) & counted[a]) / row_size
         )
         sizes, directions = np.linalg.eigh(matrix[np.ix_(free, free)])
         return directions[:, sizes <= _FLAT * max(sizes[-1], 1)]
@@ -50,12 +50,12 @@ def unbounded_directions(
     if len(rival) * candidates.shape[1] > _MOST_CONSTRAINT_CELLS:
         return None
 
-    moves = np.zeros((len(p) * meter.rows.x.shape[1], candidates.shape[1]))
+    moves = np.zeros((len(p) * evaluator.blocks.x.shape[1], candidates.shape[1]))
     moves[len(moves) - len(theta) + free] = candidates  # with one score, the other class's is 0
     gains = np.zeros((len(rival), candidates.shape[1]))
     for k, move in enumerate(moves.reshape(len(p), -1, candidates.shape[1])):
         for sign, among in ((1, own[block, place] == k), (-1, rival == k)):
-            gains[among] += sign * meter.rows.x[block[among], :, place[among]] @ move
+            gains[among] += sign * evaluator.blocks.x[block[among], :, place[among]] @ move
     split_off = _can_be_raised(gains / np.sqrt(row_size[block, place, None]), seconds)
     if split_off is None:
         return None

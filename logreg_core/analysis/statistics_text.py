@@ -7,12 +7,14 @@ from logreg_core.analysis.statistics import Contrast, Statistics
 from logreg_core.data.problem import Problem
 from logreg_core.messages import counted, listed, quoted, shortened
 
-HEADINGS = ("Term", "Coefficient", "Std. error", "z", "p", "Odds ratio", "95% interval")
+STATISTICS_HEADINGS = ("Term", "Coefficient", "Std. error", "z", "p", "Odds ratio", "95% interval")
 
 
 def rows_described(problem: Problem) -> str:
-    m = problem.train.rows
-    return f"the {counted(m, 'training row')}" if problem.test.rows else f"all {counted(m, 'row')}"
+    m = problem.train.n_rows
+    return (
+        f"the {counted(m, 'training row')}" if problem.test.n_rows else f"all {counted(m, 'row')}"
+    )
 
 
 def contrast_described(contrast: Contrast, problem: Problem) -> str:
@@ -21,8 +23,10 @@ def contrast_described(contrast: Contrast, problem: Problem) -> str:
     return f"{title_of(contrast.positive)} against {title_of(contrast.against)}"
 
 
-def table_of(contrast: Contrast, statistics: Statistics, problem: Problem) -> list[list[str]]:
-    """A row under `HEADINGS` for each term of one of the centred contrasts."""
+def statistics_table(
+    contrast: Contrast, statistics: Statistics, problem: Problem
+) -> list[list[str]]:
+    """A row under `STATISTICS_HEADINGS` for each term of one of the centred contrasts."""
     columns = contrast.coefficients, contrast.standard_errors, contrast.z, contrast.p
     rows = []
     names = problem.term_names, centring_of(problem).term_names
@@ -36,7 +40,7 @@ def table_of(contrast: Contrast, statistics: Statistics, problem: Problem) -> li
             digits = min(
                 10, max(4, 2 - math.floor(math.log10(error)))
             )  # an income's odds are near 1
-            chance = f"{p:.3g}" if p >= 1e-300 else "< 1e-300"
+            probability = f"{p:.3g}" if p >= 1e-300 else "< 1e-300"
             interval = f"{low:.{digits}g} to {high:.{digits}g}"
             rows.append(
                 [
@@ -44,7 +48,7 @@ def table_of(contrast: Contrast, statistics: Statistics, problem: Problem) -> li
                     f"{b:.{statistics.digits}g}",
                     f"{error:.6g}",
                     f"{z:.2f}",
-                    chance,
+                    probability,
                     f"{odds:.{digits}g}",
                     interval,
                 ]

@@ -25,10 +25,12 @@ class Verdict:
     )
 
 
-def judge(run: Snapshot, evaluation: Evaluation, optimum: Optimum | None, model: int) -> Verdict:
+def verdict_of(
+    run: Snapshot, evaluation: Evaluation, optimum: Optimum | None, model: int
+) -> Verdict:
     """The first that fits. `optimum` is None while it is still being worked out."""
     problem, cost = run.problem, run.costs[model]
-    m, right = problem.train.rows, evaluation.right_by_model[model]
+    m, right = problem.train.n_rows, evaluation.correct_by_model[model]
     best = optimum.costs[model] if optimum else None
     if right == m and not (
         problem.penalised or outcome_counts(problem, model)[-1] or problem.softmax
@@ -65,7 +67,7 @@ def judge(run: Snapshot, evaluation: Evaluation, optimum: Optimum | None, model:
 
 def _converged(run: Snapshot, evaluation: Evaluation, best: float, model: int) -> Verdict:
     problem, cost = run.problem, run.costs[model]
-    m, majority = problem.train.rows, int(outcome_counts(problem, model).max())
+    m, majority = problem.train.n_rows, int(outcome_counts(problem, model).max())
     correct, null = _correct_rows(evaluation, model), null_cost(problem, model)
     if likelihood_ratio_p(problem, model, best) > _SIGNIFICANCE:
         sentence = (
@@ -87,8 +89,8 @@ def _converged(run: Snapshot, evaluation: Evaluation, best: float, model: int) -
 
 def _correct_rows(evaluation: Evaluation, model: int) -> int:
     """The training rows that one model classifies correctly, at the threshold if there is one."""
-    is_alone = evaluation.model.problem.models == 1
-    return evaluation.train.right if is_alone else evaluation.right_by_model[model]
+    is_alone = evaluation.model.problem.n_models == 1
+    return evaluation.train.correct if is_alone else evaluation.correct_by_model[model]
 
 
 def _keeps_rising(run: Snapshot, model: int) -> bool:

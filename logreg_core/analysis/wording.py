@@ -2,7 +2,7 @@
 
 import re
 
-from logreg_core.analysis.metrics import Confusion
+from logreg_core.analysis.metrics import ConfusionMatrix
 from logreg_core.data.problem import Problem
 from logreg_core.messages import counted, listed
 from logreg_core.training.snapshot import Snapshot
@@ -44,20 +44,20 @@ def why_stopped(reason: str, steps: int) -> str:
     return _WHY[reason].format(counted(steps, "step"))
 
 
-def subjects(problem: Problem) -> list[str]:
+def model_subjects(problem: Problem) -> list[str]:
     """The models, as a sentence would name them."""
-    return model_titles(problem) if problem.models > 1 else ["the model"]
+    return model_titles(problem) if problem.n_models > 1 else ["the model"]
 
 
-def pasteable(text: str) -> str:
+def escape_formula(text: str) -> str:
     """A user's text that a spreadsheet will not take for a formula."""
     is_formula = re.match(FORMULA_START, text) and not re.match(PLAIN_FIGURE, text)
     return f"'{text}" if is_formula or text.startswith('"') else text
 
 
-def stops(snapshot: Snapshot) -> str:
+def stops_described(snapshot: Snapshot) -> str:
     """Why each stopped model stopped, and when. Models that stopped alike share a phrase."""
-    names = subjects(snapshot.problem)
+    names = model_subjects(snapshot.problem)
     alike: dict[str, list[str]] = {}
     for name, reason, steps in zip(names, snapshot.stopped, snapshot.steps, strict=True):
         if reason:
@@ -66,7 +66,7 @@ def stops(snapshot: Snapshot) -> str:
     return "; ".join(phrases) + "." if phrases else ""
 
 
-def percent(confusion: Confusion) -> str:
+def percent(confusion: ConfusionMatrix) -> str:
     """To one decimal, and never 100% while a row is wrong."""
     if confusion.accuracy is None:
         return "–"

@@ -34,14 +34,14 @@ class WorkedStep:
 
 def first_rows(problem: Problem, score: int) -> Indices:
     """The first two training rows with y = 1, and the first two with y = 0."""
-    y = problem.labels[: problem.train.rows] == problem.classes.positives[score]
+    y = problem.labels[: problem.train.n_rows] == problem.classes.positives[score]
     return np.sort(np.concatenate([np.flatnonzero(side)[:2] for side in (y, ~y)]))
 
 
 def worked_step(
     run: Snapshot, next_theta: Matrix, score: int, rows: Indices, is_jump: bool = False
 ) -> WorkedStep:
-    problem, m = run.problem, run.problem.train.rows
+    problem, m = run.problem, run.problem.train.n_rows
     x, labels = rows_of(problem.train, rows), problem.labels[rows]
     with np.errstate(all="ignore"):
         scores = run.theta @ x.T

@@ -82,7 +82,7 @@ class WorkedText:
         return ["?" for _ in figures] if self.is_exercise else figures
 
     def _row_names(self) -> list[str]:
-        return [f"row {row + 1:,}" for row in self.run.problem.rows[self.step.rows]]
+        return [f"row {row + 1:,}" for row in self.run.problem.table_rows[self.step.rows]]
 
     def _errors(self) -> Part:
         step, problem = self.step, self.run.problem
@@ -107,7 +107,7 @@ class WorkedText:
 
     def _gradient(self) -> Part:
         step, problem = self.step, self.run.problem
-        m, others = problem.train.rows, problem.train.rows - len(step.rows)
+        m, others = problem.train.n_rows, problem.train.n_rows - len(step.rows)
         lines = list(zip(self._row_names(), step.shares, strict=True))
         lines += [(counted(others, "other row"), step.rest)] * (others > 0)
         lines += [("penalty λθ/m", step.penalty)] * (problem.l2 > 0)

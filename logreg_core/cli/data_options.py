@@ -10,7 +10,7 @@ from typing import Any
 from logreg_core.data.builtin import BUILT_IN
 from logreg_core.data.loading import read
 from logreg_core.data.missing_codes import parse_missing_codes
-from logreg_core.data.source import DECIMALS, NO_HEADER, SEPARATORS, Reading, Shape, Source
+from logreg_core.data.source import DECIMALS, NO_HEADER, SEPARATORS, ReadOptions, Shape, Source
 from logreg_core.data.table import Table
 from logreg_core.messages import InputError
 from logreg_core.saved.experiment import Experiment, is_experiment
@@ -72,8 +72,8 @@ def table_for(parsed: argparse.Namespace) -> Table:
     def by_column(flags: Mapping[str, str]) -> dict[Any, Any]:
         return {name: flags[flag] for flag in flags for name in getattr(parsed, flag) or ()}
 
-    reading = replace(
-        reading_for(parsed),
+    read_options = replace(
+        read_options_for(parsed),
         skip_bad_lines=parsed.skip_bad_lines,
         labels_as_typed=parsed.labels_as_typed,
         keep_na=parsed.keep_na or (),
@@ -84,8 +84,8 @@ def table_for(parsed: argparse.Namespace) -> Table:
     )
     source = _source(parsed)
     if not is_experiment(source):
-        return read(source, reading)
-    table = experiment_for(parsed).take.setup.table
+        return read(source, read_options)
+    table = experiment_for(parsed).saved_run.setup.table
     return replace(
         table, target=table.target if parsed.target is None else table.find(parsed.target)
     )
@@ -94,20 +94,20 @@ def table_for(parsed: argparse.Namespace) -> Table:
 def experiment_for(parsed: argparse.Namespace) -> Experiment:
     flags = *_KINDS, *_ROLES, "skip_bad_lines", "labels_as_typed", "rows", "noise"
     flags += "keep_na", "missing_codes", "replace"
-    if reading_for(parsed) != Reading() or any(getattr(parsed, flag) for flag in flags):
+    if read_options_for(parsed) != ReadOptions() or any(getattr(parsed, flag) for flag in flags):
         raise InputError(
             "An experiment's table has been read already, so it takes no options for reading."
         )
     return open_experiment(Path(parsed.data))
 
 
-def reading_for(parsed: argparse.Namespace) -> Reading:
+def read_options_for(parsed: argparse.Namespace) -> ReadOptions:
     header = parsed.header_row
     if header is not None:
         header = (
             NO_HEADER if header == "none" else int(typed_number(header, "The header row", True))
         )
-    return Reading(
+    return ReadOptions(
         encoding=parsed.encoding,
         separator=_mark(parsed.separator, SEPARATORS),
         decimal=_mark(parsed.decimal, DECIMALS),

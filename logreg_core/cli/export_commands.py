@@ -5,13 +5,13 @@ import sys
 from pathlib import Path
 
 from logreg_core.cli import data_options
-from logreg_core.cli.output import tell
+from logreg_core.cli.output import print_notes
 from logreg_core.data.builtin import BUILT_IN
 from logreg_core.data.loading import load
 from logreg_core.export.exports import SUFFIXES, export, files_of, model_of
 from logreg_core.messages import InputError, listed
 from logreg_core.saved.reopening import open_experiment
-from logreg_core.saved.writing import check_target
+from logreg_core.saved.writing import check_output_path
 
 _SHEETS = [what for what, suffix in SUFFIXES.items() if suffix == ".csv"]
 
@@ -34,15 +34,15 @@ def declare_export(parser: argparse.ArgumentParser) -> None:
 
 
 def _predict(parsed: argparse.Namespace) -> None:
-    from logreg_core.export.predictions import of_new_file, of_table  # these load Polars
+    from logreg_core.export.predictions import predict_file, predict_table  # these load Polars
     from logreg_core.export.sheets import write_csv
 
-    model = model_of(open_experiment(parsed.experiment).take)
+    model = model_of(open_experiment(parsed.experiment).saved_run)
     if parsed.data in BUILT_IN:
-        found = of_table(model, load(parsed.data))
+        found = predict_table(model, load(parsed.data))
     else:
-        found = of_new_file(model, Path(parsed.data), data_options.reading_for(parsed))
-    tell(found.notes)
+        found = predict_file(model, Path(parsed.data), data_options.read_options_for(parsed))
+    print_notes(found.notes)
     write_csv(found.sheet, sys.stdout.buffer)
     sys.stdout.flush()
 
@@ -60,5 +60,5 @@ def _export(parsed: argparse.Namespace) -> None:
         raise InputError(f"--what {what} needs a name that ends in .csv.")
     experiment = open_experiment(parsed.experiment)
     for each in files_of(what, path):
-        check_target(each, experiment.tables, parsed.force, parsed.experiment)
-    tell(export(experiment.take, what, path))
+        check_output_path(each, experiment.tables, parsed.force, parsed.experiment)
+    print_notes(export(experiment.saved_run, what, path))

@@ -9,18 +9,18 @@ from typing import Any
 from logreg_core.cli import data_options
 from logreg_core.cli.data_options import name_list
 from logreg_core.cli.fit_report import as_lines, as_report
-from logreg_core.cli.output import as_json, as_text, tell
+from logreg_core.cli.output import as_json, as_text, print_notes
 from logreg_core.cli.progress import progress_bar
 from logreg_core.data.source import ColumnName
 from logreg_core.data.table import Table
 from logreg_core.data.task import Task, task_from_names
 from logreg_core.fitting import answered_target, fit_take, with_typed_features
 from logreg_core.live.setup import Setup
-from logreg_core.live.takes import Take
+from logreg_core.live.takes import SavedRun
 from logreg_core.messages import InputError
 from logreg_core.saved.experiment import is_experiment
 from logreg_core.saved.fits import check_name, save
-from logreg_core.saved.writing import check_target
+from logreg_core.saved.writing import check_output_path
 from logreg_core.settings import OPTIONS, Settings, typed_number, typed_setting
 
 
@@ -78,34 +78,34 @@ def run(parsed: argparse.Namespace) -> str:
         for name, value in given.items()
     }
     count = None if parsed.folds is None else typed_number(parsed.folds, "Folds")
-    take = (
-        _saved_take(parsed, values)
+    saved_run = (
+        _saved_run(parsed, values)
         if is_experiment(parsed.data)
-        else _new_take(parsed, Settings(**values))
+        else _new_run(parsed, Settings(**values))
     )
     if parsed.save:  # before the work, and not after it
         check_name(parsed.save)
-        check_target(parsed.save, [take.setup.table], parsed.force, Path(parsed.data))
-    with progress_bar(take.setup.settings.max_steps) as keep_going:
-        result = fit_take(take, parsed.exact, keep_going, bool(parsed.save), count)
+        check_output_path(parsed.save, [saved_run.setup.table], parsed.force, Path(parsed.data))
+    with progress_bar(saved_run.setup.settings.max_steps) as keep_going:
+        result = fit_take(saved_run, parsed.exact, keep_going, bool(parsed.save), count)
     if parsed.save:
-        tell([f"Saved {parsed.save}. {save(result, parsed.save, parsed.force)}"])
+        print_notes([f"Saved {parsed.save}. {save(result, parsed.save, parsed.force)}"])
     folds = None if count is None else result.cross_validate(count)
     return as_json(as_report(result, folds)) if parsed.json else as_text(as_lines(result, folds))
 
 
-def _new_take(parsed: argparse.Namespace, settings: Settings) -> Take:
+def _new_run(parsed: argparse.Namespace, settings: Settings) -> SavedRun:
     table = data_options.table_for(parsed)
     target = answered_target(table, None, parsed.features)
     table, features = with_typed_features(table, parsed.features, parsed.add or ())
     task = _task(parsed, table, target, features, _cut(parsed))
-    return Take(Setup(table, task, settings, on_pair=False))
+    return SavedRun(Setup(table, task, settings, on_pair=False))
 
 
-def _saved_take(parsed: argparse.Namespace, values: dict[str, Any]) -> Take:
+def _saved_run(parsed: argparse.Namespace, values: dict[str, Any]) -> SavedRun:
     """With no option to change it, the saved run. Otherwise a new one, of what is not changed."""
-    take = data_options.experiment_for(parsed).take
-    setup, task = take.setup, take.setup.trained_task
+    saved_run = data_options.experiment_for(parsed).saved_run
+    setup, task = saved_run.setup, saved_run.setup.trained_task
     choices = (
         parsed.target,
         parsed.features,
@@ -117,7 +117,7 @@ def _saved_take(parsed: argparse.Namespace, values: dict[str, Any]) -> Take:
         parsed.drop_repeats,
     )
     if not values and all(each is None for each in choices):
-        return take
+        return saved_run
     target = task.target if parsed.target is None else setup.table.find(parsed.target)
     kept = [n + 1 for n in task.features if target not in (n, *setup.table.sources_of(n))]
     table, features = with_typed_features(setup.table, parsed.features or kept, parsed.add or ())
@@ -132,7 +132,7 @@ def _saved_take(parsed: argparse.Namespace, values: dict[str, Any]) -> Take:
         positive = task.positive if parsed.positive is None else new.positive
         new = replace(new, classes=task.classes, positive=positive)
     changed = replace(setup.with_settings(values), table=table, task=new, on_pair=False)
-    return Take(changed if changed.keeps_the_start_of(setup) else replace(changed, start=None))
+    return SavedRun(changed if changed.keeps_the_start_of(setup) else replace(changed, start=None))
 
 
 def _task(

@@ -4,10 +4,10 @@ from itertools import starmap
 from typing import Any
 
 from logreg_core.analysis.run_weights import give_every_weight, weights_table
-from logreg_core.analysis.scorecard import TITLES, Scorecard, spread_of
+from logreg_core.analysis.scorecard import METRIC_TITLES, Metrics, mean_and_deviation
 from logreg_core.analysis.statistics import Statistics
 from logreg_core.analysis.statistics_text import (
-    HEADINGS,
+    STATISTICS_HEADINGS,
     collinearity_described,
     contrast_described,
     fit_described,
@@ -15,7 +15,7 @@ from logreg_core.analysis.statistics_text import (
     remarks_on,
     rows_described,
     separation_described,
-    table_of,
+    statistics_table,
 )
 from logreg_core.analysis.wording import model_titles, percent, why_stopped
 from logreg_core.cli.output import aligned, checks_as_json, checks_as_lines
@@ -23,13 +23,13 @@ from logreg_core.fitted import Fit, FittedModel
 from logreg_core.messages import counted, quoted, short_number
 
 
-def as_report(result: Fit, folds: list[Scorecard] | None) -> dict[str, Any]:
+def as_report(result: Fit, folds: list[Metrics] | None) -> dict[str, Any]:
     problem, rule = result.problem, result.snapshot.rule
     classes = problem.classes
     cards = {"train": result.metrics(test=False), "test": result.metrics(test=True)}
     return {
-        "rows": problem.table.rows,
-        "rows_used": len(problem.rows),
+        "rows": problem.table.n_rows,
+        "rows_used": len(problem.table_rows),
         "target": classes.column.name,
         "classes": dict(zip(classes.column.levels, classes.counts, strict=True)),
         "terms": result.terms,
@@ -95,13 +95,13 @@ def _remarks(result: Fit) -> list[str]:
     ]
 
 
-def as_lines(result: Fit, folds: list[Scorecard] | None) -> list[str]:
+def as_lines(result: Fit, folds: list[Metrics] | None) -> list[str]:
     problem = result.problem
     opening = (
         f"{problem.table.name}: predicting {quoted(problem.classes.column.name)} from "
         f"{counted(len(problem.task.features), 'feature')}, with "
-        f"{counted(problem.train.rows, 'training row')} and "
-        f"{counted(problem.test.rows, 'test row')}."
+        f"{counted(problem.train.n_rows, 'training row')} and "
+        f"{counted(problem.test.n_rows, 'test row')}."
     )
     parts = [
         [opening, *result.notes, *checks_as_lines(result.checks)],
@@ -155,7 +155,9 @@ def _statistics(result: Fit, statistics: Statistics) -> list[str]:
     lines, problem = [], result.problem
     for contrast in statistics.centred_contrasts:
         lines.append(f"{contrast_described(contrast, problem)}, on {rows_described(problem)}:")
-        lines += aligned([HEADINGS, *table_of(contrast, statistics, result.problem)])
+        lines += aligned(
+            [STATISTICS_HEADINGS, *statistics_table(contrast, statistics, result.problem)]
+        )
     return [
         *lines,
         *filter(None, [references_described(result.problem)]),
@@ -163,22 +165,21 @@ def _statistics(result: Fit, statistics: Statistics) -> list[str]:
     ]
 
 
-def _measures(result: Fit, folds: list[Scorecard] | None) -> list[str]:
-    evaluation, lines, columns = result.evaluation, [], [["", *TITLES]]
+def _measures(result: Fit, folds: list[Metrics] | None) -> list[str]:
+    evaluation, lines, columns = result.evaluation, [], [["", *METRIC_TITLES]]
     for name, confusion in (("Training", evaluation.train), ("Test", evaluation.test)):
         if card := result.metrics(test=name == "Test"):
-            lines.append(
-                f"{name} accuracy: {percent(confusion)} ({confusion.right:,} of {confusion.rows:,})"
-            )
+            counts = f"{confusion.correct:,} of {confusion.n_rows:,}"
+            lines.append(f"{name} accuracy: {percent(confusion)} ({counts})")
             columns.append([name, *(f"{value:.3f}".replace("nan", "–") for value in card)])
     if folds:
-        columns.append([f"{len(folds)} folds", *spread_of(folds)])
+        columns.append([f"{len(folds)} folds", *mean_and_deviation(folds)])
     return [*lines, "", *aligned(list(zip(*columns, strict=True)))]
 
 
 def _confusion(result: Fit) -> list[str]:
     train, test = result.evaluation.train, result.evaluation.test
-    name, confusion = ("Test", test) if test.rows else ("Training", train)
+    name, confusion = ("Test", test) if test.n_rows else ("Training", train)
     counts = [
         [label, *(f"{count:,}" for count in row)]
         for label, row in zip(result.classes, confusion.counts, strict=True)

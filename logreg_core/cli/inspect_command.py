@@ -24,7 +24,7 @@ def run(parsed: argparse.Namespace) -> str:
 
 def _report(table: Table, checks: Sequence[Check]) -> dict[str, Any]:
     return {
-        "rows": table.rows,
+        "rows": table.n_rows,
         "notes": table_notes(table),
         "checks": checks_as_json(checks),
         "columns": [
@@ -32,7 +32,7 @@ def _report(table: Table, checks: Sequence[Check]) -> dict[str, Any]:
                 "name": column.name,
                 "kind": column.kind,
                 "role": table.role(n),
-                "missing": column.missing,
+                "missing": column.n_missing,
                 "mean": column.mean,
             }
             for n, column in enumerate(table.columns)
@@ -47,7 +47,7 @@ def _lines(table: Table, checks: Sequence[Check]) -> list[str]:
             column.name,
             column.kind,
             table.role(n),
-            f"{column.missing:,}",
+            f"{column.n_missing:,}",
             about_values(column),
         ]
         for n, column in enumerate(table.columns)

@@ -11,7 +11,7 @@ from typing import NoReturn
 
 from logreg_core import __version__
 from logreg_core.cli import export_commands, fit_command, inspect_command
-from logreg_core.cli.output import tell
+from logreg_core.cli.output import print_notes
 from logreg_core.messages import InputError
 
 
@@ -40,7 +40,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if text := parsed.run(parsed):
             print(text, flush=True)
     except InputError as error:
-        tell([str(error)])
+        print_notes([str(error)])
         return 2
     except KeyboardInterrupt:
         return 130
@@ -48,7 +48,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout = io.StringIO()
     except OSError as error:  # files have messages of their own, so this is standard output
         sys.stdout = io.StringIO()
-        tell([f"Cannot write the output: {error.strerror}."])
+        print_notes([f"Cannot write the output: {error.strerror}."])
         return 2
     return 0
 

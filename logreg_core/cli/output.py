@@ -52,7 +52,7 @@ def checks_as_lines(checks: Sequence[Check]) -> list[str]:
     return lines
 
 
-def tell(notes: Sequence[str]) -> None:
+def print_notes(notes: Sequence[str]) -> None:
     """On standard error, where they do not mix with the results."""
     for note in notes:
         print(f"logreg: {printable(note)}", file=sys.stderr)

@@ -18,12 +18,12 @@ def with_feature(table: Table, formula: Formula) -> Table:
     for column in (table.columns[each] for each in formula.sources):
         if column.kind != "number" or column.formula:
             raise InputError(f"{quoted(column.name)} is not one of the table's own number columns.")
-    name = formula.written(names)
+    name = formula.format(names)
     if name in names:
         raise InputError(f"There is already a column called {quoted(name)}.")
-    values = formula.of({each: table.columns[each].values for each in formula.sources})
+    values = formula.evaluate({each: table.columns[each].values for each in formula.sources})
     added = Column(name, "number", values, formula=formula)
-    if (added.few_values or 2) < 2 or added.mean is None:
+    if (added.n_distinct or 2) < 2 or added.mean is None:
         raise InputError(f"{quoted(name)} has no values, or only one, so it teaches nothing.")
     return replace(table, columns=(*table.columns, added))
 

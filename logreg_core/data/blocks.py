@@ -21,7 +21,7 @@ _BLOCKS_PER_PART = 128
 class Blocks(NamedTuple):
     x: NDArray[np.float64]  # (blocks, terms, BLOCK); term 0 is the column of ones
     labels: NDArray[np.int8]  # (blocks, BLOCK); PADDING after the last row, where x is 0
-    rows: int
+    n_rows: int
 
 
 def aligned_zeros(*shape: int) -> NDArray[np.float64]:
@@ -43,7 +43,7 @@ def blocks_for(labels: Indices, terms: int) -> Blocks:
 
 
 def set_term(blocks: Blocks, term: int, values: Vector) -> None:
-    whole, left = divmod(blocks.rows, BLOCK)
+    whole, left = divmod(blocks.n_rows, BLOCK)
     blocks.x[:whole, term] = values[: whole * BLOCK].reshape(whole, BLOCK)
     if left:
         blocks.x[whole, term, :left] = values[-left:]
@@ -65,7 +65,7 @@ def scores_in_parts(blocks: Blocks, theta: Matrix) -> Iterator[Matrix]:
     """z = Xθ, some thousand rows at a time. θ is (models, terms) and each part (models, rows)."""
     for first in range(0, len(blocks.x), _BLOCKS_PER_PART):
         scores = theta @ blocks.x[first : first + _BLOCKS_PER_PART]
-        yield scores.transpose(1, 0, 2).reshape(len(theta), -1)[:, : blocks.rows - first * BLOCK]
+        yield scores.transpose(1, 0, 2).reshape(len(theta), -1)[:, : blocks.n_rows - first * BLOCK]
 
 
 def second_moments(blocks: Blocks, class_weights: Vector | None = None) -> Matrix:
@@ -78,4 +78,4 @@ def second_moments(blocks: Blocks, class_weights: Vector | None = None) -> Matri
         if class_weights is not None:
             part = part * np.sqrt(class_weights)[blocks.labels[among].ravel()]
         total += part @ part.T
-    return total / max(blocks.rows, 1)
+    return total / max(blocks.n_rows, 1)

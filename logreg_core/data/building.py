@@ -5,11 +5,11 @@ import numpy as np
 from logreg_core.arrays import Indices, Mask
 from logreg_core.data.blocks import blocks_for, set_term
 from logreg_core.data.classes import UNUSED, Classes, classes_and_labels
-from logreg_core.data.coding import Coding, filled, learn_coding, term_values
+from logreg_core.data.coding import Preprocessing, filled, fit_preprocessing, term_values
 from logreg_core.data.limits import MAX_CELLS, MAX_TERMS
 from logreg_core.data.problem import Problem
 from logreg_core.data.repeats import is_repeat
-from logreg_core.data.split import held_out, in_fold
+from logreg_core.data.split import in_fold, select_test_rows
 from logreg_core.data.table import Column, Table
 from logreg_core.data.task import Task
 from logreg_core.data.terms import check_size, count_products, highest_power
@@ -22,12 +22,12 @@ def build_problem(
     task: Task,
     settings: Settings,
     fold: tuple[int, int] | None = None,
-    coding: Coding | None = None,
+    preprocessing: Preprocessing | None = None,
     keep_unseen: bool = False,
 ) -> Problem:
     """With `fold` as (n, of), the test rows are that fold of a cross-validation.
 
-    A given `coding` is held as it is, so that weights keep their meaning. With `keep_unseen`,
+    A given `preprocessing` is kept, so that weights keep their meaning. With `keep_unseen`,
     a test row with a level that no training row has stays in, and counts as the reference level.
     """
     classes, all_labels = classes_and_labels(table, task)
@@ -43,28 +43,31 @@ def build_problem(
     if fold:
         is_test = in_fold(all_labels[used], *fold, settings.seed)
     else:
-        is_test = held_out(table, task, all_labels, settings)[used]
+        is_test = select_test_rows(table, task, all_labels, settings)[used]
     train_rows = used[~is_test]
     categories = [] if keep_unseen else [c for c in features.values() if c.kind != "number"]
     test_rows, unseen_notes = _without_unseen_levels(categories, train_rows, used[is_test])
     rows = np.concatenate((train_rows, test_rows))
     labels, m = all_labels[rows], len(train_rows)
-    is_held = coding is not None
-    if coding is None or np.count_nonzero(np.bincount(labels[:m])) > 1:
+    has_fixed_preprocessing = preprocessing is not None
+    if preprocessing is None or np.count_nonzero(np.bincount(labels[:m])) > 1:
         notes += _check_classes(classes, labels[:m], notes)
-        coding = coding or learn_coding(features, rows[:m], settings, dict(task.references))
+        preprocessing = preprocessing or fit_preprocessing(
+            features, rows[:m], settings, dict(task.references)
+        )
         for feature, column in features.items():
-            notes += _feature_notes(column, feature, coding, rows[:m])
+            notes += _feature_notes(column, feature, preprocessing, rows[:m])
 
-    width = 1 + len(coding.terms)
+    width = 1 + len(preprocessing.terms)
     train, test = blocks_for(labels[:m], width), blocks_for(labels[m:], width)
     values = {
-        n: filled(each.values, coding.fills.get(n) if each.missing else None)
+        n: filled(each.values, preprocessing.fills.get(n) if each.n_missing else None)
         for n, each in features.items()
     }
     with np.errstate(over="ignore", invalid="ignore"):
         for position, (term, x) in enumerate(
-            zip(coding.terms, term_values(coding.terms, values, rows), strict=True), start=1
+            zip(preprocessing.terms, term_values(preprocessing.terms, values, rows), strict=True),
+            start=1,
         ):
             if not term.is_linear:
                 check_size(term, x)
@@ -76,10 +79,10 @@ def build_problem(
         table=table,
         task=task,
         classes=classes,
-        rows=rows,
+        table_rows=rows,
         labels=labels,
-        terms=coding.terms,
-        fills=coding.fills,
+        terms=preprocessing.terms,
+        fills=preprocessing.fills,
         train=train,
         test=test,
         notes=(*notes, *unseen_notes),
@@ -88,7 +91,7 @@ def build_problem(
         balanced=settings.class_weight == "balanced",
         l2=settings.l2,
         l1=settings.l1,
-        is_held=is_held,
+        has_fixed_preprocessing=has_fixed_preprocessing,
     )
 
 
@@ -107,10 +110,10 @@ def _usable_rows(
 ) -> tuple[Mask, list[str]]:
     usable = labels != UNUSED
     notes = []
-    if classes.column.missing:
-        rows = counted(classes.column.missing, "row")
+    if classes.column.n_missing:
+        rows = counted(classes.column.n_missing, "row")
         notes.append(f"Left out {rows} with no value for {quoted(classes.column.name)}.")
-    gaps = {c.name: np.isnan(c.values) & usable for c in features if c.missing}
+    gaps = {c.name: np.isnan(c.values) & usable for c in features if c.n_missing}
     if names := [quoted(name) for name, gap in gaps.items() if gap.any()]:
         incomplete = np.logical_or.reduce(list(gaps.values()))
         what = f"{counted(int(incomplete.sum()), 'row')} with no {listed(names, last='or')}"
@@ -129,7 +132,7 @@ def terms_fit(problem: Problem, degree: int) -> bool:
     columns = [problem.table.columns[feature] for feature in problem.task.features]
     products = count_products([highest_power(column, degree) for column in columns], degree)
     terms = 1 + sum(term.is_linear for term in problem.terms) + products
-    return 1 + len(problem.terms) < terms <= min(MAX_TERMS, MAX_CELLS // len(problem.rows))
+    return 1 + len(problem.terms) < terms <= min(MAX_TERMS, MAX_CELLS // len(problem.table_rows))
 
 
 def _check_size(features: list[Column], rows: int, degree: int) -> None:
@@ -161,10 +164,12 @@ def _check_classes(classes: Classes, training: Indices, losses: list[str]) -> li
     return [f"There is no training row of {absent}."] if absent else []
 
 
-def _feature_notes(column: Column, feature: int, coding: Coding, rows: Indices) -> list[str]:
+def _feature_notes(
+    column: Column, feature: int, preprocessing: Preprocessing, rows: Indices
+) -> list[str]:
     if np.ptp(column.values[rows[:100]]) > 0:
         return []
-    training = filled(column.values[rows], coding.fills.get(feature))
+    training = filled(column.values[rows], preprocessing.fills.get(feature))
     if training.min() == training.max():
         return [f"{quoted(column.name)} is the same in every training row, so it teaches nothing."]
     return []

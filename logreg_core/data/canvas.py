@@ -30,7 +30,7 @@ def evenly_covered(canvas: Table) -> Table:
     labels = np.arange(across.size, dtype=float) % len(canvas.columns[2].levels)
     values = {0: across.ravel(), 1: up.ravel(), 2: labels}
     columns = (
-        replace(column, values=column.formula.of(values) if column.formula else values[n])
+        replace(column, values=column.formula.evaluate(values) if column.formula else values[n])
         for n, column in enumerate(canvas.columns)
     )
-    return replace(canvas, columns=tuple(columns), held_splits={})
+    return replace(canvas, columns=tuple(columns), fixed_splits={})

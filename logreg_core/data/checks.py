@@ -41,14 +41,14 @@ class DataRemedy:
 
     label: str
     option: str  # as typed on the command line; empty for the default
-    reading: Mapping[str, Any] = field(default_factory=dict)  # fields of `Reading`
+    read_options: Mapping[str, Any] = field(default_factory=dict)  # fields of `ReadOptions`
     task: Mapping[str, Any] = field(default_factory=dict)  # fields of `Task`
 
     @property
     def needs_the_file(self) -> bool:
         """Whether the file must be read again, since the table lacks its cells as written."""
-        to_numbers = "number" in self.reading.get("kinds", {}).values()
-        return to_numbers or not self.reading.keys() <= {"kinds", "roles"}
+        to_numbers = "number" in self.read_options.get("kinds", {}).values()
+        return to_numbers or not self.read_options.keys() <= {"kinds", "roles"}
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ def run_checks(table: Table, task: Task | None) -> tuple[Check, ...]:
 
 def table_checks(table: Table) -> tuple[Check, ...]:
     """The findings for a table with its default class column and features."""
-    can_be_fitted = table.target is not None and (table.columns[table.target].few_values or 0) > 1
+    can_be_fitted = table.target is not None and (table.columns[table.target].n_distinct or 0) > 1
     return run_checks(table, task_from_names(table) if can_be_fitted else None)
 
 
@@ -169,7 +169,7 @@ def _counts(table: Table, target: int | None) -> Iterator[Check]:
     columns = table.columns
     if (n := frequency_column(columns)) is not None:
         names: tuple[str, ...] = (columns[n].name,)
-        cases = f"{np.nansum(columns[n].values):,.0f} cases in {counted(table.rows, 'row')}"
+        cases = f"{np.nansum(columns[n].values):,.0f} cases in {counted(table.n_rows, 'row')}"
         what = f"{quoted(names[0])} looks like a count of cases ({cases})"
     elif (pair := successes_and_trials(columns)) and target in (None, *pair):
         names = tuple(columns[n].name for n in pair)
@@ -217,7 +217,7 @@ def _repeated_rows(table: Table, task: Task, labels: Indices) -> Iterator[Check]
         yield Check("repeated_rows", "note", (), "Only the first of equal rows is used.", (keep,))
     elif repeats := count_heavy_repeats(task.row_columns(table), labels):
         sentence = (
-            f"{repeats:,} of {table.rows:,} rows are repeats of an earlier row. Copies on both "
+            f"{repeats:,} of {table.n_rows:,} rows are repeats of an earlier row. Copies on both "
             "sides of the split inflate the test accuracy, and all copies shrink the p-values."
         )
         drop = DataRemedy("Keep one of each", "--drop-repeats", task={"drop_repeats": True})
@@ -280,7 +280,7 @@ def _censored_values(column: Column) -> Iterator[Check]:
 
 
 def _leading_zeros(column: Column) -> Iterator[Check]:
-    if column.kind != "category" or column.is_confirmed or not column.few_values:
+    if column.kind != "category" or column.is_confirmed or not column.n_distinct:
         return
     codes = [level for level in column.levels if LEADING_ZERO.fullmatch(level)]
     if codes and all(map(is_number, column.levels)):
@@ -321,7 +321,7 @@ def _few_whole_values(features: list[Column]) -> Iterator[Check]:
         if column.kind == "number"
         and not column.is_confirmed
         and column.is_whole
-        and 3 <= (column.few_values or 0) <= min(_MOST_CATEGORY_VALUES, len(column.values) / 5)
+        and 3 <= (column.n_distinct or 0) <= min(_MOST_CATEGORY_VALUES, len(column.values) / 5)
     )
     if names:
         verb, they = ("has", "it") if len(names) == 1 else ("have", "each")

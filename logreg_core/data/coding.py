@@ -12,17 +12,17 @@ from logreg_core.data.terms import Term, Terms, highest_power, multiplied, produ
 from logreg_core.settings import Settings
 
 
-class Coding(NamedTuple):
+class Preprocessing(NamedTuple):
     terms: Terms
     fills: Mapping[int, float]  # feature → what stands in for its missing values
 
 
-def learn_coding(
+def fit_preprocessing(
     features: Mapping[int, Column],
     training: Indices,
     settings: Settings,
     references: Mapping[int, int],
-) -> Coding:
+) -> Preprocessing:
     fills: dict[int, float] = {}
     highest: dict[Factor, int] = {}
     coded: dict[Factor, Vector] = {}
@@ -36,10 +36,10 @@ def learn_coding(
         for factor in factors_of(column, feature, values, settings.scale, power, reference):
             highest[factor] = power
             if power:
-                coded[factor] = factor.of(values)
+                coded[factor] = factor.transform(values)
     products = products_of(highest, settings.degree)
     curved = (scaled_term(each, coded) if settings.scale else Term(each) for each in products)
-    return Coding(Terms([*(Term(((factor, 1),)) for factor in highest), *curved]), fills)
+    return Preprocessing(Terms([*(Term(((factor, 1),)) for factor in highest), *curved]), fills)
 
 
 def term_values(
@@ -56,7 +56,7 @@ def term_values(
         factor = term.powers[0][0]
         if factor.feature != loaded:
             loaded, taken = factor.feature, values[factor.feature][rows]
-        x = factor.of(taken)
+        x = factor.transform(taken)
         if in_products and factor in in_products:
             coded[factor] = x
         yield x

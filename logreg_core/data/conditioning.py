@@ -20,20 +20,20 @@ _ALIASED = 1e-9
 _BLOCKS_PER_PART = 64
 
 
-class Rebased(NamedTuple):
-    rows: Blocks
-    back: Matrix
+class Rescaled(NamedTuple):
+    blocks: Blocks
+    to_trained: Matrix
     has_outliers: bool = False
 
 
-def well_scaled(problem: Problem) -> Rebased:
+def well_scaled(problem: Problem) -> Rescaled:
     """The terms standardised or, where one has far outliers, robustly scaled.
 
     A code such as 99999999 would otherwise squash all other rows into the last few digits.
     """
     blocks = problem.train
     if problem.scaled:
-        count = min(blocks.rows, BLOCK)
+        count = min(blocks.n_rows, BLOCK)
         glance = np.sort(blocks.x[0, :, :count])
         middle = glance[:, (3 * count - 1) // 4] - glance[:, count // 4]
         # High powers have long tails by nature, and come to no harm by them.
@@ -43,31 +43,33 @@ def well_scaled(problem: Problem) -> Rebased:
     return robustly_scaled(blocks)
 
 
-def robustly_scaled(blocks: Blocks) -> Rebased:
+def robustly_scaled(blocks: Blocks) -> Rescaled:
     """Each term centred on its median, with its median deviation as the unit."""
     return _recentred(blocks, median_and_deviation)
 
 
-def standardised(problem: Problem) -> Rebased:
+def standardised(problem: Problem) -> Rescaled:
     """Each term centred on its mean, with its deviation as the unit."""
     if problem.scaled:
-        return Rebased(problem.train, np.eye(problem.train.x.shape[1]))
+        return Rescaled(problem.train, np.eye(problem.train.x.shape[1]))
     return _recentred(problem.train, _mean_and_deviation)
 
 
-def _recentred(blocks: Blocks, centre_and_unit: Callable[[Vector], tuple[float, float]]) -> Rebased:
+def _recentred(
+    blocks: Blocks, centre_and_unit: Callable[[Vector], tuple[float, float]]
+) -> Rescaled:
     terms, ones = blocks.x.shape[1], blocks.x[:, 0]
     copy = blocks._replace(x=aligned_zeros(*blocks.x.shape))
-    copy.x[:, 0], back, farthest = ones, np.eye(terms), 0.0
+    copy.x[:, 0], to_trained, farthest = ones, np.eye(terms), 0.0
     for term in range(1, terms):
-        values = blocks.x[:, term].ravel()[: blocks.rows]
+        values = blocks.x[:, term].ravel()[: blocks.n_rows]
         centre, unit = centre_and_unit(values)
         reach = max(values.max() - centre, centre - values.min())
         unit = max(unit, reach / _FARTHEST) or 1.0  # most of a column of p-values can be 1e-300
         copy.x[:, term] = (blocks.x[:, term] - centre) * ones / unit
-        back[0, term], back[term, term] = -centre / unit, 1 / unit
+        to_trained[0, term], to_trained[term, term] = -centre / unit, 1 / unit
         farthest = max(farthest, reach / unit)
-    return Rebased(copy, back, farthest > _FAR)
+    return Rescaled(copy, to_trained, farthest > _FAR)
 
 
 def _mean_and_deviation(values: Vector) -> tuple[float, float]:
@@ -91,12 +93,12 @@ def row_sizes(blocks: Blocks) -> Matrix:
     return sizes
 
 
-def decorrelated(scaled: Rebased) -> Rebased:
+def decorrelated(scaled: Rescaled) -> Rescaled:
     """Each term less what the earlier ones explain, for terms as alike as a year's powers.
 
     QR keeps the digits that XᵀX would lose. A term with nothing left becomes 0.
     """
-    x, sizes = scaled.rows.x, np.sqrt(row_sizes(scaled.rows))
+    x, sizes = scaled.blocks.x, np.sqrt(row_sizes(scaled.blocks))
     terms = x.shape[1]
     upper = np.zeros((terms, terms))
     for first in range(0, len(x), _BLOCKS_PER_PART):
@@ -108,6 +110,6 @@ def decorrelated(scaled: Rebased) -> Rebased:
     upper[aliased] = np.eye(terms)[aliased]
     mixing = np.linalg.inv(upper)
     mixing[1:, 0], mixing[0, 0] = 0, 1  # exactly, since the kernel counts on a column of ones
-    rows = scaled.rows._replace(x=np.matmul(mixing.T, x, out=aligned_zeros(*x.shape)))
+    rows = scaled.blocks._replace(x=np.matmul(mixing.T, x, out=aligned_zeros(*x.shape)))
     rows.x[:, aliased] = 0
-    return Rebased(rows, scaled.back @ mixing, scaled.has_outliers)
+    return Rescaled(rows, scaled.to_trained @ mixing, scaled.has_outliers)

@@ -55,13 +55,13 @@ def successes_and_trials(columns: Sequence[Column]) -> tuple[int, int] | None:
     counts = [
         n
         for n, column in enumerate(columns)
-        if (not column.left_out or column.few_values == 1) and _holds_counts(column)
+        if (not column.left_out or column.n_distinct == 1) and _holds_counts(column)
     ]
     words = {n: words_of(columns[n].name) for n in counts}
     pairs = sorted(permutations(counts, 2), key=lambda pair: (abs(pair[0] - pair[1]), -pair[0]))
     for first, second in pairs:
         successes, other = columns[first], columns[second]
-        if successes.few_values == 1 or min(successes.bounds[1], other.bounds[1]) < 2:
+        if successes.n_distinct == 1 or min(successes.bounds[1], other.bounds[1]) < 2:
             continue
         if _are_opposite_outcomes(words[first], words[second]):
             return first, second
@@ -92,7 +92,7 @@ def _is_share_of(column: Column, counts: Column) -> bool:
 def _is_cross_table(keys: list[Column]) -> bool:
     """Whether no two rows have the same keys, and many differ only in one with few values."""
     rows = len(keys[0].values) if keys else 0
-    factors = [key for key in keys if 2 <= (key.few_values or 0) <= _MOST_LEVELS]
+    factors = [key for key in keys if 2 <= (key.n_distinct or 0) <= _MOST_LEVELS]
     if len(keys) < 2 or not factors or count_distinct_rows(keys) < rows:
         return False
     return any(
@@ -103,7 +103,7 @@ def _is_cross_table(keys: list[Column]) -> bool:
 
 def _is_full_cross_table(keys: list[Column]) -> bool:
     """Whether each combination of the keys' few values has exactly one row."""
-    levels = [key.few_values or math.inf for key in keys]
+    levels = [key.n_distinct or math.inf for key in keys]
     if len(keys) < 2 or max(levels) > _MOST_LEVELS:
         return False
     return math.prod(levels) == len(keys[0].values) == count_distinct_rows(keys)

@@ -7,7 +7,7 @@ import numpy as np
 
 from logreg_core.arrays import Indices, Vector
 from logreg_core.data.classes import classes_and_labels
-from logreg_core.data.split import held_out, split_key
+from logreg_core.data.split import select_test_rows, split_key
 from logreg_core.data.table import Column, Table
 from logreg_core.data.task import Task
 from logreg_core.settings import Settings
@@ -15,9 +15,9 @@ from logreg_core.settings import Settings
 Cells = Mapping[int, Vector]  # column → a value for each of some rows
 
 
-def with_split_held(table: Table, task: Task, settings: Settings) -> Table:
-    is_test = held_out(table, task, classes_and_labels(table, task)[1], settings)
-    return replace(table, held_splits={**table.held_splits, split_key(task, settings): is_test})
+def with_fixed_split(table: Table, task: Task, settings: Settings) -> Table:
+    is_test = select_test_rows(table, task, classes_and_labels(table, task)[1], settings)
+    return replace(table, fixed_splits={**table.fixed_splits, split_key(task, settings): is_test})
 
 
 def editable(table: Table, task: Task, settings: Settings) -> Table:
@@ -26,7 +26,7 @@ def editable(table: Table, task: Task, settings: Settings) -> Table:
         column.as_category if n == task.target else _with_extent(column)
         for n, column in enumerate(table.columns)
     ]
-    return replace(with_split_held(table, task, settings), columns=tuple(columns), is_edited=True)
+    return replace(with_fixed_split(table, task, settings), columns=tuple(columns), is_edited=True)
 
 
 def with_rows_changed(table: Table, rows: Indices, cells: Cells) -> Table:
@@ -37,19 +37,19 @@ def with_rows_changed(table: Table, rows: Indices, cells: Cells) -> Table:
     values_of = {n: column.values for n, column in enumerate(columns)}
     for n, column in enumerate(columns):
         if column.formula and not cells.keys().isdisjoint(column.formula.sources):
-            columns[n] = replace(column, values=column.formula.of(values_of))
+            columns[n] = replace(column, values=column.formula.evaluate(values_of))
     return replace(table, columns=tuple(columns))
 
 
 def with_rows_added(table: Table, cells: Cells) -> Table:
     """They are training rows, and have no value in the other columns."""
     count = max(map(np.size, cells.values()))
-    longer = _of_rows(table, np.arange(table.rows), count)
-    return with_rows_changed(longer, np.arange(table.rows, table.rows + count), cells)
+    longer = _of_rows(table, np.arange(table.n_rows), count)
+    return with_rows_changed(longer, np.arange(table.n_rows, table.n_rows + count), cells)
 
 
 def without_rows(table: Table, rows: Indices) -> Table:
-    return _of_rows(table, np.delete(np.arange(table.rows), rows), 0)
+    return _of_rows(table, np.delete(np.arange(table.n_rows), rows), 0)
 
 
 def _of_rows(table: Table, kept: Indices, blank: int) -> Table:
@@ -61,13 +61,13 @@ def _of_rows(table: Table, kept: Indices, blank: int) -> Table:
 
     splits = {
         key: np.append(is_test[kept], np.zeros(blank, bool))
-        for key, is_test in table.held_splits.items()
+        for key, is_test in table.fixed_splits.items()
     }
-    return replace(table, columns=tuple(map(taken, table.columns)), held_splits=splits)
+    return replace(table, columns=tuple(map(taken, table.columns)), fixed_splits=splits)
 
 
 def _with_extent(column: Column) -> Column:
-    if column.extent or column.kind != "number" or column.missing == len(column.values):
+    if column.extent or column.kind != "number" or column.n_missing == len(column.values):
         return column
     extent = float(np.nanmin(column.values)), float(np.nanmax(column.values))
     return replace(column, extent=extent)

@@ -26,7 +26,7 @@ class Factor:
     centre: float
     spread: float
 
-    def of(self, values: Vector) -> Vector:
+    def transform(self, values: Vector) -> Vector:
         x = values if self.level is None else (values == self.level).astype(float)
         return (x - self.centre) / self.spread
 

@@ -24,13 +24,13 @@ class Formula:
     sources: tuple[int, ...]  # columns of the table
     constant: tuple[int, float] | None = None  # its place among the operands, and its value
 
-    def written(self, names: Sequence[str]) -> str:
+    def format(self, names: Sequence[str]) -> str:
         operands = [names[each] for each in self.sources]
         if self.constant:
             operands.insert(self.constant[0], short_number(self.constant[1]))
         return OPERATIONS[self.operation][0].format(*operands)
 
-    def of(self, values: Mapping[int, Vector]) -> Vector:
+    def evaluate(self, values: Mapping[int, Vector]) -> Vector:
         """NaN where it has no value, as for log(0)."""
         operands = [values[each] for each in self.sources]
         if self.constant:

@@ -12,24 +12,24 @@ from logreg_core.data.canvas import empty_canvas
 from logreg_core.data.missing_codes import parse_missing_codes, with_missing_codes
 from logreg_core.data.roles import with_overrides
 from logreg_core.data.shapes import SHAPES, generate
-from logreg_core.data.source import Findings, Origin, Pasted, Reading, Shape, Source
+from logreg_core.data.source import DetectedFormat, Origin, Pasted, ReadOptions, Shape, Source
 from logreg_core.data.table import Table
 from logreg_core.data.target import guess_target
 
 
 def load(source: Source | PathLike[str], **overrides: Any) -> Table:
-    """Read a file or a built-in table. `overrides` are the fields of `Reading`."""
+    """Read a file or a built-in table. `overrides` are the fields of `ReadOptions`."""
     overrides["missing_codes"] = parse_missing_codes(overrides.get("missing_codes"))
-    return read(Path(source) if isinstance(source, PathLike) else source, Reading(**overrides))
+    return read(Path(source) if isinstance(source, PathLike) else source, ReadOptions(**overrides))
 
 
-def changed_reading(table: Table, changes: Mapping[str, Any]) -> Reading:
+def changed_read_options(table: Table, changes: Mapping[str, Any]) -> ReadOptions:
     """The options that a table was read with, and these on top. Columns are given by position."""
-    reading = table.origin.reading if table.origin else Reading()
+    read_options = table.origin.read_options if table.origin else ReadOptions()
     own = len(without_added(table).columns)
 
     def by_position(name: str) -> dict[Any, Any]:
-        pairs = (*getattr(reading, name).items(), *changes.get(name, {}).items())
+        pairs = (*getattr(read_options, name).items(), *changes.get(name, {}).items())
         return {n + 1: value for column, value in pairs if (n := table.find(column)) < own}
 
     roles = by_position("roles")
@@ -37,30 +37,32 @@ def changed_reading(table: Table, changes: Mapping[str, Any]) -> Reading:
         roles = {n: role for n, role in roles.items() if role != "target"}
         roles[table.find(targets[0]) + 1] = "target"
     return replace(
-        reading,
+        read_options,
         kinds=by_position("kinds"),
         roles=roles,
-        keep_na=(*reading.keep_na, *changes.get("keep_na", ())),
-        missing_codes=changes.get("missing_codes", reading.missing_codes),
-        replace={**reading.replace, **changes.get("replace", {})},
+        keep_na=(*read_options.keep_na, *changes.get("keep_na", ())),
+        missing_codes=changes.get("missing_codes", read_options.missing_codes),
+        replace={**read_options.replace, **changes.get("replace", {})},
     )
 
 
 def with_kinds_and_roles(table: Table, changes: Mapping[str, Any]) -> Table:
     """The table with other `kinds` or `roles`, without reading its file again."""
-    origin = table.origin and replace(table.origin, reading=changed_reading(table, changes))
-    return replace(with_overrides(table, Reading(**changes)), origin=origin)
+    origin = table.origin and replace(
+        table.origin, read_options=changed_read_options(table, changes)
+    )
+    return replace(with_overrides(table, ReadOptions(**changes)), origin=origin)
 
 
 def read(
     source: Source,
-    reading: Reading,
-    findings: Findings | None = None,
-    report: Callable[[float], None] = lambda progress: None,
+    read_options: ReadOptions,
+    detected_format: DetectedFormat | None = None,
+    on_progress: Callable[[float], None] = lambda progress: None,
 ) -> Table:
-    findings = findings or Findings()
+    detected_format = detected_format or DetectedFormat()
     if source == CANVAS:
-        return replace(empty_canvas(), origin=Origin(source, reading, findings))
+        return replace(empty_canvas(), origin=Origin(source, read_options, detected_format))
     if isinstance(source, str) and source in SHAPES:
         source = Shape(source)
     if isinstance(source, Shape):
@@ -71,9 +73,13 @@ def read(
         from logreg_core.data.reading.reader import read_table  # loads Polars
 
         source = source if isinstance(source, Pasted) else Path(source)
-        table = read_table(source, reading, findings, report)
-    if reading.missing_codes or table.target is None:  # a built-in table has no codes to detect
-        table = with_missing_codes(table, reading.missing_codes)
+        table = read_table(source, read_options, detected_format, on_progress)
+    if (
+        read_options.missing_codes or table.target is None
+    ):  # a built-in table has no codes to detect
+        table = with_missing_codes(table, read_options.missing_codes)
     if table.target is None:
         table = replace(table, target=guess_target(table))
-    return replace(with_overrides(table, reading), origin=Origin(source, reading, findings))
+    return replace(
+        with_overrides(table, read_options), origin=Origin(source, read_options, detected_format)
+    )

@@ -45,7 +45,7 @@ def with_missing_codes(table: Table, codes: MissingCodes) -> Table:
 def without_codes(column: Column, codes: Iterable[float]) -> Column:
     """The column with its cells that hold one of the codes made missing."""
     codes = tuple(codes)
-    if not codes or column.left_out or len(column.levels) > (column.few_values or 0):
+    if not codes or column.left_out or len(column.levels) > (column.n_distinct or 0):
         return column
     found, values = dict.fromkeys(codes, 0) | dict(column.missing_codes), column.values.copy()
     levels = list(column.levels)

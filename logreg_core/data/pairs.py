@@ -10,7 +10,7 @@ import numpy as np
 
 from logreg_core.arrays import Indices, Matrix
 from logreg_core.data.classes import UNUSED, classes_and_labels
-from logreg_core.data.split import held_out
+from logreg_core.data.split import select_test_rows
 from logreg_core.data.table import Column, Table
 from logreg_core.data.task import Task
 from logreg_core.messages import InputError
@@ -26,15 +26,17 @@ def informative_pairs(table: Table, task: Task, settings: Settings) -> list[Pair
     """Pairs of the task's features, best first. Only the best single features are paired."""
     _, all_labels = classes_and_labels(table, task)
     # Picking the best of many pairs with the test rows in view would flatter its test accuracy.
-    rows = _even_sample(np.where(held_out(table, task, all_labels, settings), UNUSED, all_labels))
+    rows = _even_sample(
+        np.where(select_test_rows(table, task, all_labels, settings), UNUSED, all_labels)
+    )
     labels = np.unique(all_labels[rows], return_inverse=True)[1]
     coded = {feature: _coded(table.columns[feature], rows) for feature in task.features}
 
     def merit(*features: int) -> float:
         # A feature that costs rows, or that plots as stripes, has to earn its place.
         columns = [table.columns[feature] for feature in features]
-        present = np.prod([1 - column.missing / table.rows for column in columns])
-        stripes = sum(c.kind != "number" or (c.few_values or 99) < 5 for c in columns)
+        present = np.prod([1 - column.n_missing / table.n_rows for column in columns])
+        stripes = sum(c.kind != "number" or (c.n_distinct or 99) < 5 for c in columns)
         x = np.hstack([coded[feature] for feature in features])
         return _information(x, labels) * float(present) * 0.8**stripes
 

@@ -57,7 +57,7 @@ def _row_hashes(columns: Sequence[Column]) -> Indices:
     hashes = np.zeros(len(columns[0].values), np.uint64)
     for column in columns:
         values = column.values + 0.0  # −0 becomes 0
-        if column.missing:
+        if column.n_missing:
             values[np.isnan(values)] = np.inf
         hashes ^= values.view(np.uint64)
         hashes ^= hashes >> np.uint64(32)

@@ -8,7 +8,7 @@ import numpy as np
 
 from logreg_core.data.labels import word_set, words_of
 from logreg_core.data.limits import MAX_CLASSES, MAX_TERMS
-from logreg_core.data.source import Kind, Reading
+from logreg_core.data.source import Kind, ReadOptions
 from logreg_core.data.table import Column, Table
 from logreg_core.data.target import HINTING_NAMES, TELLING_NAMES, guess_target
 from logreg_core.messages import InputError, listed, quoted
@@ -57,14 +57,14 @@ def _sounds_like_a_counter(column: Column) -> bool:
 
 def _why_left_out(column: Column, position: int, named: bool, has_header: bool) -> str:
     rows = len(column.values)
-    present, words = rows - column.missing, words_of(column.name)
+    present, words = rows - column.n_missing, words_of(column.name)
     if not present:
         return "is empty"
-    if column.few_values == 1:
+    if column.n_distinct == 1:
         return "has only one value"
     if present < rows / 2:
-        return f"is mostly empty ({column.missing:,} of {rows:,} rows)"
-    if _ROW_NAMES.fullmatch(column.name) and column.few_values != 2:
+        return f"is mostly empty ({column.n_missing:,} of {rows:,} rows)"
+    if _ROW_NAMES.fullmatch(column.name) and column.n_distinct != 2:
         return ROW_NUMBER if column.kind == "number" else _IDENTIFIER
     # Subjects that were measured more than once repeat their numbers.
     is_subject = (_COUNTERS | {"code"}).issuperset(words) and not _SUBJECTS.isdisjoint(words)
@@ -92,17 +92,17 @@ def _why_left_out(column: Column, position: int, named: bool, has_header: bool) 
 
 def _holds_codes(column: Column) -> bool:
     """A yes-or-no column, such as "has phone", identifies nobody."""
-    return column.few_values != 2 and (column.kind != "number" or column.is_whole)
+    return column.n_distinct != 2 and (column.kind != "number" or column.is_whole)
 
 
 def _is_text(column: Column) -> bool:
-    levels, present = len(column.levels), len(column.values) - column.missing
+    levels, present = len(column.levels), len(column.values) - column.n_missing
     return levels == present >= 5 or levels > min(MAX_CLASSES, max(present / 2, 12))
 
 
 def _are_date_codes(column: Column) -> bool:
     """A spreadsheet's day numbers, 20240131, or seconds since 1970."""
-    glance = (column.values[~np.isnan(column.values)] if column.missing else column.values)[:1000]
+    glance = (column.values[~np.isnan(column.values)] if column.n_missing else column.values)[:1000]
     if not _DATE_NAMES.isdisjoint(words_of(column.name)):
         return bool(glance.min() > 10_000)
     if not (glance.min() > 19_000_000 and column.is_whole):
@@ -113,7 +113,7 @@ def _are_date_codes(column: Column) -> bool:
 
 
 def _why_numbers_identify(column: Column, position: int, named: bool) -> str:
-    values = column.values[~np.isnan(column.values)] if column.missing else column.values
+    values = column.values[~np.isnan(column.values)] if column.n_missing else column.values
     rows, glance = len(values), values[:2000]
     if not column.is_whole or len(np.unique(glance)) < 0.9 * len(glance):
         return ""
@@ -138,13 +138,13 @@ def _why_numbers_identify(column: Column, position: int, named: bool) -> str:
     return ""
 
 
-def with_overrides(table: Table, reading: Reading) -> Table:
+def with_overrides(table: Table, read_options: ReadOptions) -> Table:
     """The table with the kinds and roles that the user has chosen."""
     columns, target = list(table.columns), table.target
-    for name, kind in reading.kinds.items():
+    for name, kind in read_options.kinds.items():
         n = table.find(name)
         columns[n] = replace(_as_kind(columns[n], kind), is_confirmed=True)
-    roles = {table.find(name): role for name, role in reading.roles.items()}
+    roles = {table.find(name): role for name, role in read_options.roles.items()}
     for n, role in roles.items():
         if role not in ("feature", "target", "ignored"):
             raise InputError(f"A role is feature, target or ignored, not {quoted(str(role))}.")

@@ -34,7 +34,7 @@ Source = str | Path | Pasted | Shape  # a string is a built-in name, or else a p
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadOptions:
     """The user's overrides. Whatever is None is worked out from the file."""
 
     encoding: str | None = None
@@ -54,7 +54,7 @@ class Reading:
 
 
 @dataclass
-class Findings:
+class DetectedFormat:
     """What the reader worked out. It fills this in as it goes, so a failed read has some too."""
 
     encoding: str | None = None
@@ -71,8 +71,8 @@ class Findings:
 @dataclass(frozen=True, eq=False)
 class Origin:
     source: Source
-    reading: Reading
-    findings: Findings
+    read_options: ReadOptions
+    detected_format: DetectedFormat
 
 
 def name_of(source: Source) -> str:

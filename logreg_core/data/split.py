@@ -16,16 +16,16 @@ def split_key(task: Task, settings: Settings) -> SplitKey:
     return SplitKey(task.target, task.classes, task.positive, task.cut, *drawn_by)
 
 
-def held_out(table: Table, task: Task, labels: Indices, settings: Settings) -> Mask:
+def select_test_rows(table: Table, task: Task, labels: Indices, settings: Settings) -> Mask:
     """True for each test row. It takes no heed of features, so all choices of them compare."""
-    if (held := table.held_splits.get(split_key(task, settings))) is not None:
+    if (held := table.fixed_splits.get(split_key(task, settings))) is not None:
         return held
     is_test, is_labelled = np.zeros(len(labels), bool), labels != UNUSED
-    is_test[is_labelled] = _held_out(labels[is_labelled], settings)
+    is_test[is_labelled] = _draw_test_rows(labels[is_labelled], settings)
     return is_test
 
 
-def _held_out(labels: Indices, settings: Settings) -> Mask:
+def _draw_test_rows(labels: Indices, settings: Settings) -> Mask:
     is_test = np.zeros(len(labels), bool)
     if settings.test_share == 0:
         return is_test

@@ -25,7 +25,7 @@ def table_notes(table: Table, in_use: tuple[int, ...] = ()) -> tuple[str, ...]:
 
 def overview(table: Table, target: int | None) -> str:
     features = len(table.usable_features(-1 if target is None else target))
-    sentence = f"{table.name}: {counted(table.rows, 'row')} and {counted(features, 'feature')}"
+    sentence = f"{table.name}: {counted(table.n_rows, 'row')} and {counted(features, 'feature')}"
     if target is None:
         sentence += ", and no class column yet."
     else:
@@ -38,7 +38,7 @@ def overview(table: Table, target: int | None) -> str:
 
 def how_read(table: Table) -> str:
     """Empty for a table that did not come from a file."""
-    found = table.origin.findings if table.origin else None
+    found = table.origin.detected_format if table.origin else None
     if found is None or found.header_row is None:
         return ""
     line = "row" if found.sheet else "line"

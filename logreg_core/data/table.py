@@ -39,12 +39,12 @@ class Column:
         return f"{self.name} ({self.unit})" if self.unit else self.name
 
     @cached_property
-    def missing(self) -> int:
+    def n_missing(self) -> int:
         return int(np.count_nonzero(np.isnan(self.values)))
 
     @cached_property
     def mean(self) -> float | None:
-        has_numbers = self.kind == "number" and self.missing < len(self.values)
+        has_numbers = self.kind == "number" and self.n_missing < len(self.values)
         return float(np.nanmean(self.values)) if has_numbers else None
 
     @cached_property
@@ -54,7 +54,7 @@ class Column:
         return low, high
 
     @cached_property
-    def few_values(self) -> int | None:
+    def n_distinct(self) -> int | None:
         """How many different values there are, or None when there are too many to be classes."""
         if self.kind != "number":
             return len(self.levels) if len(self.levels) <= MAX_CLASSES else None
@@ -120,14 +120,14 @@ class Table:
     notes: tuple[str, ...] = ()
     first_pair: tuple[int, int] | None = None  # the customary view of a well-known table
     origin: Origin | None = None
-    held_splits: Mapping[SplitKey, Mask] = field(default_factory=dict)  # not to be drawn afresh
+    fixed_splits: Mapping[SplitKey, Mask] = field(default_factory=dict)  # not to be drawn afresh
     file_name: str = ""  # which no export may take, even where the path is no longer known
     is_edited: bool = False
     is_canvas: bool = False  # it began empty, and may have too few rows to train on
     file_width: int = 0  # columns in its file, to match those of another file by position
 
     @property
-    def rows(self) -> int:
+    def n_rows(self) -> int:
         return len(self.columns[0].values)
 
     @property

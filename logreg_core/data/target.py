@@ -27,7 +27,7 @@ _BACKGROUND_NAMES = word_set(
 
 def could_be_classes(column: Column) -> bool:
     """Whether a column's values are few enough to be classes without a cut."""
-    count = column.few_values or 0
+    count = column.n_distinct or 0
     if column.kind != "number" or count <= 2:
         return count >= 2
     is_named_class = not (_TARGET_NAMES | _CLASS_NAMES).isdisjoint(words_of(column.name))
@@ -47,7 +47,7 @@ def class_candidates(table: Table) -> list[int]:
         score = 4.0 if n == usable[-1] else at_start if n == usable[0] else 0.5 * (n == usable[1])
         if not _is_plausible(column):
             score -= 6
-        elif column.few_values == 2:
+        elif column.n_distinct == 2:
             score += 2.5
         elif column.kind == "number":  # more often a count or a rating than a class
             score -= 2
@@ -127,7 +127,7 @@ def guess_target(table: Table, features: Collection[int] = ()) -> int | None:
     if len(rivals) == 1:
         return rivals[0] if rivals[0] in (first, last) else None
     # A table that ends in its only two-valued column has the usual layout of a binary outcome.
-    binary = [n for n in rivals if columns[n].few_values == 2]
+    binary = [n for n in rivals if columns[n].n_distinct == 2]
     return last if binary == [last] and first not in rivals else None
 
 
@@ -144,7 +144,7 @@ def _by_position(
         # Several yes-or-no columns in a row may all be outcomes, or all be features.
         has_twin = columns[last].levels and columns[last].levels == columns[last - 1].levels
         return None if first != last and (is_first_a_rival or has_twin) else last
-    is_last_a_score = columns[last].few_values is not None and columns[last].is_whole
+    is_last_a_score = columns[last].n_distinct is not None and columns[last].is_whole
     return first if first in plausible and not is_last_a_score else None
 
 
@@ -157,7 +157,7 @@ def _with_telling_names(columns: Sequence[Column], candidates: list[int], last: 
         if named := [n for n, name in names.items() if name in telling]:
             return named
     is_telling = not (TELLING_NAMES - {"y"}).isdisjoint(words_of(columns[last].name))
-    return [last] if last in candidates and is_telling and columns[last].few_values == 2 else []
+    return [last] if last in candidates and is_telling and columns[last].n_distinct == 2 else []
 
 
 def _whole_name(column: Column) -> str:
@@ -165,7 +165,7 @@ def _whole_name(column: Column) -> str:
 
 
 def _is_label(column: Column) -> bool:
-    return column.kind != "number" or column.few_values == 2
+    return column.kind != "number" or column.n_distinct == 2
 
 
 def _is_background(column: Column) -> bool:
@@ -174,16 +174,16 @@ def _is_background(column: Column) -> bool:
 
 def _is_rival(column: Column, is_at_an_end: bool) -> bool:
     """Whole numbers are a count or a rating, unless they are few and in the class's usual place."""
-    return _is_label(column) or (is_at_an_end and (column.few_values or 0) <= _MOST_RIVAL_VALUES)
+    return _is_label(column) or (is_at_an_end and (column.n_distinct or 0) <= _MOST_RIVAL_VALUES)
 
 
 def _is_plausible(column: Column) -> bool:
     """False for numbers that are few only because the column is nearly constant, as a pixel is."""
     if column.kind != "number":
         return True
-    values = column.values[~np.isnan(column.values)] if column.missing else column.values
+    values = column.values[~np.isnan(column.values)] if column.n_missing else column.values
     low, high = column.bounds
     others = len(values) - max(int(np.count_nonzero(values == end)) for end in (low, high))
-    if high - low <= 2 * (column.few_values or 0):  # class numbers run on, or nearly
+    if high - low <= 2 * (column.n_distinct or 0):  # class numbers run on, or nearly
         return others >= min(2, len(values) // 10)
-    return column.few_values == 2 and others >= 0.05 * len(values)
+    return column.n_distinct == 2 and others >= 0.05 * len(values)

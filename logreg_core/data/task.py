@@ -35,7 +35,7 @@ def class_column(table: Table, target: int, cut: float | None = None) -> Column:
     column = table.columns[target]
     if cut is not None:
         return _cut_in_two(column, cut)
-    if column.few_values is None or column.few_values < 2:
+    if column.n_distinct is None or column.n_distinct < 2:
         values = column.values[~np.isnan(column.values)]
         count = len(np.unique(values))
         has = f"{count:,} different values" if count > 1 else "one value" if count else "no values"
@@ -50,7 +50,7 @@ def class_column(table: Table, target: int, cut: float | None = None) -> Column:
 def needs_a_cut(column: Column) -> bool:
     """Whether a column's numbers are amounts, which need a cut to be classes, rather than codes."""
     return (
-        column.kind == "number" and column.few_values not in (0, 1) and not could_be_classes(column)
+        column.kind == "number" and column.n_distinct not in (0, 1) and not could_be_classes(column)
     )
 
 
@@ -79,11 +79,11 @@ def _cut_in_two(column: Column, cut: float) -> Column:
 
 def _better_targets(table: Table, refused: Column) -> str:
     candidates = sorted(
-        (each for each in table.columns if (each.few_values or 0) >= 2),
-        key=lambda each: each.few_values or 0,
+        (each for each in table.columns if (each.n_distinct or 0) >= 2),
+        key=lambda each: each.n_distinct or 0,
     )
-    ways = [f"{quoted(c.name)} ({counted(c.few_values or 0, 'value')})" for c in candidates[:3]]
-    if refused.kind == "number" and refused.few_values is None:
+    ways = [f"{quoted(c.name)} ({counted(c.n_distinct or 0, 'value')})" for c in candidates[:3]]
+    if refused.kind == "number" and refused.n_distinct is None:
         ways.append(f"a cut, such as at {short_number(middle_cut(refused))}")
     return f" Try {listed(ways, last='or')}." if ways else ""
 

@@ -92,17 +92,21 @@ class Terms:
         return matrix
 
     def _sliced(
-        self, free: frozenset[int], held: frozenset[tuple[int, float]]
+        self, free: frozenset[int], slice_values: frozenset[tuple[int, float]]
     ) -> tuple[Matrix, list[Powers]]:
         """With only the `free` features varying, Xθ = Σ (θᵀM)ₖ·productₖ. Gives M and the products.
 
-        The other features are at their `held` values, or else at their means.
+        The other features are at their `slice_values` values, or else at their means.
         """
-        at = dict(held)
+        at = dict(slice_values)
 
         def value(factor: Factor) -> float:
-            is_held = factor.feature in at
-            return float(factor.of(np.array(at[factor.feature]))) if is_held else factor.at_mean
+            has_fixed_preprocessing = factor.feature in at
+            return (
+                float(factor.transform(np.array(at[factor.feature])))
+                if has_fixed_preprocessing
+                else factor.at_mean
+            )
 
         kept = [tuple(each for each in term.powers if each[0].feature in free) for term in self]
         place = {powers: n for n, powers in enumerate(dict.fromkeys([(), *kept]))}
@@ -120,7 +124,7 @@ def highest_power(column: Column, degree: int) -> int:
     """Categories stay out of products, and a number with k values has no new power past k − 1."""
     if column.kind != "number" or degree == 1:
         return 0
-    return min(degree, (column.few_values or degree + 1) - 1)
+    return min(degree, (column.n_distinct or degree + 1) - 1)
 
 
 def count_products(highest: list[int], degree: int) -> int:

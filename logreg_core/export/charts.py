@@ -14,7 +14,7 @@ from logreg_core.analysis.ticks import Ticks, even_ticks
 from logreg_core.arrays import Matrix, Vector
 from logreg_core.data.classes import REST
 from logreg_core.messages import shortened
-from logreg_core.training.history import outline
+from logreg_core.training.history import curve_outline
 from logreg_core.training.snapshot import Snapshot
 
 MOST_POINTS = 1500
@@ -80,7 +80,7 @@ def cost_chart(run: Snapshot) -> str:
     chart, contents = _Chart((0, 1.03 * reach), (0, top)), []
     levels = [REST] if run.problem.softmax else [classes.levels[n] for n in classes.positives]
     for curve, level in zip(run.curves, levels, strict=True):
-        records, costs = outline(curve, np.log10(1 + curve.steps) * _WIDTH / reach)
+        records, costs = curve_outline(curve, np.log10(1 + curve.steps) * _WIDTH / reach)
         points = chart.pixels(np.log10(1 + curve.steps[records]), costs)
         contents += [_line(points[None], _colour(level)), marker(level, *points[-1])]
     decades = range(1, 1 + int(reach), 1 + int(reach) // 6)
@@ -92,15 +92,15 @@ def boundary_chart(plane: Plane, evaluation: Evaluation) -> str:
     problem, model, spans = plane.problem, evaluation.model, (plane.x.span, plane.y.span)
     chart, levels, contents = _Chart(*spans), problem.classes.levels, []
     if not model.is_blank:
-        contents += _regions(shading(plane, model, *spans, _CELLS).winner[::-1].tolist(), levels)
+        contents += _regions(shading(plane, model, *spans, _CELLS).predicted[::-1].tolist(), levels)
         ends = boundary(plane, model, *spans)
         contents.append(_line(chart.pixels(ends[..., 0], ends[..., 1]), "#1c2430"))
-    rows = np.random.default_rng(0).permutation(len(problem.rows))[:MOST_POINTS]
+    rows = np.random.default_rng(0).permutation(len(problem.table_rows))[:MOST_POINTS]
     for row, (x, y) in zip(
         rows, chart.pixels(plane.x.positions[rows], plane.y.positions[rows]), strict=True
     ):
         if np.isfinite(x + y):
-            contents.append(marker(levels[problem.labels[row]], x, y, row >= problem.train.rows))
+            contents.append(marker(levels[problem.labels[row]], x, y, row >= problem.train.n_rows))
     return chart.around(contents, _titled(plane.x), _titled(plane.y))
 
 

@@ -13,7 +13,7 @@ from logreg_core.arrays import Mask, Vector
 from logreg_core.data.coding import filled
 from logreg_core.data.problem import Problem
 from logreg_core.data.reading.new_file import NewFile, read_for_model
-from logreg_core.data.source import Pasted, Reading
+from logreg_core.data.source import Pasted, ReadOptions
 from logreg_core.data.table import Column, Table
 from logreg_core.export.sheets import distinct
 from logreg_core.messages import counted, listed, quoted
@@ -25,10 +25,10 @@ class Predictions:
     notes: list[str]  # on the rows that have no prediction, or a value filled in
 
 
-def of_loaded_rows(model: Model) -> Predictions:
+def predict_loaded_rows(model: Model) -> Predictions:
     problem = model.problem
-    table, places = problem.table, problem.places
-    part = np.where(places < 0, 2, places >= problem.train.rows)
+    table, places = problem.table, problem.positions
+    part = np.where(places < 0, 2, places >= problem.train.n_rows)
     names = [c for n, c in enumerate(table.columns) if c.left_out and n != problem.task.target]
     beside = [
         *map(_as_texts, (*names, problem.classes.column)),
@@ -42,20 +42,20 @@ def of_loaded_rows(model: Model) -> Predictions:
     return _predicted(model, values, unseen, beside, [])
 
 
-def of_new_file(
+def predict_file(
     model: Model,
     source: Path | Pasted,
-    reading: Reading,
-    report: Callable[[float], None] = lambda _: None,
+    read_options: ReadOptions,
+    on_progress: Callable[[float], None] = lambda _: None,
 ) -> Predictions:
     problem = model.problem
     found = read_for_model(
-        source, reading, problem.table, problem.inputs, problem.task.target, report
+        source, read_options, problem.table, problem.inputs, problem.task.target, on_progress
     )
     return _of_new_rows(model, found)
 
 
-def of_table(model: Model, table: Table) -> Predictions:
+def predict_table(model: Model, table: Table) -> Predictions:
     inputs = [table.columns[table.find(name)] for name in model.problem.input_names]
     others = [_as_texts(column) for column in table.columns if column not in inputs]
     return _of_new_rows(model, NewFile(inputs, others, []))
@@ -84,7 +84,7 @@ def _unseen_in(column: Column) -> str:
 
 def _is_far(problem: Problem, feature: int, new: Column) -> Mask:
     """True for values further outside the training range than that range is wide."""
-    training = problem.table.columns[feature].values[problem.rows[: problem.train.rows]]
+    training = problem.table.columns[feature].values[problem.table_rows[: problem.train.n_rows]]
     low, high = np.fmin.reduce(training), np.fmax.reduce(training)
     is_far: Mask = (new.values < 2 * low - high) | (new.values > 2 * high - low)
     return is_far
@@ -108,7 +108,7 @@ def _predicted(
     values, gaps = _completed(problem, inputs)
     scores = model.scores_of_new_rows(values)
     with np.errstate(all="ignore"):
-        chances = model.probabilities(scores)
+        probabilities = model.probabilities(scores)
     faults, is_faulty = dict(known_faults), _any_of(known_faults.values(), rows)
     if not problem.fills:
         faults |= {f"no value for {name}": at & ~is_faulty for name, at in gaps.items()}
@@ -122,7 +122,7 @@ def _predicted(
     remarks = {remark: at for remark, at in remarks.items() if at.any()}
 
     names, unscored = problem.classes.names, np.flatnonzero(is_faulty)
-    chances[:, unscored] = np.nan
+    probabilities[:, unscored] = np.nan
     said = [pl.when(pl.Series(at)).then(pl.lit(remark)) for remark, at in remarks.items()]
     note = (
         pl.select(
@@ -133,8 +133,8 @@ def _predicted(
     )
     ours = [
         pl.Series("row", np.arange(1, rows + 1)),
-        pl.Series("predicted", names).gather(model.labels(scores)).scatter(unscored, None),
-        *(pl.Series(f"P({name})", each) for name, each in zip(names, chances, strict=True)),
+        pl.Series("predicted", names).gather(model.predict(scores)).scatter(unscored, None),
+        *(pl.Series(f"P({name})", each) for name, each in zip(names, probabilities, strict=True)),
         note.alias("note"),
     ]
     titles = distinct([each.name for each in (*ours, *beside)])
@@ -154,7 +154,7 @@ def _completed(
     values, gaps = dict(inputs), {}
     for feature in problem.task.features:
         column = problem.table.columns[feature]
-        own = column.formula.of(inputs) if column.formula else inputs[feature]
+        own = column.formula.evaluate(inputs) if column.formula else inputs[feature]
         gaps[column.name] = np.isnan(own)
         values[feature] = filled(own, problem.fills.get(feature))
     return values, gaps

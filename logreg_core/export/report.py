@@ -7,18 +7,18 @@ import numpy as np
 
 from logreg_core.analysis.plane import Plane
 from logreg_core.analysis.run_weights import give_every_weight, weights_table
-from logreg_core.analysis.scorecard import TITLES
+from logreg_core.analysis.scorecard import METRIC_TITLES
 from logreg_core.analysis.statistics_text import (
-    HEADINGS,
+    STATISTICS_HEADINGS,
     collinearity_described,
     contrast_described,
     fit_described,
     references_described,
     remarks_on,
     rows_described,
-    table_of,
+    statistics_table,
 )
-from logreg_core.analysis.wording import model_titles, subjects, why_stopped
+from logreg_core.analysis.wording import model_subjects, model_titles, why_stopped
 from logreg_core.data.summary import about_values
 from logreg_core.export.charts import MOST_POINTS, boundary_chart, cost_chart, marker
 from logreg_core.fitted import Fit
@@ -44,7 +44,7 @@ svg { font-size: 12px; }
 """
 
 
-def report_on(fit: Fit, plane: Plane) -> str:
+def html_report(fit: Fit, plane: Plane) -> str:
     problem = fit.problem
     title = f"Predicting {quoted(problem.classes.column.name)} in {problem.table.name}"
     sections = {
@@ -74,7 +74,7 @@ def _table(headings: Sequence[str], rows: Iterable[Sequence[str]], words: bool =
 
 def _verdicts(fit: Fit) -> str:
     run = fit.snapshot
-    names = subjects(fit.problem) if fit.problem.models > 1 else ["The model"]
+    names = model_subjects(fit.problem) if fit.problem.n_models > 1 else ["The model"]
     lines = [check.sentence for check in fit.checks if check.outcome != "note"]
     lines += [
         f"{name} {why_stopped(stopped or 'user', steps)}. {verdict.sentence}"
@@ -97,7 +97,7 @@ def _verdicts(fit: Fit) -> str:
     ]
     return (
         _paragraphs(lines)
-        + _table(["Rows", *TITLES], measures)
+        + _table(["Rows", *METRIC_TITLES], measures)
         + _table([f"{name} rows: true ↓ predicted →", *fit.classes], counts)
     )
 
@@ -108,11 +108,11 @@ def _plots(fit: Fit, plane: Plane) -> str:
         f'<svg width="14" height="12">{marker(level, 7, 7)}</svg>&nbsp;{escape(name)}'
         for level, name in zip(problem.classes.levels, problem.classes.titles, strict=True)
     )
-    caption = "The predicted class." + " Test rows are hollow." * (problem.test.rows > 0)
+    caption = "The predicted class." + " Test rows are hollow." * (problem.test.n_rows > 0)
     caption += " This is a slice, with the other features at their training means." * bool(
-        plane.held
+        plane.off_axis
     )
-    caption += f" {MOST_POINTS:,} of the rows are drawn." * (len(problem.rows) > MOST_POINTS)
+    caption += f" {MOST_POINTS:,} of the rows are drawn." * (len(problem.table_rows) > MOST_POINTS)
     figures = {
         boundary_chart(plane, fit.evaluation): caption,
         cost_chart(fit.snapshot): "The cost at each step, with the steps on a log axis.",
@@ -128,14 +128,14 @@ def _run_weights(fit: Fit) -> str:
     if fit.is_at_optimum and give_every_weight(fit.statistics):
         return ""
     sentences = ["Of this run, in the data's own units."]
-    if described := next((each for each in fit.statistics if each.contrasts), None):
+    if with_contrasts := next((each for each in fit.statistics if each.contrasts), None):
         model, names = fit.comparable_model, np.array(fit.terms)
         if fit.problem.softmax:
-            reference = fit.problem.classes.title_of(described.contrasts[0].against)
+            reference = fit.problem.classes.title_of(with_contrasts.contrasts[0].against)
             sentences.append(f"Each class is measured from {reference}.")
-        if model.theta[:, np.isin(names, described.collinear_terms)].any():
-            sentences.append(collinearity_described(described))
-        elif described.collinear_terms:
+        if model.theta[:, np.isin(names, with_contrasts.collinear_terms)].any():
+            sentences.append(collinearity_described(with_contrasts))
+        elif with_contrasts.collinear_terms:
             sentences.append("A collinear term's weight is added to the terms that make it.")
         if not fit.is_at_optimum:
             sentences.append("They differ from the optimum's below by what the run had left to go.")
@@ -151,7 +151,7 @@ def _coefficients(fit: Fit) -> str:
             heading = f"{pair}, at the optimum on {rows_described(fit.problem)}"
             parts += [
                 _tag("h3", heading),
-                _table(HEADINGS, table_of(contrast, statistics, fit.problem)),
+                _table(STATISTICS_HEADINGS, statistics_table(contrast, statistics, fit.problem)),
             ]
         parts.append(_paragraphs([fit_described(statistics)] if statistics.contrasts else []))
         parts.append(_paragraphs(f"{name}: {each}" for each in remarks_on(statistics, fit.problem)))
@@ -162,14 +162,14 @@ def _coefficients(fit: Fit) -> str:
 def _data(fit: Fit) -> str:
     problem = fit.problem
     table, classes = problem.table, problem.classes
-    parts = f"{problem.train.rows:,} for training and {problem.test.rows:,} for testing"
-    sizes = f"{counted(table.rows, 'row')}: {parts}."
+    parts = f"{problem.train.n_rows:,} for training and {problem.test.n_rows:,} for testing"
+    sizes = f"{counted(table.n_rows, 'row')}: {parts}."
     counts = listed(
         (f"{name} ({n:,})" for name, n in zip(classes.column.levels, classes.counts, strict=True)),
         100,
     )
     columns = (table.columns[feature] for feature in problem.task.features)
-    rows = [[each.name, each.kind, f"{each.missing:,}", about_values(each)] for each in columns]
+    rows = [[each.name, each.kind, f"{each.n_missing:,}", about_values(each)] for each in columns]
     notes = (check.sentence for check in fit.checks if check.outcome == "note")
     opening = _paragraphs([sizes, f"The classes are {counts}.", *problem.notes, *notes])
     return opening + _table(["Feature", "Kind", "Missing", "Values"], rows, words=True)
@@ -178,7 +178,7 @@ def _data(fit: Fit) -> str:
 def _settings(fit: Fit) -> str:
     run = fit.snapshot
     in_force = vars(fit.settings) | {"alpha": run.rule.alpha, "epsilon": run.rule.epsilon}
-    rows = [[OPTIONS[name].label, OPTIONS[name].said(value)] for name, value in in_force.items()]
+    rows = [[OPTIONS[name].label, OPTIONS[name].format(value)] for name, value in in_force.items()]
     changes = [
         f"At step {max(change.steps):,}, "
         + (

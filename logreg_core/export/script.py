@@ -16,8 +16,8 @@ from logreg_core.analysis.wording import model_names
 from logreg_core.data.blocks import rows_of
 from logreg_core.fitted import Fit
 from logreg_core.textbook import optimizers, script, softmax
-from logreg_core.training.defaults import rule_for
-from logreg_core.training.recording import Recording, Retune
+from logreg_core.training.defaults import step_rule
+from logreg_core.training.recording import Recording, SettingsChange
 
 
 def write_script(fit: Fit, recording: Recording, file: BinaryIO, data_file: BinaryIO) -> None:
@@ -33,7 +33,7 @@ def write_script(fit: Fit, recording: Recording, file: BinaryIO, data_file: Bina
         *(f"\n\n{each}" for each in definitions),
         "\n\n# For each model, each learning rate with the number of steps taken at it.",
         "SCHEDULES = [",
-        *(f"    {_schedule(fit, recording, model)}" for model in range(problem.models)),
+        *(f"    {_schedule(fit, recording, model)}" for model in range(problem.n_models)),
         "]",
         'data = dict(np.load(Path(__file__).with_suffix(".data.npz")))',
         f"optimizer = partial({name}{arguments})",
@@ -67,7 +67,7 @@ def _source_of(roots: list[str], modules: Sequence[ModuleType]) -> tuple[set[str
 def _arrays(fit: Fit, recording: Recording) -> dict[str, Any]:
     """The training rows as prepared, and each model's labels and start."""
     problem, run = fit.problem, fit.snapshot
-    labels = problem.labels[: problem.train.rows]
+    labels = problem.labels[: problem.train.n_rows]
     y = (labels[:, None] == np.array(problem.classes.positives)).astype(float)
     is_jumped = np.array(run.stopped) == "optimum"
     start = np.where(is_jumped[:, None], run.theta, recording.start)
@@ -87,7 +87,7 @@ def _optimizer_arrays(fit: Fit) -> dict[str, Any]:
     from logreg_core.training.objective import objective_of
     from logreg_core.training.optimizers.minibatch import SHIFT, batches_in, shuffles
 
-    problem, settings, m = fit.problem, fit.settings, fit.problem.train.rows
+    problem, settings, m = fit.problem, fit.settings, fit.problem.train.n_rows
     if settings.optimizer == "minibatch":
         batches = batches_in(m, settings.batch_size)
         return {"shuffles": shuffles(m, settings.seed), "batches": batches, "shift": SHIFT}
@@ -102,11 +102,13 @@ def _schedule(fit: Fit, recording: Recording, model: int) -> str:
     if run.stopped[model] == "optimum":
         return "[],  # this model was put at its optimum, so that is its start here"
     at_0 = [
-        each.settings for each in recording.events if isinstance(each, Retune) and not each.tick
+        each.settings
+        for each in recording.events
+        if isinstance(each, SettingsChange) and not each.tick
     ]
     changes = [each for each in run.changes if each.setting == "alpha"]
     alphas = [
-        rule_for(run.problem, [recording.settings, *at_0][-1]).alpha,
+        step_rule(run.problem, [recording.settings, *at_0][-1]).alpha,
         *(c.value for c in changes),
     ]
     steps = np.diff([0, *(each.steps[model] for each in changes), run.steps[model]]).tolist()

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from logreg_core.analysis.equation import Equation
-from logreg_core.analysis.wording import FORMULA_START, PLAIN_FIGURE, model_names, pasteable
+from logreg_core.analysis.wording import FORMULA_START, PLAIN_FIGURE, escape_formula, model_names
 from logreg_core.fitted import Fit
 from logreg_core.training.snapshot import Snapshot
 
@@ -17,7 +17,7 @@ def write_csv(sheet: pl.DataFrame, file: BinaryIO) -> None:
     texts = pl.col(pl.String)
     is_formula = texts.str.contains(FORMULA_START) & ~texts.str.contains(PLAIN_FIGURE)
     safe = sheet.with_columns(pl.when(is_formula).then("'" + texts).otherwise(texts).name.keep())
-    names = distinct([pasteable(name) for name in sheet.columns])
+    names = distinct([escape_formula(name) for name in sheet.columns])
     safe = safe.fill_nan(None).rename(dict(zip(sheet.columns, names, strict=True)))
     # Left to write by itself, Polars would not say which kind of OSError it met.
     for n, part in enumerate(safe.iter_slices(_ROWS_AT_ONCE)):

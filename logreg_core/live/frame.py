@@ -20,13 +20,13 @@ Race = Mapping[str, Rival]
 
 
 @dataclass(frozen=True, eq=False)
-class Progress:
+class RunState:
     """One run at one moment, with its predictions."""
 
     snapshot: Snapshot
     evaluation: Evaluation
     recording: Recording
-    whole: Snapshot  # as far as it has got, which is further when it has been rewound
+    furthest: Snapshot  # as far as it has got, which is further when it has been rewound
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,17 +35,17 @@ class Frame:
     activity: Activity
     tick: int
     end: int  # the last tick that there is to rewind from
-    is_there: bool  # the lead has reached the tick, and is not still on its way
-    lead: Progress
-    runs: Mapping[Features, Progress]  # the lead and its followers
+    is_caught_up: bool  # the lead has reached the tick, and is not still on its way
+    main: RunState
+    runs: Mapping[Features, RunState]  # the lead and its followers
     refused: Mapping[Features, str]  # followers that cannot train, and why
-    rivals: Mapping[str, Progress]
+    rivals: Mapping[str, RunState]
     next_theta: Matrix | None  # the lead's, when it has been asked for
 
 
-def progress_of(timeline: "Timeline", threshold: float, counts: Evaluation | None) -> Progress:
+def run_state_of(timeline: "Timeline", threshold: float, counts: Evaluation | None) -> RunState:
     """With `counts`, the rows are not gone through again."""
     snapshot = timeline.run.snapshot()
     model = Model(snapshot.problem, snapshot.theta, threshold)
     evaluation = replace(counts, model=model, is_current=False) if counts else evaluate(model)
-    return Progress(snapshot, evaluation, timeline.recording(), timeline.whole or snapshot)
+    return RunState(snapshot, evaluation, timeline.recording(), timeline.furthest or snapshot)

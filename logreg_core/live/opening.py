@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 from logreg_core.arrays import Matrix
 from logreg_core.data.problem import Problem
-from logreg_core.live.frame import Progress, Race, Rival
-from logreg_core.live.takes import Take
+from logreg_core.live.frame import Race, Rival, RunState
+from logreg_core.live.takes import SavedRun
 from logreg_core.settings import Settings
 from logreg_core.training.recording import Recording
 from logreg_core.training.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from logreg_core.live.lockstep import Lockstep
+    from logreg_core.live.lockstep import RunGroup
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,9 +27,9 @@ class Opening:
     head_start: int = 0  # steps that the pace counts as taken, so that an edit does not slow it
     plays: bool = False  # at once, without waiting to be told
 
-    def runs(self) -> "Lockstep":
+    def runs(self) -> "RunGroup":
         # Numba takes a second to import, so it loads here and not before the first paint.
-        from logreg_core.live.lockstep import Lockstep
+        from logreg_core.live.lockstep import RunGroup
         from logreg_core.training.timeline import Timeline
 
         def timeline(recording: Recording | None, rival: Rival) -> Timeline:
@@ -38,13 +38,15 @@ class Opening:
             return Timeline(self.problem, replace(self.settings, **rival), self.start)
 
         rivals = {timeline(self.rivals.get(name), own): name for name, own in self.race.items()}
-        return Lockstep(timeline(self.recording, {}), self.settings.threshold, self.race, rivals)
+        return RunGroup(timeline(self.recording, {}), self.settings.threshold, self.race, rivals)
 
 
-def progress_at(take: Take) -> Progress:
-    assert take.recording is not None
-    opening = Opening(take.recording.problem, take.setup.settings, recording=take.recording)
-    return opening.runs().frame(0, "paused", look_ahead=False).lead
+def restore_run_state(saved_run: SavedRun) -> RunState:
+    assert saved_run.recording is not None
+    opening = Opening(
+        saved_run.recording.problem, saved_run.setup.settings, recording=saved_run.recording
+    )
+    return opening.runs().frame(0, "paused", look_ahead=False).main
 
 
 def previous_step(recording: Recording) -> tuple[Snapshot, bool]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Pace:
+class Speed:
     key: str  # in saved files and lessons
     label: str
     steps_per_second: float
@@ -15,12 +15,12 @@ class Pace:
         return self.steps_per_second + self.growth * step
 
 
-def _steady(rate: int) -> Pace:
-    return Pace(str(rate), f"{rate:,}/s", rate)
+def _steady(rate: int) -> Speed:
+    return Speed(str(rate), f"{rate:,}/s", rate)
 
 
 # The first steps, where the boundary moves most, take a few seconds. Each tenfold after that
 # takes 2.3 more, so 100,000 steps take about ten.
-AUTO = Pace("auto", "Auto", 4, growth=1.0)
-UNLIMITED = Pace("unlimited", "Unlimited", math.inf)
-PACES = (*map(_steady, (1, 3, 10, 100)), AUTO, *map(_steady, (1000, 10_000, 100_000)), UNLIMITED)
+AUTO = Speed("auto", "Auto", 4, growth=1.0)
+UNLIMITED = Speed("unlimited", "Unlimited", math.inf)
+SPEEDS = (*map(_steady, (1, 3, 10, 100)), AUTO, *map(_steady, (1000, 10_000, 100_000)), UNLIMITED)

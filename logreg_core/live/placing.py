@@ -15,7 +15,7 @@ MOST_ROWS, MOST_CELLS = 30_000, 2_000_000
 
 
 def why_too_large(table: Table) -> str:
-    if table.rows > MOST_ROWS or table.rows * len(table.columns) > MOST_CELLS:
+    if table.n_rows > MOST_ROWS or table.n_rows * len(table.columns) > MOST_CELLS:
         return (
             f"Points can be edited in tables of up to {MOST_ROWS:,} rows and {MOST_CELLS:,} cells."
         )
@@ -44,12 +44,12 @@ def cells_at(plane: Plane, places: Matrix) -> dict[int, Vector]:
 
 
 def new_rows_at(
-    plane: Plane, places: Matrix, level: int, held: Mapping[int, float]
+    plane: Plane, places: Matrix, level: int, slice_values: Mapping[int, float]
 ) -> dict[int, Vector]:
     """They lie in the slice on show: features off the axes are held, or else typical."""
     problem = plane.problem
-    others = {each.feature: each.central for each in inputs_of(problem, plane.held)}
-    others |= {feature: held[feature] for feature in others.keys() & held.keys()}
+    others = {each.feature: each.central for each in inputs_of(problem, plane.off_axis)}
+    others |= {feature: slice_values[feature] for feature in others.keys() & slice_values.keys()}
     others[problem.task.target] = level
     alike = {feature: np.full(len(places), value, float) for feature, value in others.items()}
     return alike | cells_at(plane, places)

@@ -7,7 +7,7 @@ from logreg_core.data.problem import Problem
 from logreg_core.live.frame import Race, Rival
 from logreg_core.messages import InputError, short_number
 from logreg_core.settings import OPTIONS, Settings
-from logreg_core.training.defaults import rule_for
+from logreg_core.training.defaults import step_rule
 from logreg_core.training.snapshot import Snapshot
 
 
@@ -16,7 +16,7 @@ def race_of_alphas(alphas: Iterable[float]) -> Race:
 
 
 def alpha_race(problem: Problem, settings: Settings) -> Race:
-    alpha = rule_for(problem, settings).alpha
+    alpha = step_rule(problem, settings).alpha
     alphas = (float(f"{alpha * factor:.3g}") for factor in (0.01, 0.1, 10, 100))
     return _possible(race_of_alphas(alphas), problem, settings)
 
@@ -34,14 +34,14 @@ def optimizer_race(problem: Problem, settings: Settings) -> Race:
 def name_among(race: Race, run: Snapshot) -> str:
     """What to call the current run beside its rivals."""
     if any("optimizer" in rival for rival in race.values()):
-        return OPTIONS["optimizer"].said(run.settings.optimizer)
+        return OPTIONS["optimizer"].format(run.settings.optimizer)
     return next(iter(race_of_alphas([run.rule.alpha])))
 
 
 def _possible(race: Race, problem: Problem, settings: Settings) -> Race:
     def can_run(rival: Rival) -> bool:
         try:
-            rule_for(problem, replace(settings, **rival))
+            step_rule(problem, replace(settings, **rival))
         except InputError:  # as for Newton's method with an L1 penalty
             return False
         return True

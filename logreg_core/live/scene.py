@@ -14,14 +14,14 @@ from logreg_core.data.table import Table
 from logreg_core.live.frame import Race
 from logreg_core.live.opening import Opening
 from logreg_core.live.setup import Setup
-from logreg_core.live.takes import Take
-from logreg_core.training.defaults import rule_for
+from logreg_core.live.takes import SavedRun
+from logreg_core.training.defaults import step_rule
 
 PANELS = 6
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
+class PreparedSetup:
     setup: Setup
     plane: Plane
     pairs: tuple[Pair, ...]  # the panels of "All pairs"
@@ -47,13 +47,15 @@ class Scene:
     def opening(self, race: Race | None = None) -> Opening:
         return Opening(self.problem, self.setup.settings, self.setup.start, race or {})
 
-    def continues(self, earlier: "Scene") -> bool:
+    def continues(self, earlier: "PreparedSetup") -> bool:
         """Whether the earlier scene's run can go on as this one's."""
         is_alike = self.problem is earlier.problem and self.setup.start is earlier.setup.start
         return is_alike and not self.setup.settings.needs_new_run(earlier.setup.settings)
 
 
-def stage(setup: Setup, earlier: Scene | None = None, problem: Problem | None = None) -> Scene:
+def prepare(
+    setup: Setup, earlier: PreparedSetup | None = None, problem: Problem | None = None
+) -> PreparedSetup:
     """The scene for a setup. It keeps what it can of the earlier one, or uses a ready `problem`."""
     check_features(setup.table, setup.task)
     if earlier and _ranked_by(earlier.setup) == _ranked_by(setup):
@@ -68,42 +70,42 @@ def stage(setup: Setup, earlier: Scene | None = None, problem: Problem | None = 
     if problem is None and earlier and earlier.serves(setup):
         problem = earlier.problem
     if earlier and problem is earlier.problem and axes == earlier.axes:
-        scene = Scene(setup, earlier.plane, pairs)
+        prepared = PreparedSetup(setup, earlier.plane, pairs)
     else:
-        scene = _scene_of(setup, problem or _problem_of(setup), pairs)
+        prepared = _prepared(setup, problem or _problem_of(setup), pairs)
     if earlier and (earlier.setup.table, earlier.setup.task) == (setup.table, setup.task):
-        return replace(scene, checks=earlier.checks)
+        return replace(prepared, checks=earlier.checks)
     return replace(
-        scene, checks=run_checks(setup.table, setup.task) if setup.table.is_users_own else ()
+        prepared, checks=run_checks(setup.table, setup.task) if setup.table.is_users_own else ()
     )
 
 
-def _scene_of(setup: Setup, problem: Problem, pairs: tuple[Pair, ...]) -> Scene:
+def _prepared(setup: Setup, problem: Problem, pairs: tuple[Pair, ...]) -> PreparedSetup:
     assert setup.axes is not None
     # Slow on a big table, so they are worked out here, off the GUI thread.
     _ = (
-        problem.curvature,
-        problem.places,
+        problem.max_curvature,
+        problem.positions,
         problem.terms.to_own_units,
         centring_of(problem).from_trained,
         problem.references,
-        rule_for(problem, setup.settings),
+        step_rule(problem, setup.settings),
     )
-    return Scene(setup, plane_of(problem, setup.axes), pairs)
+    return PreparedSetup(setup, plane_of(problem, setup.axes), pairs)
 
 
-def restage(earlier: Scene, edited: Table) -> Scene:
+def prepare_edited(earlier: PreparedSetup, edited: Table) -> PreparedSetup:
     """After an edit by hand, which holds the scaling and leaves the panels where they are."""
-    setup, coding = replace(earlier.setup, table=edited), earlier.problem.coding
-    problem = build_problem(edited, setup.trained_task, setup.settings, coding=coding)
-    return _scene_of(setup, problem, earlier.pairs)
+    setup, preprocessing = replace(earlier.setup, table=edited), earlier.problem.preprocessing
+    problem = build_problem(edited, setup.trained_task, setup.settings, preprocessing=preprocessing)
+    return _prepared(setup, problem, earlier.pairs)
 
 
 def _problem_of(setup: Setup) -> Problem:
-    table, task, coding = setup.table, setup.trained_task, None
+    table, task, preprocessing = setup.table, setup.trained_task, None
     if table.is_canvas and len(set(classes_and_labels(table, task)[1].tolist()) - {UNUSED}) < 2:
-        coding = build_problem(evenly_covered(table), task, setup.settings).coding
-    return build_problem(table, task, setup.settings, coding=coding)
+        preprocessing = build_problem(evenly_covered(table), task, setup.settings).preprocessing
+    return build_problem(table, task, setup.settings, preprocessing=preprocessing)
 
 
 def _ranked_by(setup: Setup) -> tuple[object, ...]:
@@ -118,6 +120,8 @@ def _first_axes(setup: Setup, pairs: tuple[Pair, ...]) -> Axes:
     return pairs[0] if pairs else (setup.task.features[0], None)
 
 
-def scene_of(take: Take, earlier: Scene | None = None) -> Scene:
+def prepare_saved(saved_run: SavedRun, earlier: PreparedSetup | None = None) -> PreparedSetup:
     """On the very problem that its run had."""
-    return stage(take.setup, earlier, take.recording.problem if take.recording else None)
+    return prepare(
+        saved_run.setup, earlier, saved_run.recording.problem if saved_run.recording else None
+    )

@@ -84,14 +84,16 @@ class Setup:
     def with_remedy(self, remedy: DataRemedy) -> "Setup":
         """Apply a check's remedy that needs no new reading of the file."""
         setup = replace(self, task=replace(self.task, **remedy.task))
-        if not remedy.reading:
+        if not remedy.read_options:
             return setup
-        if "kinds" in remedy.reading:  # a formula cannot be made of a category
-            changed = set(map(self.table.find, remedy.reading["kinds"]))
+        if "kinds" in remedy.read_options:  # a formula cannot be made of a category
+            changed = set(map(self.table.find, remedy.read_options["kinds"]))
             added = (column.formula for column in self.table.columns if column.formula)
             if any(not changed.isdisjoint(formula.sources) for formula in added):
                 raise InputError("An added feature is made from that column. Remove it first.")
-        table = with_kinds_and_roles(replace(self.table, target=self.task.target), remedy.reading)
+        table = with_kinds_and_roles(
+            replace(self.table, target=self.task.target), remedy.read_options
+        )
         kept = tuple(n for n in self.task.features if not table.columns[n].left_out)
         axes = self.axes if self.axes and {*self.axes} <= {None, *kept} else None
         return replace(setup, table=table, task=replace(setup.task, features=kept), axes=axes)

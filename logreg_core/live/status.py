@@ -7,10 +7,10 @@ from logreg_core.analysis.polynomial_trial import BetterDegree
 from logreg_core.analysis.remedies import Remedy, remedies
 from logreg_core.analysis.statistics import Statistics
 from logreg_core.analysis.statistics_text import separation_described
-from logreg_core.analysis.verdict import Verdict, judge
-from logreg_core.analysis.wording import stops, subjects, why_stopped
+from logreg_core.analysis.verdict import Verdict, verdict_of
+from logreg_core.analysis.wording import model_subjects, stops_described, why_stopped
 from logreg_core.live.frame import Activity, Frame
-from logreg_core.live.scene import Scene
+from logreg_core.live.scene import PreparedSetup
 from logreg_core.messages import counted, listed
 from logreg_core.training.optimum import Optimum
 
@@ -19,72 +19,74 @@ _MOST_OWN_LINES = 3
 
 
 @dataclass(frozen=True)
-class Line:
+class StatusLine:
     text: str
     model: int | None = None  # whose marker to show
     remedies: tuple[Remedy, ...] = ()
     can_jump: bool = False
 
 
-def starting_line(activity: Activity, scene: Scene) -> Line:
+def starting_line(activity: Activity, prepared: PreparedSetup) -> StatusLine:
     """For a run that has not yet taken a step."""
-    if not scene.problem.can_train:
+    if not prepared.problem.can_train:
         then = "training goes on" if activity == "training" else "you can train"
-        return Line(f"Once there are training points of two classes, {then}.")
-    return Line("Training." if activity == "training" else "Ready. Press Space to train.")
+        return StatusLine(f"Once there are training points of two classes, {then}.")
+    return StatusLine("Training." if activity == "training" else "Ready. Press Space to train.")
 
 
 def status_lines(
     activity: Activity,
     frame: Frame,
-    scene: Scene,
+    prepared: PreparedSetup,
     optimum: Optimum | None,
     statistics: tuple[Statistics, ...] | None,
     better_degrees: Mapping[int, BetterDegree | None],
-) -> list[Line]:
-    progress, settings = frame.lead, scene.setup.settings
+) -> list[StatusLine]:
+    progress, settings = frame.main, prepared.setup.settings
     run, is_rewound = progress.snapshot, frame.tick < frame.end
     if activity == "paused" and is_rewound:
-        where = f"step {run.step:,} of {progress.whole.step:,}"
+        where = f"step {run.step:,} of {progress.furthest.step:,}"
         return [
-            Line(f"Rewound to {where}. Train plays it on. A new setting branches off from here.")
+            StatusLine(
+                f"Rewound to {where}. Train plays it on. A new setting branches off from here."
+            )
         ]
-    if activity == "paused" and not run.step and scene.setup.start is not None:
+    if activity == "paused" and not run.step and prepared.setup.start is not None:
         costs = listed((f"{cost:.4g}" for cost in run.costs), most=4)
         usual = Remedy("Use the usual start", {"init": settings.init})
         return [
-            Line(
+            StatusLine(
                 f"With your weights the cost is {costs}. Space descends; Ctrl+Z goes back.",
                 remedies=(usual,),
             )
         ]
     if activity != "finished" and not run.step:
-        return [starting_line(activity, scene)]
-    names = subjects(run.problem)
-    verdicts = [judge(run, progress.evaluation, optimum, n) for n in range(len(names))]
+        return [starting_line(activity, prepared)]
+    names = model_subjects(run.problem)
+    verdicts = [verdict_of(run, progress.evaluation, optimum, n) for n in range(len(names))]
 
-    def line(opening: str, model: int, marked: bool) -> Line:
+    def line(opening: str, model: int, marked: bool) -> StatusLine:
         verdict = verdicts[model]
         own = statistics[model] if statistics else None
         beside = separation_described(own, run.problem) if own else ""
         text = f"{opening} {verdict.sentence} {beside}".strip()
         if activity == "training":
-            return Line(text)
+            return StatusLine(text)
         can_jump = verdict.name in ("short", "unstable") and bool(
             optimum and optimum.attained[model]
         )
         better = better_degrees.get(model)
-        cures = tuple(remedies(verdict, run, settings, model, own, better, scene.checks)[:2])
-        text = " ".join([text, *(cure.reason for cure in cures if cure.reason)])
-        return Line(text, model if marked else None, cures, can_jump)
+        found = tuple(remedies(verdict, run, settings, model, own, better, prepared.checks)[:2])
+        text = " ".join([text, *(button_.reason for button_ in found if button_.reason)])
+        return StatusLine(text, model if marked else None, found, can_jump)
 
     if activity != "finished":
         doing = "Training." if activity == "training" else "Paused."
-        doing += f" So far, {stops(run)}" if any(run.stopped) else ""
+        doing += f" So far, {stops_described(run)}" if any(run.stopped) else ""
         worth_saying = ("unstable", "separable") if activity == "training" else _URGENCY
         model = _most_urgent(verdicts, worth_saying)
         if model is None:
-            return [Line(doing)]
+            return [StatusLine(doing)]
         return [line(f"{doing} {names[model]} –" if len(names) > 1 else doing, model, False)]
 
     if len(names) <= _MOST_OWN_LINES:
@@ -93,7 +95,7 @@ def status_lines(
             for name, stopped, steps in zip(names, run.stopped, run.steps, strict=True)
         ]
         return [line(opening, n, len(names) > 1) for n, opening in enumerate(openings)]
-    lines = [Line(f"Training ended: {stops(run)}")]
+    lines = [StatusLine(f"Training ended: {stops_described(run)}")]
     for kind in _URGENCY:
         if alike := [n for n, verdict in enumerate(verdicts) if verdict.name == kind]:
             more = counted(len(alike) - 1, "more model")

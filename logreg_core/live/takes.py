@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from logreg_core.analysis.verdict import judge
+from logreg_core.analysis.verdict import verdict_of
 from logreg_core.data.problem import Problem
-from logreg_core.live.frame import Progress
+from logreg_core.live.frame import RunState
 from logreg_core.live.setup import Setup
 from logreg_core.training.optimum import Optimum
 from logreg_core.training.recording import Recording
@@ -13,7 +13,7 @@ MOST_PINS = 12
 
 
 @dataclass(frozen=True, eq=False)
-class Take:
+class SavedRun:
     """What was chosen, and the run that came of it."""
 
     setup: Setup
@@ -25,7 +25,7 @@ class Pin:
     name: str
     colour: int
     setup: Setup
-    progress: Progress
+    progress: RunState
     verdicts: tuple[str, ...]
     is_automatic: bool = False  # a rival or the previous run, which the user did not pin
 
@@ -34,10 +34,12 @@ class Pin:
         return self.progress.snapshot.problem
 
     @property
-    def take(self) -> Take:
-        return Take(self.setup, self.progress.recording)
+    def saved_run(self) -> SavedRun:
+        return SavedRun(self.setup, self.progress.recording)
 
 
-def verdicts_of(progress: Progress, optimum: Optimum | None) -> tuple[str, ...]:
+def verdicts_of(progress: RunState, optimum: Optimum | None) -> tuple[str, ...]:
     run = progress.snapshot
-    return tuple(judge(run, progress.evaluation, optimum, n).name for n in range(len(run.steps)))
+    return tuple(
+        verdict_of(run, progress.evaluation, optimum, n).name for n in range(len(run.steps))
+    )

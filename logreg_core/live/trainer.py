@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 from logreg_core.live.frame import Activity, Features, Frame
 from logreg_core.live.opening import Opening
-from logreg_core.live.pace import AUTO, Pace
+from logreg_core.live.pace import AUTO, Speed
 from logreg_core.settings import Settings
 from logreg_core.training.optimum import Optimum
 
 if TYPE_CHECKING:
-    from logreg_core.live.lockstep import Lockstep
+    from logreg_core.live.lockstep import RunGroup
 
 _FRAME_SECONDS = 1 / 120
 _RECOUNT_SECONDS = 0.05
@@ -31,12 +31,12 @@ class Trainer:
         self._commands: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
         self._commands_taken = 0
         self._open = True
-        self._runs: Lockstep | None = None
+        self._runs: RunGroup | None = None
         self._followers: tuple[Features, ...] = ()
         self._playing = self._looking_ahead = False
         self._head_start = 0
         self._newest_opening: Opening | None = None
-        self._pace = AUTO
+        self._speed = AUTO
         self._allowed = 0.0  # steps that the pace has granted and the clock has not yet taken
         self._allowed_at = 0.0
         self._unpublished = False
@@ -77,35 +77,35 @@ class Trainer:
 
         self._send(command)
 
-    def set_pace(self, pace: Pace) -> None:
+    def set_speed(self, speed: Speed) -> None:
         def command() -> None:
-            self._pace, self._allowed = pace, min(self._allowed, 1.0)
+            self._speed, self._allowed = speed, min(self._allowed, 1.0)
 
         self._send(command)
 
     def step(self) -> None:
-        def command(runs: "Lockstep") -> None:
+        def command(runs: "RunGroup") -> None:
             self._playing = False
             runs.clock += 1
 
         self._send_to_runs(command)
 
     def step_back(self) -> None:
-        def command(runs: "Lockstep") -> None:
+        def command(runs: "RunGroup") -> None:
             self._playing = False
             runs.step_back()
 
         self._send_to_runs(command)
 
     def seek(self, tick: int) -> None:
-        def command(runs: "Lockstep") -> None:
+        def command(runs: "RunGroup") -> None:
             self._playing = False
             runs.seek(tick)
 
         self._send_to_runs(command)
 
     def set_threshold(self, threshold: float) -> None:
-        def command(runs: "Lockstep") -> None:
+        def command(runs: "RunGroup") -> None:
             runs.threshold = threshold
 
         self._send_to_runs(command)
@@ -118,10 +118,10 @@ class Trainer:
 
         self._send(command)
 
-    def retune(self, settings: Settings) -> None:
-        def command(runs: "Lockstep") -> None:
+    def update_settings(self, settings: Settings) -> None:
+        def command(runs: "RunGroup") -> None:
             self._playing &= not runs.finished  # a run that has ended waits to be told to go on
-            runs.retune(settings)
+            runs.update_settings(settings)
 
         self._send_to_runs(command)
 
@@ -139,13 +139,13 @@ class Trainer:
         self._send_to_runs(lambda runs: runs.keep_rivals(names))
 
     def promote(self, follower: Features) -> None:
-        def command(runs: "Lockstep") -> None:
+        def command(runs: "RunGroup") -> None:
             runs.promote(follower)
 
         self._send_to_runs(command)
 
     def jump(self, optimum: Optimum) -> None:
-        def command(runs: "Lockstep") -> None:
+        def command(runs: "RunGroup") -> None:
             runs.jump(optimum)
 
         self._send_to_runs(command)
@@ -154,7 +154,7 @@ class Trainer:
         self.commands_sent += 1
         self._commands.put(command)
 
-    def _send_to_runs(self, command: Callable[["Lockstep"], None]) -> None:
+    def _send_to_runs(self, command: Callable[["RunGroup"], None]) -> None:
         self._send(lambda: command(self._runs) if self._runs else None)
 
     def _work(self) -> None:
@@ -178,7 +178,7 @@ class Trainer:
             command()
             self._unpublished, self._publish_at, wait = True, 0.0, 0
 
-    def _turn(self, runs: "Lockstep") -> float | None:
+    def _turn(self, runs: "RunGroup") -> float | None:
         """A few milliseconds of training. Returns how long to rest, or None to await a command."""
         if self._playing and not runs.behind and not runs.finished:
             runs.clock += self._steps_due(runs)
@@ -199,8 +199,8 @@ class Trainer:
             return _FRAME_SECONDS
         return 0 if behind or self._allowed >= runs.batch else _FRAME_SECONDS
 
-    def _steps_due(self, runs: "Lockstep") -> int:
-        now, rate = time.monotonic(), self._pace.rate(self._head_start + runs.clock)
+    def _steps_due(self, runs: "RunGroup") -> int:
+        now, rate = time.monotonic(), self._speed.rate(self._head_start + runs.clock)
         granted = self._allowed + rate * (now - self._allowed_at) if rate < math.inf else math.inf
         # Time lost to slow steps is not made up in a rush afterwards.
         granted = min(granted, 1 + rate / 10)
@@ -208,7 +208,7 @@ class Trainer:
         self._allowed, self._allowed_at = granted - steps, now
         return steps
 
-    def _publish(self, runs: "Lockstep", activity: Activity) -> None:
+    def _publish(self, runs: "RunGroup", activity: Activity) -> None:
         started = time.monotonic()
         # Counting the rows that are right takes as long as a few steps, so in flight it is rarer.
         recount = activity != "training" or started >= self._recount_at

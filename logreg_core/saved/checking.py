@@ -32,5 +32,5 @@ def count(value: Any, below: float = 2**53) -> int:
     return int(value)
 
 
-def among(items: Sequence[Value], place: Any) -> Value:
+def item_at(items: Sequence[Value], place: Any) -> Value:
     return items[count(place, len(items))]

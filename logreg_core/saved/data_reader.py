@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logreg_core.data.building import build_problem
-from logreg_core.data.coding import Coding
+from logreg_core.data.coding import Preprocessing
 from logreg_core.data.factors import Factor
 from logreg_core.data.formulas import OPERATIONS, Formula
 from logreg_core.data.limits import MAX_TERMS
@@ -16,7 +16,7 @@ from logreg_core.data.table import Column, SplitKey, Table
 from logreg_core.data.task import Task, class_column
 from logreg_core.data.terms import Term, Terms
 from logreg_core.live.setup import Setup
-from logreg_core.saved.checking import among, count, number, of_type, require, text
+from logreg_core.saved.checking import count, item_at, number, of_type, require, text
 from logreg_core.settings import Settings
 
 Json = dict[str, Any]
@@ -33,13 +33,16 @@ class DataReader:
         self._tables = [self._table(each) for each in index["tables"]]
 
     def setup(self, saved: Json) -> Setup:
-        table, axes, start = among(self._tables, saved["table"]), saved["axes"], saved["start"]
+        table, axes, start = item_at(self._tables, saved["table"]), saved["axes"], saved["start"]
         task = _task(saved["task"], table)
         if axes is not None:
             x, y = (n if n is None else count(n, len(table.columns)) for n in axes)
             require(x is not None and x != y and task.target not in (x, y))
             axes = x, y
-        settings, on_pair = among(self.settings, saved["settings"]), of_type(bool, saved["on_pair"])
+        settings, on_pair = (
+            item_at(self.settings, saved["settings"]),
+            of_type(bool, saved["on_pair"]),
+        )
         start = None if start is None else self._array(start, float, 2)
         return Setup(table, task, settings, axes, on_pair, start)
 
@@ -59,7 +62,7 @@ class DataReader:
             formula = Formula(operation, tuple(map(count, sources)), constant or None)
             operands = len(formula.sources) + bool(constant)
             require(sources and OPERATIONS[operation][0].count("{}") == operands)
-        as_written = None if written is None else among(self._columns, written)
+        as_written = None if written is None else item_at(self._columns, written)
         require(as_written is None or len(as_written.values) == len(values))
         name, unit, left_out = (text(saved[each]) for each in ("name", "unit", "left_out"))
         extent = extent and (number(extent[0]), number(extent[1]))
@@ -72,7 +75,7 @@ class DataReader:
         )
 
     def _table(self, saved: Json) -> Table:
-        columns = tuple(among(self._columns, n) for n in saved["columns"])
+        columns = tuple(item_at(self._columns, n) for n in saved["columns"])
         splits = {}
         for each in saved["splits"]:
             key = SplitKey(
@@ -90,13 +93,13 @@ class DataReader:
         for column in columns:
             require(column.formula is None or column.kind == "number")
             for source in column.formula.sources if column.formula else ():
-                require(among(columns, source).kind == "number" and not columns[source].formula)
+                require(item_at(columns, source).kind == "number" and not columns[source].formula)
         return Table(
             name=text(saved["name"]),
             columns=columns,
             target=None if target is None else count(target, width),
             first_pair=pair and (count(pair[0], width), count(pair[1], width)),
-            held_splits=splits,
+            fixed_splits=splits,
             is_edited=of_type(bool, saved["is_edited"]),
             is_canvas=of_type(bool, saved["is_canvas"]),
             file_name=text(saved["file_name"]),
@@ -122,19 +125,25 @@ def problem_from(saved: Json, setup: Setup) -> Problem:
         require(factor.level in ([None] if column.kind == "number" else range(len(column.levels))))
     terms = [Term(((factor, 1),)) for factor in factors]
     for each in saved["products"]:
-        powers = tuple((among(factors, n), count(power, 7)) for n, power in each["powers"])
+        powers = tuple((item_at(factors, n), count(power, 7)) for n, power in each["powers"])
         require(1 < sum(power for _, power in powers) <= setup.settings.degree)
         terms.append(Term(powers, number(each["centre"]), number(each["spread"])))
     require(
         len(terms) < MAX_TERMS
         and all(each.spread > 0 for group in (factors, terms) for each in group)
     )
-    coding = Coding(Terms(terms), {count(n): number(value) for n, value in saved["fills"]})
-    for feature, fill in coding.fills.items():
+    preprocessing = Preprocessing(
+        Terms(terms), {count(n): number(value) for n, value in saved["fills"]}
+    )
+    for feature, fill in preprocessing.fills.items():
         require(columns[feature].kind == "number" or fill in range(len(columns[feature].levels)))
     keep_unseen = of_type(bool, saved["keep_unseen"])
     problem = build_problem(
-        setup.table, setup.trained_task, setup.settings, coding=coding, keep_unseen=keep_unseen
+        setup.table,
+        setup.trained_task,
+        setup.settings,
+        preprocessing=preprocessing,
+        keep_unseen=keep_unseen,
     )
     require(problem.can_train and len(problem.terms.to_own_units))
     return problem

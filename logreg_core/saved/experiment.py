@@ -5,10 +5,10 @@ from os import PathLike
 from pathlib import Path
 
 from logreg_core.data.table import Table
-from logreg_core.lessons import Lesson, Outlook
+from logreg_core.lessons import Lesson, ViewState
 from logreg_core.live.frame import Race
 from logreg_core.live.setup import Setup
-from logreg_core.live.takes import Take
+from logreg_core.live.takes import SavedRun
 from logreg_core.training.history import COST, HIGHEST, LOWEST, STEP, TEST_COST
 
 SUFFIX = ".logreg"
@@ -30,26 +30,26 @@ class SavedPin:
     colour: int
     verdicts: tuple[str, ...]
     from_race: bool
-    take: Take
+    saved_run: SavedRun
 
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
-    take: Take
-    outlook: Outlook = field(default_factory=Outlook)
+    saved_run: SavedRun
+    view_state: ViewState = field(default_factory=ViewState)
     pins: tuple[SavedPin, ...] = ()
     lesson: Lesson = field(default_factory=Lesson)
-    shelved: tuple[Setup, ...] = ()  # edited tables that are not on show
+    other_tables: tuple[Setup, ...] = ()  # edited tables that are not on show
     race: Race = field(default_factory=dict)  # among the pins, those that run with the take
 
     @property
-    def takes(self) -> list[Take]:
-        kept = (each.take for group in (self.pins, self.lesson.scenes) for each in group)
-        return [self.take, *kept, *map(Take, self.shelved)]
+    def saved_runs(self) -> list[SavedRun]:
+        kept = (each.saved_run for group in (self.pins, self.lesson.scenes) for each in group)
+        return [self.saved_run, *kept, *map(SavedRun, self.other_tables)]
 
     @property
     def tables(self) -> list[Table]:
-        return list(dict.fromkeys(take.setup.table for take in self.takes))
+        return list(dict.fromkeys(saved_run.setup.table for saved_run in self.saved_runs))
 
 
 def is_experiment(source: object) -> bool:

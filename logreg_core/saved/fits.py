@@ -8,12 +8,12 @@ import numpy as np
 from logreg_core.fitted import Fit
 from logreg_core.fitting import fit_take
 from logreg_core.live.setup import Setup
-from logreg_core.live.takes import Take
+from logreg_core.live.takes import SavedRun
 from logreg_core.messages import InputError
 from logreg_core.saved.experiment import SUFFIX, Experiment, is_experiment
-from logreg_core.saved.reopening import blaming_the_file, open_experiment
+from logreg_core.saved.reopening import open_experiment, reporting_damage
 from logreg_core.saved.saving import save_experiment, what_is_saved
-from logreg_core.saved.writing import check_target
+from logreg_core.saved.writing import check_output_path
 from logreg_core.training.defaults import starting_weights
 from logreg_core.training.recording import Jump, Recording
 
@@ -26,32 +26,34 @@ def check_name(path: str | PathLike[str]) -> None:
 def save(fit: Fit, path: str | PathLike[str], force: bool = False) -> str:
     """Returns a sentence on which data the file holds. `force` allows it to replace another."""
     check_name(path)
-    check_target(Path(path), [fit.problem.table], force)
-    experiment = Experiment(take_of(fit))
+    check_output_path(Path(path), [fit.problem.table], force)
+    experiment = Experiment(saved_run_of(fit))
     save_experiment(experiment, Path(path))
     return what_is_saved(experiment)
 
 
 def reopen(path: str | PathLike[str]) -> Fit:
     """The run of a saved experiment, at the step that it was saved at."""
-    take = open_experiment(Path(path)).take
-    recording_of(take)
-    with blaming_the_file(Path(path)):
-        return fit_of(take)
+    saved_run = open_experiment(Path(path)).saved_run
+    recording_of(saved_run)
+    with reporting_damage(Path(path)):
+        return fit_of(saved_run)
 
 
-def recording_of(take: Take) -> Recording:
-    if take.recording is None:
+def recording_of(saved_run: SavedRun) -> Recording:
+    if saved_run.recording is None:
         raise InputError("There is no model yet. It takes rows of two classes, and training.")
-    return take.recording
+    return saved_run.recording
 
 
-def fit_of(take: Take) -> Fit:
+def fit_of(saved_run: SavedRun) -> Fit:
     """A take's run just where it is."""
-    return fit_take(Take(take.setup, recording_of(take)), exact=False, keep_going=lambda _: False)
+    return fit_take(
+        SavedRun(saved_run.setup, recording_of(saved_run)), exact=False, keep_going=lambda _: False
+    )
 
 
-def take_of(fit: Fit) -> Take:
+def saved_run_of(fit: Fit) -> SavedRun:
     """An exact fit becomes a jump. A model that has no optimum starts where the solver ended."""
     problem, recording, best = fit.problem, fit.recording, fit.optimum if fit.solved else None
     if best:
@@ -65,4 +67,4 @@ def take_of(fit: Fit) -> Take:
             timeline.schedule(Jump(1, best.theta, best.attained))
             timeline.move_towards(1)
         recording = timeline.recording()
-    return Take(Setup(problem.table, problem.task, fit.settings, on_pair=False), recording)
+    return SavedRun(Setup(problem.table, problem.task, fit.settings, on_pair=False), recording)

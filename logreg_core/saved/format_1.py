@@ -20,7 +20,13 @@ _OPTIMIZER_ARRAYS = {
 
 def upgrade(index: Json, array: Callable[[Any, type, int], NDArray[Any]]) -> None:
     """Rewrite the index in place, with the values under which the file keeps its results."""
-    _rename(index, take="run", outlook="view_state", shelved="other_tables", runs="recordings")
+    _rename(
+        index,
+        saved_run="run",
+        view_state="view_state",
+        other_tables="other_tables",
+        runs="recordings",
+    )
     for column in index["columns"]:
         column |= {"missing_codes": [], "replacements": {}, "is_confirmed": False}
         if formula := column["formula"]:
@@ -30,9 +36,9 @@ def upgrade(index: Json, array: Callable[[Any, type, int], NDArray[Any]]) -> Non
     for problem in index["problems"]:
         problem["keep_unseen"] = True
     for pin in index["pins"]:
-        _rename(pin, take="run", from_race="is_automatic")
+        _rename(pin, saved_run="run", from_race="is_automatic")
     for scene in index["scenes"]:
-        _rename(scene, take="run", outlook="view_state")
+        _rename(scene, saved_run="run", view_state="view_state")
         scene["figures"] = [{"what": what, "published": text} for what, text in scene["figures"]]
     for each in (index, *index["scenes"]):
         _upgrade_view_state(each["view_state"])

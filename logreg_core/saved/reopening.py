@@ -15,13 +15,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logreg_core.data.problem import Problem
-from logreg_core.lessons import MOST_SCENES, Figure, Lesson, LessonScene, Outlook
+from logreg_core.lessons import MOST_SCENES, Lesson, LessonScene, PublishedValue, ViewState
 from logreg_core.live.frame import Race
 from logreg_core.live.setup import Setup
-from logreg_core.live.takes import MOST_PINS, Take
+from logreg_core.live.takes import MOST_PINS, SavedRun
 from logreg_core.messages import InputError, quoted
 from logreg_core.saved import format_1
-from logreg_core.saved.checking import among, count, number, of_type, require, text
+from logreg_core.saved.checking import count, item_at, number, of_type, require, text
 from logreg_core.saved.data_reader import DataReader, Json, problem_from
 from logreg_core.saved.experiment import (
     FORMAT,
@@ -46,7 +46,7 @@ class _Refused(InputError):
 
 
 @contextmanager
-def blaming_the_file(path: Path) -> Iterator[None]:
+def reporting_damage(path: Path) -> Iterator[None]:
     """Whatever does not fit together in here is damage."""
     try:
         yield
@@ -59,12 +59,14 @@ def blaming_the_file(path: Path) -> Iterator[None]:
         ) from None
 
 
-def open_experiment(path: Path, report: Callable[[float], None] = lambda _: None) -> Experiment:
+def open_experiment(
+    path: Path, on_progress: Callable[[float], None] = lambda _: None
+) -> Experiment:
     try:
         file = path.open("rb")
     except OSError as error:
         raise InputError(f"Cannot open {quoted(str(path), 200)}: {error.strerror}.") from None
-    with file, blaming_the_file(path), zipfile.ZipFile(file) as archive:
+    with file, reporting_damage(path), zipfile.ZipFile(file) as archive:
         size = sum(member.file_size for member in archive.infolist())
         if size > MAX_BYTES or archive.getinfo(INDEX).file_size > MAX_INDEX_BYTES:
             raise _Refused(
@@ -78,14 +80,14 @@ def open_experiment(path: Path, report: Callable[[float], None] = lambda _: None
                 f"{quoted(path.name)} was saved by a newer LogReg Lab, in format "
                 f"{index['version']}. This one reads up to format {VERSION}, so update it."
             )
-        return _Reader(archive, index, report).experiment()
+        return _Reader(archive, index, on_progress).experiment()
 
 
 class _Reader:
     def __init__(
-        self, archive: zipfile.ZipFile, index: Json, report: Callable[[float], None]
+        self, archive: zipfile.ZipFile, index: Json, on_progress: Callable[[float], None]
     ) -> None:
-        self._archive, self._index, self._report = archive, index, report
+        self._archive, self._index, self._on_progress = archive, index, on_progress
         self._unread = set(archive.namelist())
         if index["version"] == 1:
             format_1.upgrade(index, self._array)
@@ -96,29 +98,29 @@ class _Reader:
     def experiment(self) -> Experiment:
         index = self._index
         require(len(index["pins"]) <= 3 * MOST_PINS and len(index["scenes"]) <= MOST_SCENES)
-        take = self._take(index["run"])
-        pins, race = tuple(map(self._pin, index["pins"])), _race(index["race"], take)
-        racing = {pin.name: pin.take.recording for pin in pins if pin.name in race}
+        saved_run = self._saved_run(index["run"])
+        pins, race = tuple(map(self._pin, index["pins"])), _race(index["race"], saved_run)
+        racing = {pin.name: pin.saved_run.recording for pin in pins if pin.name in race}
         require(
             all(
-                run and take.recording and run.problem is take.recording.problem
+                run and saved_run.recording and run.problem is saved_run.recording.problem
                 for run in racing.values()
             )
         )
         return Experiment(
-            take=take,
-            outlook=_outlook(index["view_state"], take),
+            saved_run=saved_run,
+            view_state=_view_state(index["view_state"], saved_run),
             pins=pins,
             race={name: race[name] for name in racing},
             lesson=Lesson(text(index["title"]), tuple(map(self._scene, index["scenes"]))),
-            shelved=tuple(map(self._data.setup, index["other_tables"])),
+            other_tables=tuple(map(self._data.setup, index["other_tables"])),
         )
 
     def _array(self, which: Any, kind: type, dimensions: int | None) -> NDArray[Any]:
         if isinstance(which, np.ndarray):  # from a migration
             return which
         self._unread.remove(name := f"{count(which)}.npy")  # each is used once, which bounds memory
-        self._report(0.8 * (1 - len(self._unread) / len(self._archive.filelist)))
+        self._on_progress(0.8 * (1 - len(self._unread) / len(self._archive.filelist)))
         with self._archive.open(name) as stream:
             array: NDArray[Any] = np.lib.format.read_array(stream, allow_pickle=False)
             require(
@@ -127,36 +129,41 @@ class _Reader:
         return array.astype(kind, casting="equiv", order="C", copy=False)
 
     def _pin(self, saved: Json) -> SavedPin:
-        take, verdicts = self._take(saved["run"]), tuple(map(text, saved["verdicts"]))
-        require(take.recording and len(verdicts) == take.recording.problem.models)
+        saved_run, verdicts = self._saved_run(saved["run"]), tuple(map(text, saved["verdicts"]))
+        require(saved_run.recording and len(verdicts) == saved_run.recording.problem.n_models)
         return SavedPin(
-            text(saved["name"]), count(saved["colour"]), verdicts, bool(saved["is_automatic"]), take
+            text(saved["name"]),
+            count(saved["colour"]),
+            verdicts,
+            bool(saved["is_automatic"]),
+            saved_run,
         )
 
     def _scene(self, saved: Json) -> LessonScene:
-        take, controls = self._take(saved["run"]), saved["controls"]
+        saved_run, controls = self._saved_run(saved["run"]), saved["controls"]
         return LessonScene(
-            take=take,
-            outlook=_outlook(saved["view_state"], take),
+            saved_run=saved_run,
+            view_state=_view_state(saved["view_state"], saved_run),
             caption=text(saved["caption"]),
             question=text(saved["question"]),
             answer=text(saved["answer"]),
             controls=None if controls is None else tuple(map(text, controls)),
             from_start=of_type(bool, saved["from_start"]),
-            race=_race(saved["race"], take),
+            race=_race(saved["race"], saved_run),
             figures=tuple(
-                Figure(text(each["what"]), text(each["published"])) for each in saved["figures"]
+                PublishedValue(text(each["what"]), text(each["published"]))
+                for each in saved["figures"]
             ),
         )
 
-    def _take(self, saved: Json) -> Take:
+    def _saved_run(self, saved: Json) -> SavedRun:
         setup, which = self._data.setup(saved), saved["recording"]
         if which is None:
-            return Take(setup)
-        run = among(self._index["recordings"], which)
+            return SavedRun(setup)
+        run = item_at(self._index["recordings"], which)
         if run["problem"] not in self._problems:
-            coding = among(self._index["problems"], run["problem"])
-            self._problems[run["problem"]] = setup, problem_from(coding, setup)
+            preprocessing = item_at(self._index["problems"], run["problem"])
+            self._problems[run["problem"]] = setup, problem_from(preprocessing, setup)
         first, problem = self._problems[run["problem"]]
         require(first.table is setup.table and problem.task == setup.trained_task)
         if which not in self._runs:
@@ -164,19 +171,19 @@ class _Reader:
         recording = self._runs[which]
         require(not setup.settings.needs_new_run(recording.settings))
         require(setup.start is None or setup.start.shape == recording.start.shape)
-        return Take(setup, recording)
+        return SavedRun(setup, recording)
 
 
-def _race(saved: Json, take: Take) -> Race:
+def _race(saved: Json, saved_run: SavedRun) -> Race:
     for rival in saved.values():
         require(len(saved) < MOST_PINS and rival.keys() <= {"alpha", "optimizer"})
-        replace(take.setup.settings, **rival)
+        replace(saved_run.setup.settings, **rival)
     return {text(name): rival for name, rival in saved.items()}
 
 
-def _outlook(saved: Json, take: Take) -> Outlook:
-    width = len(take.setup.table.columns)
-    return Outlook(
+def _view_state(saved: Json, saved_run: SavedRun) -> ViewState:
+    width = len(saved_run.setup.table.columns)
+    return ViewState(
         view=text(saved["view"]),
         panel=text(saved["panel"]),
         checked=tuple(map(text, saved["checked"])),

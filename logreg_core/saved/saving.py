@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from logreg_core.data.edits import with_split_held
+from logreg_core.data.edits import with_fixed_split
 from logreg_core.data.factors import Factor
 from logreg_core.data.problem import Problem
 from logreg_core.data.table import Column, Table
 from logreg_core.data.target import level_counts
 from logreg_core.data.task import Task
-from logreg_core.lessons import LessonScene, Outlook
+from logreg_core.lessons import LessonScene, ViewState
 from logreg_core.live.setup import Setup
-from logreg_core.live.takes import Take
+from logreg_core.live.takes import SavedRun
 from logreg_core.messages import InputError, listed, quoted
 from logreg_core.saved.experiment import (
     FORMAT,
@@ -29,7 +29,7 @@ from logreg_core.saved.experiment import (
     Experiment,
     SavedPin,
 )
-from logreg_core.saved.writing import whole_file
+from logreg_core.saved.writing import atomic_write
 from logreg_core.settings import OPTIONS, Settings
 from logreg_core.training.recording import Checkpoint, Event, Jump, Recording
 
@@ -47,7 +47,7 @@ def save_experiment(experiment: Experiment, path: Path) -> None:
         or sum(each.nbytes for each in writer.arrays) > 0.99 * MAX_BYTES
     ):
         raise InputError("This is more than the 4 GB that a saved file can hold. Remove some runs.")
-    with whole_file(path) as file, zipfile.ZipFile(file, "w") as archive:
+    with atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(zipfile.ZipInfo(INDEX), index, zipfile.ZIP_DEFLATED)
         for n, array in enumerate(writer.arrays):
             member = zipfile.ZipInfo(f"{n}.npy")
@@ -73,7 +73,7 @@ def what_is_saved(experiment: Experiment) -> str:
 def _kept_columns(experiment: Experiment) -> dict[Table, dict[int, int]]:
     """For each table, the place of each column that is saved among those that are."""
     used: dict[Table, set[int | None]] = {table: set() for table in experiment.tables}
-    for setup in (take.setup for take in experiment.takes):
+    for setup in (saved_run.setup for saved_run in experiment.saved_runs):
         used[setup.table] |= {setup.task.target, *setup.task.features, *(setup.axes or ())}
     kept = {}
     for table, in_use in used.items():
@@ -99,13 +99,13 @@ class _Writer:
         return {
             "format": FORMAT,
             "version": VERSION,
-            "run": self._take(experiment.take),
-            "view_state": self._outlook(experiment.outlook, experiment.take),
+            "run": self._saved_run(experiment.saved_run),
+            "view_state": self._view_state(experiment.view_state, experiment.saved_run),
             "pins": [self._pin(pin) for pin in experiment.pins],
             "race": experiment.race,
             "title": experiment.lesson.title,
             "scenes": [self._scene(scene) for scene in experiment.lesson.scenes],
-            "other_tables": [self._take(Take(setup)) for setup in experiment.shelved],
+            "other_tables": [self._saved_run(SavedRun(setup)) for setup in experiment.other_tables],
             **self._lists,
         }
 
@@ -129,13 +129,13 @@ class _Writer:
             "colour": pin.colour,
             "verdicts": pin.verdicts,
             "is_automatic": pin.from_race,
-            "run": self._take(pin.take),
+            "run": self._saved_run(pin.saved_run),
         }
 
     def _scene(self, scene: LessonScene) -> Json:
         return {
-            "run": self._take(scene.take),
-            "view_state": self._outlook(scene.outlook, scene.take),
+            "run": self._saved_run(scene.saved_run),
+            "view_state": self._view_state(scene.view_state, scene.saved_run),
             "caption": scene.caption,
             "question": scene.question,
             "answer": scene.answer,
@@ -145,20 +145,20 @@ class _Writer:
             "figures": [{"what": each.what, "published": each.published} for each in scene.figures],
         }
 
-    def _outlook(self, outlook: Outlook, take: Take) -> Json:
-        at = self._kept[take.setup.table]
+    def _view_state(self, view_state: ViewState, saved_run: SavedRun) -> Json:
+        at = self._kept[saved_run.setup.table]
         return {
-            "view": outlook.view,
-            "panel": outlook.panel,
-            "checked": outlook.checked,
-            "speed": outlook.speed,
-            "tool": outlook.tool,
-            "score": outlook.score,
-            "slice": [[at[n], value] for n, value in outlook.slice.items()],
+            "view": view_state.view,
+            "panel": view_state.panel,
+            "checked": view_state.checked,
+            "speed": view_state.speed,
+            "tool": view_state.tool,
+            "score": view_state.score,
+            "slice": [[at[n], value] for n, value in view_state.slice.items()],
         }
 
-    def _take(self, take: Take) -> Json:
-        setup, run = take.setup, take.recording
+    def _saved_run(self, saved_run: SavedRun) -> Json:
+        setup, run = saved_run.setup, saved_run.recording
         at = self._kept[setup.table]
         return {
             "table": self._listed("tables", setup.table, lambda: self._table(setup.table)),
@@ -173,8 +173,12 @@ class _Writer:
     def _table(self, table: Table) -> Json:
         at, held = self._kept[table], table
         # Another version of NumPy might draw other test rows from the same seed.
-        for setup in (take.setup for take in self._experiment.takes if take.setup.table is table):
-            held = with_split_held(held, setup.task, setup.settings)
+        for setup in (
+            saved_run.setup
+            for saved_run in self._experiment.saved_runs
+            if saved_run.setup.table is table
+        ):
+            held = with_fixed_split(held, setup.task, setup.settings)
         pair = table.first_pair
         return {
             "name": table.name,
@@ -196,7 +200,7 @@ class _Writer:
                     "split": key.split,
                     "is_test": self._array(is_test),
                 }
-                for key, is_test in held.held_splits.items()
+                for key, is_test in held.fixed_splits.items()
                 if key.target in at
             ],
         }

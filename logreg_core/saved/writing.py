@@ -21,7 +21,9 @@ _DRAFT_NAME = re.compile(r"\.(?P<target>.+)\.[0-9a-f]{8}\.part")
 _NAME_LETTERS = 40  # of the target's, so that a draft's name is never too long
 
 
-def check_target(path: Path, tables: Iterable[Table], replace: bool, *inputs: Path | None) -> None:
+def check_output_path(
+    path: Path, tables: Iterable[Table], replace: bool, *inputs: Path | None
+) -> None:
     """`inputs` are further files that must be kept, such as the experiment being exported."""
     name, tables = quoted(str(path), 200), list(tables)
     folder = Path(os.path.realpath(path)).parent
@@ -52,7 +54,7 @@ def _is_same_file(one: Path, other: Path) -> bool:
 
 
 @contextmanager
-def whole_file(path: Path) -> Iterator[BinaryIO]:
+def atomic_write(path: Path) -> Iterator[BinaryIO]:
     """What is written takes the place of `path` only once all of it is on the disk."""
     target = Path(os.path.realpath(path))
     _remove_abandoned_drafts(target)

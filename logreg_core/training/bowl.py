@@ -11,7 +11,7 @@ from logreg_core.training.compiling import compiled
 _RIDGE = 1e-13
 
 
-class Bowl:
+class QuasiNewtonHessian:
     """A Hessian H, and the BFGS corrections learnt since. H is factored only once."""
 
     def __init__(self, hessian: Matrix) -> None:
@@ -21,25 +21,25 @@ class Bowl:
     def newton_step(self, gradient: Vector) -> Vector:
         """−H⁻¹∇J, with the corrections applied by the two-loop recursion."""
         step, shares = -gradient, []
-        for move, change, bend in reversed(self._corrections):
-            shares.append(move @ step / bend)
+        for move, change, curvature in reversed(self._corrections):
+            shares.append(move @ step / curvature)
             step -= shares[-1] * change
-        _substitute(self._factor, step)
-        for move, change, bend in self._corrections:
-            step += (shares.pop() - change @ step / bend) * move
+        cholesky_solve(self._factor, step)
+        for move, change, curvature in self._corrections:
+            step += (shares.pop() - change @ step / curvature) * move
         return step
 
-    def learn(self, move: Vector, change: Vector) -> None:
+    def update(self, move: Vector, change: Vector) -> None:
         """Become the nearest bowl that foresees this `change` of gradient for this `move`."""
-        if (bend := float(move @ change)) > 0:
-            self._corrections.append((move, change, bend))
+        if (curvature := float(move @ change)) > 0:
+            self._corrections.append((move, change, curvature))
 
     def as_matrix(self) -> Matrix:
         """With the corrections written in, for the L1 step, which solves for some weights only."""
-        for move, change, bend in self._corrections:
+        for move, change, curvature in self._corrections:
             foreseen = np.einsum("ij,j", self._hessian, move)  # which wakes no BLAS threads
             if (expected := float(move @ foreseen)) > 0:
-                gained = np.outer(change, change / bend)
+                gained = np.outer(change, change / curvature)
                 self._hessian = self._hessian + gained - np.outer(foreseen, foreseen / expected)
         self._corrections.clear()
         vars(self).pop("_factor", None)
@@ -48,12 +48,12 @@ class Bowl:
     @cached_property
     def _factor(self) -> Matrix:
         factor = self._hessian.copy()
-        _cholesky(factor)
+        cholesky(factor)
         return factor
 
 
 @compiled("contract", "reassoc")
-def _cholesky(matrix: Matrix) -> None:
+def cholesky(matrix: Matrix) -> None:
     """H = LLᵀ, in place. LAPACK's threads would go on spinning, and slow the next pass.
 
     A trace of ridge keeps L finite where terms are collinear or the bowl is flat.
@@ -68,7 +68,7 @@ def _cholesky(matrix: Matrix) -> None:
 
 
 @compiled("contract", "reassoc")
-def _substitute(lower: Matrix, vector: Vector) -> None:
+def cholesky_solve(lower: Matrix, vector: Vector) -> None:
     """v becomes (LLᵀ)⁻¹v."""
     for n in range(len(vector)):
         left = vector[n]

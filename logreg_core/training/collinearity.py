@@ -7,9 +7,9 @@ import numpy as np
 
 from logreg_core.arrays import Indices, Matrix, Vector
 from logreg_core.data.blocks import Blocks, every_nth_block
-from logreg_core.data.conditioning import Rebased, decorrelated, robustly_scaled, row_sizes
+from logreg_core.data.conditioning import Rescaled, decorrelated, robustly_scaled, row_sizes
 from logreg_core.training.curvature import gram
-from logreg_core.training.meter import Meter
+from logreg_core.training.meter import LossEvaluator
 from logreg_core.training.objective import Objective
 
 _NEARLY_COLLINEAR, _COLLINEAR = 1e-7, 1e-12  # of a term's square, left over by the earlier terms
@@ -19,7 +19,7 @@ _NEARLY_COLLINEAR, _COLLINEAR = 1e-7, 1e-12  # of a term's square, left over by 
 class Basis:
     """Standardised terms, of which `kept` are no mix of others."""
 
-    rows: Blocks
+    blocks: Blocks
     to_trained: Matrix
     moments: Matrix
     kept: Indices
@@ -53,23 +53,23 @@ class Basis:
         return onto_kept
 
 
-def basis_in(objective: Objective, rebased: Rebased) -> Basis:
-    rows, terms = rebased.rows, len(rebased.back)
+def basis_in(objective: Objective, rescaled: Rescaled) -> Basis:
+    rows, terms = rescaled.blocks, len(rescaled.to_trained)
     # A sample often settles it. More rows only add to what is left of a term, and no term's square
     # is more than the number of rows.
-    if (stride := min(rows.rows // (2 * terms + 500), 16)) > 1:
+    if (stride := min(rows.n_rows // (2 * terms + 500), 16)) > 1:
         moments = _moments(objective, every_nth_block(rows, stride))
-        kept = _independent(moments, np.full(terms, _NEARLY_COLLINEAR * rows.rows))
+        kept = _independent(moments, np.full(terms, _NEARLY_COLLINEAR * rows.n_rows))
         if len(kept) == terms:
-            return Basis(rows, rebased.back, moments, kept)
+            return Basis(rows, rescaled.to_trained, moments, kept)
 
     moments = _moments(objective, rows)
     if len(kept := _independent(moments, _NEARLY_COLLINEAR * moments.diagonal())) == terms:
-        return Basis(rows, rebased.back, moments, kept)
-    rebased = decorrelated(rebased)
-    moments = _moments(objective, rebased.rows)
+        return Basis(rows, rescaled.to_trained, moments, kept)
+    rescaled = decorrelated(rescaled)
+    moments = _moments(objective, rescaled.blocks)
     kept = _independent(moments, _COLLINEAR * moments.diagonal())
-    return Basis(rebased.rows, rebased.back, moments, kept)
+    return Basis(rescaled.blocks, rescaled.to_trained, moments, kept)
 
 
 def row_space_projection(objective: Objective, rows: Blocks) -> Matrix | None:
@@ -93,8 +93,8 @@ def row_space_projection(objective: Objective, rows: Blocks) -> Matrix | None:
 
 def _moments(objective: Objective, rows: Blocks) -> Matrix:
     """XᵀX of rows cut to one length, so that a far row cannot hide how the others differ."""
-    with Meter(objective.only(0), rows) as meter:
-        return gram(meter, 1 / row_sizes(rows))
+    with LossEvaluator(objective.only(0), rows) as evaluator:
+        return gram(evaluator, 1 / row_sizes(rows))
 
 
 def _independent(moments: Matrix, least_left: Vector) -> Indices:

@@ -17,7 +17,7 @@ from logreg_core.data.blocks import BLOCK, Blocks
 from logreg_core.training.compiling import compiled
 from logreg_core.training.exponential import exp_of_minus
 from logreg_core.training.log_loss import LogLoss
-from logreg_core.training.meter import Meter
+from logreg_core.training.meter import LossEvaluator
 from logreg_core.training.probability import probabilities_from
 from logreg_core.training.products import block_scores, four_dots
 
@@ -26,9 +26,7 @@ _PARTS = 8  # fixed, so that the sum does not depend on the number of threads
 
 
 @compiled("contract", "reassoc")
-def _add_gram(
-    x: PerRow, weights: PerRow, first: int, last: int, gram: Matrix, work: Matrix
-) -> None:
+def add_gram(x: PerRow, weights: PerRow, first: int, last: int, gram: Matrix, work: Matrix) -> None:
     """Add XᵀWX for some blocks. Its lower triangle is worked out four rows at a time."""
     terms = x.shape[1]
     for block in range(first, last):
@@ -46,62 +44,65 @@ def _add_gram(
 
 
 @compiled("contract")
-def _set_bends(loss: LogLoss, rows: Blocks, theta: Vector, bends: PerRow) -> None:
+def set_curvatures(loss: LogLoss, rows: Blocks, theta: Vector, curvatures: PerRow) -> None:
     """w·h·(1 − h)/m for each row, where h·(1 − h) is e/(1 + e)² with e = exp(−|z|)."""
     positive = loss.positive[0]
-    own, other = loss.positive_weight[0] / rows.rows, loss.other_weight[0] / rows.rows
+    own, other = loss.positive_weight[0] / rows.n_rows, loss.other_weight[0] / rows.n_rows
     for block in range(len(rows.x)):
-        z, labels = bends[block], rows.labels[block]
-        block_scores(rows.x[block], theta, 1, bends[block:])
+        z, labels = curvatures[block], rows.labels[block]
+        block_scores(rows.x[block], theta, 1, curvatures[block:])
         for row in range(BLOCK):
             e = exp_of_minus(abs(z[row]))
             z[row] = (own if labels[row] == positive else other) * e / ((1 + e) * (1 + e))
 
 
-def gram(meter: Meter, weights: PerRow) -> Matrix:
+def gram(evaluator: LossEvaluator, weights: PerRow) -> Matrix:
     """XᵀWX, (terms, terms)."""
-    x = meter.rows.x
+    x = evaluator.blocks.x
     terms, count = x.shape[1], _PARTS if len(x) > 4 * _PARTS else 1
     parts = np.zeros((count, terms + 3, terms))
 
     def task(first: int, last: int, thread: int) -> None:
         for n in range(first, last):
             blocks = len(x) * n // count, len(x) * (n + 1) // count
-            _add_gram(x, weights, *blocks, parts[n], meter.work[thread])
+            add_gram(x, weights, *blocks, parts[n], evaluator.work[thread])
 
-    meter.share_out(count, task)
+    evaluator.parallel_for(count, task)
     matrix: Matrix = (parts.sum(axis=0) if count > 1 else parts[0])[:terms]
     return matrix
 
 
-def chances(meter: Meter, theta: Vector) -> PerRow:
+def row_probabilities(evaluator: LossEvaluator, theta: Vector) -> PerRow:
     """One model's probability of each class in each row. With one score: other, then positive."""
-    scores = theta.reshape(meter.objective.scores, -1) @ meter.rows.x
+    scores = theta.reshape(evaluator.objective.n_scores, -1) @ evaluator.blocks.x
     return probabilities_from(scores.transpose(1, 0, 2), softmax=True)
 
 
-def over_pairs(meter: Meter, weights_of: Callable[[int, int], PerRow]) -> Matrix:
+def over_pairs(evaluator: LossEvaluator, weights_of: Callable[[int, int], PerRow]) -> Matrix:
     """Σ (eₐ − e_b)(eₐ − e_b)ᵀ ⊗ Xᵀ·diag(weights_of(a, b))·X, as a (weights, weights) matrix."""
-    classes, terms = meter.objective.scores, meter.rows.x.shape[1]
+    classes, terms = evaluator.objective.n_scores, evaluator.blocks.x.shape[1]
     if classes == 1:
-        return gram(meter, weights_of(0, 1))
+        return gram(evaluator, weights_of(0, 1))
     matrix = np.zeros((classes, terms, classes, terms))
     for a, b in combinations(range(classes), 2):
-        pair = gram(meter, weights_of(a, b))
+        pair = gram(evaluator, weights_of(a, b))
         matrix[a, :, a] += pair
         matrix[b, :, b] += pair
         matrix[a, :, b] = matrix[b, :, a] = -pair
     return matrix.reshape(classes * terms, -1)
 
 
-def hessian(meter: Meter, theta: Vector) -> Matrix:
-    loss, rows = meter.objective.loss, meter.rows
+def hessian(evaluator: LossEvaluator, theta: Vector) -> Matrix:
+    loss, rows = evaluator.objective.loss, evaluator.blocks
     if isinstance(loss, LogLoss):
-        bends = np.empty(rows.labels.shape)
-        _set_bends(loss, rows, theta, bends)
-        matrix = gram(meter, bends)
+        curvatures = np.empty(rows.labels.shape)
+        set_curvatures(loss, rows, theta, curvatures)
+        matrix = gram(evaluator, curvatures)
     else:
-        p, shares = chances(meter, theta), loss.class_weights[rows.labels] / rows.rows
-        matrix = over_pairs(meter, lambda a, b: shares * p[a] * p[b])
-    matrix.flat[:: len(theta) + 1] += meter.objective.l2
+        p, shares = (
+            row_probabilities(evaluator, theta),
+            loss.class_weights[rows.labels] / rows.n_rows,
+        )
+        matrix = over_pairs(evaluator, lambda a, b: shares * p[a] * p[b])
+    matrix.flat[:: len(theta) + 1] += evaluator.objective.l2
     return matrix

@@ -14,7 +14,7 @@ from logreg_core.settings import Settings
 MAX_HESSIAN_SIDE = 3000
 
 
-class Rule(NamedTuple):
+class StepRule(NamedTuple):
     """How to step and when to stop."""
 
     alpha: float
@@ -24,7 +24,7 @@ class Rule(NamedTuple):
 
 def safe_alpha(problem: Problem) -> float:
     """Just under 2/L, to two digits. Up to this rate, every step lowers the cost."""
-    return _two_digits(0.999 * 2 / problem.curvature)
+    return _two_digits(0.999 * 2 / problem.max_curvature)
 
 
 def _two_digits(value: float) -> float:
@@ -59,13 +59,13 @@ def check_hessian_fits(problem: Problem, method: str) -> None:
         )
 
 
-def rule_for(problem: Problem, settings: Settings) -> Rule:
+def step_rule(problem: Problem, settings: Settings) -> StepRule:
     if settings.optimizer == "newton":
         check_hessian_fits(problem, "Newton's method")
     alpha, epsilon = settings.alpha, settings.epsilon
-    return Rule(
+    return StepRule(
         default_alpha(problem, settings) if alpha is None else alpha,
-        default_epsilon(problem.train.rows) if epsilon is None else epsilon,
+        default_epsilon(problem.train.n_rows) if epsilon is None else epsilon,
         settings.max_steps,
     )
 

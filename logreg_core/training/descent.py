@@ -15,16 +15,16 @@ from numba.extending import register_jitable
 from logreg_core.arrays import Indices, Mask, Matrix, Vector
 from logreg_core.data.blocks import Blocks
 from logreg_core.training.compiling import compiled
-from logreg_core.training.defaults import Rule
+from logreg_core.training.defaults import StepRule
 from logreg_core.training.history import COST, HIGHEST, LOWEST, STEP, TEST_COST, History
-from logreg_core.training.objective import Objective, Sums, add_block, measure, total
+from logreg_core.training.objective import Objective, Sums, accumulate, add_block, total_cost
 from logreg_core.training.optimizers.registry import Optimizer, next_weights
 
-MOVING, EPSILON, STEP_LIMIT, OVERFLOW, OPTIMUM = 0, 1, 2, 3, 4  # saved files hold these numbers
+RUNNING, EPSILON, STEP_LIMIT, OVERFLOW, OPTIMUM = 0, 1, 2, 3, 4  # saved files hold these numbers
 _NOTICEABLE_RISE = 1e-9
 
 
-class Descent(NamedTuple):
+class TrainingState(NamedTuple):
     """The changing state of a run. The first axis is the model."""
 
     theta: Matrix
@@ -32,32 +32,32 @@ class Descent(NamedTuple):
     proposed: Matrix
     cost: Vector
     steps: Indices
-    change: Vector  # mean |Δθ| of the last step
+    mean_change: Vector  # mean |Δθ| of the last step
     last_rise: Indices  # the last step at which the cost rose, or 0
     halted: Indices  # OVERFLOW, OPTIMUM, or else MOVING
-    extremes: Matrix  # the lowest and highest cost since the last record
-    moving: Mask
+    cost_range: Matrix  # the lowest and highest cost since the last record
+    is_running: Mask
     history: History
     open_record: Indices
 
 
 @register_jitable
-def stop_reason(state: Descent, rule: Rule, model: int) -> int:
+def stop_reason(state: TrainingState, rule: StepRule, model: int) -> int:
     """Worked out afresh each time, so a wider limit or a lower epsilon lets a model go on."""
-    if state.halted[model] != MOVING:
+    if state.halted[model] != RUNNING:
         return int(state.halted[model])
-    if state.change[model] < rule.epsilon:
+    if state.mean_change[model] < rule.epsilon:
         return EPSILON
-    return STEP_LIMIT if state.steps[model] >= rule.max_steps else MOVING
+    return STEP_LIMIT if state.steps[model] >= rule.max_steps else RUNNING
 
 
 @compiled()
-def propose(state: Descent, rule: Rule, optimizer: Optimizer, l1: Vector) -> bool:
+def propose(state: TrainingState, rule: StepRule, optimizer: Optimizer, l1: Vector) -> bool:
     """θ' for each model that has not stopped. False when all have."""
     any_moving = False
     for model in range(len(state.theta)):
-        state.moving[model] = stop_reason(state, rule, model) == MOVING
-        if state.moving[model]:
+        state.is_running[model] = stop_reason(state, rule, model) == RUNNING
+        if state.is_running[model]:
             any_moving = True
             theta, gradient = state.theta[model], state.gradient[model]
             next_weights(optimizer, model, theta, gradient, rule.alpha, l1, state.proposed[model])
@@ -69,22 +69,24 @@ def loss_on(
     objective: Objective, model: int, rows: Blocks, theta: Vector, spare: Vector, work: Matrix
 ) -> float:
     """The loss alone, with no penalty, or NaN when there are no rows."""
-    loss = 0.0 if rows.rows else math.nan
+    loss = 0.0 if rows.n_rows else math.nan
     for block in range(len(rows.x)):
         x, labels = rows.x[block], rows.labels[block]
-        loss += add_block(objective.loss, model, x, labels, theta, 1 / rows.rows, spare, work)
+        loss += add_block(objective.loss, model, x, labels, theta, 1 / rows.n_rows, spare, work)
     return loss
 
 
 @compiled()
-def accept(state: Descent, objective: Objective, sums: Sums, test: Blocks, work: Matrix) -> None:
+def accept(
+    state: TrainingState, objective: Objective, sums: Sums, test: Blocks, work: Matrix
+) -> None:
     """Move to θ' and record its cost. A model that overflows keeps its last finite weights."""
     for model in range(len(state.theta)):
-        if not state.moving[model]:
+        if not state.is_running[model]:
             continue
         theta, proposed = state.theta[model], state.proposed[model]
         gradient = sums[0, model]  # set aside there, until the cost is known to be finite
-        cost = total(objective, sums, model, proposed, gradient)
+        cost = total_cost(objective, sums, model, proposed, gradient)
         if not math.isfinite(cost):
             state.halted[model] = OVERFLOW
             continue
@@ -93,13 +95,13 @@ def accept(state: Descent, objective: Objective, sums: Sums, test: Blocks, work:
         for n in range(len(theta)):
             change += abs(proposed[n] - theta[n])
             theta[n], state.gradient[model, n] = proposed[n], gradient[n]
-        state.change[model] = change / len(theta)
+        state.mean_change[model] = change / len(theta)
         state.steps[model] += 1
         if cost > state.cost[model] + _NOTICEABLE_RISE:
             state.last_rise[model] = state.steps[model]
         state.cost[model] = cost
 
-        extremes, history, at = state.extremes[model], state.history, state.open_record[model]
+        extremes, history, at = state.cost_range[model], state.history, state.open_record[model]
         extremes[0], extremes[1] = min(extremes[0], cost), max(extremes[1], cost)
         record = history.records[model, at]
         if state.steps[model] == record[STEP]:
@@ -114,8 +116,8 @@ def accept(state: Descent, objective: Objective, sums: Sums, test: Blocks, work:
 
 @compiled()
 def descend(
-    state: Descent,
-    rule: Rule,
+    state: TrainingState,
+    rule: StepRule,
     optimizer: Optimizer,
     objective: Objective,
     train: Blocks,
@@ -125,9 +127,9 @@ def descend(
     work: Matrix,
 ) -> None:
     """Take up to `steps` steps on one thread."""
-    first = len(sums) * 0  # a literal 0 would make Numba compile `measure` a second time
+    first = len(sums) * 0  # a literal 0 would make Numba compile `accumulate` a second time
     for _ in range(steps):
         if not propose(state, rule, optimizer, objective.l1):
             return
-        measure(objective, train, state.proposed, state.moving, sums, first, len(sums), work)
+        accumulate(objective, train, state.proposed, state.is_running, sums, first, len(sums), work)
         accept(state, objective, sums, test, work)

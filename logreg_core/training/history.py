@@ -74,7 +74,7 @@ def curve_until(records: Matrix, step: int, cost: float, extremes: Vector) -> Co
     return CostCurve(*kept)
 
 
-def outline(curve: CostCurve, columns: Vector) -> tuple[Indices, Vector]:
+def curve_outline(curve: CostCurve, columns: Vector) -> tuple[Indices, Vector]:
     """The records and costs to join up, given the pixel column that each record falls in.
 
     A column needs only its last cost while the curve falls, and also its extremes where it jumps.

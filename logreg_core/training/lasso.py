@@ -3,20 +3,22 @@
 import numpy as np
 
 from logreg_core.arrays import Matrix, Vector
-from logreg_core.training.bowl import Bowl
+from logreg_core.training.bowl import QuasiNewtonHessian
 from logreg_core.training.compiling import compiled
-from logreg_core.training.optimizers.plain import shrunk
+from logreg_core.training.optimizers.plain import soft_threshold
 
 _ROUNDS = 60
 
 
 @compiled("contract")
-def _sweep(hessian: Matrix, slope: Vector, l1: Vector, theta: Vector, sweeps: int) -> None:
+def coordinate_descent(
+    hessian: Matrix, slope: Vector, l1: Vector, theta: Vector, sweeps: int
+) -> None:
     """Coordinate descent: set each weight in turn to its best value, and keep `slope` current."""
     for _ in range(sweeps):
         for n in range(len(theta)):
-            bend = max(hessian[n, n], 1e-20)
-            move = shrunk(theta[n] - slope[n] / bend, l1[n] / bend) - theta[n]
+            curvature = max(hessian[n, n], 1e-20)
+            move = soft_threshold(theta[n] - slope[n] / curvature, l1[n] / curvature) - theta[n]
             if move != 0:
                 theta[n] += move
                 for other in range(len(theta)):
@@ -32,9 +34,11 @@ def lasso_step(hessian: Matrix, gradient: Vector, l1: Vector, theta: Vector) -> 
     new = theta.copy()
     for _ in range(_ROUNDS):
         slope = gradient + hessian @ (new - theta)
-        _sweep(hessian, slope, l1, new, 10)
+        coordinate_descent(hessian, slope, l1, new, 10)
         free = np.flatnonzero((new != 0) | (l1 == 0))
-        move = Bowl(hessian[np.ix_(free, free)]).newton_step((slope + l1 * np.sign(new))[free])
+        move = QuasiNewtonHessian(hessian[np.ix_(free, free)]).newton_step(
+            (slope + l1 * np.sign(new))[free]
+        )
         crosses = (l1[free] > 0) & (new[free] * (new[free] + move) < 0)
         reach = np.where(crosses, -new[free] / np.where(crosses, move, 1), 1.0)
         new[free] = np.where(crosses & (reach == reach.min()), 0, new[free] + reach.min() * move)

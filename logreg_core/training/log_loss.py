@@ -32,7 +32,7 @@ class LogLoss(NamedTuple):
     other_weight: Vector
 
 
-def add_block(
+def log_loss_block(
     loss: LogLoss,
     model: int,
     x: Matrix,

@@ -10,7 +10,7 @@ import numpy as np
 
 from logreg_core.arrays import Mask, Matrix, Vector
 from logreg_core.data.blocks import BLOCK, Blocks, aligned_zeros
-from logreg_core.training.objective import Objective, measure, total
+from logreg_core.training.objective import Objective, accumulate, total_cost
 from logreg_core.training.softmax import SPARE_ROWS
 
 _CORES = os.cpu_count() or 1
@@ -18,27 +18,27 @@ _WORK_PER_THREAD = 1_000_000
 _BLOCKS_PER_CHUNK, _FEWEST_CHUNKS = 32, 8
 
 
-def effort_per_block(objective: Objective, rows: Blocks) -> int:
+def effort_per_block(objective: Objective, blocks: Blocks) -> int:
     """Counted in cells of X, with the exponential of a row worth about ten of them."""
-    return int(BLOCK * (rows.x.shape[1] + 10) * objective.models * objective.scores)
+    return int(BLOCK * (blocks.x.shape[1] + 10) * objective.n_models * objective.n_scores)
 
 
-class Meter:
+class LossEvaluator:
     """Inside a `with` block it uses its threads, and outside only the caller's."""
 
-    def __init__(self, objective: Objective, rows: Blocks, threads: int | None = None) -> None:
-        self.objective, self.rows = objective, rows
-        models, blocks = objective.models, len(rows.x)
-        self.effort = blocks * effort_per_block(objective, rows)
+    def __init__(self, objective: Objective, blocks: Blocks, threads: int | None = None) -> None:
+        self.objective, self.blocks = objective, blocks
+        models, count = objective.n_models, len(blocks.x)
+        self.effort = count * effort_per_block(objective, blocks)
         worthwhile = 1 + self.effort // _WORK_PER_THREAD
         # Few rows can be much work, if they are wide, so those too make several chunks.
         chunks = max(
-            -(-blocks // _BLOCKS_PER_CHUNK), min(blocks, _FEWEST_CHUNKS) if worthwhile > 2 else 1
+            -(-count // _BLOCKS_PER_CHUNK), min(count, _FEWEST_CHUNKS) if worthwhile > 2 else 1
         )
         self.threads = max(1, min(threads or _CORES, chunks, worthwhile))
         self.shape = models, len(objective.l2)  # of the weights
         self.sums = np.zeros((chunks, models, len(objective.l2) + 1))
-        self.work = aligned_zeros(self.threads, objective.scores + SPARE_ROWS, BLOCK)
+        self.work = aligned_zeros(self.threads, objective.n_scores + SPARE_ROWS, BLOCK)
         self._every_model = np.ones(models, bool)
         self._pool: ThreadPoolExecutor | None = None
 
@@ -52,7 +52,7 @@ class Meter:
             self._pool.shutdown()
             self._pool = None
 
-    def share_out(self, count: int, task: Callable[[int, int, int], None]) -> None:
+    def parallel_for(self, count: int, task: Callable[[int, int, int], None]) -> None:
         """Call `task(first, last, thread)` on ranges that together cover `count` items."""
         if self._pool is None:
             task(0, count, 0)
@@ -63,16 +63,23 @@ class Meter:
         for other in others:
             other.result()
 
-    def measure(self, theta: Matrix, wanted: Mask) -> None:
+    def accumulate(self, theta: Matrix, wanted: Mask) -> None:
         def task(first: int, last: int, thread: int) -> None:
-            measure(
-                self.objective, self.rows, theta, wanted, self.sums, first, last, self.work[thread]
+            accumulate(
+                self.objective,
+                self.blocks,
+                theta,
+                wanted,
+                self.sums,
+                first,
+                last,
+                self.work[thread],
             )
 
-        self.share_out(len(self.sums), task)
+        self.parallel_for(len(self.sums), task)
 
     def cost_and_gradient(self, theta: Vector) -> tuple[float, Vector]:
         """For an objective of one model."""
-        self.measure(theta[None], self._every_model)
+        self.accumulate(theta[None], self._every_model)
         gradient = np.zeros(len(theta))
-        return total(self.objective, self.sums, 0, theta, gradient), gradient
+        return total_cost(self.objective, self.sums, 0, theta, gradient), gradient

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from logreg_core.arrays import Mask, Matrix, Vector
-from logreg_core.data.conditioning import Rebased, decorrelated, well_scaled
+from logreg_core.data.conditioning import Rescaled, decorrelated, well_scaled
 from logreg_core.data.problem import Problem
 from logreg_core.training.defaults import MAX_HESSIAN_SIDE
 
@@ -66,21 +66,21 @@ def solve(
     return optimum
 
 
-def _solve_in(problem: Problem, rebased: Rebased, check: Callable[[], None]) -> Optimum:
+def _solve_in(problem: Problem, rescaled: Rescaled, check: Callable[[], None]) -> Optimum:
     from logreg_core.training.objective import objective_of  # these load Numba
     from logreg_core.training.solver import minimise
 
-    objective, back = objective_of(problem), rebased.back
+    objective, to_trained = objective_of(problem), rescaled.to_trained
     if problem.penalised:  # the penalty stays that of the weights as trained
-        size = np.tile(back.diagonal(), objective.scores)
+        size = np.tile(to_trained.diagonal(), objective.n_scores)
         objective = objective._replace(l2=objective.l2 * size**2, l1=objective.l1 * size)
 
-    theta = np.zeros((problem.models, len(objective.l2)))
-    costs: list[float | None] = [None] * problem.models
-    separable, iterations = [False] * problem.models, [0] * problem.models
-    for model in range(problem.models if len(objective.l2) <= MAX_HESSIAN_SIDE else 0):
+    theta = np.zeros((problem.n_models, len(objective.l2)))
+    costs: list[float | None] = [None] * problem.n_models
+    separable, iterations = [False] * problem.n_models, [0] * problem.n_models
+    for model in range(problem.n_models if len(objective.l2) <= MAX_HESSIAN_SIDE else 0):
         try:
-            found = minimise(objective.only(model), rebased, check)
+            found = minimise(objective.only(model), rescaled, check)
         except _OutOfTime:
             break
         theta[model], separable[model] = found.theta, found.separates
@@ -88,7 +88,7 @@ def _solve_in(problem: Problem, rebased: Rebased, check: Callable[[], None]) -> 
         if found.solved:
             costs[model] = 0.0 if found.separates else found.cost
 
-    theta = theta.reshape(-1, len(back)) @ back.T
+    theta = theta.reshape(-1, len(to_trained)) @ to_trained.T
     if problem.softmax:  # adding the same to every score changes nothing, so they sum to 0
         free = slice(1 if problem.penalised else None)
         theta[:, free] -= theta[:, free].mean(axis=0)

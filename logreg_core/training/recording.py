@@ -32,7 +32,7 @@ class Checkpoint:
 
 
 @dataclass(frozen=True, eq=False)
-class Retune:
+class SettingsChange:
     """New settings, for the steps after this tick."""
 
     tick: int
@@ -48,7 +48,7 @@ class Jump:
     models: Mask
 
 
-Event = Retune | Jump
+Event = SettingsChange | Jump
 
 
 @dataclass(frozen=True, eq=False)

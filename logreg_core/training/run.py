@@ -10,9 +10,9 @@ from logreg_core.data.problem import Problem
 from logreg_core.settings import Settings
 from logreg_core.training import descent
 from logreg_core.training.compiling import uncompiled
-from logreg_core.training.defaults import rule_for, starting_weights
+from logreg_core.training.defaults import starting_weights, step_rule
 from logreg_core.training.history import History, curve_until, history_for, records_closed
-from logreg_core.training.meter import Meter
+from logreg_core.training.meter import LossEvaluator
 from logreg_core.training.objective import objective_of
 from logreg_core.training.optimizers.registry import OPTIMIZERS
 from logreg_core.training.optimum import Optimum
@@ -41,31 +41,31 @@ class Run:
         start: Matrix | None = None,
     ) -> None:
         self.problem = problem
-        self._rule, self._settings = rule_for(problem, settings), settings
+        self._rule, self._settings = step_rule(problem, settings), settings
         self._objective = objective_of(problem)
-        self._meter = Meter(self._objective, problem.train, threads)
+        self._evaluator = LossEvaluator(self._objective, problem.train, threads)
         start = starting_weights(problem, settings) if start is None else start.copy()
-        theta = start.reshape(problem.models, -1)
-        models = problem.models
-        self._optimizer = OPTIMIZERS[settings.optimizer].start(self._meter, settings)
+        theta = start.reshape(problem.n_models, -1)
+        models = problem.n_models
+        self._optimizer = OPTIMIZERS[settings.optimizer].start(self._evaluator, settings)
         self._test = problem.test if follow_test else blocks_for(problem.labels[:0], 1)
-        self._state = descent.Descent(
+        self._state = descent.TrainingState(
             theta=theta,
             gradient=np.zeros_like(theta),
             proposed=np.zeros_like(theta),
             cost=np.full(models, np.inf),
             steps=np.full(models, -1),
-            change=np.full(models, np.inf),
+            mean_change=np.full(models, np.inf),
             last_rise=np.zeros(models, int),
-            halted=np.full(models, descent.MOVING),
-            extremes=np.tile([np.inf, -np.inf], (models, 1)),
-            moving=np.ones(models, bool),
+            halted=np.full(models, descent.RUNNING),
+            cost_range=np.tile([np.inf, -np.inf], (models, 1)),
+            is_running=np.ones(models, bool),
             history=history_for(*theta.shape),
             open_record=np.zeros(models, int),
         )
         self._changes: tuple[Change, ...] = ()
         self._move_to(theta, np.ones(models, bool))  # which records the start as step 0
-        self._state.change[:] = np.inf
+        self._state.mean_change[:] = np.inf
         self._note_stops()
         self.advance(0)  # compiles the loop now, and not at the first press of Train
 
@@ -74,7 +74,9 @@ class Run:
         """How many steps take a few milliseconds."""
         is_batched = self._settings.optimizer == "minibatch"
         passes = 3 + BLOCK // self._settings.batch_size if is_batched else 1
-        return 1 if self.holds_gil else max(1, _EFFORT_PER_BATCH // (self._meter.effort * passes))
+        return (
+            1 if self.holds_gil else max(1, _EFFORT_PER_BATCH // (self._evaluator.effort * passes))
+        )
 
     @property
     def holds_gil(self) -> bool:
@@ -106,14 +108,14 @@ class Run:
         self._note_stops()
         return int((self._tries() - before).max())
 
-    def retune(self, settings: Settings) -> None:
+    def update_settings(self, settings: Settings) -> None:
         """Take up new live settings from the next step on."""
-        old, new = self._rule, rule_for(self.problem, settings)
+        old, new = self._rule, step_rule(self.problem, settings)
         self._rule, self._settings = new, settings
         if new.alpha > old.alpha:  # the next step may be long enough to pass epsilon
-            self._state.change[:] = np.inf
+            self._state.mean_change[:] = np.inf
         if new.alpha < old.alpha:  # or short enough not to overflow
-            self._state.halted[self._state.halted == descent.OVERFLOW] = descent.MOVING
+            self._state.halted[self._state.halted == descent.OVERFLOW] = descent.RUNNING
         self._note_stops()
         steps = self._steps()
         for setting in ("alpha", "epsilon"):
@@ -140,19 +142,19 @@ class Run:
             array[:] = checkpoint.arrays[name].reshape(array.shape)
         self._state.open_record[:] = list(map(records_closed, self._steps()))
         self._settings, self._changes = checkpoint.settings, checkpoint.changes
-        self._rule = rule_for(self.problem, checkpoint.settings)
+        self._rule = step_rule(self.problem, checkpoint.settings)
         self._note_stops()
 
     def write_on_copy(self, history: History) -> None:
         """Go on from a copy of `history`, so that snapshots which share it stay as they are."""
-        self._state = self._state._replace(history=history_for(*self._meter.shape, history))
+        self._state = self._state._replace(history=history_for(*self._evaluator.shape, history))
 
     def snapshot(self) -> Snapshot:
         state, steps = self._state, self._steps()
-        curves = tuple(map(curve_until, state.history.records, steps, state.cost, state.extremes))
+        curves = tuple(map(curve_until, state.history.records, steps, state.cost, state.cost_range))
         for model, curve in enumerate(curves):
-            if self._test.rows and np.isnan(curve.test_cost[-1]):
-                spare, work = self._meter.sums[0, model], self._meter.work[0]
+            if self._test.n_rows and np.isnan(curve.test_cost[-1]):
+                spare, work = self._evaluator.sums[0, model], self._evaluator.work[0]
                 curve.test_cost[-1] = descent.loss_on(
                     self._objective, model, self._test, state.theta[model], spare, work
                 )
@@ -179,8 +181,8 @@ class Run:
             "gradient": state.gradient,
             "steps": state.steps,
             "cost": state.cost,
-            "cost_range": state.extremes,
-            "mean_change": state.change,
+            "cost_range": state.cost_range,
+            "mean_change": state.mean_change,
             "last_rise": state.last_rise,
             "halted": state.halted,
             **self._optimizer.memory(),
@@ -191,28 +193,40 @@ class Run:
         return np.asarray(self._state.steps + (self._state.halted == descent.OVERFLOW))
 
     def _take_steps(self, steps: int) -> None:
-        state, rule, optimizer, meter = self._state, self._rule, self._optimizer, self._meter
-        if meter.effort < _EFFORT_WORTH_THREADS and not self.holds_gil:
+        state, rule, optimizer, evaluator = (
+            self._state,
+            self._rule,
+            self._optimizer,
+            self._evaluator,
+        )
+        if evaluator.effort < _EFFORT_WORTH_THREADS and not self.holds_gil:
             rows = self.problem.train, self._test
             descent.descend(
-                state, rule, optimizer, self._objective, *rows, steps, meter.sums, meter.work[0]
+                state,
+                rule,
+                optimizer,
+                self._objective,
+                *rows,
+                steps,
+                evaluator.sums,
+                evaluator.work[0],
             )
             return
         propose = uncompiled(descent.propose) if self.holds_gil else descent.propose
-        with meter:
+        with evaluator:
             for _ in range(steps):
                 if not propose(state, rule, optimizer, self._objective.l1):
                     return
                 self._measure_and_accept()
 
     def _move_to(self, theta: Matrix, models: Mask) -> None:
-        self._state.proposed[:], self._state.moving[:] = theta, models
+        self._state.proposed[:], self._state.is_running[:] = theta, models
         self._measure_and_accept()
 
     def _measure_and_accept(self) -> None:
-        state, meter = self._state, self._meter
-        meter.measure(state.proposed, state.moving)
-        descent.accept(state, self._objective, meter.sums, self._test, meter.work[0])
+        state, evaluator = self._state, self._evaluator
+        evaluator.accumulate(state.proposed, state.is_running)
+        descent.accept(state, self._objective, evaluator.sums, self._test, evaluator.work[0])
 
     def _steps(self) -> tuple[int, ...]:
         return tuple(self._state.steps.tolist())
@@ -220,7 +234,7 @@ class Run:
     def _note_stops(self) -> None:
         self._stopped = tuple(
             _REASONS.get(descent.stop_reason(self._state, self._rule, n))
-            for n in range(self.problem.models)
+            for n in range(self.problem.n_models)
         )
 
 

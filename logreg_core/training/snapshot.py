@@ -8,7 +8,7 @@ import numpy as np
 from logreg_core.arrays import Matrix, Vector
 from logreg_core.data.problem import Problem
 from logreg_core.settings import Settings
-from logreg_core.training.defaults import Rule
+from logreg_core.training.defaults import StepRule
 from logreg_core.training.history import CostCurve, History
 
 Stopped = Literal["epsilon", "step_limit", "overflow", "optimum"]
@@ -28,7 +28,7 @@ class Snapshot:
     """Each tuple but `changes` has one entry for each model."""
 
     problem: Problem
-    rule: Rule
+    rule: StepRule
     settings: Settings
     theta: Matrix  # (scores, 1 + terms), as trained
     gradient: Matrix

@@ -19,12 +19,12 @@ from logreg_core.training.products import add_block_gradients, block_scores
 SPARE_ROWS = 3
 
 
-class Softmax(NamedTuple):
+class SoftmaxLoss(NamedTuple):
     class_weights: Vector
 
 
-def add_block(
-    loss: Softmax,
+def softmax_block(
+    loss: SoftmaxLoss,
     model: int,
     x: Matrix,
     labels: Indices,

@@ -12,11 +12,11 @@ import numpy as np
 
 from logreg_core.arrays import Vector
 from logreg_core.data.blocks import Blocks, every_nth_block
-from logreg_core.data.conditioning import Rebased, without_outliers
-from logreg_core.training.bowl import Bowl
+from logreg_core.data.conditioning import Rescaled, without_outliers
+from logreg_core.training.bowl import QuasiNewtonHessian
 from logreg_core.training.curvature import hessian
 from logreg_core.training.lasso import lasso_step
-from logreg_core.training.meter import Meter
+from logreg_core.training.meter import LossEvaluator
 from logreg_core.training.objective import Objective
 
 _LEFT_PER_WEIGHT, _MOST_LEFT = 2e-12, 5e-10  # of the gain, when BFGS stops
@@ -35,90 +35,100 @@ class Solution(NamedTuple):
     is_exact: bool = False  # it ended on a true Newton step, and not one of BFGS
 
 
-def minimise(objective: Objective, rebased: Rebased, check: Callable[[], None]) -> Solution:
+def minimise(objective: Objective, rescaled: Rescaled, check: Callable[[], None]) -> Solution:
     """`check` is called between iterations, and may raise to give up."""
-    rows = rebased.rows
+    rows = rescaled.blocks
     theta = _intercepts_alone(objective, rows)
-    if rebased.has_outliers:
+    if rescaled.has_outliers:
         # A far row bends the cost so sharply that Newton would creep. Start beyond it if that pays.
-        tamed = minimise(objective, Rebased(without_outliers(rows), rebased.back), check).theta
-        with Meter(objective, rows) as meter:
-            start = min(theta, tamed, key=lambda each: meter.cost_and_gradient(each)[0])
-            return polish(meter, start, check)
+        tamed = minimise(
+            objective, Rescaled(without_outliers(rows), rescaled.to_trained), check
+        ).theta
+        with LossEvaluator(objective, rows) as evaluator:
+            start = min(theta, tamed, key=lambda each: evaluator.cost_and_gradient(each)[0])
+            return polish(evaluator, start, check)
 
-    stride = rows.rows // max(_FEWEST_SAMPLE_ROWS, _SAMPLE_ROWS_PER_WEIGHT * len(theta))
+    stride = rows.n_rows // max(_FEWEST_SAMPLE_ROWS, _SAMPLE_ROWS_PER_WEIGHT * len(theta))
     if stride < 3 and len(theta) < _MANY_WEIGHTS:
-        with Meter(objective, rows) as meter:
-            return polish(meter, theta, check)
+        with LossEvaluator(objective, rows) as evaluator:
+            return polish(evaluator, theta, check)
     if stride < 3:  # too few rows to solve on a sample, but one still gives the bowl's rough shape
-        glance = every_nth_block(rows, max(1, rows.rows // (_GLANCE_ROWS_PER_WEIGHT * len(theta))))
-        with Meter(objective, glance) as meter:
-            bowl = Bowl(hessian(meter, theta))
-        with Meter(objective, rows) as meter:
-            return _iterate(meter, theta, bowl, _FINEST_GAIN, check)
+        glance = every_nth_block(
+            rows, max(1, rows.n_rows // (_GLANCE_ROWS_PER_WEIGHT * len(theta)))
+        )
+        with LossEvaluator(objective, glance) as evaluator:
+            quasi_newton = QuasiNewtonHessian(hessian(evaluator, theta))
+        with LossEvaluator(objective, rows) as evaluator:
+            return _iterate(evaluator, theta, quasi_newton, _FINEST_GAIN, check)
 
     sample = every_nth_block(rows, stride)
     # A sample can be separable where the whole is not, so it gets a slight penalty.
-    damping = np.full(len(theta), 0.01 / sample.rows)
-    with Meter(objective._replace(l2=objective.l2 + damping), sample) as meter:
+    damping = np.full(len(theta), 0.01 / sample.n_rows)
+    with LossEvaluator(objective._replace(l2=objective.l2 + damping), sample) as evaluator:
         # It is no use coming closer to the sample's optimum than that is to the whole's.
-        theta = _iterate(meter, theta, None, 0.3 * len(theta) / sample.rows, check).theta
-        bowl = Bowl(hessian(meter, theta))
-    with Meter(objective, rows) as meter:
-        return _iterate(meter, theta, bowl, min(_LEFT_PER_WEIGHT * len(theta), _MOST_LEFT), check)
+        theta = _iterate(evaluator, theta, None, 0.3 * len(theta) / sample.n_rows, check).theta
+        quasi_newton = QuasiNewtonHessian(hessian(evaluator, theta))
+    with LossEvaluator(objective, rows) as evaluator:
+        return _iterate(
+            evaluator, theta, quasi_newton, min(_LEFT_PER_WEIGHT * len(theta), _MOST_LEFT), check
+        )
 
 
-def polish(meter: Meter, theta: Vector, check: Callable[[], None]) -> Solution:
+def polish(evaluator: LossEvaluator, theta: Vector, check: Callable[[], None]) -> Solution:
     """So near the optimum that even one row which can be split off has been."""
-    tolerance = min(_FINEST_GAIN, 1e-8 / meter.rows.rows)
-    near = _iterate(meter, theta, None, tolerance, check)
+    tolerance = min(_FINEST_GAIN, 1e-8 / evaluator.blocks.n_rows)
+    near = _iterate(evaluator, theta, None, tolerance, check)
     if near.is_exact or near.separates or not near.solved:
         return near
-    last = _iterate(meter, near.theta, None, tolerance, check)  # begins with a true Newton step
+    last = _iterate(evaluator, near.theta, None, tolerance, check)  # begins with a true Newton step
     return last._replace(iterations=near.iterations + last.iterations)
 
 
 def _intercepts_alone(objective: Objective, rows: Blocks) -> Vector:
     """The best weights that ignore the features, which is a far better start for a rare class."""
-    outcomes = objective.outcomes(rows.labels.ravel()[: rows.rows])
+    outcomes = objective.outcomes(rows.labels.ravel()[: rows.n_rows])
     weights = objective.outcome_weights
     counts = [np.count_nonzero(outcomes == k) + 0.5 for k in range(len(weights))]
     logs = np.log(weights * counts)
     theta = np.zeros(len(objective.l2))
-    theta[:: rows.x.shape[1]] = logs if objective.scores > 1 else logs[1] - logs[0]
+    theta[:: rows.x.shape[1]] = logs if objective.n_scores > 1 else logs[1] - logs[0]
     return theta
 
 
 def _iterate(
-    meter: Meter, theta: Vector, bowl: Bowl | None, tolerance: float, check: Callable[[], None]
+    evaluator: LossEvaluator,
+    theta: Vector,
+    quasi_newton: QuasiNewtonHessian | None,
+    tolerance: float,
+    check: Callable[[], None],
 ) -> Solution:
-    objective, terms = meter.objective, meter.rows.x.shape[1]
+    objective, terms = evaluator.objective, evaluator.blocks.x.shape[1]
     l1, has_l1 = objective.l1, bool(objective.l1.any())
     # A row on the wrong side costs at least log 2 by itself.
-    one_miss = math.log(2) * objective.outcome_weights.min() / meter.rows.rows
+    one_miss = math.log(2) * objective.outcome_weights.min() / evaluator.blocks.n_rows
     separating_cost = -1.0 if has_l1 or objective.l2.any() else 0.01 * one_miss
-    passes_per_hessian = 3 + terms * objective.scores / 12
+    passes_per_hessian = 3 + terms * objective.n_scores / 12
 
-    is_cheap = meter.rows.x.size * len(theta) < 2_000_000
+    is_cheap = evaluator.blocks.x.size * len(theta) < 2_000_000
 
-    cost, gradient = meter.cost_and_gradient(theta)
+    cost, gradient = evaluator.cost_and_gradient(theta)
     slow_passes, earlier_gain = 0, math.inf
     for iteration in range(_MOST_ITERATIONS):
         check()
         if cost < separating_cost:
             return Solution(theta, cost, iteration, separates=True, solved=True)
-        is_fresh = bowl is None
-        bowl = bowl or Bowl(hessian(meter, theta))
+        is_fresh = quasi_newton is None
+        quasi_newton = quasi_newton or QuasiNewtonHessian(hessian(evaluator, theta))
         move = (
-            lasso_step(bowl.as_matrix(), gradient, l1, theta)
+            lasso_step(quasi_newton.as_matrix(), gradient, l1, theta)
             if has_l1
-            else bowl.newton_step(gradient)
+            else quasi_newton.newton_step(gradient)
         )
         gain = -float(gradient @ move)  # twice what the bowl promises
         if has_l1:
             gain -= float(l1 @ (np.abs(theta + move) - np.abs(theta)))
         if is_fresh:  # near an optimum, each true Newton step squares what is left
-            is_last = gain < min(1e-5 / meter.rows.rows, 1e-8, 30 * earlier_gain**2)
+            is_last = gain < min(1e-5 / evaluator.blocks.n_rows, 1e-8, 30 * earlier_gain**2)
         else:  # and a BFGS step takes about the same share of it as the step before did
             is_last = 0 <= gain < 50 * tolerance and gain * gain < tolerance * earlier_gain
         is_there = gain < tolerance and (is_fresh or gain >= 0)
@@ -132,25 +142,25 @@ def _iterate(
                 is_exact=is_fresh,
             )
 
-        if objective.scores == 1 and iteration == 0 and not theta[1:].any():
+        if objective.n_scores == 1 and iteration == 0 and not theta[1:].any():
             # From there `gain` is R², and Newton's step is 1 − R² of a discriminant analysis's.
             move /= max(1 - gain, 0.4)
         # A sample that lacks a rare level promises far more gain than there is cost.
         for _ in range(80 if is_fresh else 4 * (0 < gain < 100 * cost)):
-            new_cost, new_gradient = meter.cost_and_gradient(theta + move)
+            new_cost, new_gradient = evaluator.cost_and_gradient(theta + move)
             if new_cost <= cost + 1e-15:
                 break
             move /= 3
         else:
             if is_fresh:  # rounding hides whatever is left
                 return Solution(theta, cost, iteration + 1, separates=False, solved=gain < 1e-9)
-            bowl = None
+            quasi_newton = None
             continue
 
         slow_passes = slow_passes + 1 if gain > earlier_gain / 8 else 0
         if is_cheap or slow_passes >= passes_per_hessian / 2:
-            bowl, slow_passes = None, 0
+            quasi_newton, slow_passes = None, 0
         else:
-            bowl.learn(move, new_gradient - gradient)
+            quasi_newton.update(move, new_gradient - gradient)
         theta, cost, gradient, earlier_gain = theta + move, new_cost, new_gradient, gain
     return Solution(theta, cost, _MOST_ITERATIONS, separates=False, solved=False)

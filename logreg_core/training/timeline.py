@@ -55,7 +55,7 @@ class Timeline:
         return self.run.finished and self._events_taken == len(self.events)
 
     @property
-    def whole(self) -> Snapshot | None:
+    def furthest(self) -> Snapshot | None:
         """The run as far as it has ever got, while it is rewound."""
         return self._at_end if self.tick < self.end else None
 
@@ -73,7 +73,7 @@ class Timeline:
             event = self._event_by(tick)
             until = tick if event is None else event.tick - isinstance(event, Jump)
             if event and (self.tick >= until or self.run.finished):
-                self._take(event)
+                self._apply(event)
                 self.tick, self._events_taken = event.tick, self._events_taken + 1
             else:
                 steps = min(until - self.tick, allowed)
@@ -100,7 +100,7 @@ class Timeline:
         """θ one tick on, without going there."""
         now, event = self._checkpoint(), self._event_by(self.tick + 1)
         if isinstance(event, Jump):
-            self._take(event)
+            self._apply(event)
         else:
             self.run.advance(1)
         theta = self.run.theta
@@ -118,11 +118,11 @@ class Timeline:
         waiting = self.events[self._events_taken : self._events_taken + 1]
         return waiting[0] if waiting and waiting[0].tick <= tick else None
 
-    def _take(self, event: Event) -> None:
+    def _apply(self, event: Event) -> None:
         if isinstance(event, Jump):
             self.run.adopt(event.theta, event.models)
         else:
-            self.run.retune(event.settings)
+            self.run.update_settings(event.settings)
 
     def _checkpoint(self) -> Checkpoint:
         return self.run.checkpoint(self.tick, self._events_taken)

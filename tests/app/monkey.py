@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
     QTableView,
 )
 
-from logreg_lab.plots.canvas import Canvas
+from logreg_lab.plots.canvas import PlotCanvas
 from tests.app.user import LEFT, Key
 from tests.examples import columns_of, noisy_classes, write_csv
 
@@ -80,30 +80,39 @@ class Monkey:
         return is_closed
 
     def check_nothing_is_stale(self):
-        lab, views = self.user.lab, self.user.window.views
+        session, views = self.user.session, self.user.window.views
         assert not self.user.window.findChild(QMessageBox, "fault")
-        assert lab.frame is None or lab.frame.lead.snapshot.problem is lab.scene.problem
-        assert lab.answers.optimum is None or lab.answers.optimum.problem is lab.scene.problem
+        assert (
+            session.frame is None or session.frame.main.snapshot.problem is session.prepared.problem
+        )
+        assert (
+            session.optimum_task.optimum is None
+            or session.optimum_task.optimum.problem is session.prepared.problem
+        )
         if views.boundary.isVisible():
-            assert views.boundary.plot.plane is lab.scene.plane
-            assert views.boundary.plot.evaluation is (lab.frame and lab.frame.lead.evaluation)
+            assert views.boundary.plot.plane is session.prepared.plane
+            assert views.boundary.plot.evaluation is (
+                session.frame and session.frame.main.evaluation
+            )
 
     def check_that_it_comes_to_rest(self):
-        lab, views = self.user.lab, self.user.window.views
+        session, views = self.user.session, self.user.window.views
         while dialog := QApplication.activeModalWidget():
             dialog.close()
 
         def is_at_rest():
-            if lab.activity == "training":
-                lab.playback.play(False)
-            return lab.is_settled or not self.user.window.isVisible()  # a save may end in closing
+            if session.activity == "training":
+                session.playback.play(False)
+            return (
+                session.is_settled or not self.user.window.isVisible()
+            )  # a save may end in closing
 
         self.user.wait(is_at_rest)
         if self.reopen_if_closed():
             return
-        if lab.frame:
-            run = lab.frame.lead.snapshot
-            assert set(run.settings.differences(lab.scene.setup.settings)) <= {"threshold"}
+        if session.frame:
+            run = session.frame.main.snapshot
+            assert set(run.settings.differences(session.prepared.setup.settings)) <= {"threshold"}
             assert views.cost.plot.snapshot is run or not views.cost.isVisible()
             assert self.user.window.toolbar.counter.text() == f"step {run.step:,}"
 
@@ -149,7 +158,7 @@ class Monkey:
             )
 
     def drag(self):
-        if (plot := self.any_of(Canvas)) is None:
+        if (plot := self.any_of(PlotCanvas)) is None:
             return
         qtbot, place = self.user.qtbot, self.somewhere_in(plot)
         grips = getattr(plot, "handles", None)
@@ -157,7 +166,7 @@ class Monkey:
             place = plot.mapFromScene(
                 plot.box.mapToScene(*plot.to_pixels(*self.random.choice(grips)))
             )
-        elif len(rows := getattr(getattr(plot, "crowd", None), "rows", ())):
+        elif len(rows := getattr(getattr(plot, "visible_points", None), "rows", ())):
             place = plot.mapFromScene(
                 plot.box.mapToScene(*plot.pixels_of(self.random.choice(rows)))
             )

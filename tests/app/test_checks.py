@@ -24,7 +24,7 @@ def check_shown(user):
 
 def test_a_doubtful_class_column_is_asked_for_and_one_click_goes_on(user, tmp_path):
     user.open(write_csv(tmp_path / "t.csv", TWO_CANDIDATES))
-    assert user.lab.scene.setup.table.name == "Iris"
+    assert user.session.prepared.setup.table.name == "Iris"
     choices = user.dialog().findChildren(QPushButton, "choice")
     assert [each.accessibleName() for each in choices] == ["Predict sick", "Predict smokes"]
     assert choices[0].accessibleDescription() == f"0 in {100 - SICK.sum()} rows, 1 in {SICK.sum()}"
@@ -36,10 +36,10 @@ def test_a_doubtful_class_column_is_asked_for_and_one_click_goes_on(user, tmp_pa
 
 
 def test_cancelling_the_question_leaves_the_window_as_it_was(user, tmp_path):
-    before = user.lab.scene
+    before = user.session.prepared
     user.open(write_csv(tmp_path / "t.csv", TWO_CANDIDATES))
     user.answer("Cancel")
-    assert (user.lab.scene, user.message) == (before, "")
+    assert (user.session.prepared, user.message) == (before, "")
 
 
 def test_a_number_is_cut_only_where_the_user_says(user, tmp_path):
@@ -67,11 +67,11 @@ def test_a_picture_needs_the_class_column_named(qapp, tmp_path):
 
 def test_a_table_of_counts_stops_until_the_user_says_that_it_is_not_one(user):
     user.open(TRAPS / "frequency-counts.csv")
-    assert user.lab.scene.setup.table.name == "Iris"
+    assert user.session.prepared.setup.table.name == "Iris"
     user.answer("Treat each row as one case")
     user.answer("Predict redeemed")
     user.settle()
-    assert user.snapshot.problem.table.rows == 12
+    assert user.snapshot.problem.table.n_rows == 12
     assert not [each for each in user.window.findChildren(QDialog) if each.isVisible()]
 
 
@@ -104,7 +104,7 @@ def test_a_checks_remedy_is_one_click(user, name, remedy, rows):
         if user.has("Use all features"):
             user.click("Use all features")
             user.settle()
-        return len(user.snapshot.problem.rows)
+        return len(user.snapshot.problem.table_rows)
 
     user.open(TRAPS / f"{name}.csv")
     before = rows_with_every_feature()
@@ -138,12 +138,12 @@ def test_a_saved_file_keeps_no_text_of_erased_rows(user, tmp_path):
     user.open(source)
     user.click("Hidden label")
     user.type("Step limit", "5")
-    user.lab.set(missing="fill", test_share=0)
+    user.session.set(missing="fill", test_share=0)
     user.show("Statistics")
     user.click("Use all features")
     user.settle()
     assert "town = Secretville" in user.snapshot.problem.term_names
-    user.window.hand.delete(np.array([0]))
+    user.window.editor.delete(np.array([0]))
     user.train_to_the_end()
     user.menu("Save")
     user.give_file(tmp_path / "m.logreg")

@@ -39,7 +39,7 @@ def test_each_way_of_choosing_classes(user):
     assert classes(user) == ("setosa", "versicolor")
     user.choose("Positive class", "setosa")
     assert classes(user) == ("versicolor", "setosa")
-    assert len(user.snapshot.problem.rows) == 100
+    assert len(user.snapshot.problem.table_rows) == 100
     user.choose("Classes", "All, one-vs-rest")
     assert classes(user) == ("setosa", "versicolor", "virginica")
 
@@ -91,7 +91,7 @@ def test_chosen_features_make_the_plot_a_slice_with_rings_from_the_full_model(us
     assert "A slice of the model" in user.window.views.boundary.caption.text()
     assert user.has("Slice of sepal width")
     x = np.column_stack([np.ones(150), *(problem.values(feature) for feature in (1, 2, 3))])
-    predicted = (x @ user.lab.frame.lead.evaluation.model.coefficients.T).argmax(axis=1)
+    predicted = (x @ user.session.frame.main.evaluation.model.coefficients.T).argmax(axis=1)
     wrong = np.flatnonzero(predicted != problem.labels)
     assert user.window.views.boundary.plot.ringed.tolist() == wrong.tolist() != []
 
@@ -101,7 +101,7 @@ def test_a_file_opens_from_the_menu_and_its_class_column_can_be_chosen(user, qtb
     user.give_file(own_file)
     assert classes(user) == ("no", "yes")
     user.train_to_the_end()
-    assert user.lab.frame.lead.evaluation.train.accuracy > 0.85
+    assert user.session.frame.main.evaluation.train.accuracy > 0.85
     user.choose("Class column", "group")
     assert classes(user) == ("a", "b", "c")
 
@@ -165,7 +165,7 @@ def test_regenerating_a_shape_keeps_the_settings_and_another_shape_does_not(user
     changed = change_settings(user)
     user.type("Number of rows", "90")
     user.settle()
-    assert (user.snapshot.problem.table.rows, user.snapshot.settings) == (90, changed)
+    assert (user.snapshot.problem.table.n_rows, user.snapshot.settings) == (90, changed)
     user.choose("Data", "Circles")
     user.settle()
     assert user.snapshot.settings == Settings()

@@ -15,11 +15,11 @@ def years(user, tmp_path, request):
     year = 2017 + 4 * random.normal(size=request.param)
     labels = 2 - 0.1 * (year - 2017) ** 2 + random.logistic(size=len(year)) > 0
     user.open(write_csv(tmp_path / "years.csv", {"year": year, "y": labels * 1}))
-    user.lab.set(degree=2)
+    user.session.set(degree=2)
     user.settle()
     user.menu("Jump to the optimum")
     user.show("Results")
-    return fit_of(user.lab.take), {"year": year}
+    return fit_of(user.session.saved_run), {"year": year}
 
 
 def test_what_is_shown_and_copied_gives_the_models_predictions(user, years):
@@ -35,11 +35,13 @@ def test_what_is_shown_and_copied_gives_the_models_predictions(user, years):
 
     user.show("Weights")
     table = user.control("Weights").texts
-    check_predictions(scores_from_table([row[:2] for row in table.rows], columns), fitted, columns)
-    before = [float(row[1]) for row in table.rows]
+    check_predictions(
+        scores_from_table([row[:2] for row in table.n_rows], columns), fitted, columns
+    )
+    before = [float(row[1]) for row in table.n_rows]
     table.setData(table.index(2, 1), "-0.5")
-    user.wait(lambda: len(table.rows) and table.rows[2][1] == "-0.5")
-    assert [float(row[1]) for row in table.rows[:2]] == pytest.approx(before[:2], rel=1e-3)
+    user.wait(lambda: len(table.n_rows) and table.n_rows[2][1] == "-0.5")
+    assert [float(row[1]) for row in table.n_rows[:2]] == pytest.approx(before[:2], rel=1e-3)
 
 
 def test_a_jump_gives_collinear_terms_the_coefficients_of_the_statistics(user, tmp_path):
@@ -49,6 +51,6 @@ def test_a_jump_gives_collinear_terms_the_coefficients_of_the_statistics(user, t
     user.open(write_csv(tmp_path / "twice.csv", {"m": metres, "cm": 100 * metres, "y": labels}))
     user.menu("Jump to the optimum")
     user.settle()
-    (contrast,) = user.lab.answers.statistics[0].contrasts
-    coefficients = user.lab.frame.lead.evaluation.model.coefficients[0]
+    (contrast,) = user.session.optimum_task.statistics[0].contrasts
+    coefficients = user.session.frame.main.evaluation.model.coefficients[0]
     np.testing.assert_allclose(coefficients, np.nan_to_num(contrast.coefficients), atol=1e-6)

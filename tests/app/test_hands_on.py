@@ -14,19 +14,19 @@ def plot(user):
 
 
 def use(user, tool):
-    if user.lab.frame:
+    if user.session.frame:
         user.settle()
     user.press(getattr(Key, f"Key_{tool}"))
     QApplication.processEvents()
 
 
-def table_of(user):
-    return np.column_stack([column.values for column in user.lab.scene.setup.table.columns])
+def statistics_table(user):
+    return np.column_stack([column.values for column in user.session.prepared.setup.table.columns])
 
 
 def held_out_rows(user):
-    problem = user.lab.scene.problem
-    return table_of(user)[problem.rows[problem.train.rows :]].tolist()
+    problem = user.session.prepared.problem
+    return statistics_table(user)[problem.table_rows[problem.train.n_rows :]].tolist()
 
 
 def test_the_boundary_follows_its_handles_the_cost_responds_and_descent_goes_on(user, plot):
@@ -61,7 +61,7 @@ def test_the_boundary_follows_its_handles_the_cost_responds_and_descent_goes_on(
 def test_a_typed_weight_changes_that_weight_alone(user, qtbot, column, units):
     user.train_for(10)
     user.show("Weights")
-    expected = getattr(user.lab.frame.lead.evaluation.model, units).copy()
+    expected = getattr(user.session.frame.main.evaluation.model, units).copy()
     expected[2, 1] = -0.25
     table = user.window.views.weights.table
     place = table.visualRect(table.model().index(1, column)).center()
@@ -70,7 +70,7 @@ def test_a_typed_weight_changes_that_weight_alone(user, qtbot, column, units):
     qtbot.keyClicks(QApplication.focusWidget(), "-0,25")
     user.press(Key.Key_Return)
     user.wait(lambda: user.snapshot.step == 0)
-    np.testing.assert_allclose(getattr(user.lab.frame.lead.evaluation.model, units), expected)
+    np.testing.assert_allclose(getattr(user.session.frame.main.evaluation.model, units), expected)
 
 
 def test_each_edit_of_points_holds_weights_scaling_and_split_and_is_undone_and_redone(user, plot):
@@ -78,36 +78,36 @@ def test_each_edit_of_points_holds_weights_scaling_and_split_and_is_undone_and_r
     user.train_past(2)
     user.click("Pause")
     use(user, "M")
-    before, tested, tables = plot.evaluation.model, held_out_rows(user), [table_of(user)]
+    before, tested, tables = plot.evaluation.model, held_out_rows(user), [statistics_table(user)]
 
     user.drag(plot, user.pixel_at(plot, 6.9, 2.3), (300, 100), user.pixel_at(plot, 2, 2))
-    tables.append(table_of(user))
+    tables.append(statistics_table(user))
     assert tables[-1][118] == pytest.approx([7.7, 2.6, 2, 2, 2], abs=0.02)
     use(user, "A")
     user.choose("Class to paint with", "versicolor")
     user.click_on(plot, user.pixel_at(plot, 6, 0.5))
-    tables.append(table_of(user))
+    tables.append(statistics_table(user))
     assert tables[-1][150] == pytest.approx([np.nan, np.nan, 6, 0.5, 1], abs=0.02, nan_ok=True)
     use(user, "L")
     user.click_on(plot, user.pixel_at(plot, 2, 2))
-    tables.append(table_of(user))
+    tables.append(statistics_table(user))
     assert tables[-1][118, 4] == 1
     use(user, "E")
     user.click_on(plot, user.pixel_at(plot, 2, 2))
-    tables.append(table_of(user))
+    tables.append(statistics_table(user))
     np.testing.assert_array_equal(tables[-1], np.delete(tables[-2], 118, axis=0))
 
     user.settle()
     np.testing.assert_array_equal(plot.evaluation.model.coefficients, before.coefficients)
-    assert (held_out_rows(user), user.lab.frame.end) == (tested, 0)
+    assert (held_out_rows(user), user.session.frame.end) == (tested, 0)
     for expected in tables[-2::-1]:
         user.press(Key.Key_Z, CTRL)
-        np.testing.assert_array_equal(table_of(user), expected)
+        np.testing.assert_array_equal(statistics_table(user), expected)
     assert user.control("Data").currentText() == "Iris"
     for expected in tables[1:]:
         user.press(Key.Key_Y, CTRL)
-        np.testing.assert_array_equal(table_of(user), expected)
-    user.lab.set(degree=2)
+        np.testing.assert_array_equal(statistics_table(user), expected)
+    user.session.set(degree=2)
     assert held_out_rows(user) == tested
 
 
@@ -115,19 +115,19 @@ def test_an_edit_while_training_goes_on_from_the_weights_with_no_blank_frame(use
     use(user, "A")
     user.train_past(3)
     seen, before = [], user.snapshot.theta
-    user.lab.frame_changed.connect(lambda: seen.append(user.lab.frame))
+    user.session.frame_changed.connect(lambda: seen.append(user.session.frame))
     user.click_on(plot, (100, 100))
     user.wait(lambda: user.snapshot.step > 3)
     assert None not in seen
-    assert user.lab.activity == "training"
-    assert np.abs(user.lab.frame.lead.recording.start).sum() >= np.abs(before).sum()
+    assert user.session.activity == "training"
+    assert np.abs(user.session.frame.main.recording.start).sum() >= np.abs(before).sum()
     user.click("Reset")
     user.settle()
     assert not user.snapshot.theta.any()
 
 
 def test_painting_an_empty_canvas_and_finding_it_again_after_other_data(user, plot):
-    user.lab.set(degree=2)
+    user.session.set(degree=2)
     user.choose("Data", "Empty canvas")
     user.settle()
     for title in (
@@ -147,27 +147,27 @@ def test_painting_an_empty_canvas_and_finding_it_again_after_other_data(user, pl
     assert "two classes" in user.status
     user.choose("Class to paint with", "B")
     user.drag(plot, (350, 50), (350, 250))
-    user.wait(lambda: user.lab.frame and user.snapshot.step > 20)
-    assert user.lab.frame.lead.evaluation.train.accuracy == 1
+    user.wait(lambda: user.session.frame and user.snapshot.step > 20)
+    assert user.session.frame.main.evaluation.train.accuracy == 1
     user.choose("Class to paint with", "New class")
     user.click_on(plot, (200, 300))
-    painted = table_of(user)
+    painted = statistics_table(user)
     assert np.bincount(painted[:, 2].astype(int)).tolist() == [17, 17, 1]
     user.choose("Data", "Wine")
     user.settle()
     user.choose("Data", "Drawing, 35 rows")
     user.settle()
-    np.testing.assert_array_equal(table_of(user), painted)
+    np.testing.assert_array_equal(statistics_table(user), painted)
 
 
 def test_deleting_rows_of_a_file_down_to_one_class_says_so_and_leaves_the_file(user, tmp_path):
     path = write_csv(tmp_path / "own.csv", columns_of(*noisy_classes(20, 2)))
     written = path.read_bytes()
     user.open(path)
-    user.lab.focus.select(np.arange(0, 20, 2))
+    user.session.selection.select(np.arange(0, 20, 2))
     user.press(Key.Key_Delete)
     user.settle()
-    assert (user.lab.frame, len(table_of(user))) == (None, 10)
+    assert (user.session.frame, len(statistics_table(user))) == (None, 10)
     assert "two classes" in user.status
     user.press(Key.Key_Z, CTRL)
     user.train_for(5)
@@ -178,11 +178,11 @@ def test_deleting_rows_of_a_file_down_to_one_class_says_so_and_leaves_the_file(u
     ("change", "why"), [({"degree": 2}, "curved"), ({"multiclass": "softmax"}, "Softmax")]
 )
 def test_a_boundary_that_cannot_be_dragged_says_why(user, plot, change, why):
-    user.lab.set(**change)
+    user.session.set(**change)
     use(user, "B")
     assert why in user.window.views.tools.hint.text()
     user.drag(plot, (100, 100), (200, 200))
-    assert (plot.handles, user.lab.scene.setup.start) == (None, None)
+    assert (plot.handles, user.session.prepared.setup.start) == (None, None)
     assert why in user.message
 
 
@@ -191,15 +191,15 @@ def test_undo_brings_back_the_run_but_never_takes_back_a_later_setting(user, plo
     trained = user.snapshot.theta
     use(user, "A")
     user.click_on(plot, (100, 100))
-    user.wait(lambda: user.lab.activity == "finished")
+    user.wait(lambda: user.session.activity == "finished")
     user.press(Key.Key_Z, CTRL)
     user.settle()
     np.testing.assert_array_equal(user.snapshot.theta, trained)
     use(user, "B")
     user.click("Flip sides")
-    user.lab.set(degree=2)
+    user.session.set(degree=2)
     user.press(Key.Key_Z, CTRL)
-    assert user.lab.scene.setup.settings.degree == 2
+    assert user.session.prepared.setup.settings.degree == 2
 
 
 def test_a_point_past_the_limit_is_refused_and_editing_goes_on(user, monkeypatch):
@@ -207,7 +207,10 @@ def test_a_point_past_the_limit_is_refused_and_editing_goes_on(user, monkeypatch
     plot = user.window.views.boundary.plot
     user.menu("Add tool")
     user.click_on(plot, (30, 30))
-    assert (user.lab.scene.setup.table.rows, "up to 150 rows" in user.message) == (150, True)
+    assert (user.session.prepared.setup.table.n_rows, "up to 150 rows" in user.message) == (
+        150,
+        True,
+    )
     user.menu("Erase tool")
-    user.click_on(plot, plot.pixels_of(plot.crowd.rows[0]))
-    assert user.lab.scene.setup.table.rows < 150
+    user.click_on(plot, plot.pixels_of(plot.visible_points.rows[0]))
+    assert user.session.prepared.setup.table.n_rows < 150

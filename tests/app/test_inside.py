@@ -42,7 +42,7 @@ def test_dragging_the_timeline_shows_that_step_exactly_in_every_view(user, qtbot
     user.show("This step")
     assert user.window.views.this_step.heading.text() == f"From step {step} to step {step + 1}"
     user.show("All pairs")
-    assert {run.snapshot.step for run in user.lab.frame.runs.values()} == {step}
+    assert {run.snapshot.step for run in user.session.frame.runs.values()} == {step}
 
 
 def test_the_cost_cursor_and_the_keys_rewind_and_a_change_branches_off(user):
@@ -74,8 +74,8 @@ def test_moving_the_threshold_while_rewound_keeps_the_rest_of_the_run(user):
     user.show("ROC")
     user.type("Threshold", "0.9")
     user.settle()
-    frame = user.lab.frame
-    assert (frame.tick, frame.end, frame.lead.evaluation.model.threshold) == (49, 50, 0.9)
+    frame = user.session.frame
+    assert (frame.tick, frame.end, frame.main.evaluation.model.threshold) == (49, 50, 0.9)
 
 
 def test_this_step_shows_the_published_worked_step(user):
@@ -84,7 +84,7 @@ def test_this_step_shows_the_published_worked_step(user):
     user.click("Train on chosen features")
     user.dialog().accept()
     user.choose("Positive class", "setosa")
-    user.lab.set(scale=False, init="ones", test_share=0, alpha=0.01, epsilon=0.0001)
+    user.session.set(scale=False, init="ones", test_share=0, alpha=0.01, epsilon=0.0001)
     user.show("This step")
     errors, shares, update = map(cells, user.window.views.this_step.tables)
     assert errors["row 3"][:5] == ["1", "7.7", "2.8", "6.7", "2"]
@@ -103,10 +103,12 @@ def test_a_row_clicked_on_the_s_curve_is_the_one_that_this_step_works_out(user):
     user.train_for(5)
     user.show("Sigmoid")
     plot, problem = user.window.views.sigmoid.curve, user.snapshot.problem
-    top = plot.scores.z[: problem.train.rows].argmax()
+    top = plot.scores.z[: problem.train.n_rows].argmax()
     user.click_on(plot, plot.pixels_of(np.array([top]))[0])
     user.show("This step")
-    assert list(cells(user.window.views.this_step.tables[0])) == [f"row {problem.rows[top] + 1}"]
+    assert list(cells(user.window.views.this_step.tables[0])) == [
+        f"row {problem.table_rows[top] + 1}"
+    ]
 
 
 def test_a_click_on_the_landscape_sets_the_start_at_the_cost_that_the_contours_show(user):
@@ -158,7 +160,7 @@ def test_views_that_were_never_shown_ask_for_no_work(user):
         None,
         None,
     )
-    assert user.lab.frame.next_theta is None
+    assert user.session.frame.next_theta is None
 
 
 def test_views_that_are_hidden_again_stop_following_the_run(user):
@@ -172,7 +174,7 @@ def test_views_that_are_hidden_again_stop_following_the_run(user):
     user.train_for(10)
     assert None not in before
     assert drawn() == before
-    assert user.lab.frame.next_theta is None
+    assert user.session.frame.next_theta is None
 
 
 def test_sliders_move_the_slice_and_a_selected_row_takes_it_along(user):
@@ -180,9 +182,9 @@ def test_sliders_move_the_slice_and_a_selected_row_takes_it_along(user):
     user.dialog().accept()
     user.train_for(200)
     plot, theta = user.window.views.boundary.plot, user.snapshot.theta
-    at_means = plot.tracing.boundary
+    at_means = plot.boundary_lines.boundary
     user.qtbot.keyClick(user.control("Slice slider for sepal width"), Key.Key_End)
-    assert not np.array_equal(plot.tracing.boundary, at_means)
+    assert not np.array_equal(plot.boundary_lines.boundary, at_means)
     user.click_on(plot, user.pixel_at(plot, 6.9, 2.3))
     assert [user.control(f"Slice of sepal {each}").text() for each in ("length", "width")] == [
         "7.7",
@@ -192,10 +194,10 @@ def test_sliders_move_the_slice_and_a_selected_row_takes_it_along(user):
 
     user.click("Each class's own line")
     coefficients = fit("iris", max_steps=200).models[2].coefficients
-    for x, y in plot.tracing.own[2].reshape(-1, 2):
+    for x, y in plot.boundary_lines.own[2].reshape(-1, 2):
         assert coefficients @ [1, 7.7, 2.6, x, y] == pytest.approx(0, abs=1e-9)
     user.click("Means")
-    np.testing.assert_array_equal(plot.tracing.boundary, at_means)
+    np.testing.assert_array_equal(plot.boundary_lines.boundary, at_means)
     np.testing.assert_array_equal(user.snapshot.theta, theta)
 
 
@@ -203,18 +205,18 @@ def test_with_one_feature_the_boundary_view_is_the_s_curve(user):
     user.click("setosa")
     user.choose("Feature on the y axis", "none: one feature")
     user.train_for(100)
-    x, chances = user.window.views.boundary.plot.tracing.curve.T
+    x, probabilities = user.window.views.boundary.plot.boundary_lines.curve.T
     expected = fit("iris", classes=["versicolor", "virginica"], features=[3], max_steps=100)
-    np.testing.assert_allclose(chances, expected.probabilities(x[:, None])[:, 1])
+    np.testing.assert_allclose(probabilities, expected.probabilities(x[:, None])[:, 1])
 
 
 def test_a_pinned_run_is_a_ghost_only_where_it_compares_and_can_be_restored(user, qtbot):
     def ghosts():
         user.show("Landscape")
-        paths = [trail.name for trail in window.views.landscape.plot.trails]
+        paths = [other_path.name for other_path in window.views.landscape.plot.other_paths]
         user.show("Boundary")
         return (
-            len(window.views.boundary.plot.tracing.ghosts),
+            len(window.views.boundary.plot.boundary_lines.ghosts),
             len(window.views.cost.plot.ghosts),
             len(paths),
         )
@@ -225,9 +227,9 @@ def test_a_pinned_run_is_a_ghost_only_where_it_compares_and_can_be_restored(user
     user.show("Runs")
     user.click("Reset")
     assert ghosts() == (1, 3, 1)
-    user.lab.set(scale=False)
+    user.session.set(scale=False)
     assert ghosts() == (1, 3, 0)
-    user.lab.set(l2=1)
+    user.session.set(l2=1)
     assert ghosts() == (1, 0, 0)
     user.choose("Data", "Wine")
     user.settle()
@@ -240,7 +242,10 @@ def test_a_pinned_run_is_a_ghost_only_where_it_compares_and_can_be_restored(user
     user.click("Restore")
     user.settle()
     np.testing.assert_array_equal(user.snapshot.theta, theta_at(40))
-    assert (user.control("Data").currentText(), user.lab.scene.setup.settings.l2) == ("Iris", 0)
+    assert (user.control("Data").currentText(), user.session.prepared.setup.settings.l2) == (
+        "Iris",
+        0,
+    )
     user.press(Key.Key_Left, CTRL)
     user.settle()
     np.testing.assert_array_equal(user.snapshot.theta, theta_at(39))
@@ -249,7 +254,7 @@ def test_a_pinned_run_is_a_ghost_only_where_it_compares_and_can_be_restored(user
 def test_one_click_races_alphas_or_optimizers_and_the_rivals_follow_the_timeline(user):
     def race(name):
         user.click(name)
-        user.wait(lambda: user.lab.activity == "finished")
+        user.wait(lambda: user.session.activity == "finished")
         user.settle()
         return cells(user.window.views.runs.table)
 
@@ -262,7 +267,7 @@ def test_one_click_races_alphas_or_optimizers_and_the_rivals_follow_the_timeline
     assert list(race("Race optimizers")) == ["Now", "Mini-batch", "Momentum", "Adam", "Newton"]
     user.press(Key.Key_Left, CTRL)
     user.settle()
-    adam = user.lab.pins.others[2].progress.snapshot
+    adam = user.session.pins.others[2].progress.snapshot
     np.testing.assert_array_equal(adam.theta, theta_at(399, optimizer="adam"))
     user.click("Clear")
     user.settle()

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from logreg_core.analysis.scores import row_loss, scores_of
+from logreg_core.analysis.scores import row_loss, score_distribution
 from logreg_core.lessons import built_in_lessons
 from logreg_core.live.pace import UNLIMITED
 from logreg_core.training.timeline import Timeline
@@ -16,17 +16,17 @@ class Played:
 
     def __init__(self, user):
         self.first = user.snapshot
-        user.lab.playback.set_pace(UNLIMITED)
+        user.session.playback.set_speed(UNLIMITED)
         user.press(Key.Key_Space)
-        user.wait(lambda: user.lab.activity == "finished")
+        user.wait(lambda: user.session.activity == "finished")
         user.settle()
-        lead, self.best = user.lab.frame.lead, user.lab.answers.optimum
+        lead, self.best = user.session.frame.main, user.session.optimum_task.optimum
         self.run, self.evaluation, self.model = (
             lead.snapshot,
             lead.evaluation,
             lead.evaluation.model,
         )
-        self.verdicts, self.rivals = user.lab.pins.current.verdicts, user.lab.frame.rivals
+        self.verdicts, self.rivals = user.session.pins.current.verdicts, user.session.frame.rivals
         self.cost, self.curve = self.run.costs[-1], self.run.curves[-1]
         self.path = self.run.path(0, list(range(self.run.theta.shape[1])))
         self.labels = self.run.problem.labels
@@ -46,15 +46,15 @@ def from_a_line(one, two, three):
     assert not one.first.theta.any()
     intercept, slope = one.model.coefficients[0]
     assert 1.6 < -intercept / slope < 1.7
-    z = scores_of(two.model, 0).z
+    z = score_distribution(two.model, 0).z
     assert z[two.labels == 1].mean() > 0 > z[two.labels == 0].mean()
     assert 0 < np.count_nonzero((z >= 0) != two.labels) < 10
-    assert (three.run.theta.shape, three.run.problem.is_curved) == ((1, 3), False)
+    assert (three.run.theta.shape, three.run.problem.is_nonlinear) == ((1, 3), False)
 
 
 def what_the_cost_punishes(one, two, three):
     assert one.first.costs[0] == pytest.approx(0.693, abs=5e-4)
-    z = scores_of(one.model, 0).z
+    z = score_distribution(one.model, 0).z
     losses, is_wrong = row_loss(z, one.labels == 1), (z >= 0) != one.labels
     assert is_wrong.sum() < 10
     assert losses[is_wrong].sum() > losses[~is_wrong].sum()
@@ -66,7 +66,7 @@ def what_the_cost_punishes(one, two, three):
 def one_step(one, two):
     assert one.first.gradient[0] == pytest.approx([0.5, 3.5, 1.375, 2.9, 0.95], abs=1e-4)
     assert (one.path[1] - one.path[0]).argmin() == 1
-    assert scores_of(type(one.model)(one.run.problem, one.first.theta), 0).z.min() > 10
+    assert score_distribution(type(one.model)(one.run.problem, one.first.theta), 0).z.min() > 10
     assert (two.path[1] == 0).tolist() == [True, False, False, False, False]
 
 
@@ -109,7 +109,7 @@ def one_vs_rest(four, two):
 def a_million_steps(long, again, penalised):
     early = Timeline(long.run.problem, long.run.settings)
     early.move_towards(100)
-    z = scores_of(type(long.model)(long.run.problem, early.run.theta), 0).z
+    z = score_distribution(type(long.model)(long.run.problem, early.run.theta), 0).z
     assert np.array_equal(z >= 0, long.labels)
     assert np.diff(np.linalg.norm(long.path[-100:], axis=1)).min() > 0
     assert long.run.theta[0] == pytest.approx([-10.81, -2.37, 5.56, -10.29, -9.65], abs=0.8)
@@ -124,11 +124,11 @@ def versicolor(line, curve):
 
 
 def overfitting(free, held, crushed):
-    assert (free.run.theta.size, free.run.problem.train.rows, free.rises()) == (28, 30, 0)
+    assert (free.run.theta.size, free.run.problem.train.n_rows, free.rises()) == (28, 30, 0)
     assert free.curve.test_cost.min() < 0.6 < np.log(2) < free.curve.test_cost[-1]
     assert held.curve.test_cost[-1] < 0.5
-    assert held.evaluation.test.right > free.evaluation.test.right
-    assert held.evaluation.train.right < free.evaluation.train.right
+    assert held.evaluation.test.correct > free.evaluation.test.correct
+    assert held.evaluation.train.correct < free.evaluation.train.correct
     assert np.abs(crushed.run.theta).max() < 0.05
     for earlier in (free, held):
         assert crushed.evaluation.train.accuracy < earlier.evaluation.train.accuracy - 0.2
@@ -194,7 +194,7 @@ def test_presenting_is_larger_and_barer_and_escape_puts_all_back(user):
     user.press(Key.Key_PageUp)
     assert "1 of 2" in user.window.lesson.title.text()
     user.press(Key.Key_Space)
-    user.wait(lambda: user.lab.frame and user.snapshot.step > 0)
+    user.wait(lambda: user.session.frame and user.snapshot.step > 0)
     user.press(Key.Key_Escape)
     user.click("Close lesson")
     user.wait(lambda: (user.window.size(), user.window.views.sizes()) == (size, widths))
@@ -242,9 +242,9 @@ def test_an_answer_is_withheld_once_the_settings_are_no_longer_the_scenes(user):
     user.menu("The learning rate α")
     user.type("Learning rate α", "100")
     user.train_to_the_end()
-    assert user.window.lesson.prompt.text() == user.window.course.scene.question
+    assert user.window.lesson.prompt.text() == user.window.player.scene.question
     user.click("Close lesson")
-    assert user.lab.playback.pace.label == "Auto"
+    assert user.session.playback.speed.label == "Auto"
 
 
 def test_presenting_follows_a_change_of_screen(user):
@@ -277,17 +277,17 @@ def test_an_answer_is_withheld_after_a_jump_or_from_another_start(user):
     user.menu("The learning rate α")
     user.settle()
     user.menu("Jump to the optimum")
-    user.wait(lambda: user.lab.activity == "finished")
-    assert user.window.lesson.prompt.text() == user.window.course.scene.question
+    user.wait(lambda: user.session.activity == "finished")
+    assert user.window.lesson.prompt.text() == user.window.player.scene.question
     user.click_on(user.window.views.landscape.plot, (100, 100))
     user.train_to_the_end()
-    assert user.window.lesson.prompt.text() == user.window.course.scene.question
+    assert user.window.lesson.prompt.text() == user.window.player.scene.question
 
 
 def test_earlier_pins_are_out_of_sight_in_a_lesson_but_are_saved_and_come_back(user, tmp_path):
     def listed():
         user.settle()
-        return [pin.name for pin in user.lab.pins.others]
+        return [pin.name for pin in user.session.pins.others]
 
     user.train_for(5)
     user.click("Pin run")

@@ -74,11 +74,11 @@ def test_an_added_feature_bends_the_boundary_on_the_same_pair(user, operation, f
     same = fit("iris", **PETALS, add=[formula], classes=["versicolor", "virginica"], max_steps=300)
     assert user.snapshot.problem.term_names == same.terms
     assert "slice" not in user.window.views.boundary.caption.text()
-    ends = user.window.views.boundary.plot.tracing.boundary.reshape(-1, 2)
+    ends = user.window.views.boundary.plot.boundary_lines.boundary.reshape(-1, 2)
     assert len(ends) > 50
     np.testing.assert_allclose(same.probabilities(ends), 0.5, atol=1e-3)
     user.click("Remove")
-    assert len(user.lab.scene.problem.terms) == 2
+    assert len(user.session.prepared.problem.terms) == 2
 
 
 @pytest.fixture
@@ -99,8 +99,8 @@ def test_the_threshold_moves_the_boundary_the_confusion_and_the_roc_point_togeth
     user.type("Threshold", "0.9")
     user.settle()
     strict, roc = two_classes(threshold=0.9), user.window.views.roc
-    assert (user.snapshot.step, user.lab.activity) == (300, "finished")
-    ends = user.window.views.boundary.plot.tracing.boundary.reshape(-1, 2)
+    assert (user.snapshot.step, user.session.activity) == (300, "finished")
+    ends = user.window.views.boundary.plot.boundary_lines.boundary.reshape(-1, 2)
     np.testing.assert_allclose(strict.probabilities(ends)[:, 1], 0.9)
     (right, false_alarms), (missed, hits) = counts = strict.evaluation.train.counts
     assert missed > two_classes().evaluation.train.counts[1, 0]
@@ -150,13 +150,15 @@ def test_predict_gives_the_probabilities_and_puts_the_row_on_the_plot(user, qtbo
     user.type("Value of petal length", "5,2")
     qtbot.keyClick(user.control("Value slider for petal width"), Key.Key_End)
     assert user.control("Value of petal width").text() == "2.5"
-    shown = [chance for _, _, chance in user.window.views.predict.chances.bars]
+    shown = [probability for _, _, probability in user.window.views.predict.probabilities.bars]
     np.testing.assert_allclose(shown, two_classes().probabilities([[5.2, 2.5]])[0])
     assert user.window.views.predict.answer.text() == "Predicted: virginica"
     plot = user.window.views.boundary.plot
-    np.testing.assert_allclose(plot.probe_pixel()[0], plot.to_pixels(np.array(5.2), np.array(2.5)))
+    np.testing.assert_allclose(
+        plot.new_row_pixel()[0], plot.to_pixels(np.array(5.2), np.array(2.5))
+    )
     user.menu("Results")
-    assert plot.probe_pixel() is None
+    assert plot.new_row_pixel() is None
 
 
 def test_statistics_take_in_every_feature_at_a_click_and_name_the_reference_levels(user):
@@ -165,6 +167,8 @@ def test_statistics_take_in_every_feature_at_a_click_and_name_the_reference_leve
     user.click("Use all features")
     user.settle()
     view = user.window.views.statistics
-    assert list(user.lab.scene.problem.term_names) == list(fit("penguins", max_steps=1).terms)
+    assert list(user.session.prepared.problem.term_names) == list(
+        fit("penguins", max_steps=1).terms
+    )
     assert "features" not in view.heading.text()
     assert "compared with island = Biscoe and sex = female." in view.caption.text()

@@ -33,8 +33,8 @@ def test_awkward_tables_train_and_draw_a_boundary_in_every_view(user, tmp_path, 
     user.open(write_csv(tmp_path / "t.csv", AWKWARD[kind]))
     user.train_to_the_end()
     plot = user.window.views.boundary.plot
-    assert len(plot.crowd.rows) == 300
-    assert len(plot.tracing.boundary) > 0
+    assert len(plot.visible_points.rows) == 300
+    assert len(plot.boundary_lines.boundary) > 0
     assert len(plot.ringed) < (70 if "odd" in AWKWARD[kind]["y"] else 40)
     for view in ("All pairs", "Rows", "Statistics", "Weights", "ROC", "Predict"):
         user.menu(view)
@@ -52,7 +52,7 @@ def test_a_pasted_table_opens_with_a_summary(user):
     for name in ("Iris", "Pasted table"):
         user.choose("Data", name)
         user.settle()
-    assert user.lab.scene.setup.table.rows == 30
+    assert user.session.prepared.setup.table.n_rows == 30
 
 
 def choose_in_preview(user, qtbot, row, column, choice):
@@ -69,12 +69,12 @@ def test_review_changes_kinds_and_roles_but_only_once_accepted(user, qtbot, tmp_
     user.open(
         write_csv(tmp_path / "t.csv", {"x": X, "rank": np.arange(300) % 3, "z": X[::-1], "y": Y})
     )
-    before = user.lab.scene
+    before = user.session.prepared
     for answer in ("Cancel", "Use this table"):
         user.click("Review")
         choose_in_preview(user, qtbot, 0, 1, "category")
         choose_in_preview(user, qtbot, 1, 2, "left out")
-        assert user.lab.scene is before
+        assert user.session.prepared is before
         user.click(answer)
         user.settle()
     assert user.snapshot.problem.term_names == ("intercept", "x", "rank = 1", "rank = 2")
@@ -92,7 +92,7 @@ def test_an_ambiguous_file_is_mended_in_review(user, tmp_path):
     user.settle()
     user.click("Use this table")
     user.settle()
-    assert user.lab.scene.setup.table.columns[0].mean == 2300
+    assert user.session.prepared.setup.table.columns[0].mean == 2300
 
 
 def test_a_number_column_becomes_the_class_by_a_cut(user, tmp_path):
@@ -104,19 +104,19 @@ def test_a_number_column_becomes_the_class_by_a_cut(user, tmp_path):
 
 
 def test_a_slow_load_can_be_cancelled_and_training_goes_on_meanwhile(user, tmp_path, monkeypatch):
-    release, read = threading.Event(), logreg_lab.state.lab.read
+    release, read = threading.Event(), logreg_lab.state.session.read
     monkeypatch.setattr(
-        logreg_lab.state.lab, "read", lambda *a, **k: release.wait(30) and read(*a, **k)
+        logreg_lab.state.session, "read", lambda *a, **k: release.wait(30) and read(*a, **k)
     )
     user.train_past(0)
-    user.lab.open(write_csv(tmp_path / "t.csv", AWKWARD["one feature"]))
+    user.session.open(write_csv(tmp_path / "t.csv", AWKWARD["one feature"]))
     user.wait(user.window.progress.isVisible)
     step = user.snapshot.step
     user.wait(lambda: user.snapshot.step > step)
     user.click("Cancel")
     release.set()
     user.wait(user.window.progress.isHidden)
-    assert (user.snapshot.problem.table.name, user.lab.activity) == ("Iris", "training")
+    assert (user.snapshot.problem.table.name, user.session.activity) == ("Iris", "training")
 
 
 def test_recent_files_are_listed_but_not_loaded_at_start_up(user, qtbot, tmp_path):
@@ -124,12 +124,12 @@ def test_recent_files_are_listed_but_not_loaded_at_start_up(user, qtbot, tmp_pat
     user.window.close()
     window = MainWindow()
     qtbot.addWidget(window)
-    assert window.lab.scene.setup.table.name == "Iris"
+    assert window.session.prepared.setup.table.name == "Iris"
     (recent,) = [each for each in window.findChildren(QMenu) if each.title() == "Open &recent"]
     recent.aboutToShow.emit()
     assert recent.actions()[0].iconText().startswith("R&D.csv")
     recent.actions()[0].trigger()
-    user.wait(lambda: window.lab.scene.setup.table.name == "R&D.csv")
+    user.wait(lambda: window.session.prepared.setup.table.name == "R&D.csv")
 
 
 def test_a_generated_table_follows_its_size_and_noise(user):
@@ -139,7 +139,7 @@ def test_a_generated_table_follows_its_size_and_noise(user):
     user.settle()
     user.type("Noise", "0")
     user.settle()
-    x1, x2, _ = user.lab.scene.setup.table.columns
+    x1, x2, _ = user.session.prepared.setup.table.columns
     assert sorted(np.hypot(x1.values, x2.values).round(3)) == [0.5] * 25 + [1.4] * 25
 
 
@@ -147,13 +147,13 @@ def test_big_data_is_drawn_as_density_until_zoomed_and_trains_on_every_row(user,
     features, labels = noisy_classes(40_000, 2)
     user.open(write_csv(tmp_path / "t.csv", columns_of(features.round(4), labels)))
     plot = user.window.views.boundary.plot
-    assert plot.crowd.density is not None
-    assert user.snapshot.problem.train.rows == 32_000
+    assert plot.visible_points.density is not None
+    assert user.snapshot.problem.train.n_rows == 32_000
     for _ in range(12):
         qtbot.keyClick(plot, Key.Key_Plus)
     user.settle()
-    assert plot.crowd.density is None
-    assert len(plot.crowd.rows) > 100
+    assert plot.visible_points.density is None
+    assert len(plot.visible_points.rows) > 100
 
 
 def plain(markup):

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from logreg_core import fit
 from logreg_lab.markers import colour_of
-from logreg_lab.plots.canvas import Canvas
+from logreg_lab.plots.canvas import PlotCanvas
 from logreg_lab.theme import theme
 from tests.app.user import LEFT, Key
 from tests.examples import write_csv
@@ -51,10 +51,14 @@ def test_pointing_at_a_row_reads_out_its_values_and_probability(user):
     user.train_to_the_end()
     plot = user.window.views.boundary.plot
     user.point_at(plot, plot.to_pixels(np.array(6.9), np.array(2.3)))
-    chance = fit("iris", features=[3, 4]).probabilities([[6.9, 2.3]])[0, 2]
+    probability = fit("iris", features=[3, 4]).probabilities([[6.9, 2.3]])[0, 2]
     lines = plot.readout.text().splitlines()
     assert lines[0].startswith("Row 119: virginica")
-    assert lines[1:4] == ["petal length: 6.9", "petal width: 2.3", f"P(virginica) = {chance:.3f}"]
+    assert lines[1:4] == [
+        "petal length: 6.9",
+        "petal width: 2.3",
+        f"P(virginica) = {probability:.3f}",
+    ]
 
 
 def test_zooming_and_panning_redraw_the_boundary_and_can_be_undone(user, qtbot):
@@ -73,8 +77,8 @@ def test_zooming_and_panning_redraw_the_boundary_and_can_be_undone(user, qtbot):
     assert panned > left
     assert (
         panned - 1e-9
-        <= plot.tracing.boundary[..., 0].min()
-        < plot.tracing.boundary[..., 0].max()
+        <= plot.boundary_lines.boundary[..., 0].min()
+        < plot.boundary_lines.boundary[..., 0].max()
         <= right + 1e-9
     )
     user.click("Show all")
@@ -98,7 +102,7 @@ def test_the_cost_plot_reads_out_each_model_on_any_axes(user, switches):
 def test_results_show_the_accuracies_the_confusion_and_the_equation(user):
     user.train_to_the_end()
     results, expected = user.window.views.results, fit("iris", features=[3, 4])
-    assert results.test.tally.text() == f"{expected.evaluation.test.right} of 30\nbaseline 33.3%"
+    assert results.test.tally.text() == f"{expected.evaluation.test.correct} of 30\nbaseline 33.3%"
     user.choose("Rows of the confusion matrix", "Training rows")
     cells = results.confusion.model()
     shown = [[int(cells.index(row, column).data()) for column in range(3)] for row in range(3)]
@@ -125,7 +129,7 @@ def test_each_pair_has_its_own_model_and_a_click_enlarges_it_with_its_run(user, 
     assert user.window.views.boundary.isVisible()
     assert user.control("Feature on the x axis").currentText() == "sepal length (cm)"
     np.testing.assert_array_equal(user.window.views.boundary.plot.evaluation.model.theta, sepals)
-    assert list(user.lab.frame.runs) == [(0, 1)]
+    assert list(user.session.frame.runs) == [(0, 1)]
 
 
 def test_with_chosen_features_every_panel_is_a_slice_of_the_one_model(user):
@@ -134,7 +138,7 @@ def test_with_chosen_features_every_panel_is_a_slice_of_the_one_model(user):
     user.menu("All pairs")
     user.train_to_the_end()
     assert {panel.plot.evaluation for panel in user.window.views.pairs.panels} == {
-        user.lab.frame.lead.evaluation
+        user.session.frame.main.evaluation
     }
     assert "slice" in user.window.views.pairs.caption.text()
 
@@ -146,14 +150,14 @@ def test_a_star_marks_the_pair_with_the_lowest_cost(user):
     panels = user.window.views.pairs.panels
     assert not any("★" in panel.title.text() for panel in panels)
     user.train_to_the_end()
-    table = user.lab.scene.setup.table
+    table = user.session.prepared.setup.table
     costs = {
         pair: fit(
             table, features=[n + 1 for n in pair], classes=["versicolor", "virginica"], exact=True
         )
         .models[0]
         .cost
-        for pair in user.lab.scene.pairs
+        for pair in user.session.prepared.pairs
     }
     assert [panel.pair for panel in panels if "★" in panel.title.text()] == [
         min(costs, key=costs.get)
@@ -165,12 +169,12 @@ def test_a_misclassified_row_is_drawn_over_a_correct_one_at_the_same_place(user,
     x = [*range(10), 20, 20, 20, 20, 22]
     labels = ["no"] * 11 + ["yes"] * 4
     user.open(write_csv(tmp_path / "t.csv", {"x": x, "z": np.array(x) % 3, "class": labels}))
-    user.lab.set(test_share=0)
+    user.session.set(test_share=0)
     user.train_for(200)
     user.show(view)
     views, problem = user.window.views, user.snapshot.problem
     plot = views.boundary.plot if view == "Boundary" else views.sigmoid.curve
-    place = plot.mapFromScene(plot.box.mapToScene(*plot.pixels_of(problem.places[[10]])[0]))
+    place = plot.mapFromScene(plot.box.mapToScene(*plot.pixels_of(problem.positions[[10]])[0]))
     painted = plot.viewport().grab().toImage().pixelColor(place)
     assert painted.name() == colour_of(problem.classes.levels[0]).name()
 
@@ -205,7 +209,7 @@ def test_a_plot_with_no_area_or_no_range_still_draws_and_reads_out(user, view):
 
     user.train_for(20)
     user.show(view)
-    for plot in filter(Canvas.isVisible, user.window.findChildren(Canvas)):
+    for plot in filter(PlotCanvas.isVisible, user.window.findChildren(PlotCanvas)):
         size = plot.size()
         for width, height in ((0, 200), (1, 200), (200, 1), size.toTuple()):
             plot.setFixedSize(width, height)

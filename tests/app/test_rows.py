@@ -28,13 +28,15 @@ def click_heading(qtbot, table, column):
 def test_every_row_has_its_prediction_and_probability_and_sorts_by_them(user, qtbot, table):
     result = fit("iris", features=[3, 4])
     petals = np.column_stack([column.values for column in result.problem.table.columns[2:4]])
-    chances = [f"{chance:.4f}" for chance in result.probabilities(petals).max(axis=1)]
+    probabilities = [
+        f"{probability:.4f}" for probability in result.probabilities(petals).max(axis=1)
+    ]
     assert [text.removesuffix(" ✗") for text in texts(table, 3)] == result.predict(petals).tolist()
-    assert texts(table, 4) == chances
+    assert texts(table, 4) == probabilities
     click_heading(qtbot, table, 4)
-    assert texts(table, 4) == sorted(chances)
+    assert texts(table, 4) == sorted(probabilities)
     user.choose("Sort by", "P(predicted)")
-    assert texts(table, 4) == sorted(chances, reverse=True)
+    assert texts(table, 4) == sorted(probabilities, reverse=True)
 
 
 def test_selection_goes_both_ways_and_survives_sorting(user, qtbot, table):

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication
 
 import logreg_lab.state.document
 from logreg_core import fit
-from logreg_core.saved.writing import whole_file
+from logreg_core.saved.writing import atomic_write
 from logreg_lab.commands.animation import Animation
 from tests.app.user import CTRL, Key
 from tests.examples import columns_of, noisy_classes, write_csv
@@ -35,12 +35,12 @@ def test_all_the_work_comes_back_in_another_window_without_the_source(launch, tm
     user.train_for(20)
     user.click("Pin run")
     add_a_point(user)
-    user.wait(lambda: user.lab.activity == "finished")
+    user.wait(lambda: user.session.activity == "finished")
     user.type("Step limit", "50")
     user.type("Learning rate α", "0.3")
     user.train_to_the_end()
     user.show("Landscape")
-    before, pinned = user.snapshot, user.lab.pins.kept[0].progress.snapshot
+    before, pinned = user.snapshot, user.session.pins.kept[0].progress.snapshot
     user.press(Key.Key_S, CTRL)
     user.give_file(tmp_path / "work.logreg")
     assert 'without the ignored column "name"' in user.message
@@ -53,10 +53,10 @@ def test_all_the_work_comes_back_in_another_window_without_the_source(launch, tm
     after = other.snapshot
     np.testing.assert_array_equal(after.theta, before.theta)
     np.testing.assert_array_equal(after.curves[0].cost, before.curves[0].cost)
-    np.testing.assert_array_equal(other.lab.pins.kept[0].progress.snapshot.theta, pinned.theta)
-    assert (after.changes, after.problem.table.rows) == (before.changes, 61)
+    np.testing.assert_array_equal(other.session.pins.kept[0].progress.snapshot.theta, pinned.theta)
+    assert (after.changes, after.problem.table.n_rows) == (before.changes, 61)
     assert other.window.views.landscape.isVisible()
-    other.lab.playback.seek(7)
+    other.session.playback.seek(7)
     other.settle()
     np.testing.assert_array_equal(other.snapshot.theta[0], before.path(0, [0, 1, 2])[7])
     other.choose("Feature on the y axis", "x3")
@@ -97,7 +97,7 @@ def test_a_copy_is_offered_after_a_crash_but_not_after_a_clean_exit_or_while_in_
     shutil.move(tmp_path / "crashed", copy)
     second = launch()
     second.answer("Restore")
-    assert second.lab.scene.setup.table.rows == 151
+    assert second.session.prepared.setup.table.n_rows == 151
     assert second.window.document.unsaved == ["edited points"]
 
 
@@ -229,14 +229,14 @@ def test_save_asks_before_it_replaces_what_another_window_saved(user, tmp_path):
 def test_a_race_that_was_saved_half_way_goes_on(user, tmp_path):
     user.show("Runs")
     user.click("Race α")
-    user.wait(lambda: user.lab.frame and user.snapshot.step > 1)
+    user.wait(lambda: user.session.frame and user.snapshot.step > 1)
     user.press(Key.Key_S, CTRL)
     user.give_file(tmp_path / "race.logreg")
     user.window.files.open(tmp_path / "race.logreg")
     user.settle()
     user.train_for(90)
     slow = fit("iris", features=[3, 4], alpha=0.01, max_steps=90).snapshot.theta
-    np.testing.assert_array_equal(user.lab.frame.rivals["α 0.01"].snapshot.theta, slow)
+    np.testing.assert_array_equal(user.session.frame.rivals["α 0.01"].snapshot.theta, slow)
 
 
 def test_a_gif_cancelled_while_its_last_picture_is_drawn_is_not_written(
@@ -253,7 +253,7 @@ def test_a_gif_cancelled_while_its_last_picture_is_drawn_is_not_written(
     user.train_for(3)
     user.menu("The run as a GIF")
     user.give_file(tmp_path / "run.gif")
-    user.wait(lambda: not QApplication.activeModalWidget() and user.lab.is_settled)
+    user.wait(lambda: not QApplication.activeModalWidget() and user.session.is_settled)
     user.window.close()  # which waits for every worker
     assert not (tmp_path / "run.gif").exists()
 
@@ -284,7 +284,7 @@ with whole_file(pathlib.Path(sys.argv[1])) as file:
 """
     (folder := tmp_path / "files").mkdir()
     (unrelated := folder / ".film.mp4.0123abcd.part").touch()
-    with whole_file(path := folder / "work.logreg") as in_progress:
+    with atomic_write(path := folder / "work.logreg") as in_progress:
         subprocess.run([sys.executable, "-c", program, folder / killed])
         assert len(list(folder.iterdir())) == 3
         user.press(Key.Key_S, CTRL)
@@ -309,7 +309,7 @@ def test_unsaved_pins_are_asked_about_and_saved_ones_are_not(user, tmp_path):
         user.answer("Cancel")
     user.window.files.open(path)
     user.answer("Save")
-    assert [pin.progress.snapshot.step for pin in user.lab.pins.others] == [5]
+    assert [pin.progress.snapshot.step for pin in user.session.pins.others] == [5]
     assert user.window.close()
 
 
@@ -327,7 +327,7 @@ def test_pins_come_back_after_a_crash(launch, tmp_path):
     copy.write_bytes(left_behind)
     second = launch()
     second.answer("Restore")
-    assert [pin.progress.snapshot.step for pin in second.lab.pins.others] == [5]
+    assert [pin.progress.snapshot.step for pin in second.session.pins.others] == [5]
     assert second.window.document.unsaved == ["pinned runs"]
 
 
@@ -351,7 +351,7 @@ def test_a_point_added_while_an_experiment_loads_is_asked_about(
     user.click_on(user.window.views.boundary.plot, (100, 100))
     release.set()
     user.answer(answer)
-    assert user.lab.scene.setup.table.rows == rows
+    assert user.session.prepared.setup.table.n_rows == rows
 
 
 def test_a_pin_made_while_saving_on_the_way_out_is_asked_about(user, tmp_path, monkeypatch):

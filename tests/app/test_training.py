@@ -14,7 +14,7 @@ PETALS = {"features": ["petal length", "petal width"]}
 def test_the_window_opens_on_iris_petals_ready_to_train(user):
     assert user.control("Feature on the x axis").currentText() == "petal length (cm)"
     assert user.control("Feature on the y axis").currentText() == "petal width (cm)"
-    assert len(user.window.views.boundary.plot.crowd.rows) == 150
+    assert len(user.window.views.boundary.plot.visible_points.rows) == 150
     assert user.snapshot.costs == pytest.approx([np.log(2)] * 3)
     assert "Press Space" in user.status
 
@@ -45,8 +45,8 @@ def test_reset_goes_back_to_step_0(user):
     user.train_past(1)
     user.click("Reset")
     user.settle()
-    assert (user.snapshot.step, user.lab.activity) == (0, "paused")
-    assert len(user.window.views.boundary.plot.tracing.boundary) == 0
+    assert (user.snapshot.step, user.session.activity) == (0, "paused")
+    assert len(user.window.views.boundary.plot.boundary_lines.boundary) == 0
 
 
 def test_changing_alpha_mid_run_keeps_the_earlier_cost_curve_and_marks_it(user):
@@ -57,7 +57,7 @@ def test_changing_alpha_mid_run_keeps_the_earlier_cost_curve_and_marks_it(user):
         lambda: user.snapshot.changes and user.snapshot.step > user.snapshot.changes[0].steps[0]
     )
     (change,) = user.snapshot.changes
-    assert (change.setting, change.value, user.lab.activity) == ("alpha", 0.1, "training")
+    assert (change.setting, change.value, user.session.activity) == ("alpha", 0.1, "training")
     costs, at = user.snapshot.curves[0].cost, change.steps[0]
     np.testing.assert_array_equal(costs[: len(before)], before)
     assert costs[at] - costs[at + 1] < (costs[at - 1] - costs[at]) / 9
@@ -79,7 +79,7 @@ def test_space_in_a_number_box_trains_with_what_was_typed(user, qtbot):
     edit.selectAll()
     qtbot.keyClicks(edit, "0,25 ")
     user.settle()
-    assert (user.snapshot.rule.alpha, user.lab.activity) == (0.25, "training")
+    assert (user.snapshot.rule.alpha, user.session.activity) == (0.25, "training")
 
 
 @pytest.mark.parametrize(
@@ -101,12 +101,12 @@ def test_switching_classes_mid_run_never_shows_a_stale_frame(user, qtbot):
     qtbot.keyClick(user.control("Speed"), Key.Key_End)
     user.train_past(1000)
     seen = []
-    user.lab.frame_changed.connect(lambda: seen.append(user.lab.frame))
+    user.session.frame_changed.connect(lambda: seen.append(user.session.frame))
     qtbot.keyClick(user.control("setosa"), Key.Key_Space)
-    assert len(user.window.views.boundary.plot.tracing.boundary) == 0
+    assert len(user.window.views.boundary.plot.boundary_lines.boundary) == 0
     assert user.window.views.cost.plot.snapshot is None
     user.settle()
-    shown = {(f.lead.snapshot.problem.classes.names, f.lead.snapshot.step) for f in seen if f}
+    shown = {(f.main.snapshot.problem.classes.names, f.main.snapshot.step) for f in seen if f}
     assert shown == {(("versicolor", "virginica"), 0)}
 
 
@@ -121,15 +121,15 @@ def test_closing_mid_run_ends_the_worker(user, qtbot):
 
 
 def test_work_asked_for_in_the_tick_that_closes_the_window_is_dropped(user):
-    background, started = user.lab.background, []
+    jobs, started = user.session.jobs, []
 
     def close_and_go_on(_):
         user.window.close()
-        background.submit("late", started.append, started.append)
+        jobs.submit("late", started.append, started.append)
 
-    background.submit("save", lambda _: None, close_and_go_on)
+    jobs.submit("save", lambda _: None, close_and_go_on)
     user.wait(lambda: not user.window.isVisible())
-    assert background.is_idle
+    assert jobs.is_idle
     assert not started
 
 
@@ -137,7 +137,7 @@ def test_dragging_alpha_after_the_end_starts_a_new_run_with_the_old_one_as_a_gho
     user.train_to_the_end()
     old = user.snapshot
     user.slide(user.control("Learning rate α slider"), 0.7, 0.8, 0.9, 0.95)
-    (ghost,) = user.lab.pins.others
+    (ghost,) = user.session.pins.others
     assert (ghost.progress.snapshot, user.snapshot.steps) == (old, (0, 0, 0))
     assert len(user.window.views.cost.plot.ghosts) == 3
     user.train_for(50)
@@ -156,7 +156,7 @@ def test_the_ghost_is_of_the_last_run_only_and_needs_no_free_pin(user):
     for alpha in ("0.5", "0.2", "0.1"):
         user.type("Learning rate α", alpha)
         user.train_to_the_end()
-        ghosts.append([pin.setup.settings.alpha for pin in user.lab.pins.others[MOST_PINS:]])
+        ghosts.append([pin.setup.settings.alpha for pin in user.session.pins.others[MOST_PINS:]])
     assert (ghosts, user.message) == ([[], [0.5], [0.2]], "")  # the first run was pinned already
 
 
@@ -165,8 +165,8 @@ def test_raising_alpha_by_its_remedy_trains_a_new_run(user):
     user.type("Learning rate α", "1e-5")
     user.train_to_the_end()
     user.click("Raise α to 1")
-    user.wait(lambda: user.lab.activity == "finished")
-    assert (user.snapshot.changes, len(user.lab.pins.others)) == ((), 1)
+    user.wait(lambda: user.session.activity == "finished")
+    assert (user.snapshot.changes, len(user.session.pins.others)) == ((), 1)
 
 
 def test_a_change_is_marked_where_each_model_meets_it(user):
@@ -176,7 +176,7 @@ def test_a_change_is_marked_where_each_model_meets_it(user):
     user.type("Step limit", "4000")
     user.type("Learning rate α", "700")
     user.train_to_the_end()
-    markers = change_markers(user.window.views.cost.plot.whole)
+    markers = change_markers(user.window.views.cost.plot.furthest)
     assert [(each.model, each.step) for each in markers] == list(enumerate(before))
     versicolor = user.snapshot.curves[1]
     assert before[1] <= versicolor.steps[versicolor.highest > 1][0] < before[0]

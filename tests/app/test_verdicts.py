@@ -9,9 +9,9 @@ def against_the_rest(user, name):
     user.choose("Positive class", name)
 
 
-def take(user, remedy):
+def saved_run(user, remedy):
     user.click(remedy)
-    user.wait(lambda: user.lab.activity == "finished")
+    user.wait(lambda: user.session.activity == "finished")
     user.settle()
 
 
@@ -37,16 +37,16 @@ def test_one_click_on_a_remedy_ends_at_the_optimum(user, positive, typed, verdic
         user.type(name, text)
     user.train_to_the_end()
     assert verdict in user.status
-    take(user, remedy)
+    saved_run(user, remedy)
     assert "Converged" in user.status
 
 
 def test_polynomial_terms_are_offered_for_versicolor_and_their_boundary_is_smooth_and_true(user):
     against_the_rest(user, "versicolor")
     user.train_to_the_end()
-    take(user, "Try polynomial terms")
-    assert user.lab.frame.lead.evaluation.train.accuracy > 0.95
-    segments = user.window.views.boundary.plot.tracing.boundary
+    saved_run(user, "Try polynomial terms")
+    assert user.session.frame.main.evaluation.train.accuracy > 0.95
+    segments = user.window.views.boundary.plot.boundary_lines.boundary
     assert np.abs(segments[:, 1] - segments[:, 0]).max() < 0.08
     same = fit("iris", features=[3, 4], positive="versicolor", degree=2)
     np.testing.assert_allclose(same.probabilities(segments.reshape(-1, 2)), 0.5, atol=0.02)
@@ -71,11 +71,13 @@ def test_the_optimum_is_drawn_can_be_hidden_and_can_be_jumped_to(user):
         fit("iris", features=[3, 4], positive="virginica", exact=True),
         user.window.views.boundary.plot,
     )
-    assert len(plot.tracing.best) > 0
-    np.testing.assert_allclose(best.probabilities(plot.tracing.best.reshape(-1, 2)), 0.5, atol=1e-9)
+    assert len(plot.boundary_lines.best) > 0
+    np.testing.assert_allclose(
+        best.probabilities(plot.boundary_lines.best.reshape(-1, 2)), 0.5, atol=1e-9
+    )
     assert user.window.views.cost.plot.floors == pytest.approx([best.models[0].cost])
     user.click("Show the optimum")
-    assert (len(plot.tracing.best), user.window.views.cost.plot.floors) == (0, ())
+    assert (len(plot.boundary_lines.best), user.window.views.cost.plot.floors) == (0, ())
     user.menu("Jump to the optimum")
     user.settle()
     np.testing.assert_allclose(user.snapshot.theta, best.snapshot.theta)
@@ -87,4 +89,4 @@ def test_separable_classes_have_no_optimum_to_draw_or_jump_to(user):
     user.settle()
     user.menu("Jump to the optimum")
     assert "no optimum" in user.message
-    assert (len(user.window.views.boundary.plot.tracing.best), user.snapshot.step) == (0, 1)
+    assert (len(user.window.views.boundary.plot.boundary_lines.best), user.snapshot.step) == (0, 1)

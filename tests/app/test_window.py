@@ -55,7 +55,7 @@ def test_space_ticks_a_box_that_tab_reached_instead_of_training(user):
     user.control("virginica").setFocus()
     user.press(Key.Key_Space)
     user.settle()
-    assert (user.lab.activity, len(user.snapshot.problem.rows)) == ("paused", 100)
+    assert (user.session.activity, len(user.snapshot.problem.table_rows)) == ("paused", 100)
 
 
 def test_the_first_screen_fits_1280_by_720_without_scrolling(user):

@@ -12,11 +12,11 @@ CTRL = Qt.KeyboardModifier.ControlModifier
 
 class User:
     def __init__(self, window, qtbot):
-        self.window, self.qtbot, self.lab = window, qtbot, window.lab
+        self.window, self.qtbot, self.session = window, qtbot, window.session
 
     @property
     def snapshot(self):
-        return self.lab.frame.lead.snapshot
+        return self.session.frame.main.snapshot
 
     @property
     def status(self):
@@ -74,21 +74,21 @@ class User:
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=40_000)
 
     def settle(self):
-        self.wait(lambda: self.lab.is_settled)
+        self.wait(lambda: self.session.is_settled)
 
     def train_past(self, step):
         self.click("Train")
-        self.wait(lambda: self.lab.frame and self.snapshot.step > step)
+        self.wait(lambda: self.session.frame and self.snapshot.step > step)
 
     def train_to_the_end(self):
         self.settle()
         self.qtbot.keyClick(self.control("Speed"), Key.Key_End)
         self.click("Train")
-        self.wait(lambda: self.lab.activity == "finished")
+        self.wait(lambda: self.session.activity == "finished")
         self.settle()
 
     def open(self, path):
-        self.lab.open(path)
+        self.session.open(path)
         self.settle()
 
     def point_at(self, plot, pixel):
@@ -155,4 +155,4 @@ class User:
         if self.window.isVisible() and not QApplication.activeModalWidget():
             self.window.activateWindow()
             self.wait(lambda: self.window.isActiveWindow() or not self.window.isVisible())
-            self.wait(lambda: self.lab.is_settled or not self.window.isVisible())
+            self.wait(lambda: self.session.is_settled or not self.window.isVisible())

@@ -24,14 +24,14 @@ table.with_columns(pl.col("y").replace("yes", "sí")).write_csv(sys.argv[2])
 """
 
 
-def timed(lab, name, action):
+def timed(session, name, action):
     started = time.perf_counter()
     stall = action() or time.perf_counter() - started
-    stall = max(stall, run_for(0.01), settle(lab))
+    stall = max(stall, run_for(0.01), settle(session))
     print(f"| {name} | {time.perf_counter() - started:.2f} s | {1000 * stall:.0f} ms |", flush=True)
 
 
-def longest_to_obey(lab, start, stop, has_stopped):
+def longest_to_obey(session, start, stop, has_stopped):
     times = []
     for wait in np.linspace(0.2, 1, 6):
         start()
@@ -40,18 +40,18 @@ def longest_to_obey(lab, start, stop, has_stopped):
         stop()
         run_until(has_stopped)
         times.append(time.perf_counter() - started)
-        settle(lab)
+        settle(session)
     return f"{1000 * max(times):.0f} ms"
 
 
 def try_each_action(window, folder):
-    lab, views = window.lab, window.views
-    act, table, idle = partial(timed, lab), views.rows.table, resident_megabytes()
+    session, views = window.session, window.views
+    act, table, idle = partial(timed, session), views.rows.table, resident_megabytes()
 
     def train():
-        lab.playback.play(True)
+        session.playback.play(True)
         longest = run_for(1.5)
-        lab.playback.play(False)
+        session.playback.play(False)
         return longest
 
     def scroll():
@@ -59,17 +59,20 @@ def try_each_action(window, folder):
         return max(bar.setValue(place) or run_for(0.001) for place in range(0, 10**6, 50_000))
 
     print("| At 1,000,000 × 20 | Takes | Longest stall |\n|---|---|---|")
-    act("open the file", partial(lab.open, folder / "big.csv"))
+    act("open the file", partial(session.open, folder / "big.csv"))
     act(
         "choose all 20 features",
-        partial(lab.change, lambda setup: setup.with_features(setup.task.features)),
+        partial(session.change, lambda setup: setup.with_features(setup.task.features)),
     )
     act("train for 1.5 s", train)
     peak = resident_megabytes("VmHWM") - idle
     act("zoom", partial(views.boundary.plot.box.scaleBy, (0.5, 0.5)))
-    act("rewind", partial(lab.playback.seek, 7))
-    act("move the slice", partial(lab.focus.set_slice, {lab.scene.plane.held[0]: 1.0}))
-    act("pin the run", lab.pin)
+    act("rewind", partial(session.playback.seek, 7))
+    act(
+        "move the slice",
+        partial(session.selection.set_slice, {session.prepared.plane.off_axis[0]: 1.0}),
+    )
+    act("pin the run", session.pin)
     for tabs in (views.tabs, views.panels):
         for n in range(1, tabs.count()):
             act(f"show {tabs.tabText(n)}", partial(tabs.setCurrentIndex, n))
@@ -78,11 +81,14 @@ def try_each_action(window, folder):
     act("select every row", table.selectAll)
     act("scroll through 20 pages", scroll)
     views.show_tab("boundary")
-    act("set a weight", lambda: window.hand.set_weights(lab.frame.lead.snapshot.theta / 2))
+    act("set a weight", lambda: window.editor.set_weights(session.frame.main.snapshot.theta / 2))
     act(
         "race α for 1.5 s",
         lambda: (
-            lab.pins.start_race(alpha_race(lab.scene.problem, lab.scene.setup.settings)) or train()
+            session.pins.start_race(
+                alpha_race(session.prepared.problem, session.prepared.setup.settings)
+            )
+            or train()
         ),
     )
     act("save", partial(window.document.save, folder / "big.logreg"))
@@ -93,19 +99,19 @@ def try_each_action(window, folder):
     act("change theme", partial(window.preferences.set_theme, "Dark"))
     act("start presenting", window.presenting.toggle)
     act("stop presenting", window.presenting.toggle)
-    act("open a file that is not ASCII", partial(lab.open, folder / "accents.csv"))
+    act("open a file that is not ASCII", partial(session.open, folder / "accents.csv"))
     times = peak / MATRIX_MEGABYTES
     print(f"\nLoading and training peak {peak:.0f} MB above idle: {times:.1f} model matrices.")
 
 
 def try_stopping(window, folder):
-    lab, playback = window.lab, window.lab.playback
-    lab.change(lambda setup: setup.with_features(setup.task.features))
-    settle(lab)
-    train, load = partial(playback.play, True), partial(lab.open, folder / "big.csv")
-    pause = longest_to_obey(lab, train, lab.train_or_pause, lambda: playback.is_settled)
-    reset = longest_to_obey(lab, train, lab.reset, lambda: playback.is_settled)
-    cancel = longest_to_obey(lab, load, lab.cancel_loading, window.progress.isHidden)
+    session, playback = window.session, window.session.playback
+    session.change(lambda setup: setup.with_features(setup.task.features))
+    settle(session)
+    train, load = partial(playback.play, True), partial(session.open, folder / "big.csv")
+    pause = longest_to_obey(session, train, session.train_or_pause, lambda: playback.is_settled)
+    reset = longest_to_obey(session, train, session.reset, lambda: playback.is_settled)
+    cancel = longest_to_obey(session, load, session.cancel_loading, window.progress.isHidden)
     print(f"At worst, Pause takes effect in {pause}, Reset in {reset} and Cancel in {cancel}.")
 
 
@@ -115,8 +121,8 @@ def main():
         subprocess.run(
             [sys.executable, "-c", WRITING, folder / "big.csv", folder / "accents.csv"], check=True
         )
-        window.lab.playback.set_pace(UNLIMITED)
-        window.lab.set(epsilon=0)
+        window.session.playback.set_speed(UNLIMITED)
+        window.session.set(epsilon=0)
         try_each_action(window, folder)
         try_stopping(window, folder)
 

@@ -24,12 +24,12 @@ CASES = [
 
 
 def pipeline_for(kind):
-    coding = {
+    preprocessing = {
         "categories": [OneHotEncoder(drop="first", sparse_output=False)],
         "degree 5": [StandardScaler(), PolynomialFeatures(5, include_bias=False)],
     }
     solver = scikit_learn(tol=1e-6, max_iter=1000)
-    return make_pipeline(*coding.get(kind, []), StandardScaler(), solver)
+    return make_pipeline(*preprocessing.get(kind, []), StandardScaler(), solver)
 
 
 def compare(case):

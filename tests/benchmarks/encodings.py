@@ -12,7 +12,7 @@ import chardet
 from logreg_core import InputError
 from logreg_core.data.encodings import ENCODINGS
 from logreg_core.data.reading.encoding import as_utf8
-from logreg_core.data.source import Findings
+from logreg_core.data.source import DetectedFormat
 
 # One table a line: its encoding, three column names, then the two labels of its last column.
 WESTERN_TUNING = """
@@ -151,10 +151,10 @@ def tables(lines):
     """Each text with its encoding: with 8 and 120 rows, and with 0 and 1 in place of the labels."""
     for line in lines.strip().splitlines():
         encoding, names, labels = (part.replace("_", " ") for part in line.split())
-        chance = random.Random(line)
+        rng = random.Random(line)
         for rows, classes in (8, labels.split(",")), (120, labels.split(",")), (30, "01"):
             body = (
-                f"{chance.randint(18, 90)},{chance.uniform(0, 99):.1f},{classes[row % 2]}\r\n"
+                f"{rng.randint(18, 90)},{rng.uniform(0, 99):.1f},{classes[row % 2]}\r\n"
                 for row in range(rows)
             )
             if not (text := f"{names}\r\n{''.join(body)}").isascii():
@@ -183,7 +183,7 @@ def by_charset_normalizer(encodings, data):
 
 def by_logreg_lab(data):
     try:
-        return as_utf8(data, None, Findings()).decode()
+        return as_utf8(data, None, DetectedFormat()).decode()
     except InputError:
         return None
 

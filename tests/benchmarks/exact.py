@@ -59,13 +59,13 @@ def peers_for(problem):
     return peers if problem.softmax else peers | two_class
 
 
-def scores_of(x, theta):
+def score_distribution(x, theta):
     z = x @ theta.T
     return np.column_stack((np.zeros(len(z)), z)) if len(theta) == 1 else z
 
 
 def cost_of(x, y, theta):
-    z = scores_of(x, theta)
+    z = score_distribution(x, theta)
     return np.mean(logsumexp(z, axis=1) - z[np.arange(len(y)), y])
 
 
@@ -76,7 +76,7 @@ def compare(case):
 
     def is_as_good(theta):
         if best.separable[0]:
-            return np.array_equal(scores_of(with_ones, theta).argmax(axis=1), y)
+            return np.array_equal(score_distribution(with_ones, theta).argmax(axis=1), y)
         excess = cost_of(with_ones, y, theta) - lowest
         assert excess > -1e-9, "a peer found a lower cost"
         return excess < 1e-9

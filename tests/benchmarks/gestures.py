@@ -40,51 +40,51 @@ def circling(plot, pixel):
     return [start + QPoint(round(60 * np.cos(t) - 60), round(40 * np.sin(t))) for t in turns]
 
 
-def train(lab, steps):
-    lab.set(epsilon=0, max_steps=steps)
-    lab.playback.set_pace(UNLIMITED)
-    lab.playback.play(True)
-    run_until(lambda: lab.activity == "finished")
-    settle(lab)
+def train(session, steps):
+    session.set(epsilon=0, max_steps=steps)
+    session.playback.set_speed(UNLIMITED)
+    session.playback.play(True)
+    run_until(lambda: session.activity == "finished")
+    settle(session)
 
 
 def main():
     print("| On Iris | Measured |\n|---|---|")
     with open_window() as window:
-        lab, plot, slider = window.lab, window.views.boundary.plot, window.toolbar.timeline
+        session, plot, slider = window.session, window.views.boundary.plot, window.toolbar.timeline
         painted = []
         window.views.cost.plot.add_layer(painted.append).cover(window.views.cost.plot.box.rect())
-        weights = lambda: lab.frame.lead.snapshot.theta.tobytes()  # noqa: E731
+        weights = lambda: session.frame.main.snapshot.theta.tobytes()  # noqa: E731
 
-        train(lab, 10**6)
+        train(session, 10**6)
         sweep = [QPoint(x, 9) for x in range(slider.width() - 7, slider.width() // 4, -1)]
         for key in ("boundary", "sigmoid", "landscape", "this-step"):
             window.views.show_tab(key)
-            settle(lab)
+            settle(session)
             rate = frames_a_second(slider, sweep, painted, weights)
             print(
                 f"| scrubbing a million steps, in {TAB_TITLES[key]} | {rate:.0f} frames a second |"
             )
 
         window.views.show_tab("boundary")
-        lab.playback.set_pace(AUTO)
+        session.playback.set_speed(AUTO)
         for tool, playing in (("boundary", False), ("move", False), ("move", True)):
-            window.hand.pick(tool)
-            lab.playback.play(playing)
-            settle(lab)
-            row = lab.scene.problem.places[[118]]
+            window.editor.pick(tool)
+            session.playback.play(playing)
+            settle(session)
+            row = session.prepared.problem.positions[[118]]
             grip = (
                 plot.to_pixels(*plot.handles[0]) if tool == "boundary" else plot.pixels_of(row)[0]
             )
-            shown = weights if tool == "boundary" else lambda: lab.scene.setup.table
+            shown = weights if tool == "boundary" else lambda: session.prepared.setup.table
             rate = frames_a_second(plot.viewport(), circling(plot, grip), painted, shown)
             what = "the boundary" if tool == "boundary" else "a point" + " while training" * playing
             print(f"| dragging {what} | {rate:.0f} frames a second |")
 
-        lab.reset()
-        settle(lab)
+        session.reset()
+        settle(session)
         before = resident_megabytes()
-        train(lab, 10**7)
+        train(session, 10**7)
         print(f"| memory added by ten million steps | {resident_megabytes() - before:.0f} MB |")
 
 

@@ -36,7 +36,7 @@ def title_of(rows, width, kind="plain", classes=2):
 
 def matrix_of(problem):
     """X, row by row, with its column of ones, and the labels."""
-    m = problem.train.rows
+    m = problem.train.n_rows
     x = problem.train.x.transpose(0, 2, 1).reshape(-1, 1 + len(problem.terms))[:m].copy()
     return x, problem.labels[:m]
 

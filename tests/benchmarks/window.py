@@ -16,7 +16,7 @@ def open_window():
     application = QApplication.instance() or QApplication([])
     window = MainWindow(remembers=False)
     window.show()
-    settle(window.lab)
+    settle(window.session)
     yield window
     window.close_without_asking()
     application.processEvents()
@@ -38,8 +38,8 @@ def run_for(seconds):
     return run_until(lambda: time.monotonic() > end)
 
 
-def settle(lab):
-    return run_until(lambda: lab.is_settled)
+def settle(session):
+    return run_until(lambda: session.is_settled)
 
 
 def resident_megabytes(field="VmRSS"):

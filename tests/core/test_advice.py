@@ -85,7 +85,7 @@ def test_the_trial_does_not_look_at_the_test_rows():
     x = np.random.default_rng(0).normal(size=(300, 2))
     labels = (x[:, 0] * x[:, 1] > 0) * 1
     problem = problem_of(columns_of(x.copy(), labels))
-    x[problem.rows[problem.train.rows :]] *= [-5, 1]
+    x[problem.table_rows[problem.train.n_rows :]] *= [-5, 1]
     found = better_degree(problem, 0)
     assert found.degree == 2
     assert better_degree(problem_of(columns_of(x, labels)), 0) == found

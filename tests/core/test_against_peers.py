@@ -153,10 +153,12 @@ def test_every_metric_matches_scikit_learn(seed):
     x = x[:, :2].round()  # so that scores tie
     multiclass = "softmax" if seed > 2 else "ovr"
     result = fit(columns_of(x, labels), max_steps=50, threshold=0.7, multiclass=multiclass)
-    train, test = np.split(result.problem.rows, [result.problem.train.rows])
+    train, test = np.split(result.problem.table_rows, [result.problem.train.n_rows])
     for rows in (train, test):
-        truth, chances = labels[rows], result.probabilities(x[rows])
-        predicted = (chances[:, 1] >= 0.7) * 1 if classes == 2 else chances.argmax(axis=1)
+        truth, probabilities = labels[rows], result.probabilities(x[rows])
+        predicted = (
+            (probabilities[:, 1] >= 0.7) * 1 if classes == 2 else probabilities.argmax(axis=1)
+        )
         average = "binary" if classes == 2 else "macro"
         expected = (
             metrics.accuracy_score(truth, predicted),
@@ -164,15 +166,15 @@ def test_every_metric_matches_scikit_learn(seed):
             *metrics.precision_recall_fscore_support(
                 truth, predicted, average=average, zero_division=0
             )[:3],
-            metrics.log_loss(truth, chances),
+            metrics.log_loss(truth, probabilities),
             metrics.roc_auc_score(
-                truth, chances[:, 1] if classes == 2 else chances, multi_class="ovr"
+                truth, probabilities[:, 1] if classes == 2 else probabilities, multi_class="ovr"
             ),
         )
         assert result.metrics(test=rows is test) == pytest.approx(expected)
 
         curves = rank(result.evaluation.model, rows is test).curves[-1]
-        last = truth == classes - 1, chances[:, -1]
+        last = truth == classes - 1, probabilities[:, -1]
         assert curves.average_precision == pytest.approx(metrics.average_precision_score(*last))
         roc = np.column_stack(metrics.roc_curve(*last, drop_intermediate=False)[:2])
         assert {*map(tuple, curves.roc.round(9))} <= {*map(tuple, roc.round(9))}
@@ -185,7 +187,7 @@ def test_cross_validation_tests_every_row_once_in_stratified_folds():
     tested = []
     for fold, card in enumerate(result.cross_validate(4)):
         part = build_problem(result.problem.table, result.problem.task, result.settings, (fold, 4))
-        train, test = np.split(part.rows, [part.train.rows])
+        train, test = np.split(part.table_rows, [part.train.n_rows])
         theirs = scikit_learn(solver="newton-cholesky", tol=1e-12).fit(x[train], labels[train])
         assert card.log_loss == pytest.approx(
             metrics.log_loss(labels[test], theirs.predict_proba(x[test]))

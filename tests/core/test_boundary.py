@@ -3,7 +3,7 @@ import pytest
 
 from logreg_core import fit
 from logreg_core.analysis.boundary import boundary
-from logreg_core.analysis.crowd import crowd_in
+from logreg_core.analysis.crowd import visible_points_in
 from logreg_core.analysis.plane import plane_of
 from tests.examples import columns_of, noisy_classes, problem_of
 
@@ -41,7 +41,7 @@ def test_a_slice_holds_the_other_features_at_their_training_means():
     plane, segments = segments_of(result, (2, 3))
     means = [result.problem.values(feature)[:120].mean() for feature in (0, 1)]
     rows = [[*means, *place] for place in segments[:, 0]]
-    assert plane.held == [0, 1]
+    assert plane.off_axis == [0, 1]
     np.testing.assert_allclose(result.probabilities(rows), 0.5, atol=1e-12)
 
 
@@ -49,7 +49,7 @@ def test_density_gives_a_small_class_the_same_voice_as_a_large_one():
     features = np.random.default_rng(0).random((60_100, 2))
     labels = np.repeat([0, 1, 2], [57_000, 3000, 100])
     plane = plane_of(problem_of(columns_of(features, labels)), (0, 1))
-    crowd = crowd_in(plane, (0, 1), (0, 1), cells=4)
-    np.testing.assert_allclose(crowd.density.mix[..., :2], 0.5, atol=0.07)
-    assert plane.problem.labels[crowd.rows].tolist() == [2] * 100
-    assert crowd_in(plane, (0, 0.1), (0, 0.1), cells=4).density is None
+    visible_points = visible_points_in(plane, (0, 1), (0, 1), cells=4)
+    np.testing.assert_allclose(visible_points.density.shares[..., :2], 0.5, atol=0.07)
+    assert plane.problem.labels[visible_points.rows].tolist() == [2] * 100
+    assert visible_points_in(plane, (0, 0.1), (0, 0.1), cells=4).density is None

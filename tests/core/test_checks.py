@@ -280,7 +280,7 @@ def test_a_run_of_nines_is_missing_and_can_be_kept(logreg, name, code):
     assert logreg("fit", path, f"--missing-codes {code},-7")["rows_used"] == 114
     assert logreg("fit", path, "--missing-codes 7777")["rows_used"] == 120
     for data in (path, load(path)):
-        assert len(fit(data, missing_codes="none", max_steps=0).problem.rows) == 120
+        assert len(fit(data, missing_codes="none", max_steps=0).problem.table_rows) == 120
 
 
 @pytest.mark.parametrize(
@@ -301,8 +301,8 @@ def test_a_run_of_nines_is_missing_and_can_be_kept(logreg, name, code):
 def test_only_nines_far_outside_the_other_values_are_codes(file, values, extra, missing):
     x = [*values, *extra]
     columns = {"x": x, "y": np.arange(len(x)) % 2}
-    assert load(file(columns)).columns[0].missing == missing
-    assert len(fit(columns, max_steps=0).problem.rows) == len(x) - missing
+    assert load(file(columns)).columns[0].n_missing == missing
+    assert len(fit(columns, max_steps=0).problem.table_rows) == len(x) - missing
 
 
 def test_a_code_in_the_class_column_or_among_words_is_missing(file):
@@ -313,7 +313,7 @@ def test_a_code_in_the_class_column_or_among_words_is_missing(file):
 
 
 def test_the_top_coded_capital_gain_of_the_census_stays():
-    assert load(samples_folder() / "real" / "adult.data").columns[10].missing == 0
+    assert load(samples_folder() / "real" / "adult.data").columns[10].n_missing == 0
 
 
 @pytest.mark.parametrize(
@@ -378,7 +378,9 @@ def test_repeated_rows_are_counted_and_one_of_each_can_be_kept(logreg):
     assert "160 of 200 rows are repeats" in check["message"]
     assert logreg("fit", TRAPS / "duplicates.csv", remedy(check))["rows_used"] == 40
     problem = fit(TRAPS / "duplicates.csv", drop_repeats=True, max_steps=0).problem
-    assert len(set(zip(*map(problem.values, range(20)), strict=True))) == len(problem.rows) == 40
+    assert (
+        len(set(zip(*map(problem.values, range(20)), strict=True))) == len(problem.table_rows) == 40
+    )
 
 
 def test_rows_that_repeat_by_nature_are_not_reported():

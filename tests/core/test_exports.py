@@ -14,10 +14,10 @@ from logreg_core import Settings, fit, save
 from logreg_core.cli.main import main
 from logreg_core.export.exports import export
 from logreg_core.live.setup import Setup
-from logreg_core.live.takes import Take
+from logreg_core.live.takes import SavedRun
 from logreg_core.settings import OPTIONS
 from logreg_core.training.optimum import solve
-from logreg_core.training.recording import Jump, Retune
+from logreg_core.training.recording import Jump, SettingsChange
 from logreg_core.training.timeline import Timeline
 from tests.core.test_timeline import go
 from tests.examples import columns_of, noisy_classes, problem_of, write_csv
@@ -64,8 +64,10 @@ def rows_of(text):
 
 def script_of(tmp_path, timeline, settings):
     problem = timeline.run.problem
-    take = Take(Setup(problem.table, problem.task, settings, on_pair=False), timeline.recording())
-    export(take, "script", tmp_path / "run.py")
+    saved_run = SavedRun(
+        Setup(problem.table, problem.task, settings, on_pair=False), timeline.recording()
+    )
+    export(saved_run, "script", tmp_path / "run.py")
     return runpy.run_path(str(tmp_path / "run.py"))
 
 
@@ -86,7 +88,7 @@ def test_the_script_gives_the_same_weights_through_a_change_of_alpha(tmp_path, o
         problem_of("blobs", **vars(settings)) if more else problem_of("moons"), settings
     )
     timeline.schedule(
-        Retune(3, settings := replace(settings, alpha=0.04 + (optimizer == "newton") / 2))
+        SettingsChange(3, settings := replace(settings, alpha=0.04 + (optimizer == "newton") / 2))
     )
     theta = go(timeline, 300).theta
     np.testing.assert_allclose(

@@ -14,7 +14,7 @@ from logreg_core import InputError, reopen, save
 from logreg_core.cli.main import main
 from logreg_core.saved.reopening import open_experiment
 from logreg_core.saved.saving import save_experiment
-from logreg_core.training.recording import Retune
+from logreg_core.training.recording import SettingsChange
 from logreg_core.training.timeline import Timeline
 
 FOLDER = Path(__file__).parent.parent / "format_1"
@@ -55,10 +55,12 @@ def test_each_run_goes_on_with_its_optimizers_state(name, is_saved_again, tmp_pa
         save_experiment(experiment, tmp_path / "again.logreg")
         experiment = open_experiment(tmp_path / "again.logreg")
     assert [pin.name for pin in experiment.pins] == EXPECTED[name]["pins"]
-    for take, expected in zip(experiment.takes, EXPECTED[name]["theta_10_steps_on"], strict=True):
-        timeline = Timeline.resumed(take.recording)
+    for saved_run, expected in zip(
+        experiment.saved_runs, EXPECTED[name]["theta_10_steps_on"], strict=True
+    ):
+        timeline = Timeline.resumed(saved_run.recording)
         longer = replace(timeline.run.snapshot().settings, max_steps=50)
-        timeline.schedule(Retune(timeline.tick, longer))
+        timeline.schedule(SettingsChange(timeline.tick, longer))
         goal = timeline.tick + 10
         while not timeline.is_at(goal):
             timeline.move_towards(goal)

@@ -7,16 +7,16 @@ from scipy.special import softmax
 from logreg_core import Settings, load
 from logreg_core import gradient_descent as textbook
 from logreg_core.analysis.handles import handles_of, through_handles
-from logreg_core.analysis.landscape import Cut, downhill, survey
+from logreg_core.analysis.landscape import WeightSlice, compute_landscape, negative_gradient
 from logreg_core.analysis.model import Model
 from logreg_core.analysis.plane import plane_of
-from logreg_core.analysis.scores import scores_of
+from logreg_core.analysis.scores import score_distribution
 from logreg_core.analysis.worked_step import worked_step
 from logreg_core.data.added import typed_formula, with_feature
 from logreg_core.data.blocks import rows_of
 from logreg_core.data.building import build_problem
 from logreg_core.data.task import task_from_names
-from logreg_core.live.comparing import likeness
+from logreg_core.live.comparing import comparability
 from logreg_core.training.timeline import Timeline
 from tests.examples import columns_of, noisy_classes, problem_of
 
@@ -25,7 +25,7 @@ VIRGINICA = {**PETALS, "positive": "virginica"}
 
 
 def training_rows(problem):
-    m = problem.train.rows
+    m = problem.train.n_rows
     return rows_of(problem.train, np.arange(m)), problem.labels[:m]
 
 
@@ -36,7 +36,7 @@ def test_the_landscape_is_the_textbook_cost_with_its_penalty_and_contours_lie_at
     def cost(a, b):
         return textbook.cost(np.array([-2, a, b]), x, labels == 2) + 3 / 240 * (a * a + b * b)
 
-    landscape = survey(Cut(problem, 2, (1, 2), (-2, 0, 0), (-3, 5), (0, 4)))
+    landscape = compute_landscape(WeightSlice(problem, 2, (1, 2), (-2, 0, 0), (-3, 5), (0, 4)))
     corners = [[cost(-3, 0), cost(5, 0)], [cost(-3, 4), cost(5, 4)]]
     np.testing.assert_allclose(landscape.costs[[0, -1]][:, [0, -1]], corners, rtol=1e-12)
     assert len(landscape.contours) > 8
@@ -49,8 +49,8 @@ def test_the_landscape_is_the_textbook_cost_with_its_penalty_and_contours_lie_at
 def test_a_big_landscape_uses_a_sample_and_says_how_large():
     problem = problem_of(columns_of(*noisy_classes(60_001)))
     x, labels = training_rows(problem)
-    landscape = survey(Cut(problem, 0, (1, 2), (0, 0, 0, 0.5), (-1, 1), (-1, 1)))
-    assert 1000 < landscape.rows < problem.train.rows
+    landscape = compute_landscape(WeightSlice(problem, 0, (1, 2), (0, 0, 0, 0.5), (-1, 1), (-1, 1)))
+    assert 1000 < landscape.n_rows < problem.train.n_rows
     exact = textbook.cost(np.array([0, 1, 1, 0.5]), x, labels)
     assert landscape.costs[-1, -1] == pytest.approx(exact, rel=0.03)
 
@@ -60,14 +60,15 @@ def test_downhill_is_minus_the_slope_of_the_cost_with_an_l1_penalty():
     x, labels = training_rows(problem)
     run = Timeline(problem, Settings(l1=5), theta[None]).run.snapshot()
     np.testing.assert_allclose(
-        -downhill(run, 0), textbook.gradient(theta, x, labels) + 5 / 120 * np.array([0, -1, 1])
+        -negative_gradient(run, 0),
+        textbook.gradient(theta, x, labels) + 5 / 120 * np.array([0, -1, 1]),
     )
 
 
 def test_under_softmax_the_s_curve_still_gives_each_rows_probability():
     problem = problem_of("iris", multiclass="softmax", test_share=0)
     theta = np.random.default_rng(0).normal(size=(3, 5))
-    z = scores_of(Model(problem, theta), 1).z
+    z = score_distribution(Model(problem, theta), 1).z
     expected = softmax(training_rows(problem)[0] @ theta.T, axis=1)[:, 1]
     np.testing.assert_allclose(1 / (1 + np.exp(-z)), expected)
 
@@ -90,14 +91,16 @@ def test_the_boundary_goes_through_its_handles_at_any_threshold_and_slice(axes):
     problem = problem_of("iris", {"positive": "virginica"})
     plane = plane_of(problem, axes)
     spans = plane.x.span, plane.y.span
-    model = Model(problem, np.array([[-1.0, 0.3, -0.2, 1, 2]]), 0.8, held={0: 7.0})
+    model = Model(problem, np.array([[-1.0, 0.3, -0.2, 1, 2]]), 0.8, slice_values={0: 7.0})
     if axes[1]:
         unmoved = through_handles(plane, model, 0, handles_of(plane, model, 0, *spans), *spans)
         np.testing.assert_allclose(unmoved, model.theta)
     handles = np.array([[1.5, 2.0], [2.2, 0.5]])
-    moved = Model(problem, through_handles(plane, model, 0, handles, *spans), 0.8, model.held)
-    chances = moved.probabilities(plane.scores(moved, *handles.T))[1]
-    assert chances[: 2 if axes[1] else 1] == pytest.approx([0.8] * (2 if axes[1] else 1))
+    moved = Model(
+        problem, through_handles(plane, model, 0, handles, *spans), 0.8, model.slice_values
+    )
+    probabilities = moved.probabilities(plane.scores(moved, *handles.T))[1]
+    assert probabilities[: 2 if axes[1] else 1] == pytest.approx([0.8] * (2 if axes[1] else 1))
     np.testing.assert_array_equal(moved.theta[0, 1:3], model.theta[0, 1:3])
 
 
@@ -108,7 +111,7 @@ def test_a_slice_through_a_row_gives_that_rows_own_score_with_curves_and_added_f
     theta = np.random.default_rng(1).normal(size=(3, 1 + len(problem.terms)))
     row = {each: float(problem.values(each)[17]) for each in problem.inputs}
     model, axes = (
-        Model(problem, theta, held=row),
+        Model(problem, theta, slice_values=row),
         (table.find("body mass"), table.find("bill depth")),
     )
     on_slice = plane_of(problem, axes).scores(model, *(np.array([row[each]]) for each in axes))
@@ -131,4 +134,4 @@ def test_which_runs_compare(task, settings, expected):
     table = load("iris")
     one = build_problem(table, task_from_names(table, **PETALS), Settings())
     other = build_problem(table, task_from_names(table, **task), Settings(**settings))
-    assert likeness(one, other) == expected
+    assert comparability(one, other) == expected

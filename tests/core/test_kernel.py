@@ -85,7 +85,7 @@ def test_one_vs_rest_and_its_predictions_match_the_textbook():
 
 def test_the_textbook_code_finds_scikit_learns_optimum_and_predictions():
     features, labels = noisy_classes(200)
-    x, theirs = textbook.add_intercept(features), scikit_learn(0).fit(features, labels)
+    x, theirs = textbook.add_intercept(features), scikit_learn(0, tol=1e-10).fit(features, labels)
     theta, _ = textbook.gradient_descent(np.zeros(4), x, labels, 2, 1e-10, 10_000)
     np.testing.assert_allclose(theta, [*theirs.intercept_, *theirs.coef_[0]], atol=1e-5)
     np.testing.assert_array_equal(textbook.predict(theta, x), theirs.predict(features))

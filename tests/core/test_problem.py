@@ -24,7 +24,7 @@ def test_coefficients_probabilities_and_confusion_agree_with_scikit_learn(classe
     features, labels = noisy_classes(600, classes=classes)
     features = features * [0.01, 1, 500] + [0, 40, -2000]
     ours = fit(columns_of(features, labels), epsilon=1e-13)
-    train, test = np.split(ours.problem.rows, [ours.problem.train.rows])
+    train, test = np.split(ours.problem.table_rows, [ours.problem.train.n_rows])
     exact = scikit_learn(solver="newton-cholesky", tol=1e-12)
     theirs = OneVsRestClassifier(exact).fit(features[train], labels[train])
     for model, other in zip(ours.models, theirs.estimators_, strict=True):
@@ -38,8 +38,8 @@ def test_coefficients_probabilities_and_confusion_agree_with_scikit_learn(classe
 
 
 def test_probabilities_sum_to_one_even_where_every_sigmoid_underflows():
-    chances = probabilities_from(np.array([[-2000.0], [-2001.0], [-9000.0]]))[:, 0]
-    np.testing.assert_allclose(chances, [np.e / (1 + np.e), 1 / (1 + np.e), 0])
+    probabilities = probabilities_from(np.array([[-2000.0], [-2001.0], [-9000.0]]))[:, 0]
+    np.testing.assert_allclose(probabilities, [np.e / (1 + np.e), 1 / (1 + np.e), 0])
 
 
 def test_swapping_the_positive_class_negates_every_coefficient():
@@ -62,7 +62,7 @@ def test_the_stratified_split_takes_the_same_share_of_each_class_and_follows_the
 
 def test_scaling_is_learnt_from_training_rows_only():
     problem = problem_of("iris")
-    training = load_iris().data[problem.rows[:120]]
+    training = load_iris().data[problem.table_rows[:120]]
     np.testing.assert_allclose(
         [term.powers[0][0].centre for term in problem.terms], training.mean(axis=0)
     )

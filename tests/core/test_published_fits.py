@@ -26,13 +26,13 @@ def test_exam_scores_from_andrew_ngs_course():
     best = run("ex2data1.txt", scale=False, exact=True)
     assert best.models[0].cost == pytest.approx(0.203498, abs=1e-6)
     np.testing.assert_allclose(best.models[0].theta, [-25.161334, 0.206232, 0.201472], atol=1e-6)
-    assert best.evaluation.train.right == 89
+    assert best.evaluation.train.correct == 89
     assert best.probabilities([[45, 85]])[0, 1] == pytest.approx(0.776291, abs=1e-6)
 
 
 def test_microchips_from_andrew_ngs_course():
     best = run("ex2data2.txt", degree=6, scale=False, l2=1, exact=True)
-    assert (len(best.terms), best.evaluation.train.right) == (28, 98)
+    assert (len(best.terms), best.evaluation.train.correct) == (28, 98)
     assert best.models[0].cost == pytest.approx(0.529003, abs=1e-6)
     start = run("ex2data2.txt", degree=6, scale=False, l2=10, init="ones", max_steps=0)
     assert start.models[0].cost == pytest.approx(3.164509, abs=1e-6)

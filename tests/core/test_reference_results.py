@@ -37,7 +37,7 @@ def test_one_vs_rest_on_raw_iris_stops_in_the_published_ranges():
     assert 2695 <= setosa <= 3019
     assert 3227 <= versicolor <= 6873
     assert 8428 <= virginica <= 10_000
-    assert 25 <= np.median([each.evaluation.test.right for each in fits]) <= 30
+    assert 25 <= np.median([each.evaluation.test.correct for each in fits]) <= 30
 
 
 def test_the_worked_step():

@@ -39,7 +39,7 @@ def test_a_column_that_is_no_feature_is_left_out_with_its_reason(table, name, va
     columns = {name: values, "size": SIZE, "weight": WEIGHT, "kind": KIND}
     result = fit(table(columns), max_steps=0)
     assert result.terms == ("intercept", "size", "weight")
-    assert len(result.problem.rows) == ROWS
+    assert len(result.problem.table_rows) == ROWS
     assert reason in result.notes[-1]
     assert table(columns, roles={1: "feature"}).role(0) == "feature"
 
@@ -61,7 +61,7 @@ def test_a_level_that_only_a_test_row_has_makes_no_term():
     problem = problem_of({"kind": np.where(np.arange(ROWS) == test_row, "emu", KIND), "y": FLAG})
     assert problem.term_names == ("intercept", "kind = dog", "kind = hen")
     assert "Left out 1 test row" in problem.notes[0]
-    assert test_row not in problem.rows
+    assert test_row not in problem.table_rows
 
 
 def test_a_cut_makes_two_classes_of_a_number():
@@ -80,15 +80,15 @@ def test_gaps_cost_rows_only_in_columns_in_use_and_are_filled_from_training_rows
     assert problem_of(data).notes == ('Left out 7 rows with no "size" or "kind".',)
 
     filled = problem_of(data, missing="fill")
-    training = filled.rows[: filled.train.rows]
-    assert filled.values(0)[filled.places[0]] == np.nanmedian(size[training])
+    training = filled.table_rows[: filled.train.n_rows]
+    assert filled.values(0)[filled.positions[0]] == np.nanmedian(size[training])
     kinds = [kind[row] for row in training]
     assert filled.table.columns[1].text_of(filled.fills[1]) == max(KIND[:3], key=kinds.count)
 
 
 def test_a_class_of_one_row_is_trained_on():
     problem = problem_of({"x": SIZE, "y": ["rare", *KIND[1:]]})
-    assert problem.places[0] < problem.train.rows
+    assert problem.positions[0] < problem.train.n_rows
 
 
 def test_a_column_with_too_many_values_for_a_class_suggests_others():
@@ -136,5 +136,5 @@ def test_the_penguins_are_all_there():
 )
 def test_a_line_does_as_well_as_each_generated_shape_allows(name, low, high):
     result = fit(load(Shape(name, rows=1000, noise=0.15)), max_steps=500, test_share=0)
-    assert result.evaluation.train.rows == 1000
+    assert result.evaluation.train.n_rows == 1000
     assert low <= result.train_accuracy <= high

@@ -6,7 +6,7 @@ import pytest
 from logreg_core import Settings, fit
 from logreg_core import gradient_descent as textbook
 from logreg_core.training.defaults import default_epsilon
-from logreg_core.training.history import outline
+from logreg_core.training.history import curve_outline
 from logreg_core.training.run import Run
 from tests.examples import columns_of, noisy_classes, problem_of
 
@@ -25,7 +25,7 @@ def test_a_stopped_run_goes_on_as_if_it_had_never_stopped(first, stopped):
     problem, final = problem_of("iris", PETALS), Settings(max_steps=3000, epsilon=1e-4)
     run = Run(problem, replace(final, **first))
     assert set(finish(run).stopped) == {stopped}
-    run.retune(final)
+    run.update_settings(final)
     resumed, unbroken = finish(run), finish(Run(problem, final))
     assert resumed.steps == unbroken.steps
     np.testing.assert_array_equal(resumed.theta, unbroken.theta)
@@ -34,7 +34,7 @@ def test_a_stopped_run_goes_on_as_if_it_had_never_stopped(first, stopped):
 def test_raising_alpha_revives_a_run_that_epsilon_stopped_for_crawling():
     run = Run(problem_of("iris"), Settings(alpha=1e-6, max_steps=20))
     assert finish(run).steps == (1, 1, 1)
-    run.retune(Settings(alpha=1, max_steps=20))
+    run.update_settings(Settings(alpha=1, max_steps=20))
     assert finish(run).steps == (20, 20, 20)
 
 
@@ -51,7 +51,7 @@ def test_a_snapshot_does_not_change_when_the_run_goes_on():
 def test_an_overflow_stops_the_model_at_its_last_finite_weights():
     problem = problem_of(columns_of(*noisy_classes(50)), scale=False)
     problem.train.x[:, 1:] *= 1e200  # past what a table may hold
-    object.__setattr__(problem, "curvature", 1.0)
+    object.__setattr__(problem, "max_curvature", 1.0)
     end = finish(Run(problem, Settings(alpha=1)))
     assert (end.stopped, end.steps) == (("overflow",), (0,))
     assert np.isfinite(end.theta).all()
@@ -62,7 +62,7 @@ def test_the_test_cost_is_the_log_loss_on_the_test_rows():
     features, labels = noisy_classes(200)
     problem = problem_of(columns_of(features, labels), scale=False)
     run = Run(problem, Settings(epsilon=0), follow_test=True)
-    test = problem.rows[problem.train.rows :]
+    test = problem.table_rows[problem.train.n_rows :]
     for steps in (0, 10, 1003):
         run.advance(steps)
         now = run.snapshot()
@@ -80,7 +80,7 @@ def test_a_long_history_stays_short_and_keeps_every_spike():
     curve = run.snapshot().curves[0]
     assert len(curve.steps) < 1300
     assert curve.highest[curve.steps > 2048].max() == max(costs[2049:])
-    _, drawn = outline(curve, curve.steps / 100)
+    _, drawn = curve_outline(curve, curve.steps / 100)
     assert (drawn.max(), drawn.min()) == (max(costs), curve.lowest.min())
     assert len(drawn) < 100
 

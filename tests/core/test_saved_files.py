@@ -18,16 +18,16 @@ from logreg_core.data.added import typed_formula, with_feature
 from logreg_core.data.edits import editable, with_rows_changed, without_rows
 from logreg_core.data.task import task_from_names
 from logreg_core.export.exports import model_of
-from logreg_core.export.predictions import of_loaded_rows
-from logreg_core.live.opening import progress_at
-from logreg_core.live.scene import restage, scene_of, stage
+from logreg_core.export.predictions import predict_loaded_rows
+from logreg_core.live.opening import restore_run_state
+from logreg_core.live.scene import prepare, prepare_edited, prepare_saved
 from logreg_core.live.setup import Setup
-from logreg_core.live.takes import Take
+from logreg_core.live.takes import SavedRun
 from logreg_core.saved import reopening
 from logreg_core.saved.experiment import Experiment
-from logreg_core.saved.reopening import blaming_the_file, open_experiment
+from logreg_core.saved.reopening import open_experiment, reporting_damage
 from logreg_core.saved.saving import save_experiment
-from logreg_core.training.recording import Retune
+from logreg_core.training.recording import SettingsChange
 from logreg_core.training.timeline import Timeline
 from tests.core.test_timeline import assert_same_run, go
 from tests.examples import cells_of, columns_of, noisy_classes, write_csv
@@ -58,12 +58,12 @@ def test_saving_and_opening_gives_the_same_state_predictions_past_and_future(
 ):
     table = load("penguins", roles={"island": "ignored"})
     table = with_feature(table, typed_formula(table, "bill length/bill depth"))
-    scene = stage(
+    scene = prepare(
         Setup(table, task_from_names(table, positive=positive), Settings(**chosen), on_pair=False)
     )
     if is_edited:
         edited = without_rows(editable(table, scene.setup.task, scene.setup.settings), np.arange(9))
-        scene = restage(
+        scene = prepare_edited(
             scene,
             with_rows_changed(edited, np.array([5]), {table.find("bill depth"): np.array([30.0])}),
         )
@@ -71,19 +71,19 @@ def test_saving_and_opening_gives_the_same_state_predictions_past_and_future(
         Timeline(scene.problem, scene.setup.settings),
         Settings(**chosen, alpha=1e-3),
     )
-    timeline.schedule(Retune(ticks[0], retuned))
+    timeline.schedule(SettingsChange(ticks[0], retuned))
     go(timeline, 30)
     now = go(timeline, ticks[1])
-    take = Take(replace(scene.setup, settings=now.settings), timeline.recording())
+    saved_run = SavedRun(replace(scene.setup, settings=now.settings), timeline.recording())
 
     path = tmp_path_factory.mktemp("saved") / "work.logreg"
-    save_experiment(Experiment(take), path)
-    opened = open_experiment(path).take
-    expected = cells_of(take.setup.table)
+    save_experiment(Experiment(saved_run), path)
+    opened = open_experiment(path).saved_run
+    expected = cells_of(saved_run.setup.table)
     del expected["island"]
     assert (cells_of(opened.setup.table), opened.setup.settings) == (expected, now.settings)
-    assert of_loaded_rows(model_of(opened)).sheet.equals(
-        of_loaded_rows(model_of(take)).sheet.drop("island")
+    assert predict_loaded_rows(model_of(opened)).sheet.equals(
+        predict_loaded_rows(model_of(saved_run)).sheet.drop("island")
     )
     resumed = Timeline.resumed(opened.recording)
     assert_same_run(resumed.run.snapshot(), now)
@@ -93,15 +93,19 @@ def test_saving_and_opening_gives_the_same_state_predictions_past_and_future(
 
 def test_a_version_1_file_opens_whole():
     experiment = open_experiment(VERSION_1)
-    run = progress_at(experiment.take).snapshot
-    assert (run.problem.table.name, run.problem.table.rows, run.step) == ("Iris (edited)", 151, 40)
+    run = restore_run_state(experiment.saved_run).snapshot
+    assert (run.problem.table.name, run.problem.table.n_rows, run.step) == (
+        "Iris (edited)",
+        151,
+        40,
+    )
     assert [(each.setting, each.value, each.steps[0]) for each in run.changes] == [
         ("alpha", 0.5, 10)
     ]
     replayed = Timeline(
-        run.problem, experiment.take.recording.settings, experiment.take.recording.start
+        run.problem, experiment.saved_run.recording.settings, experiment.saved_run.recording.start
     )
-    replayed.events = list(experiment.take.recording.events)
+    replayed.events = list(experiment.saved_run.recording.events)
     np.testing.assert_allclose(go(replayed, 40).theta, run.theta)
 
     # Each optimizer's memory must still mean what it did, so each run goes on as an unbroken one.
@@ -113,22 +117,22 @@ def test_a_version_1_file_opens_whole():
         "Newton",
     ]
     for pin in experiment.pins:
-        timeline = Timeline.resumed(pin.take.recording)
-        timeline.schedule(Retune(30, replace(pin.take.setup.settings, max_steps=60)))
+        timeline = Timeline.resumed(pin.saved_run.recording)
+        timeline.schedule(SettingsChange(30, replace(pin.saved_run.setup.settings, max_steps=60)))
         unbroken = fit(
-            "iris", features=[3, 4], optimizer=pin.take.setup.settings.optimizer, max_steps=60
+            "iris", features=[3, 4], optimizer=pin.saved_run.setup.settings.optimizer, max_steps=60
         )
         np.testing.assert_allclose(
             go(timeline, 60).theta[1:], unbroken.snapshot.theta[1:], atol=1e-9
         )
     (scene,) = experiment.lesson.scenes
-    assert (scene.caption, scene.controls, scene.outlook.view) == (
+    assert (scene.caption, scene.controls, scene.view_state.view) == (
         "Penguins",
         ("alpha",),
         "sigmoid",
     )
-    assert scene.take.recording.problem.term_names[-1] == "body mass²"
-    assert [each.table.rows for each in experiment.shelved] == [2]
+    assert scene.saved_run.recording.problem.term_names[-1] == "body mass²"
+    assert [each.table.n_rows for each in experiment.other_tables] == [2]
 
 
 def test_ignored_columns_and_paths_are_not_in_the_file_and_saving_says_so(tmp_path):
@@ -210,12 +214,12 @@ def test_a_newer_an_oversized_and_a_pickled_file_are_each_refused_by_name(tmp_pa
 
 def test_a_file_cut_short_or_with_a_byte_changed_is_refused_or_reads_the_same(tmp_path):
     whole, path, random = VERSION_1.read_bytes(), tmp_path / "work.logreg", np.random.default_rng(0)
-    theta, refused = open_experiment(VERSION_1).take.recording.theta, 0
+    theta, refused = open_experiment(VERSION_1).saved_run.recording.theta, 0
     for n, at in enumerate(random.integers(len(whole), size=60)):
         path.write_bytes(whole[:at] + (bytes([whole[at] ^ 0x55]) + whole[at + 1 :]) * (n % 4 > 0))
         with suppress(InputError):
             refused += 1
-            np.testing.assert_array_equal(open_experiment(path).take.recording.theta, theta)
+            np.testing.assert_array_equal(open_experiment(path).saved_run.recording.theta, theta)
             refused -= 1
     assert refused > 40
 
@@ -235,11 +239,13 @@ def test_no_wrong_value_in_the_index_gets_further_than_a_message(tmp_path):
         node[key] = [None, -1, 0, 1, 3, 10**9, 0.5, "x", [], {}, True][random.integers(11)]
         try:
             experiment = open_experiment(rewritten(path, **{"experiment.json": json.dumps(index)}))
-            with blaming_the_file(path):
+            with reporting_damage(path):
                 resumed = [
-                    Timeline.resumed(each.recording) for each in experiment.takes if each.recording
+                    Timeline.resumed(each.recording)
+                    for each in experiment.saved_runs
+                    if each.recording
                 ]
-                scene_of(experiment.take)
+                prepare_saved(experiment.saved_run)
         except InputError:
             refused += 1
         else:

@@ -46,7 +46,7 @@ def scorer(tmp_path, capsys):
     return scorer
 
 
-def chances(rows, positive="1"):
+def probabilities(rows, positive="1"):
     return [float(row[f"P({positive})"] or "nan") for row in rows]
 
 
@@ -57,7 +57,9 @@ def lines_of(*columns):
 @pytest.mark.parametrize("training", ["percent.csv", "percent.xlsx"])
 def test_percentages_and_a_spreadsheets_fractions_score_alike(scorer, training):
     score = scorer(TRAPS / training)
-    from_text, from_sheet = (chances(score(TRAPS / f"percent.{end}")) for end in ("csv", "xlsx"))
+    from_text, from_sheet = (
+        probabilities(score(TRAPS / f"percent.{end}")) for end in ("csv", "xlsx")
+    )
     assert from_text == pytest.approx(from_sheet)
     assert min(from_text) < 0.3 < 0.7 < max(from_text)
 
@@ -72,7 +74,7 @@ SPELLINGS = {"signed": [f"{each}%" for each in RATE], "bare": RATE, "fraction": 
 )
 def test_a_rate_is_never_scored_100_times_off(scorer, old, new, rows):
     score = scorer({"rate": SPELLINGS[old], "y": Y})
-    expected = chances(score({"rate": SPELLINGS[old]}))[:rows]
+    expected = probabilities(score({"rate": SPELLINGS[old]}))[:rows]
     found = score({"rate": SPELLINGS[new][:rows]})
     if isinstance(found, str):
         assert "fractions" in found
@@ -81,15 +83,15 @@ def test_a_rate_is_never_scored_100_times_off(scorer, old, new, rows):
     elif (old, new) == ("fraction", "bare"):
         assert all("outside the training range" in row["note"] for row in found)
     else:
-        assert chances(found) == pytest.approx(expected)
+        assert probabilities(found) == pytest.approx(expected)
 
 
 def test_a_category_with_a_unit_scores_its_own_file_and_other_spellings(scorer):
     score = scorer(TRAPS / "category-with-unit.csv", "--categorical dose")
-    own = chances(score(TRAPS / "category-with-unit.csv"))
+    own = probabilities(score(TRAPS / "category-with-unit.csv"))
     assert np.isfinite(own).sum() == 200
     rows = score("x,dose\n0.13,5\n0.13,5.0 mg\n0.13,7 mg\n0.13,5 mg\n")
-    assert chances(rows) == pytest.approx([own[0], own[0], np.nan, own[0]], nan_ok=True)
+    assert probabilities(rows) == pytest.approx([own[0], own[0], np.nan, own[0]], nan_ok=True)
     assert "trained in mg" in score("x,dose\n0.13,5 g\n")
 
 
@@ -101,7 +103,7 @@ def test_lines_that_are_not_data_are_never_filled_in(scorer):
         "empty line",
         "a remark or a total",
     ]
-    assert chances(rows[8:]) == chances(rows[:1]) * 2
+    assert probabilities(rows[8:]) == probabilities(rows[:1]) * 2
 
 
 def test_a_word_a_second_header_and_a_sum_get_no_prediction_but_a_gap_is_filled(scorer):
@@ -120,15 +122,15 @@ def test_a_word_a_second_header_and_a_sum_get_no_prediction_but_a_gap_is_filled(
 def test_a_file_with_no_header_may_lack_the_class_column(scorer):
     score = scorer(TRAPS / "no-header.csv", "--features 2,3 --test-share 0.2")
     rows = score(TRAPS / "no-header-new.csv")
-    assert chances(rows, "yes") == pytest.approx([0.55, 0.76, 0.54], abs=0.005)
-    assert chances(score(TRAPS / "no-header.csv")[:3], "yes") == chances(rows, "yes")
+    assert probabilities(rows, "yes") == pytest.approx([0.55, 0.76, 0.54], abs=0.005)
+    assert probabilities(score(TRAPS / "no-header.csv")[:3], "yes") == probabilities(rows, "yes")
 
 
 def test_a_file_with_no_header_and_other_columns_is_refused(scorer):
     ids = np.arange(200) + 1
     score = scorer(lines_of(ids, X, Z, Y))
-    expected = chances(score(lines_of(ids, X, Z, Y)))
-    assert chances(score(lines_of(ids, X, Z))) == expected
+    expected = probabilities(score(lines_of(ids, X, Z, Y)))
+    assert probabilities(score(lines_of(ids, X, Z))) == expected
     for columns in ((X, Z, Y), (X, Z), (ids, ids, X, Z), (ids, ids, X, Z, Y)):
         assert "cannot be matched by position" in score(lines_of(*columns))
 
@@ -144,7 +146,7 @@ def test_the_training_files_codes_and_replacements_hold_for_new_files(scorer):
     score = scorer({"x": x, "z": Z, "y": Y}, "--replace '<0.1=0.05'")
     rows = score({"x": [-999, "<0.1", 0.05], "z": [0, 0, 0]})
     assert [row["note"] for row in rows] == ["no value for x", "", ""]
-    assert chances(rows)[1] == chances(rows)[2]
+    assert probabilities(rows)[1] == probabilities(rows)[2]
 
 
 def test_a_third_spelling_of_labels_kept_as_typed_is_unseen(scorer):
@@ -154,11 +156,13 @@ def test_a_third_spelling_of_labels_kept_as_typed_is_unseen(scorer):
 
 def test_a_test_row_with_an_unseen_level_gets_no_prediction_anywhere(tmp_path):
     ward = np.resize(["a", "b"], 200).astype(object)
-    row = fit({"ward": ward, "y": Y}, max_steps=0).problem.rows[-1]
+    row = fit({"ward": ward, "y": Y}, max_steps=0).problem.table_rows[-1]
     ward[row] = "z"
     result = fit({"ward": ward, "x": X, "y": Y}, max_steps=50)
     save(result, tmp_path / "m.logreg")
-    assert result.evaluation.test.rows == reopen(tmp_path / "m.logreg").evaluation.test.rows == 39
+    assert (
+        result.evaluation.test.n_rows == reopen(tmp_path / "m.logreg").evaluation.test.n_rows == 39
+    )
     assert main(["export", str(tmp_path / "m.logreg"), str(tmp_path / "p.csv")]) == 0
     exported = list(csv.DictReader((tmp_path / "p.csv").read_text().splitlines()))[row]
     assert (exported["predicted"], exported["note"]) == ("", "unseen category in ward")

@@ -8,7 +8,7 @@ from logreg_core.live.opening import Opening
 from logreg_core.settings import OPTIONS
 from logreg_core.training import timeline as timelines
 from logreg_core.training.optimum import solve
-from logreg_core.training.recording import Jump, Retune
+from logreg_core.training.recording import Jump, SettingsChange
 from logreg_core.training.run import Run
 from logreg_core.training.timeline import Timeline
 from tests.examples import problem_of
@@ -48,8 +48,8 @@ def test_rewinding_gives_bit_for_bit_what_the_run_had_after_changes_too(optimize
     for tick in range(last + 1):
         if tick in changes:
             settings = replace(settings, **changes[tick])
-            plain.retune(settings)
-            timeline.schedule(Retune(tick, settings))
+            plain.update_settings(settings)
+            timeline.schedule(SettingsChange(tick, settings))
         seen[tick] = plain.snapshot()
         plain.advance(1)
         if tick % 50 == 0:
@@ -59,7 +59,7 @@ def test_rewinding_gives_bit_for_bit_what_the_run_had_after_changes_too(optimize
         assert_same_run(go(timeline, tick), seen[tick])
         if tick < last:
             np.testing.assert_array_equal(timeline.next_weights(), seen[tick + 1].theta)
-    assert_same_run(timeline.whole, seen[last])
+    assert_same_run(timeline.furthest, seen[last])
 
 
 def test_a_change_at_an_earlier_step_branches_off_and_leaves_a_kept_run_whole():
@@ -67,12 +67,12 @@ def test_a_change_at_an_earlier_step_branches_off_and_leaves_a_kept_run_whole():
     timeline = Timeline(problem, settings)
     kept, recording = go(timeline, 2000), timeline.recording()
     go(timeline, 600)
-    timeline.schedule(Retune(600, slower := Settings(alpha=0.1)))
-    assert (timeline.end, timeline.whole) == (600, None)
+    timeline.schedule(SettingsChange(600, slower := Settings(alpha=0.1)))
+    assert (timeline.end, timeline.furthest) == (600, None)
 
     expected = Run(problem, settings, True)
     expected.advance(600)
-    expected.retune(slower)
+    expected.update_settings(slower)
     expected.advance(900)
     assert_same_run(go(timeline, 1500), expected.snapshot())
     unbroken = go(Timeline(problem, settings), 2000)
@@ -107,10 +107,10 @@ def test_checkpoints_stay_within_their_budget_and_spread_over_the_whole_run(monk
 def test_a_panel_that_joins_late_catches_up_exactly_through_changes_of_alpha():
     def run_with_sepals(join_at):
         runs = Opening(problem_of("iris", PETALS), Settings()).runs()
-        for turn, alpha in enumerate([0.1, 3, 0.5]):
-            runs.follow(((0, 1),) if turn >= join_at else ())
+        for move_by, alpha in enumerate([0.1, 3, 0.5]):
+            runs.follow(((0, 1),) if move_by >= join_at else ())
             runs.clock += 37
-            runs.retune(Settings(alpha=alpha))
+            runs.update_settings(Settings(alpha=alpha))
             frame = catch_up(runs)
         return frame.runs[0, 1].snapshot
 
@@ -122,9 +122,9 @@ def test_the_timeline_of_a_run_that_was_sent_on_has_no_empty_stretch():
     runs = Opening(problem_of("iris", PETALS), Settings(max_steps=30)).runs()
     runs.clock = 5000
     catch_up(runs)
-    runs.retune(Settings(max_steps=50))
+    runs.update_settings(Settings(max_steps=50))
     runs.clock += 5000
-    assert (catch_up(runs).end, catch_up(runs).lead.recording.tick_of(40)) == (50, 40)
+    assert (catch_up(runs).end, catch_up(runs).main.recording.tick_of(40)) == (50, 40)
 
 
 def test_rivals_race_from_the_same_start_and_keep_their_own_alpha():
@@ -132,7 +132,7 @@ def test_rivals_race_from_the_same_start_and_keep_their_own_alpha():
     problem = problem_of("iris", PETALS)
     runs = Opening(problem, Settings(), start, race={"slow": {"alpha": 0.01}}).runs()
     runs.clock = 10
-    runs.retune(Settings(alpha=3))
+    runs.update_settings(Settings(alpha=3))
     runs.clock = 30
     alone = Run(problem, Settings(alpha=0.01), True, start=start)
     alone.advance(30)

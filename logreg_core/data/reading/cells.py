@@ -11,7 +11,7 @@ import polars as pl
 from logreg_core.arrays import Indices, Mask
 from logreg_core.data.labels import tidy
 from logreg_core.data.reading.layout import Layout, filled
-from logreg_core.data.source import Reading
+from logreg_core.data.source import ReadOptions
 from logreg_core.messages import counted, listed, quoted
 
 _TOTAL = re.compile(
@@ -53,17 +53,17 @@ def stripped(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
 
 
-def data_rows(cells: Cells, reading: Reading, notes: list[str]) -> Cells:
+def data_rows(cells: Cells, read_options: ReadOptions, notes: list[str]) -> Cells:
     """Without empty rows, repeats of the header, remarks and footers, unless a model waits."""
     counts = np.full(len(cells.lines), cells.frame.width)
     for column in cells.frame:
         if column.has_nulls():
             counts -= column.is_null().to_numpy()
     is_empty = counts == 0
-    if reading.expected:
+    if read_options.expected:
         rows = np.flatnonzero(counts).max(initial=-1) + 1
         cells, counts = cells.without(np.arange(len(counts)) >= rows), counts[:rows]
-        is_total = _totals_to_leave_unscored(cells, counts, reading)
+        is_total = _totals_to_leave_unscored(cells, counts, read_options)
         faults = {
             "empty line": counts == 0,
             "repeats the header": (is_header := _repeated_headers(cells)),
@@ -108,12 +108,12 @@ def _remarks(cells: Cells, counts: Indices) -> Mask:
     return np.asarray(is_remark)
 
 
-def _totals_to_leave_unscored(cells: Cells, counts: Indices, reading: Reading) -> Mask:
+def _totals_to_leave_unscored(cells: Cells, counts: Indices, read_options: ReadOptions) -> Mask:
     """Remarks and totals in a file to score. A whole row is data, unless it sums those above."""
     first, found = cells.frame.to_series(0), _footer(cells, counts)
     for row in np.flatnonzero(found & (counts == cells.frame.width)).tolist():
         found[row] = _sums_those_above(cells.frame, row)
-    if reading.expected.get(tidy(cells.layout.names[0]).casefold()) == "category":
+    if read_options.expected.get(tidy(cells.layout.names[0]).casefold()) == "category":
         found &= counts > 1  # a lone word there is a level, in a row with gaps
     else:
         found |= _remarks(cells, counts)

@@ -12,10 +12,10 @@ from logreg_core.data.labels import in_level_order, merge_spellings
 from logreg_core.data.limits import MAX_TERMS
 from logreg_core.data.reading.cells import Cells
 from logreg_core.data.reading.decimals import decimal_mark
-from logreg_core.data.reading.numbers import Undressed, marks_in, parse, undress
+from logreg_core.data.reading.numbers import StrippedNumbers, marks_in, parse, strip_formatting
 from logreg_core.data.reading.spellings import CENSORED, DATE, LEADING_ZERO, MISSING, NO_NUMBER
 from logreg_core.data.roles import DATES
-from logreg_core.data.source import Findings, Kind, Reading
+from logreg_core.data.source import DetectedFormat, Kind, ReadOptions
 from logreg_core.data.table import Column
 from logreg_core.messages import counted, listed, quoted
 
@@ -45,15 +45,15 @@ def typed_columns(
     cells: Cells,
     names: list[str],
     kinds: dict[int, Kind],
-    reading: Reading,
-    findings: Findings,
-    report: Callable[[float], None],
+    read_options: ReadOptions,
+    detected_format: DetectedFormat,
+    on_progress: Callable[[float], None],
 ) -> list[Column]:
-    series, decimal = cells.frame.get_columns(), reading.decimal
-    undressed: dict[int, Undressed] = {}
+    series, decimal = cells.frame.get_columns(), read_options.decimal
+    undressed: dict[int, StrippedNumbers] = {}
     marks: dict[int, set[str]] = {}
     for n, each in enumerate(series):
-        report(n / len(series) / 2)
+        on_progress(n / len(series) / 2)
         if each.dtype != pl.String:
             marks[n] = (
                 {cells.decimal}
@@ -61,14 +61,14 @@ def typed_columns(
                 else set()
             )
         elif kinds.get(n) == "number" or (_may_be_numbers(each) and not _are_codes(each)):
-            undressed[n] = undress(each)
+            undressed[n] = strip_formatting(each)
             marks[n] = marks_in(undressed[n].digits)
     in_file = set[str]().union(*marks.values())
-    findings.decimal = decimal or (min(in_file) if len(in_file) == 1 else None)
+    detected_format.decimal = decimal or (min(in_file) if len(in_file) == 1 else None)
 
     columns = []
     for n, (name, each) in enumerate(zip(names, series, strict=True)):
-        report(0.5 + n / len(series) / 2)
+        on_progress(0.5 + n / len(series) / 2)
         if each.dtype != pl.String:
             numbers = each.to_numpy()
             if not np.isinf(numbers).any():
@@ -76,25 +76,27 @@ def typed_columns(
                 columns.append(Column(name, "number", numbers, missing_texts=texts))
                 continue
             each = each.cast(pl.String).str.replace(".", cells.decimal, literal=True)
-            undressed[n], marks[n] = undress(each), {cells.decimal}
+            undressed[n], marks[n] = strip_formatting(each), {cells.decimal}
         column = None
         if n in undressed:
-            digits, notes = undressed[n].digits, findings.notes
+            digits, notes = undressed[n].digits, detected_format.notes
             mark = decimal or decimal_mark(
-                name, digits, marks[n], in_file, findings.separator, cells, notes
+                name, digits, marks[n], in_file, detected_format.separator, cells, notes
             )
             values = parse(digits, mark)
             if (
                 decimal is None and len(marks[n]) == 2
             ):  # typed by hand, now one way and now the other
                 values = values.fill_null(parse(digits, ","))
-            used = {text: float(value) for text, value in reading.replace.items() if text in each}
+            used = {
+                text: float(value) for text, value in read_options.replace.items() if text in each
+            }
             for text, value in used.items():
                 values = values.set(each.eq_missing(text), value)
             column = _numbers(name, each, values, undressed[n].units, kinds.get(n), cells, notes)
             column = column and replace(column, replacements=used)
-        as_typed, keep_na = reading.labels_as_typed, name in reading.keep_na
-        columns.append(column or _labels(name, each, findings.notes, as_typed, keep_na))
+        as_typed, keep_na = read_options.labels_as_typed, name in read_options.keep_na
+        columns.append(column or _labels(name, each, detected_format.notes, as_typed, keep_na))
     return columns
 
 
@@ -104,7 +106,7 @@ def _may_be_numbers(cells: pl.Series) -> bool:
     present = glance.filter(~glance.str.to_lowercase().is_in(NO_NUMBER))
     if 2 * present.str.contains(r"\d").sum() < len(present):
         return False
-    digits = undress(present.str.strip_chars_start("<>=≤≥ ")).digits
+    digits = strip_formatting(present.str.strip_chars_start("<>=≤≥ ")).digits
     return 2 * parse(digits, ".").fill_null(parse(digits, ",")).count() >= len(present)
 
 
@@ -139,7 +141,7 @@ def _numbers(
     unit, counts = _unit(name, values, units, notes), _commonest(texts.gather(gaps))
     column = Column(name, "number", values, unit=unit, missing_texts=counts)
     present = len(values) - len(gaps) + len(strays)
-    if len(strays) and (column.few_values is None or column.few_values > _FEW_NUMBERS):
+    if len(strays) and (column.n_distinct is None or column.n_distinct > _FEW_NUMBERS):
         # Among measurements, <2.5 is no stray word. A check tells of it.
         censored = [text for text in counts if CENSORED.fullmatch(text)]
         strays = strays[~texts.gather(strays).is_in(censored).to_numpy()]
@@ -147,7 +149,7 @@ def _numbers(
         return column
 
     words = texts.gather(strays)
-    if column.few_values and column.few_values <= min(_FEW_NUMBERS, present / 3):
+    if column.n_distinct and column.n_distinct <= min(_FEW_NUMBERS, present / 3):
         # In 0, 1, 2, 3+ the word is one of the levels. A stray does not come back often.
         most = 1 if present < 20 else max(2, 0.02 * present)
     else:
@@ -162,7 +164,7 @@ def _numbers(
     notes.append(
         f"{quoted(name)} holds numbers, but also {listed(places)}. That counts as missing."
     )
-    return replace(column, as_written=_labels(name, texts, []) if column.few_values else None)
+    return replace(column, as_written=_labels(name, texts, []) if column.n_distinct else None)
 
 
 def _commonest(texts: pl.Series) -> dict[str, int]:

@@ -8,7 +8,7 @@ from functools import partial
 import chardet
 
 from logreg_core.data.encodings import ENCODINGS, LEGACY_ENCODINGS, decode_word
-from logreg_core.data.source import Findings
+from logreg_core.data.source import DetectedFormat
 from logreg_core.messages import InputError, quoted
 
 _CHUNK_SIZE = 1 << 16
@@ -19,19 +19,21 @@ _WORD_BYTES = 200
 _SAMPLE_WORDS = 200
 
 
-def as_utf8(data: bytes, encoding: str | None, findings: Findings) -> bytes:
-    """The same text in UTF-8, which is what Polars parses. The encoding goes in `findings`."""
+def as_utf8(data: bytes, encoding: str | None, detected_format: DetectedFormat) -> bytes:
+    """The same text in UTF-8, which is what Polars parses. Records the encoding it finds."""
     is_named = encoding is not None
-    encoding = findings.encoding = _detect(data) if encoding is None else _codec_name(encoding)
+    encoding = detected_format.encoding = (
+        _detect(data) if encoding is None else _codec_name(encoding)
+    )
     if is_named or encoding in LEGACY_ENCODINGS:
-        findings.sample_word = _sample_word(data)
+        detected_format.sample_word = _sample_word(data)
     utf8 = _transcode(data, encoding)
     if control := _CONTROL.search(utf8, 0, 4096) or (0 in utf8 and _CONTROL.search(utf8)):
         line = _line_at(utf8, control.start())
         raise InputError(f"It is a binary file or a damaged one: line {line:,} has a control code.")
-    if findings.sample_word and not is_named:
-        word = quoted(decode_word(findings.sample_word, encoding), 30)
-        findings.notes.append(
+    if detected_format.sample_word and not is_named:
+        word = quoted(decode_word(detected_format.sample_word, encoding), 30)
+        detected_format.notes.append(
             f"The encoding looks like {ENCODINGS[encoding]}, which reads {word}. "
             "If that is wrong, name another."
         )

@@ -7,7 +7,7 @@ from statistics import median_low
 from logreg_core.data.labels import tidy
 from logreg_core.data.reading.spellings import PLAIN_NUMBER, is_blank, is_value
 from logreg_core.data.reading.text import Record
-from logreg_core.data.source import NO_HEADER, Reading
+from logreg_core.data.source import NO_HEADER, ReadOptions
 from logreg_core.messages import InputError, counted
 
 _MOST_LINES_ABOVE = 60
@@ -93,17 +93,17 @@ def filled(cells: list[str]) -> int:
     return len(cells) - cells.count("")
 
 
-def expected_in(record: Record, reading: Reading) -> int:
-    return sum(tidy(cell).casefold() in reading.expected for cell in record.cells)
+def expected_in(record: Record, read_options: ReadOptions) -> int:
+    return sum(tidy(cell).casefold() in read_options.expected for cell in record.cells)
 
 
-def find_layout(sample: list[Record], reading: Reading) -> Layout:
+def find_layout(sample: list[Record], read_options: ReadOptions) -> Layout:
     if not sample:
         raise InputError("It is empty.")
-    header_row = reading.header_row
-    if header_row is None and reading.expected:
-        naming = max(sample[:_MOST_LINES_ABOVE], key=lambda each: expected_in(each, reading))
-        header_row = naming.line if expected_in(naming, reading) else None
+    header_row = read_options.header_row
+    if header_row is None and read_options.expected:
+        naming = max(sample[:_MOST_LINES_ABOVE], key=lambda each: expected_in(each, read_options))
+        header_row = naming.line if expected_in(naming, read_options) else None
     below = [record for record in sample if record.line > (header_row or 0)]
     body = Body(below or sample)
     if header_row is None:
@@ -119,12 +119,14 @@ def find_layout(sample: list[Record], reading: Reading) -> Layout:
     if not below:
         raise InputError("It has a line of names but no rows of data.")
     first = next((r for r in below[:_MOST_LINES_ABOVE] if not _is_caption(r, body)), below[0])
-    if reading.expected:  # however odd the first rows look, they keep their places
+    if read_options.expected:  # however odd the first rows look, they keep their places
         first = Record(header.line + header.height, []) if header else below[0]
     skipped = [record for record in sample if record.line < first.line and record is not header]
     fits_a_row = header and any(len(each.cells) == len(header.cells) for each in below)
     names = (
-        header.cells if header and reading.expected and fits_a_row else _names(header, below, body)
+        header.cells
+        if header and read_options.expected and fits_a_row
+        else _names(header, below, body)
     )
     return Layout(header, names, first.line, skipped, body)
 

@@ -12,9 +12,9 @@ from logreg_core.data.labels import LabelKey, is_number, label_key
 from logreg_core.data.missing_codes import without_codes
 from logreg_core.data.reading.cells import Cells
 from logreg_core.data.reading.columns import typed_columns
-from logreg_core.data.reading.reader import Report, read_cells
+from logreg_core.data.reading.reader import ProgressCallback, read_cells
 from logreg_core.data.reading.spellings import MISSING, NO_NUMBER
-from logreg_core.data.source import NO_HEADER, Findings, Kind, Pasted, Reading, name_of
+from logreg_core.data.source import NO_HEADER, DetectedFormat, Kind, Pasted, ReadOptions, name_of
 from logreg_core.data.table import UNNAMED, Column, Table
 from logreg_core.messages import InputError, counted, listed, quoted, short_number
 
@@ -34,23 +34,25 @@ class NewFile:
 
 def read_for_model(
     source: Path | Pasted,
-    reading: Reading,
+    read_options: ReadOptions,
     table: Table,
     inputs: Sequence[int],
     target: int,
-    report: Report,
+    on_progress: ProgressCallback,
 ) -> NewFile:
     """Read the `inputs` of a model trained on `table`, in the units that they had there."""
-    findings, known = Findings(), [table.columns[n] for n in inputs]
-    reading = replace(
-        reading,
+    detected_format, known = DetectedFormat(), [table.columns[n] for n in inputs]
+    read_options = replace(
+        read_options,
         expected={name.casefold(): each.kind for each in known for name in (each.name, each.title)},
         replace={text: value for each in known for text, value in each.replacements.items()},
     )
-    cells, names = read_cells(source, reading, findings, report)
-    if findings.header_row == NO_HEADER and not table.has_names:
+    cells, names = read_cells(source, read_options, detected_format, on_progress)
+    if detected_format.header_row == NO_HEADER and not table.has_names:
         places = _places_by_position(cells, table, inputs, target, name_of(source))
-        findings.notes.append("The file has no names, so its columns are matched by position.")
+        detected_format.notes.append(
+            "The file has no names, so its columns are matched by position."
+        )
     else:
         places = _places_by_name(names, known, name_of(source))
 
@@ -59,7 +61,12 @@ def read_for_model(
     kinds: dict[int, Kind] = dict.fromkeys(range(len(numeric)), "number")
     some = replace(cells, frame=cells.frame[:, list(numeric)])
     typed = typed_columns(
-        some, [old.name for old in numeric.values()], kinds, reading, findings, report
+        some,
+        [old.name for old in numeric.values()],
+        kinds,
+        read_options,
+        detected_format,
+        on_progress,
     )
     columns, faults = dict(zip(numeric, typed, strict=True)), dict(cells.faults)
     is_data = ~np.logical_or.reduce([np.zeros(len(cells.lines), bool), *faults.values()])
@@ -69,13 +76,13 @@ def read_for_model(
             new = without_codes(columns[n], old.missing_codes)
             faults[f"not a number in {old.name}"] = is_data & _is_word(texts, columns[n])
             new = replace(new, values=np.where(is_data, new.values, np.nan), as_written=None)
-            columns[n] = _in_units_of(old, new, findings.notes)
+            columns[n] = _in_units_of(old, new, detected_format.notes)
         else:
             columns[n] = without_codes(_as_written(texts, old), old.missing_codes)
     others = [
         cells.frame.to_series(n).alias(name) for n, name in enumerate(names) if n not in places
     ]
-    return NewFile([columns[n] for n in places], others, findings.notes, faults)
+    return NewFile([columns[n] for n in places], others, detected_format.notes, faults)
 
 
 def _places_by_name(names: list[str], known: list[Column], file: str) -> list[int]:
@@ -140,7 +147,7 @@ def _places_by_position(
 
 def _labels_of(column: Column) -> set[LabelKey] | None:
     """A column's different values, or None where they are too many to be classes."""
-    return set(map(label_key, column.as_category.levels)) if column.few_values else None
+    return set(map(label_key, column.as_category.levels)) if column.n_distinct else None
 
 
 def _is_numeric(column: Column) -> bool:
@@ -150,7 +157,7 @@ def _is_numeric(column: Column) -> bool:
 def _is_word(texts: pl.Series, parsed: Column) -> Mask:
     """True for the cells that are neither a number nor a spelling of "missing"."""
     is_word = np.zeros(len(texts), bool)
-    if parsed.missing and texts.dtype == pl.String:
+    if parsed.n_missing and texts.dtype == pl.String:
         gaps = np.flatnonzero(np.isnan(parsed.values))
         is_word[gaps] = ~texts.gather(gaps).str.to_lowercase().is_in(NO_NUMBER).fill_null(True)
     return is_word

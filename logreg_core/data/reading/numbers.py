@@ -23,16 +23,16 @@ def _grammar(decimal: str) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Undressed:
+class StrippedNumbers:
     digits: pl.Series  # a sign, digits and marks, where the cell was a number
     units: pl.Series  # what was taken off each cell, or null
 
 
-def undress(cells: pl.Series) -> Undressed:
+def strip_formatting(cells: pl.Series) -> StrippedNumbers:
     """Take off currency and percent signs, a shared unit, and spaces between thousands."""
     units = pl.Series([None], dtype=pl.String).new_from_index(0, len(cells))
     if not cells.str.contains(r"[^0-9.,+eE-]|\d-$").any():
-        return Undressed(cells, units)
+        return StrippedNumbers(cells, units)
     cells = cells.str.replace_many(_FULL_WIDTH)
     cells = cells.str.replace(r"""^(?:'|="(.*)"$)""", "$1")  # how spreadsheets force text
     units = cells.str.extract(_UNIT, 0)
@@ -50,7 +50,7 @@ def undress(cells: pl.Series) -> Undressed:
         .str.replace(r"^([+-])\s+", "$1")
     )
     is_spaced = digits.str.contains(rf"^[+-]?\d{{1,3}}(?:{_GAP}\d{{3}})+(?:[.,]\d*)?$")
-    return Undressed(digits.str.replace_all(_GAP, "").zip_with(is_spaced, digits), units)
+    return StrippedNumbers(digits.str.replace_all(_GAP, "").zip_with(is_spaced, digits), units)
 
 
 def marks_in(digits: pl.Series) -> set[str]:

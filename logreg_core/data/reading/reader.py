@@ -17,28 +17,38 @@ from logreg_core.data.reading.layout import Layout
 from logreg_core.data.reading.spellings import PLAIN_NUMBER
 from logreg_core.data.reading.workbook import is_workbook, workbook_cells
 from logreg_core.data.roles import with_default_roles
-from logreg_core.data.source import DECIMALS, Findings, Pasted, Reading, name_of
+from logreg_core.data.source import DECIMALS, DetectedFormat, Pasted, ReadOptions, name_of
 from logreg_core.data.table import Table, find_column
 from logreg_core.messages import InputError, counted, listed, quoted
 
-Report = Callable[[float], None]
+ProgressCallback = Callable[[float], None]
 
 
 def read_table(
-    source: Path | Pasted, reading: Reading, findings: Findings, report: Report
+    source: Path | Pasted,
+    read_options: ReadOptions,
+    detected_format: DetectedFormat,
+    on_progress: ProgressCallback,
 ) -> Table:
-    cells, names = read_cells(source, reading, findings, report)
-    kinds = {find_column(names, column): kind for column, kind in reading.kinds.items()}
-    reading = replace(reading, keep_na=[names[find_column(names, n)] for n in reading.keep_na])
+    cells, names = read_cells(source, read_options, detected_format, on_progress)
+    kinds = {find_column(names, column): kind for column, kind in read_options.kinds.items()}
+    read_options = replace(
+        read_options, keep_na=[names[find_column(names, n)] for n in read_options.keep_na]
+    )
     columns = typed_columns(
-        cells, names, kinds, reading, findings, lambda done: report(0.7 + 0.25 * done)
+        cells,
+        names,
+        kinds,
+        read_options,
+        detected_format,
+        lambda done: on_progress(0.7 + 0.25 * done),
     )
     file_name = source.name if isinstance(source, Path) else ""
     table = Table(
         name_of(source),
         tuple(columns),
         None,
-        tuple(findings.notes),
+        tuple(detected_format.notes),
         file_name=file_name,
         file_width=len(columns),
     )
@@ -46,49 +56,63 @@ def read_table(
 
 
 def read_cells(
-    source: Path | Pasted, reading: Reading, findings: Findings, report: Report
+    source: Path | Pasted,
+    read_options: ReadOptions,
+    detected_format: DetectedFormat,
+    on_progress: ProgressCallback,
 ) -> tuple[Cells, list[str]]:
     """With a distinct name for each column."""
     name = name_of(source)
     try:
-        _check(reading)
-        cells = _cells(source, reading, findings, lambda done: report(0.3 + 0.4 * done))
-        _note_layout(cells.layout, cells.line_word, findings.notes)
-        cells = _without_empty_columns(cells, 1 if reading.expected else 2, findings.notes)
+        _check(read_options)
+        cells = _cells(
+            source, read_options, detected_format, lambda done: on_progress(0.3 + 0.4 * done)
+        )
+        _note_layout(cells.layout, cells.line_word, detected_format.notes)
+        cells = _without_empty_columns(
+            cells, 1 if read_options.expected else 2, detected_format.notes
+        )
     except InputError as error:
         what = "the pasted text" if isinstance(source, Pasted) else quoted(name)
         raise InputError(f"Cannot read {what}. {error}") from None
     except OSError as error:
         raise InputError(f"Cannot open {quoted(str(source), 200)}: {error.strerror}.") from None
-    return cells, _distinct_names(cells.layout.names, findings.notes)
+    return cells, _distinct_names(cells.layout.names, detected_format.notes)
 
 
-def _check(reading: Reading) -> None:
-    if isinstance(reading.keep_na, str | int):
+def _check(read_options: ReadOptions) -> None:
+    if isinstance(read_options.keep_na, str | int):
         raise InputError("keep_na takes a list of columns.")
-    if not all(isinstance(each, Real) and math.isfinite(each) for each in reading.replace.values()):
+    if not all(
+        isinstance(each, Real) and math.isfinite(each) for each in read_options.replace.values()
+    ):
         raise InputError("A text can only be replaced by a number.")
-    mark = reading.separator
+    mark = read_options.separator
     if mark is not None and (len(mark) != 1 or not mark.isascii() or mark in '"\r\n\0'):
         raise InputError(
             f"The separator must be one character, such as ; or |, not {quoted(mark)}."
         )
-    if reading.decimal is not None and reading.decimal not in DECIMALS:
+    if read_options.decimal is not None and read_options.decimal not in DECIMALS:
         raise InputError(
-            f"The decimal mark must be a point or a comma, not {quoted(reading.decimal)}."
+            f"The decimal mark must be a point or a comma, not {quoted(read_options.decimal)}."
         )
 
 
-def _cells(source: Path | Pasted, reading: Reading, findings: Findings, report: Report) -> Cells:
+def _cells(
+    source: Path | Pasted,
+    read_options: ReadOptions,
+    detected_format: DetectedFormat,
+    on_progress: ProgressCallback,
+) -> Cells:
     if isinstance(source, Pasted):
         utf8 = source.text.encode(errors="replace")
     else:
         data = _bytes_of(source)
         if is_workbook(data):
-            return workbook_cells(data, reading, findings)
-        utf8 = as_utf8(data, reading.encoding, findings)
-    report(0.0)
-    return delimited_cells(utf8, reading, findings, report)
+            return workbook_cells(data, read_options, detected_format)
+        utf8 = as_utf8(data, read_options.encoding, detected_format)
+    on_progress(0.0)
+    return delimited_cells(utf8, read_options, detected_format, on_progress)
 
 
 def _bytes_of(path: Path) -> bytes:

@@ -15,14 +15,14 @@ from logreg_core.data.reading.layout import Layout
 from logreg_core.data.reading.numbers import marks_in
 from logreg_core.data.reading.spellings import LEADING_ZERO, PLAIN_NUMBER
 from logreg_core.data.reading.text import Record, lines_of
-from logreg_core.data.source import SPACES, Reading
+from logreg_core.data.source import SPACES, ReadOptions
 
 _PLAIN_MISSING = ["NA", "?", "N/A", "#N/A", "NULL", "null"]
 _BYTES_PER_PART = 1 << 18
 
 
 def parsed_by_polars(
-    utf8: bytes, separator: str, layout: Layout, sample: list[Record], reading: Reading
+    utf8: bytes, separator: str, layout: Layout, sample: list[Record], read_options: ReadOptions
 ) -> Cells | None:
     start = sum(len(line.encode()) for line in islice(lines_of(utf8), layout.first_line - 1))
     tail = utf8[-1000:]
@@ -32,21 +32,21 @@ def parsed_by_polars(
 
     width = len(layout.names)
     rows = [r.cells for r in sample if r.line >= layout.first_line and len(r.cells) == width][:100]
-    decimal = reading.decimal or _plain_decimal(rows, separator)
+    decimal = read_options.decimal or _plain_decimal(rows, separator)
     # Told of a decimal comma, Polars would still take the 1.234 of a thousand for a fraction.
     is_safe = decimal == "." or (decimal == "," != separator and utf8.find(b".", start) < 0)
     numbers = (
         _plain_number_columns(rows, decimal)
-        if is_safe and not reading.labels_as_typed
+        if is_safe and not read_options.labels_as_typed
         else frozenset()
     )
-    if reading.expected:  # the other columns are handed back as they were written
-        kinds = (reading.expected.get(tidy(name).casefold()) for name in layout.names)
+    if read_options.expected:  # the other columns are handed back as they were written
+        kinds = (read_options.expected.get(tidy(name).casefold()) for name in layout.names)
         numbers &= {n for n, kind in enumerate(kinds) if kind == "number"}
     # One that turns up later only takes the slower way.
     gaps = [cell for row in rows for n in numbers if (cell := row[n]) in _PLAIN_MISSING]
     gap = max(_PLAIN_MISSING, key=gaps.count)
-    codes = _possible_codes(rows, numbers) if not reading.expected else frozenset()
+    codes = _possible_codes(rows, numbers) if not read_options.expected else frozenset()
     for typed in dict.fromkeys([numbers - codes, frozenset[int]()]):
         try:
             frame = pl.read_csv(

@@ -14,7 +14,7 @@ from logreg_core.data.limits import MAX_FILE_BYTES, MAX_SHEET_CELLS
 from logreg_core.data.reading.cells import Cells, data_rows, stripped
 from logreg_core.data.reading.layout import find_layout
 from logreg_core.data.reading.text import Record, sample_of
-from logreg_core.data.source import ColumnName, Findings, Reading
+from logreg_core.data.source import ColumnName, DetectedFormat, ReadOptions
 from logreg_core.data.table import find_column
 from logreg_core.messages import InputError, listed, quoted
 
@@ -27,32 +27,38 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith((_ZIP, _OLD_EXCEL))
 
 
-def workbook_cells(data: bytes, reading: Reading, findings: Findings) -> Cells:
+def workbook_cells(
+    data: bytes, read_options: ReadOptions, detected_format: DetectedFormat
+) -> Cells:
     try:
         _check_size(data)
         book = fastexcel.read_excel(data)
-        findings.sheets = tuple(book.sheet_names)
-        findings.sheet, frame = _chosen_sheet(book, reading.sheet)
+        detected_format.sheets = tuple(book.sheet_names)
+        detected_format.sheet, frame = _chosen_sheet(book, read_options.sheet)
     except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
         raise InputError(
             "It is a binary file that is not an .xlsx workbook, or one that is damaged or has a "
             "password. Save it as CSV or .xlsx."
         ) from None
-    if reading.sheet is None and len(findings.sheets) > 1:
-        others = listed(quoted(name) for name in findings.sheets if name != findings.sheet)
-        findings.notes.append(f"Read sheet {quoted(findings.sheet)}, and not {others}.")
+    if read_options.sheet is None and len(detected_format.sheets) > 1:
+        others = listed(
+            quoted(name) for name in detected_format.sheets if name != detected_format.sheet
+        )
+        detected_format.notes.append(
+            f"Read sheet {quoted(detected_format.sheet)}, and not {others}."
+        )
 
     top = frame.head(100).fill_null("")
-    findings.first_lines = tuple("\t".join(row)[:300] for row in top.iter_rows())
+    detected_format.first_lines = tuple("\t".join(row)[:300] for row in top.iter_rows())
     records = (
         Record(n, [(cell or "").replace("\n", " ") for cell in row])
         for n, row in enumerate(frame.iter_rows(), 1)
     )
-    layout = find_layout(sample_of(records), reading)
-    findings.header_row = layout.header_row
+    layout = find_layout(sample_of(records), read_options)
+    detected_format.header_row = layout.header_row
     rows = frame.slice(layout.first_line - 1)
     lines = layout.first_line + np.arange(len(rows))
-    return data_rows(Cells(layout, rows, lines, "sheet row"), reading, findings.notes)
+    return data_rows(Cells(layout, rows, lines, "sheet row"), read_options, detected_format.notes)
 
 
 def _check_size(data: bytes) -> None:

@@ -7,8 +7,8 @@ import numpy as np
 
 from logreg_core.arrays import Matrix, NamedArrays, Vector
 from logreg_core.settings import Settings
-from logreg_core.training.meter import Meter
-from logreg_core.training.optimizers.plain import shrunk
+from logreg_core.training.meter import LossEvaluator
+from logreg_core.training.optimizers.plain import soft_threshold
 
 MEAN_KEPT, SQUARE_KEPT = 0.9, 0.999
 
@@ -19,8 +19,10 @@ class Adam(NamedTuple):
     taken: Vector  # (models,)
 
     @classmethod
-    def start(cls, meter: Meter, settings: Settings) -> Self:
-        return cls(np.zeros(meter.shape), np.zeros(meter.shape), np.zeros(meter.shape[0]))
+    def start(cls, evaluator: LossEvaluator, settings: Settings) -> Self:
+        return cls(
+            np.zeros(evaluator.shape), np.zeros(evaluator.shape), np.zeros(evaluator.shape[0])
+        )
 
     def memory(self) -> NamedArrays:
         return {"first_moment": self.mean, "second_moment": self.square, "updates": self.taken}
@@ -44,4 +46,4 @@ class Adam(NamedTuple):
             square[n] = SQUARE_KEPT * square[n] + (1 - SQUARE_KEPT) * gradient[n] ** 2
             rate = alpha / (math.sqrt(square[n] * square_hat) + 1e-8)
             # L1 shrinks at each weight's own rate. At α, the run would settle beside the optimum.
-            proposed[n] = shrunk(theta[n] - rate * mean[n] * mean_hat, rate * l1[n])
+            proposed[n] = soft_threshold(theta[n] - rate * mean[n] * mean_hat, rate * l1[n])

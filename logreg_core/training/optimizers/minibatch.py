@@ -7,7 +7,7 @@ import numpy as np
 from logreg_core.arrays import Indices, Matrix, NamedArrays, Vector
 from logreg_core.data.blocks import BLOCK, PADDING, Blocks, aligned_zeros
 from logreg_core.settings import Settings
-from logreg_core.training.meter import Meter
+from logreg_core.training.meter import LossEvaluator
 from logreg_core.training.objective import Objective, add_block
 from logreg_core.training.optimizers.plain import descend_by
 
@@ -36,13 +36,20 @@ class MiniBatch(NamedTuple):
     work: Matrix
 
     @classmethod
-    def start(cls, meter: Meter, settings: Settings) -> Self:
-        rows, (models, weights) = meter.rows, meter.shape
-        orders = shuffles(rows.rows, settings.seed)
+    def start(cls, evaluator: LossEvaluator, settings: Settings) -> Self:
+        rows, (models, weights) = evaluator.blocks, evaluator.shape
+        orders = shuffles(rows.n_rows, settings.seed)
         block = aligned_zeros(rows.x.shape[1], BLOCK), np.zeros(BLOCK, np.int8)
-        batches, epochs = batches_in(rows.rows, settings.batch_size), np.zeros(models, int)
+        batches, epochs = batches_in(rows.n_rows, settings.batch_size), np.zeros(models, int)
         return cls(
-            meter.objective, rows, batches, orders, epochs, *block, np.zeros(weights), meter.work[0]
+            evaluator.objective,
+            rows,
+            batches,
+            orders,
+            epochs,
+            *block,
+            np.zeros(weights),
+            evaluator.work[0],
         )
 
     def memory(self) -> NamedArrays:
@@ -57,7 +64,7 @@ class MiniBatch(NamedTuple):
         l1: Vector,
         proposed: Vector,
     ) -> None:
-        m, epoch = self.rows.rows, self.epochs[model]
+        m, epoch = self.rows.n_rows, self.epochs[model]
         order = self.orders[epoch % len(self.orders)]
         start = epoch // len(self.orders) * SHIFT
         self.epochs[model] += 1

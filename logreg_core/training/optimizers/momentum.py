@@ -6,8 +6,8 @@ import numpy as np
 
 from logreg_core.arrays import Matrix, NamedArrays, Vector
 from logreg_core.settings import Settings
-from logreg_core.training.meter import Meter
-from logreg_core.training.optimizers.plain import shrunk
+from logreg_core.training.meter import LossEvaluator
+from logreg_core.training.optimizers.plain import soft_threshold
 
 KEPT = 0.9
 
@@ -16,8 +16,8 @@ class Momentum(NamedTuple):
     velocity: Matrix  # (models, weights)
 
     @classmethod
-    def start(cls, meter: Meter, settings: Settings) -> Self:
-        return cls(np.zeros(meter.shape))
+    def start(cls, evaluator: LossEvaluator, settings: Settings) -> Self:
+        return cls(np.zeros(evaluator.shape))
 
     def memory(self) -> NamedArrays:
         return {"velocity": self.velocity}
@@ -33,5 +33,7 @@ class Momentum(NamedTuple):
     ) -> None:
         velocity = self.velocity[model]
         for n in range(len(theta)):
-            proposed[n] = shrunk(theta[n] - alpha * gradient[n] + KEPT * velocity[n], alpha * l1[n])
+            proposed[n] = soft_threshold(
+                theta[n] - alpha * gradient[n] + KEPT * velocity[n], alpha * l1[n]
+            )
             velocity[n] = proposed[n] - theta[n]

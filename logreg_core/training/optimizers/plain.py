@@ -5,14 +5,14 @@ from typing import NamedTuple, Self
 from logreg_core.arrays import NamedArrays, Vector
 from logreg_core.settings import Settings
 from logreg_core.training.compiling import compiled
-from logreg_core.training.meter import Meter
+from logreg_core.training.meter import LossEvaluator
 
 
-class Plain(NamedTuple):
+class GradientDescent(NamedTuple):
     nothing_to_remember: bool = True
 
     @classmethod
-    def start(cls, meter: Meter, settings: Settings) -> Self:
+    def start(cls, evaluator: LossEvaluator, settings: Settings) -> Self:
         return cls()
 
     def memory(self) -> NamedArrays:
@@ -33,10 +33,10 @@ class Plain(NamedTuple):
 @compiled(helper=True)
 def descend_by(theta: Vector, gradient: Vector, alpha: float, l1: Vector, proposed: Vector) -> None:
     for n in range(len(theta)):
-        proposed[n] = shrunk(theta[n] - alpha * gradient[n], alpha * l1[n])
+        proposed[n] = soft_threshold(theta[n] - alpha * gradient[n], alpha * l1[n])
 
 
 @compiled(helper=True)
-def shrunk(weight: float, by: float) -> float:
+def soft_threshold(weight: float, by: float) -> float:
     """Towards 0, and no further. This is how the L1 penalty acts, and why it gives exact zeros."""
     return weight - by if weight > by else weight + by if weight < -by else weight - weight

@@ -5,11 +5,11 @@ from logreg_core.training.optimizers.adam import Adam
 from logreg_core.training.optimizers.minibatch import MiniBatch
 from logreg_core.training.optimizers.momentum import Momentum
 from logreg_core.training.optimizers.newton import Newton
-from logreg_core.training.optimizers.plain import Plain
+from logreg_core.training.optimizers.plain import GradientDescent
 
-Optimizer = Plain | MiniBatch | Momentum | Adam | Newton
+Optimizer = GradientDescent | MiniBatch | Momentum | Adam | Newton
 OPTIMIZERS: dict[str, type[Optimizer]] = {
-    "gd": Plain,
+    "gd": GradientDescent,
     "minibatch": MiniBatch,
     "momentum": Momentum,
     "adam": Adam,

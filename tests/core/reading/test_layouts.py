@@ -81,7 +81,7 @@ def test_whatever_is_skipped_is_told(read, way, told):
 def test_summary_rows_under_a_column_of_names_are_not_trained_on(read):
     rows = "".join(f"P{n},{n * n},{n % 2}\n" for n in range(6))
     table = read(f"name,x,y\n{rows}Total,55,3\nAverage,9.2,0.5\nSD,9.7,0.55\n")
-    assert (table.rows, table.columns[2].few_values) == (6, 2)
+    assert (table.n_rows, table.columns[2].few_values) == (6, 2)
     assert read(f"name,x,y\n{rows}Max,7,1\n").rows == 7
 
 
@@ -96,7 +96,7 @@ def test_a_clean_file_has_nothing_to_tell(read):
 @pytest.mark.parametrize("first", ["1.5,49,yes", "1.5,49,maybe", "n.d.,49,yes", "1.5,,yes"])
 def test_with_no_header_the_first_line_is_data_even_when_it_is_odd(read, first):
     table = read(first + "\n" + BODY)
-    assert (table.rows, table.columns[0].name) == (9, "column 1")
+    assert (table.n_rows, table.columns[0].name) == (9, "column 1")
 
 
 @pytest.mark.parametrize("names", [["2019", "2020", "cured"], ["0", "1", "2"]])

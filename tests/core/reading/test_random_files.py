@@ -9,7 +9,7 @@ import pytest
 
 from logreg_core import InputError, Settings
 from logreg_core.data.target import class_candidates
-from logreg_core.live.scene import stage
+from logreg_core.live.scene import prepare
 from logreg_core.live.setup import first_setup
 from tests.examples import cells_of
 
@@ -18,48 +18,49 @@ WORDS = ["red", "dark blue", "a, b", "x;y", 'say "hi"', "é", "<=50K", "R&D", "p
 
 def random_file(seed):
     """The bytes of a file, and the columns that it holds."""
-    chance = random.Random(seed)
-    separator, decimal = chance.choice(",;\t|"), chance.choice(".,")
-    rows, columns, written = chance.randint(12, 60), {}, []
-    for n in range(chance.randint(2, 6)):
-        kind = "decimal" if n == 0 else chance.choice(["decimal", "whole", "grouped", "word"])
+    probability = random.Random(seed)
+    separator, decimal = probability.choice(",;\t|"), probability.choice(".,")
+    rows, columns, written = probability.randint(12, 60), {}, []
+    for n in range(probability.randint(2, 6)):
+        kind = "decimal" if n == 0 else probability.choice(["decimal", "whole", "grouped", "word"])
         if kind == "word":
-            levels = chance.sample(WORDS, 3)
-            values = texts = [levels[row % 3] for row in chance.sample(range(rows), rows)]
+            levels = probability.sample(WORDS, 3)
+            values = texts = [levels[row % 3] for row in probability.sample(range(rows), rows)]
         else:
-            digits = 0 if kind == "whole" else chance.choice([1, 2, 4])
+            digits = 0 if kind == "whole" else probability.choice([1, 2, 4])
             values = [
-                round(chance.gauss(0, 10 ** chance.randint(0, 6)), digits) for _ in range(rows)
+                round(probability.gauss(0, 10 ** probability.randint(0, 6)), digits)
+                for _ in range(rows)
             ]
             texts = [f"{value:{',' * (kind == 'grouped')}.{digits}f}" for value in values]
             if decimal == ",":
                 texts = [text.translate(str.maketrans(".,", ",.")) for text in texts]
-        if n > 1 and chance.random() < 0.4:
-            gap, values = chance.randrange(rows), list(values)
-            values[gap], texts[gap] = None, chance.choice(["", "NA", "?", "#N/A"])
+        if n > 1 and probability.random() < 0.4:
+            gap, values = probability.randrange(rows), list(values)
+            values[gap], texts[gap] = None, probability.choice(["", "NA", "?", "#N/A"])
         columns[f"column {n + 1}"] = values
         written.append(texts)
 
     text = io.StringIO()
-    quoting = chance.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
-    line_end = chance.choice(["\n", "\r\n", "\r"])
+    quoting = probability.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+    line_end = probability.choice(["\n", "\r\n", "\r"])
     writer = csv.writer(text, delimiter=separator, quoting=quoting, lineterminator=line_end)
-    trailing = [""] * chance.choice([0, 0, 1])
-    if chance.random() < 0.7:
-        writer.writerows([["Field notes"], []] * chance.randint(0, 1))
+    trailing = [""] * probability.choice([0, 0, 1])
+    if probability.random() < 0.7:
+        writer.writerows([["Field notes"], []] * probability.randint(0, 1))
         columns = {
-            f"{chance.choice(WORDS)} {n}": values for n, values in enumerate(columns.values())
+            f"{probability.choice(WORDS)} {n}": values for n, values in enumerate(columns.values())
         }
         writer.writerow([*columns, *trailing])
     writer.writerows([*row, *trailing] for row in zip(*written, strict=True))
-    writer.writerows([[]] * chance.randint(0, 2))
-    return text.getvalue().encode(chance.choice(["utf-8", "utf-8-sig", "utf-16"])), columns
+    writer.writerows([[]] * probability.randint(0, 2))
+    return text.getvalue().encode(probability.choice(["utf-8", "utf-8-sig", "utf-16"])), columns
 
 
 def damaged(data, seed):
-    chance, data = random.Random(seed), bytearray(data)
-    for _ in range(chance.choice([1, 2, 5, 40])):
-        at = chance.randrange(len(data) + 1)
+    probability, data = random.Random(seed), bytearray(data)
+    for _ in range(probability.choice([1, 2, 5, 40])):
+        at = probability.randrange(len(data) + 1)
         junk = [
             b'"',
             b",",
@@ -71,10 +72,10 @@ def damaged(data, seed):
             b"",
             b"1e999",
             b"-",
-            chance.randbytes(1),
+            probability.randbytes(1),
         ]
-        data[at : at + chance.choice([0, 1, 1, 30])] = chance.choice(junk)
-    return bytes(data[: chance.choice([None, None, None, 15, 60])])
+        data[at : at + probability.choice([0, 1, 1, 30])] = probability.choice(junk)
+    return bytes(data[: probability.choice([None, None, None, 15, 60])])
 
 
 @pytest.mark.parametrize("seed", range(150))
@@ -89,7 +90,7 @@ def test_a_damaged_file_gives_a_table_or_a_one_line_message(read):
         try:
             table = read(damaged(random_file(seed)[0], seed))
             likeliest = next(iter(class_candidates(table)), None)
-            scenes.append(stage(first_setup(replace(table, target=likeliest), Settings())))
+            scenes.append(prepare(first_setup(replace(table, target=likeliest), Settings())))
         except InputError as error:
             messages.append(str(error))
     assert len(scenes) > 40

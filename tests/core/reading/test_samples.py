@@ -9,8 +9,8 @@ import pytest
 from logreg_core import Settings, fit, load
 from logreg_core.data.reading.delimited import delimited_cells
 from logreg_core.data.reading.text import records_of
-from logreg_core.data.source import Findings, Reading
-from logreg_core.live.scene import stage
+from logreg_core.data.source import DetectedFormat, ReadOptions
+from logreg_core.live.scene import prepare
 from logreg_core.live.setup import first_setup
 from tests.examples import samples_folder
 
@@ -24,7 +24,7 @@ def test_every_sample_is_read_as_expected_and_trains(kind, subtests):
     for expected in json.loads((folder / "expected.json").read_text(encoding="utf-8")):
         with subtests.test(expected["file"]):
             table = load(folder / expected["file"])
-            assert table.rows == expected["rows"]
+            assert table.n_rows == expected["rows"]
             is_asked = expected["file"] in ASKED_ABOUT
             assert table.target == (None if is_asked else expected["target"] - 1)
             table = replace(table, target=expected["target"] - 1)
@@ -40,13 +40,13 @@ def test_every_sample_is_read_as_expected_and_trains(kind, subtests):
                 dict(zip(classes.column.levels, classes.counts, strict=True)) == expected["classes"]
             )
             assert all(model.cost < np.log(2) for model in result.models)
-            assert stage(first_setup(table, Settings())).problem.train.rows > 0.7 * table.rows
+            assert prepare(first_setup(table, Settings())).problem.train.n_rows > 0.7 * table.n_rows
 
 
 def test_titanic_loses_no_row_to_its_cabin_column():
     path = samples_folder() / "real" / "titanic_train.csv"
-    assert len(fit(path, max_steps=0).problem.rows) == 891 - 177 - 2
-    assert len(fit(path, max_steps=0, missing="fill").problem.rows) == 891
+    assert len(fit(path, max_steps=0).problem.table_rows) == 891 - 177 - 2
+    assert len(fit(path, max_steps=0, missing="fill").problem.table_rows) == 891
 
 
 def test_a_number_column_declared_a_category_gives_the_published_admissions_fit():
@@ -66,7 +66,9 @@ def test_the_cells_of_csv_spectrum_parse_right(subtests):
             expected = json.loads((folder / "json" / f"{path.stem}.json").read_text("utf-8"))
             rows = [list(row.values()) for row in expected]
             assert [each.cells for each in records_of(path.read_bytes(), ",")][1:] == rows
-            cells = delimited_cells(path.read_bytes(), Reading(), Findings(), lambda _: None)
+            cells = delimited_cells(
+                path.read_bytes(), ReadOptions(), DetectedFormat(), lambda _: None
+            )
             assert cells.layout.names == list(expected[0])
             parsed = cells.frame.rows()  # with plain numbers already made numbers
             for row, texts in zip(parsed, rows, strict=True):
