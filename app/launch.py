@@ -64,10 +64,10 @@ def main() -> int:
 def _export(parsed: argparse.Namespace) -> int:
     from PySide6.QtCore import qInstallMessageHandler
 
-    from logreg_core.cli.output import printable
-    from logreg_core.messages import InputError
+    from logreg_core.errors import InputError
+    from logreg_core.formatting import printable
 
-    from .unattended import export
+    from .headless import export
 
     def fail(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         sys.__excepthook__(kind, error, trace)
@@ -76,14 +76,7 @@ def _export(parsed: argparse.Namespace) -> int:
     sys.excepthook = fail
     qInstallMessageHandler(lambda *_: None)  # it remarks on what it cannot do with no screen
     try:
-        export(
-            parsed.data,
-            parsed.export,
-            parsed.view,
-            parsed.force,
-            parsed.target,
-            parsed.cut,
-        )
+        export(parsed.data, parsed.export, parsed.view, parsed.force, parsed.target, parsed.cut)
     except InputError as error:
         print(f"logreg-lab: {printable(str(error))}", file=sys.stderr)
         return 2

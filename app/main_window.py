@@ -4,27 +4,23 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
 from PySide6.QtWidgets import QApplication, QMainWindow
 
-from .commands.exports import ExportCommands
-from .commands.files import FileCommands, file_in
 from .controls.sidebar import Sidebar
 from .controls.toolbar import Toolbar
 from .dialogs.messages import show_fault
-from .layouts import column, framed
+from .export_commands import ExportCommands
+from .file_commands import FileCommands, file_in
 from .menus import Menus
-from .panels.checks_bar import ChecksBar
-from .panels.lesson_bar import LessonBar
-from .panels.notice_bar import NoticeBar
-from .panels.progress_bar import ProgressBar
-from .panels.status import StatusStrip
-from .preferences import Preferences
 from .presenting import Presenting
-from .state.course import LessonPlayer
-from .state.document import Document
-from .state.hand import EditController
-from .state.lab import Session
-from .state.recovery import Recovery
-from .theme import apply_theme, icon_path
-from .views import Views
+from .state.document import Document, Recovery
+from .state.editing import EditController
+from .state.lessons import LessonPlayer
+from .state.preferences import Preferences
+from .state.session import Session
+from .views.bars import ChecksBar, LessonBar, NoticeBar, ProgressBar
+from .views.status import StatusStrip
+from .widgets.layouts import column, framed
+from .widgets.theme import apply_theme, icon_path
+from .workspaces.learn import Views
 
 
 class MainWindow(QMainWindow):
@@ -65,7 +61,7 @@ class MainWindow(QMainWindow):
             self.preferences,
         )
 
-        session.playback.failed.connect(self.report_fault)
+        session.trainer.failed.connect(self.report_fault)
         self.player.view_state_requested.connect(self.views.restore_view_state)
         self.views.scoring_wanted.connect(self.exports.ask_for_rows_to_score)
         self.player.left.connect(lambda: self.editor.pick(None))
@@ -74,7 +70,7 @@ class MainWindow(QMainWindow):
         self.presenting.changed.connect(self._apply_theme)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
         # Loading the engine competes for the GIL, so it waits until the window has been drawn.
-        QTimer.singleShot(50, self, session.jobs.trainer.start)
+        QTimer.singleShot(50, self, session.jobs.worker.start)
         if remembers:
             QTimer.singleShot(60, self, lambda: self.files.offer_back(self.recovery))
 
@@ -142,4 +138,4 @@ class MainWindow(QMainWindow):
 
     def _apply_theme(self) -> None:
         apply_theme(self, self.preferences.theme, self.presenting.zoom, self.presenting.is_on)
-        self.session.theme_changed.emit()
+        self.session.announce_theme()

@@ -9,25 +9,25 @@ from PySide6.QtCore import QObject, QPoint, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
-from logreg_core.data.builtin import CANVAS
-from logreg_core.lessons import built_in_lessons, lesson_from
-from logreg_core.messages import counted, shortened
+from logreg_core.data import CANVAS
+from logreg_core.formatting import counted, shortened
+from logreg_core.project import built_in_lessons, lesson_from
 from logreg_core.settings import Settings
 
-from .commands.exports import ExportCommands
-from .commands.files import FileCommands
 from .controls.sidebar import CONTROLS
 from .controls.tools import TOOLS
-from .dialogs.help import show_about, show_shortcuts
+from .dialogs.messages import show_about, show_shortcuts
 from .dialogs.scenes import ScenesDialog
-from .preferences import Preferences
+from .export_commands import ExportCommands
+from .file_commands import FileCommands
 from .presenting import Presenting
-from .state.course import LessonPlayer
-from .state.hand import Tool
-from .state.notice import Notice
-from .text import no_shortcut
-from .theme import CHOICES
-from .views import TAB_TITLES, Views
+from .state.editing import Tool
+from .state.lessons import LessonPlayer
+from .state.preferences import Preferences
+from .state.session import Notice
+from .widgets.basic import no_shortcut
+from .widgets.theme import CHOICES
+from .workspaces.learn import TAB_TITLES, Views
 
 _WORTH_HOLDING = {"Ctrl+Right", "Ctrl+Left"}
 
@@ -145,8 +145,8 @@ class Menus(QObject):
     def _fill_training(self, menu: QMenu) -> None:
         session = self._views.session
         self._add(menu, "&Train or pause", session.train_or_pause, "Space", "F5")
-        self._add(menu, "&Step", session.playback.step, "Ctrl+Right")
-        self._add(menu, "Step &back", session.playback.step_back, "Ctrl+Left")
+        self._add(menu, "&Step", session.trainer.step, "Ctrl+Right")
+        self._add(menu, "Step &back", session.trainer.step_back, "Ctrl+Left")
         self._add(menu, "&Reset", session.reset, "Ctrl+R")
         self._add(menu, "&Jump to the optimum", session.jump, "Ctrl+J")
         self._add(menu, "&Pin run", session.pin, "Ctrl+P")

@@ -4,9 +4,9 @@ from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, QTimer, Signal
 from PySide6.QtWidgets import QMainWindow, QWidget
 
 from .controls.sidebar import PANEL, Sidebar
-from .layouts import HIDDEN_WHEN_PRESENTING
-from .state.course import LessonPlayer
-from .views import Views
+from .state.lessons import LessonPlayer
+from .widgets.layouts import HIDDEN_WHEN_PRESENTING
+from .workspaces.learn import Views
 
 _DESIGNED_FOR = 800, 610  # the screen that would be filled with no zoom
 _SETTLING_MILLISECONDS = 500

@@ -1,12 +1,15 @@
-"""The base of every view: it follows the state while in sight, and costs nothing while hidden."""
+"""The base classes of views. A view follows the session while visible, and is idle while hidden."""
 
 import time
 from collections.abc import Callable
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
-from .state.lab import Session
+from .state.session import Session
+from .widgets.basic import accessible, label
+from .widgets.figure import Legend, LegendEntry
+from .widgets.layouts import Part, column, hidden_when_presenting, row
 
 _READABLE_SECONDS = 0.1
 
@@ -63,3 +66,37 @@ class TextView(View):
         if not in_flight or time.monotonic() > self._shown_at + _READABLE_SECONDS:
             self._shown_at = time.monotonic()
             self.show_text()
+
+
+class PlotView(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.legend = Legend(self)
+        self.legend.hide()
+        self.caption = label(muted=True, wrap=True)
+        self.explanation = ""
+
+    @property
+    def legend_entries(self) -> list[LegendEntry]:
+        return self.legend.entries
+
+    def explain(self, explanation: str, hint: str = "") -> None:
+        """A `hint` is on how to use the view, so an exported picture leaves it out."""
+        self.explanation = explanation
+        self.caption.setText(f"{explanation} {hint}".strip())
+
+    def lay_out(self, top: list[Part], *parts: Part, tall: int = 0) -> None:
+        """`top` goes beside the key. `tall` is the one of `parts` that takes the spare room."""
+        self.legend.show()
+        inset = (8, 0, 0, 0)
+        header = row(self.legend, hidden_when_presenting(row(*top)), wide=0, margins=inset)
+        caption = row(self.caption, margins=inset)
+        self.setLayout(
+            column(header, *parts, caption, margins=(6, 9, 14, 8), spacing=4, tall=1 + tall)
+        )
+
+    def switch(self, text: str, name: str, tip: str) -> QCheckBox:
+        box = accessible(QCheckBox(text), name, tip)
+        box.setProperty("muted", True)
+        box.clicked.connect(self.refresh)
+        return box

@@ -4,12 +4,11 @@ result = logreg_core.fit("iris", features=["petal length", "petal width"])
 result.predict([[4.5, 1.4]])
 """
 
+from logreg_core.api import fit, reopen, save
 from logreg_core.data.loading import load
 from logreg_core.data.table import Table
-from logreg_core.fitted import Fit, FittedModel
-from logreg_core.fitting import fit
-from logreg_core.messages import InputError
-from logreg_core.saved.fits import reopen, save
+from logreg_core.errors import InputError
+from logreg_core.model.fit import Fit, FittedModel
 from logreg_core.settings import Settings
 
 __version__ = "0.1.0"

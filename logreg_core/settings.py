@@ -7,7 +7,10 @@ from dataclasses import dataclass, field, fields
 from numbers import Real
 from typing import Any
 
-from logreg_core.messages import InputError, listed, quoted, short_number
+from logreg_core.errors import InputError
+from logreg_core.formatting import listed, quoted, short_number
+from logreg_core.optimizers import OPTIMIZERS
+from logreg_core.optimizers.base import Optimizer
 
 
 @dataclass(frozen=True)
@@ -78,13 +81,7 @@ class Settings:
         "gd",
         "Optimizer",
         "How each step is worked out from the gradient.",
-        choices={
-            "gd": "Gradient descent",
-            "minibatch": "Mini-batch",
-            "momentum": "Momentum",
-            "adam": "Adam",
-            "newton": "Newton",
-        },
+        choices={name: each.label for name, each in OPTIMIZERS.items()},
         same_problem=True,
     )
     batch_size: int = _declare(
@@ -153,11 +150,16 @@ class Settings:
             value = getattr(self, declared.name)
             if value is not None or declared.default is not None:
                 object.__setattr__(self, declared.name, _checked(OPTIONS[declared.name], value))
-        if self.optimizer == "newton" and self.l1:
+        if self.optimizer_traits.uses_hessian and self.l1:
             raise InputError(
-                "Newton's method needs a smooth cost, and the L1 penalty has a corner at 0. "
-                "Use another optimizer, or the L2 penalty."
+                f"The {self.optimizer_traits.label} optimizer needs a smooth cost, and the L1 "
+                "penalty has a corner at 0. Use another optimizer, or the L2 penalty."
             )
+
+    @property
+    def optimizer_traits(self) -> Optimizer:
+        """The declaration of the chosen optimizer."""
+        return OPTIMIZERS[self.optimizer]
 
     def differences(self, other: "Settings") -> list[str]:
         return [name for name in OPTIONS if getattr(self, name) != getattr(other, name)]

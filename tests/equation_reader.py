@@ -40,7 +40,7 @@ def check_predictions(scores, fitted, columns):
     """The scores give every row the fit's class, and its probabilities to within 0.01."""
     if len(scores) == 1:
         scores = np.vstack((0 * scores, scores))
-    is_one_vs_rest = len(scores) > 2 and not fitted.problem.softmax
+    is_one_vs_rest = len(scores) > 2 and not fitted.problem.family.is_joint
     logs = -np.logaddexp(0, -scores) if is_one_vs_rest else scores
     probabilities = np.exp(logs - np.logaddexp.reduce(logs)).T
     np.testing.assert_allclose(probabilities, fitted.probabilities(columns), atol=0.01)

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from logreg_core import Settings, load
-from logreg_core.data.building import build_problem
 from logreg_core.data.in_memory import table_from
+from logreg_core.data.problem import build_problem
 from logreg_core.data.task import task_from_names
 
 

@@ -8,18 +8,13 @@ from PySide6.QtWidgets import QWidget
 
 from logreg_core.settings import OPTIONS
 
-from ..layouts import LazyWidget, column, framed, scroll_into_view, scrolling
-from ..state.lab import Session
-from ..text import label
-from ..theme import icon_path
-from ..widgets import button
-from .added_features import AddedFeatures
-from .class_section import ClassSection
-from .data_section import DataSection
-from .feature_section import FeatureSection
-from .log_slider import LogSlider
-from .setting_editors import AlphaSetting, RateSetting, SlidSetting, editor_for
-from .threshold import ThresholdControl
+from ..state.session import Session
+from ..widgets.basic import LogSlider, button, label
+from ..widgets.layouts import LazyWidget, column, framed, scroll_into_view, scrolling
+from ..widgets.theme import icon_path
+from .data import ClassSection, DataSection
+from .features import AddedFeatures, FeatureSection
+from .settings import AlphaSetting, RateSetting, SlidSetting, ThresholdControl, editor_for
 
 PANEL = "panel"
 _SECTIONS = {"data": "Data", "classes": "Classes", "features": "Features"}
@@ -57,7 +52,7 @@ def _control(session: Session, key: str, review: Callable[[], None]) -> QWidget:
         return SlidSetting(session, key, LogSlider(-3, 3, with_zero=True))
     editor = editor_for(session, key)
     if key == "batch_size":
-        editor.show_only_if(lambda: session.prepared.setup.settings.optimizer == "minibatch")
+        editor.show_only_if(lambda: session.settings.optimizer_traits.uses_batches)
     return editor
 
 

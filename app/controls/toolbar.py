@@ -1,22 +1,23 @@
-"""The buttons that run the training, and its speed."""
+"""The toolbar: the buttons that run the training, its speed and its timeline."""
 
+import math
 from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QIcon
+from PySide6.QtGui import QIcon, QKeyEvent
 from PySide6.QtWidgets import QSlider
 
-from logreg_core.live.pace import AUTO, SPEEDS
-
-from ..layouts import column, framed, hidden_when_presenting, row
-from ..state.lab import Session
-from ..text import label
-from ..theme import icon_path, theme
+from ..state.session import Session
+from ..state.trainer import Trainer
+from ..state.worker import AUTO, SPEEDS
 from ..view import View
-from ..widgets import accessible, as_wide_as, button, set_value_silently
-from .timeline import TimelineSlider
+from ..widgets.basic import accessible, as_wide_as, button, label, set_value_silently
+from ..widgets.layouts import column, framed, hidden_when_presenting, row
+from ..widgets.theme import icon_path, theme
 
 _TRAIN_TEXT = {"paused": "Train", "training": "Pause", "finished": "Train again"}
+
+_STOPS = 10_000
 
 
 class Toolbar(View):
@@ -29,7 +30,7 @@ class Toolbar(View):
         )
         self.train = button("Train", "Train or pause (Space)", session.train_or_pause, "primary")
         as_wide_as("nnnn Train again nn", self.train)
-        self.step = button("Step", "Take one step (Ctrl+Right)", session.playback.step)
+        self.step = button("Step", "Take one step (Ctrl+Right)", session.trainer.step)
         reset = button("Reset", "Go back to step 0 (Ctrl+R)", session.reset)
         pin = button("Pin run", "Keep this run as a ghost, to compare with (Ctrl+P)", session.pin)
         self.speed = accessible(
@@ -41,13 +42,13 @@ class Toolbar(View):
         self.speed.setPageStep(1)
         self.speed.setFixedWidth(100)
         self.speed.setValue(SPEEDS.index(AUTO))
-        self.speed.valueChanged.connect(lambda n: session.playback.set_speed(SPEEDS[n]))
+        self.speed.valueChanged.connect(lambda n: session.trainer.set_speed(SPEEDS[n]))
         self.speed_label = label(AUTO.label)
         self.counter = label()
         as_wide_as("100,000/s ", self.speed_label)
         as_wide_as("step 100,000,000", self.counter)
         self.timeline = accessible(
-            TimelineSlider(session.playback),
+            TimelineSlider(session.trainer),
             "Timeline",
             "Go back to any step. Ctrl+Left goes back one.",
         )
@@ -82,11 +83,39 @@ class Toolbar(View):
         activity, frame = self.session.activity, self.session.frame
         self.counter.setText(f"step {frame.main.snapshot.step if frame else 0:,}")
         self.timeline.show_frame()
-        self.speed_label.setText(self.session.playback.speed.label)
-        set_value_silently(self.speed, SPEEDS.index(self.session.playback.speed))
+        self.speed_label.setText(self.session.trainer.speed.label)
+        set_value_silently(self.speed, SPEEDS.index(self.session.trainer.speed))
         if activity != self._shown:
             self._shown = activity
             self.train.setText(_TRAIN_TEXT[activity])
             self.train.setAccessibleName(_TRAIN_TEXT[activity])
             self.train.setIcon(self._icons["pause" if activity == "training" else "play"])
             self.step.setEnabled(activity != "finished")
+
+
+class TimelineSlider(QSlider):
+    def __init__(self, trainer: Trainer) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setMaximum(_STOPS)
+        self.setPageStep(_STOPS // 10)
+        self._trainer = trainer
+        self.valueChanged.connect(self._seek)
+        self.sliderReleased.connect(self.show_frame)
+
+    def show_frame(self) -> None:
+        frame = self._trainer.frame
+        if not self.isSliderDown():
+            share = math.log1p(frame.tick) / math.log1p(frame.end) if frame and frame.end else 0
+            set_value_silently(self, round(_STOPS * share))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Down):
+            self._trainer.step_back()
+        elif event.key() in (Qt.Key.Key_Right, Qt.Key.Key_Up):
+            self._trainer.step()
+        else:
+            super().keyPressEvent(event)
+
+    def _seek(self, stop: int) -> None:
+        if frame := self._trainer.frame:
+            self._trainer.seek(round(math.expm1(math.log1p(frame.end) * stop / _STOPS)))

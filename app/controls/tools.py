@@ -5,15 +5,14 @@ from collections.abc import Callable
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QPushButton
 
-from logreg_core.data.canvas import MOST_CLASSES
+from logreg_core.data import MOST_CLASSES
 
-from ..layouts import column, framed, row
-from ..markers import marker
-from ..plots.model_choice import ModelChoice
-from ..state.hand import EditController, Tool
-from ..text import label
+from ..state.editing import EditController, Tool
 from ..view import View
-from ..widgets import button, combo, restyle
+from ..widgets.basic import button, combo, label, restyle
+from ..widgets.drawing import marker
+from ..widgets.layouts import column, framed, row
+from .selection import ModelChoice
 
 # Each tool's title, key and use.
 TOOLS: dict[Tool, tuple[str, str, str]] = {
@@ -61,7 +60,7 @@ class Tools(View):
         editor.changed.connect(self._show_tool)
 
     def show_setup(self) -> None:
-        problem = self.session.prepared.problem
+        problem = self.session.problem
         classes = problem.classes
         self._brush.clear()
         for level in classes.kept:

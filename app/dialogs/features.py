@@ -1,12 +1,14 @@
-"""Pick the features that the model learns from."""
+"""Dialogs for choosing features and for adding one."""
 
 from collections.abc import Collection, Mapping
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QListWidget, QListWidgetItem, QWidget
 
-from ..layouts import column, row
-from ..widgets import accessible, button
+from logreg_core.data import OPERATIONS, Formula
+
+from ..widgets.basic import accessible, button, combo
+from ..widgets.layouts import column, row
 
 _STATES = {True: Qt.CheckState.Checked, False: Qt.CheckState.Unchecked}
 
@@ -44,3 +46,37 @@ class FeaturesDialog(QDialog):
 
 def _is_ticked(item: QListWidgetItem) -> bool:
     return item.checkState() == Qt.CheckState.Checked
+
+
+class AddFeatureDialog(QDialog):
+    def __init__(self, parent: QWidget, names: Mapping[int, str]) -> None:
+        """`names` are the columns on offer, the likeliest two first."""
+        super().__init__(parent)
+        self.setWindowTitle("Add a feature")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._columns = list(names)
+        self._operation = combo("Operation", "How to make the feature", self._show_operands)
+        for name, (written, _) in OPERATIONS.items():
+            self._operation.addItem(f"{name.capitalize()}: {written.format('a', 'b')}", name)
+        self._operands = [
+            combo(f"Column {each}", f"The {each} of the formula", lambda _: None) for each in "ab"
+        ]
+        for n, box in enumerate(self._operands):
+            box.addItems([f"{'ab'[n]} = {name}" for name in names.values()])
+            box.setCurrentIndex(min(n, len(names) - 1))
+        add = button("Add", "Add it to the features", self.accept, "primary")
+        add.setDefault(True)
+        answers = row(None, button("Cancel", "Add nothing", self.reject), add)
+        self.setLayout(
+            column(self._operation, *self._operands, answers, margins=(14, 14, 14, 12), spacing=9)
+        )
+        self.setMinimumWidth(340)
+
+    @property
+    def formula(self) -> Formula:
+        sources = (self._columns[box.currentIndex()] for box in self._operands if box.isEnabled())
+        return Formula(self._operation.currentData(), tuple(sources))
+
+    def _show_operands(self, _: int) -> None:
+        written, _function = OPERATIONS[self._operation.currentData()]
+        self._operands[1].setEnabled(written.count("{}") == 2)

@@ -6,17 +6,21 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QLayout, QPushButton, QWidget
 
-from logreg_core.data.checks import Check, DataRemedy
-from logreg_core.data.table import Table
-from logreg_core.data.target import class_candidates, class_counts_described
-from logreg_core.data.task import class_column, middle_cut
-from logreg_core.messages import InputError, counted, quoted, short_number, shortened
+from logreg_core.data import (
+    Check,
+    DataRemedy,
+    Table,
+    class_candidates,
+    class_column,
+    class_counts_described,
+    middle_cut,
+)
+from logreg_core.errors import InputError
+from logreg_core.formatting import counted, quoted, short_number, shortened
 from logreg_core.settings import typed_number
 
-from ..layouts import column, row, scrolling
-from ..number_edit import NumberEdit
-from ..text import label, no_shortcut
-from ..widgets import accessible, button, combo, restyle
+from ..widgets.basic import NumberEdit, accessible, button, combo, label, no_shortcut, restyle
+from ..widgets.layouts import column, row, scrolling
 
 _MOST_CANDIDATES, _IN_SIGHT = 60, 6
 _WIDTH = 520

@@ -1,36 +1,77 @@
 """See how a table was read, and change that. Nothing takes effect until "Use this table"."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import QDialog, QPlainTextEdit, QTabWidget, QWidget
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
+from PySide6.QtGui import QColor, QFontDatabase, QKeyEvent
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QMenu,
+    QPlainTextEdit,
+    QTabWidget,
+    QWidget,
+)
 
-from logreg_core.data.checks import Check, table_checks
-from logreg_core.data.loading import read
-from logreg_core.data.source import (
+from logreg_core.data import (
+    DECIMALS,
+    ENCODINGS,
+    LEGACY_ENCODINGS,
+    NO_HEADER,
+    SEPARATORS,
+    Check,
     ColumnName,
     DetectedFormat,
+    Kind,
     Pasted,
     ReadOptions,
-    Role,
     Source,
+    Table,
+    about_values,
+    decode_word,
     name_of,
+    overview,
+    read,
+    table_checks,
+    table_notes,
 )
-from logreg_core.data.summary import overview, table_notes
-from logreg_core.data.table import Table
-from logreg_core.messages import InputError
+from logreg_core.data import Role as ColumnRole
+from logreg_core.errors import InputError
+from logreg_core.formatting import quoted
 
-from ..background import ProgressCallback
-from ..layouts import column, row
-from ..state.lab import Session
-from ..text import label
-from ..widgets import accessible, button, restyle
-from .preview import KIND, Preview
-from .reading_form import ReadOptionsForm
+from ..state.jobs import ProgressCallback
+from ..state.session import Session
+from ..widgets.basic import accessible, button, combo, label, restyle, tooltip
+from ..widgets.layouts import column, framed, row
+from ..widgets.tables import ROOT, DataTable, Index, Role
+from ..widgets.theme import theme
+
+_SCROLL_BAR_ROOM = 30
+_FIELDS = {
+    "sheet": ("Sheet", "Which sheet of the workbook to read"),
+    "encoding": (
+        "Encoding",
+        "How the file's bytes stand for letters. Any other name can be typed.",
+    ),
+    "separator": ("Separator", "What parts one cell from the next"),
+    "decimal": ("Decimal mark", "Whether one and a half is 1.5 or 1,5"),
+    "header_row": ("Header row", "The line that holds the column names"),
+}
+_SWITCHES = {
+    "skip_bad_lines": ("Skip bad lines", "Leave out lines with too many or too few cells"),
+    "labels_as_typed": ("Keep labels as typed", "AA and Aa stay apart, and NA is a label"),
+}
+
+_HEADINGS = ("Kind", "Role", "Missing")
+KIND, ROLE, MISSING = range(3)
+_CHOICES = {KIND: get_args(Kind), ROLE: get_args(ColumnRole)}
+_WORDS = {"target": "class", "ignored": "left out"}
+_ROWS = 200
 
 
 class ReviewDialog(QDialog):
@@ -84,7 +125,7 @@ class ReviewDialog(QDialog):
         if what == KIND:
             read_options = replace(read_options, kinds={**read_options.kinds, position + 1: choice})
         # The class column stays as shown, until it is the one changed or another is chosen.
-        roles: dict[ColumnName, Role]
+        roles: dict[ColumnName, ColumnRole]
         roles = {name: role for name, role in read_options.roles.items() if role != "target"}
         if table.target is not None and choice != "target":
             roles[table.target + 1] = "target"
@@ -143,7 +184,7 @@ class ReviewDialog(QDialog):
         return replace(self._read_options, kinds=earlier.kinds, roles=earlier.roles) == earlier
 
     def _use(self) -> None:
-        table, setup = self._table, self.session.prepared.setup
+        table, setup = self._table, self.session.setup
         if table and table is not self._shown:
             keeps_class = self._shown is not None and table.target == setup.task.target
             self.session.open(
@@ -154,3 +195,163 @@ class ReviewDialog(QDialog):
 
 def _read_only(name: str, tip: str) -> QPlainTextEdit:
     return accessible(QPlainTextEdit(readOnly=True, tabChangesFocus=True), name, tip)
+
+
+class ReadOptionsForm(QWidget):
+    changed = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._read_options = ReadOptions()
+        self._boxes: dict[str, QComboBox] = {}
+        self._fields: dict[str, QWidget] = {}
+        for name, (title, tip) in _FIELDS.items():
+            self._boxes[name] = combo(title, tip, partial(self._chosen, name))
+            self._fields[name] = framed(
+                column(label(title, muted=True), self._boxes[name], spacing=2)
+            )
+        self._boxes["encoding"].setEditable(True)
+        self._switches = {
+            name: accessible(QCheckBox(title), title, tip)
+            for name, (title, tip) in _SWITCHES.items()
+        }
+        for name, switch in self._switches.items():
+            switch.toggled.connect(partial(self._switched, name))
+        self.setLayout(
+            column(row(*self._fields.values()), row(*self._switches.values(), None, spacing=18))
+        )
+
+    def show_options(
+        self, read_options: ReadOptions, found: DetectedFormat, is_pasted: bool
+    ) -> None:
+        self._read_options = read_options
+        lines = range(1, 1 + len(found.first_lines))
+        choices: dict[str, Mapping[Any, str]] = {
+            "sheet": {name: name for name in found.sheets},
+            "encoding": _encoding_titles(found.sample_word),
+            "separator": SEPARATORS,
+            "decimal": DECIMALS,
+            "header_row": {NO_HEADER: "none"} | {n: f"line {n}" for n in lines},
+        }
+        for name, box in self._boxes.items():
+            asked, names = getattr(read_options, name), choices[name]
+            detected = names.get(getattr(found, name)) if asked is None else None
+            box.clear()
+            box.addItem(f"Automatic: {detected}" if detected else "Automatic")
+            for value, text in {
+                **names,
+                **({} if asked in (None, *names) else {asked: asked}),
+            }.items():
+                box.addItem(str(text), value)
+            box.setCurrentIndex(0 if asked is None else box.findData(asked))
+            box.view().setMinimumWidth(box.view().sizeHintForColumn(0) + _SCROLL_BAR_ROOM)
+            if edit := box.lineEdit():
+                edit.setCursorPosition(0)  # or a long title shows only its end
+        is_text = not found.sheets
+        self._fields["sheet"].setVisible(not is_text)
+        self._fields["encoding"].setVisible(is_text and not is_pasted)
+        self._fields["separator"].setVisible(is_text)
+        self._switches["skip_bad_lines"].setVisible(is_text)
+        for name, switch in self._switches.items():
+            switch.setChecked(getattr(read_options, name))
+
+    def _switched(self, name: str, on: Any) -> None:
+        if on != getattr(self._read_options, name):
+            self._read_options = replace(self._read_options, **{name: on})
+            self.changed.emit(self._read_options)
+
+    def _chosen(self, name: str, position: int) -> None:
+        box = self._boxes[name]
+        value = box.itemData(position)
+        if position and value is None:  # an encoding that was typed
+            value = box.itemText(position).strip()
+        read_options = replace(self._read_options, **{name: value})
+        if name in ("sheet", "separator"):  # these make other columns
+            read_options = replace(read_options, kinds={}, roles={})
+        self.changed.emit(read_options)
+
+
+def _encoding_titles(word: bytes) -> dict[str, str]:
+    """Each encoding's title, with the sample word as that encoding reads it."""
+    previewed = ["utf-8", *LEGACY_ENCODINGS] if word else []
+    return ENCODINGS | {
+        name: f"{ENCODINGS[name]}: {quoted(decode_word(word, name), 20)}" for name in previewed
+    }
+
+
+class _Cells(QAbstractTableModel):
+    table: Table | None = None
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(_HEADINGS) + min(self.table.n_rows, _ROWS) if self.table else 0
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self.table.columns) if self.table else 0
+
+    def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if self.table is None or role not in (Role.DisplayRole, Role.ToolTipRole):
+            return None
+        if side == Qt.Orientation.Horizontal:
+            text = self.table.columns[section].title
+        else:
+            text = _HEADINGS[section] if section <= MISSING else str(section - MISSING)
+        return text if role == Role.DisplayRole else tooltip(text)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if self.table is None:
+            return None
+        row, column = index.row(), self.table.columns[index.column()]
+        its_role = self.table.role(index.column())
+        if role == Role.ToolTipRole and row <= MISSING:
+            return tooltip(f"{column.name}: {about_values(column)}")
+        if role == Role.BackgroundRole and row in _CHOICES:
+            return QColor(theme().tint_border if its_role == "target" else theme().tint)
+        if role == Role.ForegroundRole and row not in _CHOICES:
+            return QColor(theme().muted) if row == MISSING or its_role == "ignored" else None
+        if role != Role.DisplayRole:
+            return None
+        if row in _CHOICES:
+            return f"{column.kind if row == KIND else _WORDS.get(its_role, its_role)} ▾"
+        if row == MISSING:
+            return f"{column.n_missing:,}"
+        column = column.as_written or column
+        return column.text_of(column.values[row - len(_HEADINGS)])
+
+
+class Preview(DataTable):
+    chosen = Signal(int, int, str)  # KIND or ROLE, the column, and the choice
+
+    def __init__(self) -> None:
+        super().__init__()
+        accessible(self, "Preview", "Click a kind or a role, or press Space on it, to change it")
+        self._cells = _Cells()
+        self.setModel(self._cells)
+        self.setSelectionMode(DataTable.SelectionMode.SingleSelection)
+        self.clicked.connect(self._offer)
+
+    def show_table(self, table: Table | None) -> None:
+        at, scrolled = self.currentIndex(), self.horizontalScrollBar().value()
+        place = at.row(), at.column()
+        self._cells.beginResetModel()
+        self._cells.table = table
+        self._cells.endResetModel()
+        self.fit_columns(90)
+        self.setCurrentIndex(self._cells.index(*place))
+        self.horizontalScrollBar().setValue(scrolled)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Space, Qt.Key.Key_F2):
+            self._offer(self.currentIndex())
+        else:
+            super().keyPressEvent(event)
+
+    def _offer(self, index: QModelIndex) -> None:
+        row, column = index.row(), index.column()
+        if row not in _CHOICES:
+            return
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for choice in _CHOICES[row]:
+            menu.addAction(_WORDS.get(choice, choice)).setData(choice)
+        menu.triggered.connect(lambda action: self.chosen.emit(row, column, action.data()))
+        menu.popup(self.viewport().mapToGlobal(self.visualRect(index).bottomLeft()))

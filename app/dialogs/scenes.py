@@ -8,13 +8,12 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
-from logreg_core.lessons import LessonScene, ViewState
-from logreg_core.messages import shortened
+from logreg_core.formatting import shortened
+from logreg_core.project import LessonScene, ViewState
 
-from ..layouts import column, framed, row
-from ..state.course import LessonPlayer
-from ..text import label
-from ..widgets import accessible, button
+from ..state.lessons import LessonPlayer
+from ..widgets.basic import accessible, button, label
+from ..widgets.layouts import column, framed, row
 
 _TEXTS = {
     "caption": "What the class is looking at",

@@ -1,29 +1,39 @@
-"""The window's work as an experiment: saving it, opening one, and what has not been saved."""
+"""The window's work as an experiment: saving, opening, and recovering it after a crash."""
 
+import secrets
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
 
-from logreg_core.data.table import Table
-from logreg_core.lessons import Lesson, ViewState
-from logreg_core.live.opening import restore_run_state
-from logreg_core.live.scene import PreparedSetup, prepare_saved
-from logreg_core.live.takes import Pin
-from logreg_core.messages import quoted
-from logreg_core.saved.experiment import Experiment, SavedPin
-from logreg_core.saved.reopening import open_experiment, reporting_damage
-from logreg_core.saved.saving import save_experiment, what_is_saved
-from logreg_core.saved.writing import check_output_path
-from logreg_core.training.recording import Recording
+from logreg_core.data import Table
+from logreg_core.errors import InputError
+from logreg_core.formatting import quoted
+from logreg_core.project import (
+    SUFFIX,
+    Experiment,
+    Lesson,
+    ViewState,
+    check_output_path,
+    open_experiment,
+    reporting_damage,
+    save_experiment,
+    what_is_saved,
+)
+from logreg_core.training import Recording
 
-from ..background import ProgressCallback
-from .course import LessonPlayer
-from .notice import Notice
+from .editing import why_too_large
+from .jobs import ProgressCallback
+from .lessons import LessonPlayer
+from .prepared import PreparedSetup, prepare_saved
+from .session import Notice
 
 _SAVING = "saving"
+
+_EVERY_MILLISECONDS = 1500
 
 
 class UnsavedWork(NamedTuple):
@@ -35,7 +45,7 @@ class UnsavedWork(NamedTuple):
 
 
 def unsaved_work_in(experiment: Experiment) -> UnsavedWork:
-    pins = tuple(pin for pin in experiment.pins if not pin.from_race)
+    pins = tuple(pin for pin in experiment.pins if not pin.is_automatic)
     edited = frozenset(table for table in replace(experiment, pins=pins).tables if table.is_edited)
     runs = frozenset(pin.saved_run.recording for pin in pins)
     return UnsavedWork(edited, runs, experiment.lesson if experiment.lesson.scenes else None)
@@ -57,15 +67,11 @@ class Document(QObject):
     @property
     def experiment(self) -> Experiment:
         session = self.session
-        pins = (
-            SavedPin(p.name, p.colour, p.verdicts, p.is_automatic, p.saved_run)
-            for p in session.pins.with_hidden
-        )
         other_tables = tuple(session.open_tables.edited)
         return Experiment(
             session.saved_run,
             self._view_state(),
-            tuple(pins),
+            tuple(session.pins.with_hidden),
             self._player.own,
             other_tables,
             session.pins.race,
@@ -113,18 +119,14 @@ class Document(QObject):
         """A copy that is `recovered` is no file of the user's, so its contents count as unsaved."""
         discarded = unsaved_work_in(self.experiment)
 
-        def done(loaded: tuple[Experiment, PreparedSetup, list[Pin]]) -> None:
+        def done(loaded: tuple[Experiment, PreparedSetup]) -> None:
             if self.unsaved and unsaved_work_in(self.experiment) != discarded:
                 # It is read again, since the answer may be to save over this very file.
                 self.interrupted.emit(lambda: self.open(path, recovered))
                 return
-            experiment, prepared, pins = loaded
-            self.session.show_saved_run(experiment.saved_run, prepared)
-            self.session.open_tables.setups = list(experiment.other_tables)
-            self.session.pins.resume(pins, experiment.race, experiment.saved_run.recording)
-            self._player.adopt(experiment.lesson)
-            self.session.setup_changed.emit()
-            self._player.view_state_requested.emit(experiment.view_state)
+            experiment, prepared = loaded
+            self.session.show_experiment(experiment, prepared)
+            self._player.adopt(experiment.lesson, experiment.view_state)
             self._belong_to(None if recovered else path, self.experiment)
             if recovered:
                 recovered()
@@ -141,7 +143,7 @@ class Document(QObject):
     def _leave_the_file(self, earlier: Table) -> None:
         """With other data on show, Save asks for a name, and does not put it in the old file."""
         self._tables.append(earlier)
-        if self.path and self.session.prepared.setup.table not in self._tables:
+        if self.path and self.session.table not in self._tables:
             self.path = None
             self.path_changed.emit()
         if self.path is None:
@@ -156,27 +158,103 @@ def _stamp_of(path: Path) -> tuple[int, int] | None:
     return status.st_mtime_ns, status.st_size
 
 
-def _loaded(
-    path: Path, on_progress: ProgressCallback
-) -> tuple[Experiment, PreparedSetup, list[Pin]]:
+def _loaded(path: Path, on_progress: ProgressCallback) -> tuple[Experiment, PreparedSetup]:
     experiment = open_experiment(path, on_progress)
     with reporting_damage(path):
         # Each run is tried now, so that a bad one is refused with its file and not met later.
-        runs = {
-            saved_run: restore_run_state(saved_run)
-            for saved_run in experiment.saved_runs
-            if saved_run.recording
-        }
-        pins = [
-            Pin(
-                each.name,
-                each.colour,
-                each.saved_run.setup,
-                runs[each.saved_run],
-                each.verdicts,
-                each.from_race,
-            )
-            for each in experiment.pins
-        ]
+        _ = [each.state for each in experiment.saved_runs if each.recording]
         on_progress(0.9)
-        return experiment, prepare_saved(experiment.saved_run), pins
+        return experiment, prepare_saved(experiment.saved_run)
+
+
+def _lock_of(copy: Path) -> QLockFile:
+    lock = QLockFile(str(copy.with_suffix(".lock")))
+    lock.setStaleLockTime(0)  # it is stale only once its process has gone
+    return lock
+
+
+class Recovery(QObject):
+    def __init__(self, document: Document, folder: Path) -> None:
+        super().__init__(document)
+        self._document, self._session = document, document.session
+        self._copy = folder / f"{secrets.token_hex(8)}{SUFFIX}"
+        self._locks = {self._copy: _lock_of(self._copy)}
+        self._copied: UnsavedWork | None = None
+        self._has_warned = False
+        self._timer = QTimer(self, interval=_EVERY_MILLISECONDS)
+        self._timer.timeout.connect(self.keep_up)
+        self._timer.start()
+
+    def claim_one_left_behind(self) -> Path | None:
+        """By a window that is no longer running."""
+        with suppress(OSError):
+            for copy in sorted(
+                self._copy.parent.glob(f"*{SUFFIX}"), key=lambda p: -p.stat().st_mtime
+            ):
+                if copy not in self._locks and (lock := _lock_of(copy)).tryLock(0):
+                    self._locks[copy] = lock
+                    return copy
+        return None
+
+    def restore(self, copy: Path) -> None:
+        def take_over() -> None:
+            with suppress(OSError):
+                self._locks[self._copy].tryLock(0)
+                copy.replace(self._copy)
+
+        self._document.open(copy, recovered=take_over)
+
+    def discard(self, copy: Path) -> None:
+        with suppress(OSError):
+            for each in (copy, *copy.parent.glob(f".{copy.name}.*")):  # with any half-written draft
+                each.unlink(missing_ok=True)
+
+    def keep_up(self) -> None:
+        if self._session.jobs.progress(self) is not None:
+            return
+        at_risk = _at_risk(self._document.experiment) if self._document.unsaved else None
+        if at_risk is None:
+            if self._copied:
+                self.discard(self._copy)
+            self._copied = None
+            return
+        if (work := unsaved_work_in(at_risk)) != self._copied:
+            self._copied = work
+            try:
+                self._copy.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            except OSError as error:
+                self._warn(InputError(f"The folder for it cannot be made: {error.strerror}."))
+                return
+            self._locks[self._copy].tryLock(0)
+            self._session.jobs.submit(
+                self, lambda _: save_experiment(at_risk, self._copy), lambda _: None, self._warn
+            )
+
+    def close(self) -> None:
+        """Once the workers have stopped."""
+        self._timer.stop()
+        self.discard(self._copy)
+        for lock in self._locks.values():
+            lock.unlock()
+
+    def _warn(self, error: InputError) -> None:
+        if not self._has_warned:
+            self._has_warned = True
+            self._session.notify(
+                Notice(f"No copy can be kept against a crash, so save often. {error}")
+            )
+
+
+def _at_risk(experiment: Experiment) -> Experiment | None:
+    """The part to copy: edited tables, scenes, and the runs pinned on tables that are not huge."""
+    pins = tuple(
+        pin
+        for pin in experiment.pins
+        if not (pin.is_automatic or why_too_large(pin.saved_run.setup.table))
+    )
+    kept, table = replace(experiment, pins=pins, race={}), experiment.saved_run.setup.table
+    others = kept.saved_runs[1:]
+    if table.is_edited or any(each.setup.table is table for each in others):
+        return kept
+    # The table on show may be huge, and is in its own file.
+    return replace(kept, saved_run=others[0], view_state=ViewState()) if others else None

@@ -1,4 +1,4 @@
-"""Dispatch to a subcommand, and turn bad input into one line and exit code 2."""
+"""The `logreg` command, and its short subcommands: `inspect`, `predict` and `export`."""
 
 import argparse
 import atexit
@@ -7,12 +7,32 @@ import io
 import re
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from pathlib import Path
+from typing import Any, NoReturn
 
 from logreg_core import __version__
-from logreg_core.cli import export_commands, fit_command, inspect_command
-from logreg_core.cli.output import print_notes
-from logreg_core.messages import InputError
+from logreg_core.cli.fit import declare_fit
+from logreg_core.cli.options import declare_data, declare_file, read_options_for, table_for
+from logreg_core.cli.output import (
+    aligned,
+    as_json,
+    as_text,
+    checks_as_json,
+    checks_as_lines,
+    print_notes,
+)
+from logreg_core.data.checks import Check, table_checks
+from logreg_core.data.datasets import BUILT_IN
+from logreg_core.data.loading import load
+from logreg_core.data.summary import about_values, how_read, overview, table_notes
+from logreg_core.data.table import Table
+from logreg_core.errors import InputError
+from logreg_core.formatting import listed
+from logreg_core.project.files import check_output_path
+from logreg_core.project.reader import open_experiment
+from logreg_core.reports.exports import SUFFIXES, export, files_of, model_of
+
+_SHEETS = [what for what, suffix in SUFFIXES.items() if suffix == ".csv"]
 
 
 class _Parser(argparse.ArgumentParser):
@@ -26,14 +46,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = _Parser(prog="logreg", description="Logistic regression on a table of examples.")
     parser.add_argument("--version", action="version", version=f"logreg {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    inspect_command.declare(commands.add_parser("inspect", help="show how a file is read"))
-    fit_command.declare(commands.add_parser("fit", help="train a model and report it"))
-    export_commands.declare_predict(
-        commands.add_parser("predict", help="score rows with a saved model, as CSV")
-    )
-    export_commands.declare_export(
-        commands.add_parser("export", help="write a script, a report or a table")
-    )
+    declare_inspect(commands.add_parser("inspect", help="show how a file is read"))
+    declare_fit(commands.add_parser("fit", help="train a model and report it"))
+    declare_predict(commands.add_parser("predict", help="score rows with a saved model, as CSV"))
+    declare_export(commands.add_parser("export", help="write a script, a report or a table"))
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         parsed = parser.parse_args(_with_negative_values(arguments))
@@ -69,3 +85,101 @@ def as_a_process() -> int:
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     return main()
+
+
+def declare_inspect(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(run=_inspect)
+    declare_data(parser)
+
+
+def _inspect(parsed: argparse.Namespace) -> str:
+    table = table_for(parsed)
+    checks = table_checks(table)
+    return (
+        as_json(_inspection_json(table, checks))
+        if parsed.json
+        else as_text(_inspection_lines(table, checks))
+    )
+
+
+def _inspection_json(table: Table, checks: Sequence[Check]) -> dict[str, Any]:
+    return {
+        "rows": table.n_rows,
+        "notes": table_notes(table),
+        "checks": checks_as_json(checks),
+        "columns": [
+            {
+                "name": column.name,
+                "kind": column.kind,
+                "role": table.role(n),
+                "missing": column.n_missing,
+                "mean": column.mean,
+            }
+            for n, column in enumerate(table.columns)
+        ],
+    }
+
+
+def _inspection_lines(table: Table, checks: Sequence[Check]) -> list[str]:
+    rows = [
+        [
+            str(n + 1),
+            column.name,
+            column.kind,
+            table.role(n),
+            f"{column.n_missing:,}",
+            about_values(column),
+        ]
+        for n, column in enumerate(table.columns)
+    ]
+    header = ["", "Column", "Kind", "Role", "Missing", "Values"]
+    opening = [overview(table, table.target), how_read(table), *table.notes]
+    columns = aligned([header, *rows], left=(1, 2, 3, 5))
+    return [*filter(None, opening), "", *columns, *checks_as_lines(checks)]
+
+
+def declare_predict(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(run=_predict)
+    parser.add_argument("experiment", metavar="EXPERIMENT", type=Path, help="a .logreg file")
+    parser.add_argument("data", metavar="DATA", help="the rows to score, with their column names")
+    declare_file(parser)
+
+
+def declare_export(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(run=_export)
+    parser.add_argument("experiment", metavar="EXPERIMENT", type=Path, help="a .logreg file")
+    parser.add_argument(
+        "out", metavar="OUT.py|html|csv", type=Path, help="a script, a report or a table"
+    )
+    parser.add_argument("--what", choices=_SHEETS, help="for a CSV; default: predictions")
+    parser.add_argument("--force", action="store_true", help="replace OUT if it exists")
+
+
+def _predict(parsed: argparse.Namespace) -> None:
+    from logreg_core.reports.csv import predict_file, predict_table, write_csv  # these load Polars
+
+    model = model_of(open_experiment(parsed.experiment).saved_run)
+    if parsed.data in BUILT_IN:
+        found = predict_table(model, load(parsed.data))
+    else:
+        found = predict_file(model, Path(parsed.data), read_options_for(parsed))
+    print_notes(found.notes)
+    write_csv(found.sheet, sys.stdout.buffer)
+    sys.stdout.flush()
+
+
+def _export(parsed: argparse.Namespace) -> None:
+    path, suffix = parsed.out, parsed.out.suffix.lower()
+    fitting = [what for what in SUFFIXES if SUFFIXES[what] == suffix]
+    if not fitting:
+        raise InputError(
+            f"The name must end in {listed(dict.fromkeys(SUFFIXES.values()), last='or')}. "
+            "For a picture, use logreg-lab --export."
+        )
+    what = parsed.what or fitting[0]
+    if what not in fitting:
+        raise InputError(f"--what {what} needs a name that ends in .csv.")
+    experiment = open_experiment(parsed.experiment)
+    for each in files_of(what, path):
+        check_output_path(each, experiment.tables, parsed.force, parsed.experiment)
+    print_notes(export(experiment.saved_run, what, path))

@@ -1,1 +1,49 @@
 """File → Table → Problem: reading, column roles, split, scaling and terms."""
+
+from logreg_core.data.checks import Check, DataRemedy, Question, run_checks, table_checks
+from logreg_core.data.datasets import (
+    BUILT_IN,
+    CANVAS,
+    MOST_CLASSES,
+    evenly_covered,
+    with_another_class,
+)
+from logreg_core.data.edits import (
+    editable,
+    with_rows_added,
+    with_rows_changed,
+    without_added,
+    without_rows,
+)
+from logreg_core.data.labels import UNUSED
+from logreg_core.data.loading import changed_read_options, load, read, with_kinds_and_roles
+from logreg_core.data.problem import Problem, build_problem, check_features
+from logreg_core.data.source import (
+    DECIMALS,
+    ENCODINGS,
+    LEGACY_ENCODINGS,
+    MAX_MAGNITUDE,
+    NO_HEADER,
+    SEPARATORS,
+    ColumnName,
+    DetectedFormat,
+    Kind,
+    Pasted,
+    ReadOptions,
+    Role,
+    Shape,
+    Source,
+    decode_word,
+    name_of,
+)
+from logreg_core.data.summary import about_values, overview, table_notes
+from logreg_core.data.table import OPERATIONS, Formula, Table
+from logreg_core.data.target import class_candidates, class_counts_described
+from logreg_core.data.task import (
+    REST,
+    Classes,
+    class_column,
+    classes_and_labels,
+    middle_cut,
+    needs_a_cut,
+)

@@ -14,18 +14,22 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from logreg_core.arrays import Indices
-from logreg_core.data.classes import Classes, classes_and_labels
-from logreg_core.data.counts import frequency_column, successes_and_trials
 from logreg_core.data.labels import is_number
-from logreg_core.data.leaks import find_leaks
-from logreg_core.data.limits import MAX_CLASSES
+from logreg_core.data.leakage import count_heavy_repeats, find_leaks
 from logreg_core.data.missing_codes import suspected_code
-from logreg_core.data.reading.spellings import CENSORED, LEADING_ZERO
-from logreg_core.data.repeats import count_heavy_repeats
+from logreg_core.data.readers.spellings import CENSORED, LEADING_ZERO
+from logreg_core.data.source import MAX_CLASSES
 from logreg_core.data.table import Column, Table
-from logreg_core.data.target import class_candidates, class_counts_described, stray_classes
-from logreg_core.data.task import Task, task_from_names
-from logreg_core.messages import InputError, counted, listed, quoted, short_number
+from logreg_core.data.target import (
+    class_candidates,
+    class_counts_described,
+    frequency_column,
+    stray_classes,
+    successes_and_trials,
+)
+from logreg_core.data.task import Classes, Task, classes_and_labels, task_from_names
+from logreg_core.errors import InputError
+from logreg_core.formatting import counted, listed, quoted, short_number
 
 Outcome = Literal["question", "warning", "note"]
 

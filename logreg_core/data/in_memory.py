@@ -10,7 +10,8 @@ import numpy as np
 from logreg_core.arrays import Vector
 from logreg_core.data.labels import merge_spellings, tidy
 from logreg_core.data.table import Column, Table
-from logreg_core.messages import InputError, quoted
+from logreg_core.errors import InputError
+from logreg_core.formatting import quoted
 
 
 def column_from(name: str, cells: Any, to_keep: bool = True) -> Column:

@@ -21,6 +21,26 @@ _LEADING_NUMBER = re.compile(
 _MOST_LEVELS_BY_MEANING = 20
 
 LabelKey = Decimal | str
+_NEGATING_PREFIX = re.compile("(?:not|non|no|un|in|im|ir|il|dis|nie|ne|не|[不未非无無불미비]) ?")
+_NEGATING_SUFFIX = re.compile(r"(.{3,}?) ?(?:less|free|los|frei|s[ıiuü]z)")
+
+# Each scale runs from low to high. Words joined by | have the same rank.
+_SCALES = [
+    {word: rank for rank, words in enumerate(scale.split(",")) for word in words.split("|")}
+    for scale in (
+        "none|no|absent,very low|vlow|minimal,low|lo|lower|mild|light|weak|minor|slight,"
+        "below average,medium|med|mid|middle|moderate|average|normal|intermediate,above average,"
+        "high|hi|higher|upper|severe|heavy|strong|major,very high|vhigh|very severe|extreme",
+        "very small|xs,small|short,medium|med|mid,large|big|long|tall,very large|extra large|xl",
+        "very poor|very bad,poor|bad,fair|average|ok,good,very good|better,excellent|best",
+        "never,rarely|seldom,occasionally,sometimes,often|frequently,usually|very often,always",
+        "strongly disagree,disagree,neutral,agree,strongly agree",
+        "young|child,middle|middle aged|adult,old|senior|elderly",
+        "first,second,third,fourth,fifth",
+        "cold,cool,mild,warm,hot",
+    )
+]
+UNUSED = -1  # the label of a row that has no class, or one that is left out
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -43,25 +63,6 @@ _NON_EVENTS = (
     | _CONTROLS
     | word_set("none false falsch faux falso neg negative absent normal healthy benign - −")
 )
-_NEGATING_PREFIX = re.compile("(?:not|non|no|un|in|im|ir|il|dis|nie|ne|не|[不未非无無불미비]) ?")
-_NEGATING_SUFFIX = re.compile(r"(.{3,}?) ?(?:less|free|los|frei|s[ıiuü]z)")
-
-# Each scale runs from low to high. Words joined by | have the same rank.
-_SCALES = [
-    {word: rank for rank, words in enumerate(scale.split(",")) for word in words.split("|")}
-    for scale in (
-        "none|no|absent,very low|vlow|minimal,low|lo|lower|mild|light|weak|minor|slight,"
-        "below average,medium|med|mid|middle|moderate|average|normal|intermediate,above average,"
-        "high|hi|higher|upper|severe|heavy|strong|major,very high|vhigh|very severe|extreme",
-        "very small|xs,small|short,medium|med|mid,large|big|long|tall,very large|extra large|xl",
-        "very poor|very bad,poor|bad,fair|average|ok,good,very good|better,excellent|best",
-        "never,rarely|seldom,occasionally,sometimes,often|frequently,usually|very often,always",
-        "strongly disagree,disagree,neutral,agree,strongly agree",
-        "young|child,middle|middle aged|adult,old|senior|elderly",
-        "first,second,third,fourth,fifth",
-        "cold,cool,mild,warm,hot",
-    )
-]
 
 
 def tidy(text: str) -> str:

@@ -6,12 +6,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from logreg_core.data.added import without_added
-from logreg_core.data.builtin import BUILT_IN, CANVAS, stored_table
-from logreg_core.data.canvas import empty_canvas
+from logreg_core.data.datasets import BUILT_IN, CANVAS, SHAPES, empty_canvas, generate, stored_table
+from logreg_core.data.edits import without_added
 from logreg_core.data.missing_codes import parse_missing_codes, with_missing_codes
 from logreg_core.data.roles import with_overrides
-from logreg_core.data.shapes import SHAPES, generate
 from logreg_core.data.source import DetectedFormat, Origin, Pasted, ReadOptions, Shape, Source
 from logreg_core.data.table import Table
 from logreg_core.data.target import guess_target
@@ -70,7 +68,7 @@ def read(
     elif isinstance(source, str) and source in BUILT_IN:
         table = stored_table(source)
     else:
-        from logreg_core.data.reading.reader import read_table  # loads Polars
+        from logreg_core.data.readers.reader import read_table  # loads Polars
 
         source = source if isinstance(source, Pasted) else Path(source)
         table = read_table(source, read_options, detected_format, on_progress)

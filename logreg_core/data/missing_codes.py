@@ -10,7 +10,8 @@ from logreg_core.arrays import Mask, Vector
 from logreg_core.data.labels import is_number
 from logreg_core.data.source import MissingCodes
 from logreg_core.data.table import Column, Table
-from logreg_core.messages import InputError, short_number
+from logreg_core.errors import InputError
+from logreg_core.formatting import short_number
 from logreg_core.settings import typed_number
 
 _NINES = re.compile(r"-?9{2,}(\.9+)?")

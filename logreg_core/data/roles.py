@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from logreg_core.data.labels import word_set, words_of
-from logreg_core.data.limits import MAX_CLASSES, MAX_TERMS
-from logreg_core.data.source import Kind, ReadOptions
+from logreg_core.data.source import MAX_CLASSES, MAX_TERMS, Kind, ReadOptions
 from logreg_core.data.table import Column, Table
 from logreg_core.data.target import HINTING_NAMES, TELLING_NAMES, guess_target
-from logreg_core.messages import InputError, listed, quoted
+from logreg_core.errors import InputError
+from logreg_core.formatting import listed, quoted
 
 DATES = "holds dates or times"
 ROW_NUMBER = "numbers the rows"

@@ -1,4 +1,4 @@
-"""Where a table comes from, and how it is to be read."""
+"""Where a table comes from, the options for reading it, and the limits on its size."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,6 +14,41 @@ SPACES = " "
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "pipe", ",": "comma", SPACES: "spaces"}
 DECIMALS = {".": "point", ",": "comma"}
 NO_HEADER = 0
+
+MAX_FILE_BYTES = 2 * 10**9
+MAX_COLUMNS = 50_000
+MAX_TERMS = 2_000
+MAX_CLASSES = 100
+MAX_CELLS = 250 * 10**6
+MAX_SHEET_CELLS = 50 * 10**6  # about as many as fit in a workbook of the largest size
+MAX_MAGNITUDE = 1e100  # squares and sums of larger values overflow
+
+# Keys are the names that `codecs.lookup` gives. Any change to the list moves the detector's
+# answers for the other encodings too, so measure it with tests/benchmarks/encodings.py.
+ENCODINGS = {
+    "utf-8": "UTF-8",
+    "cp1252": "Western (Windows-1252)",
+    "mac-roman": "Western (Mac Roman)",
+    "cp1250": "Central European (Windows-1250)",
+    # Shares most Western letters, and wins some Western tables that Windows-1250 would garble.
+    "iso8859-3": "South European (ISO 8859-3)",
+    "cp1257": "Baltic (Windows-1257)",
+    "cp1254": "Turkish (Windows-1254)",
+    "cp1253": "Greek (Windows-1253)",
+    "cp1251": "Cyrillic (Windows-1251)",
+    "cp1255": "Hebrew (Windows-1255)",
+    "cp1256": "Arabic (Windows-1256)",
+    "gb18030": "Simplified Chinese (GB 18030)",
+    "big5hkscs": "Traditional Chinese (Big5)",
+    "cp932": "Japanese (Shift JIS)",
+    "cp949": "Korean (Windows-949)",
+    "ascii": "ASCII",
+    "utf-16": "UTF-16",
+    "utf-16-le": "UTF-16 LE",
+    "utf-16-be": "UTF-16 BE",
+    "utf-32": "UTF-32",
+}
+LEGACY_ENCODINGS = [name for name in ENCODINGS if not name.startswith(("utf", "ascii"))]
 
 
 @dataclass(frozen=True)
@@ -79,3 +114,11 @@ def name_of(source: Source) -> str:
     if isinstance(source, Pasted):
         return "Pasted table"
     return source.name if isinstance(source, Shape) else Path(source).name or str(source)
+
+
+def decode_word(word: bytes, encoding: str) -> str:
+    """The word as an encoding reads it, with � for whatever it cannot read or show."""
+    text = word.decode(encoding, errors="replace")
+    # The byte of "|" can end a two-byte character, so a word may run on into the next cell.
+    cell = next((part for part in text.split("|") if not part.isascii()), text)
+    return "".join(each if each.isprintable() or each == "\xa0" else "�" for each in cell)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from logreg_core.arrays import Indices, Mask
-from logreg_core.data.classes import UNUSED
+from logreg_core.data.labels import UNUSED
 from logreg_core.data.table import SplitKey, Table
 from logreg_core.data.task import Task
 from logreg_core.settings import Settings

@@ -4,7 +4,7 @@ import numpy as np
 
 from logreg_core.data.source import DECIMALS, NO_HEADER, SEPARATORS
 from logreg_core.data.table import Column, Table
-from logreg_core.messages import counted, listed, quoted
+from logreg_core.formatting import counted, listed, quoted
 
 _MOST_NAMED = 12
 

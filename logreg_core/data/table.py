@@ -1,7 +1,7 @@
-"""A table of examples, as read: typed columns, and what the reader noticed."""
+"""A table of examples: typed columns, of which some may be formulas of others."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -9,13 +9,43 @@ from typing import NamedTuple
 import numpy as np
 
 from logreg_core.arrays import Mask, Vector
-from logreg_core.data.formulas import Formula
 from logreg_core.data.labels import label_key, tidy
-from logreg_core.data.limits import MAX_CLASSES
-from logreg_core.data.source import ColumnName, Kind, Origin, Role, Shape
-from logreg_core.messages import InputError, listed, quoted
+from logreg_core.data.source import MAX_CLASSES, ColumnName, Kind, Origin, Role, Shape
+from logreg_core.errors import InputError
+from logreg_core.formatting import listed, quoted, short_number
+
+# Name → how it is written, and how it is worked out.
+OPERATIONS: dict[str, tuple[str, Callable[..., Vector]]] = {
+    "ratio": ("{} / {}", np.divide),
+    "product": ("{} * {}", np.multiply),
+    "sum": ("{} + {}", np.add),
+    "difference": ("{} - {}", np.subtract),
+    "logarithm": ("log({})", np.log),
+}
 
 UNNAMED = re.compile(r"column (\d+)")  # the name of a column that its file gives none
+
+
+@dataclass(frozen=True)
+class Formula:
+    operation: str
+    sources: tuple[int, ...]  # columns of the table
+    constant: tuple[int, float] | None = None  # its place among the operands, and its value
+
+    def format(self, names: Sequence[str]) -> str:
+        operands = [names[each] for each in self.sources]
+        if self.constant:
+            operands.insert(self.constant[0], short_number(self.constant[1]))
+        return OPERATIONS[self.operation][0].format(*operands)
+
+    def evaluate(self, values: Mapping[int, Vector]) -> Vector:
+        """NaN where it has no value, as for log(0)."""
+        operands = [values[each] for each in self.sources]
+        if self.constant:
+            operands.insert(self.constant[0], np.array(self.constant[1]))
+        with np.errstate(all="ignore"):
+            result = OPERATIONS[self.operation][1](*operands)
+        return np.where(np.isfinite(result), result, np.nan)
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,24 +2,16 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
 from logreg_core.arrays import Matrix
 from logreg_core.data.problem import Problem
-from logreg_core.messages import InputError
+from logreg_core.errors import InputError
 from logreg_core.settings import Settings
+from logreg_core.training.state import StepRule
 
 MAX_HESSIAN_SIDE = 3000
-
-
-class StepRule(NamedTuple):
-    """How to step and when to stop."""
-
-    alpha: float
-    epsilon: float
-    max_steps: int
 
 
 def safe_alpha(problem: Problem) -> float:
@@ -33,17 +25,8 @@ def _two_digits(value: float) -> float:
 
 
 def default_alpha(problem: Problem, settings: Settings) -> float:
-    safe = safe_alpha(problem)
-    alphas = {
-        "gd": min(1.0, safe),
-        # A smaller batch is noisier, and needs shorter steps.
-        "minibatch": min(0.1, safe / 4) * min(1.0, settings.batch_size / 32),
-        "momentum": min(0.3, safe / 2),
-        # Adam moves each weight by about α, however large its term is.
-        "adam": min(0.05, math.sqrt(safe) / 10),
-        "newton": 1.0,
-    }
-    return _two_digits(alphas[settings.optimizer])
+    alpha = settings.optimizer_traits.default_alpha(safe_alpha(problem), settings.batch_size)
+    return _two_digits(alpha)
 
 
 def default_epsilon(rows: int) -> float:
@@ -60,8 +43,8 @@ def check_hessian_fits(problem: Problem, method: str) -> None:
 
 
 def step_rule(problem: Problem, settings: Settings) -> StepRule:
-    if settings.optimizer == "newton":
-        check_hessian_fits(problem, "Newton's method")
+    if settings.optimizer_traits.uses_hessian:
+        check_hessian_fits(problem, f"The {settings.optimizer_traits.label} optimizer")
     alpha, epsilon = settings.alpha, settings.epsilon
     return StepRule(
         default_alpha(problem, settings) if alpha is None else alpha,

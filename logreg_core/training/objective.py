@@ -10,17 +10,27 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from logreg_core.arrays import Indices, Mask, Matrix, Vector
+from logreg_core.arrays import Indices, Matrix, Vector
 from logreg_core.data.blocks import Blocks
 from logreg_core.data.problem import Problem
-from logreg_core.training.compiling import by_kind, compiled
-from logreg_core.training.log_loss import LogLoss, log_loss_block
-from logreg_core.training.softmax import SoftmaxLoss, softmax_block
+from logreg_core.families import LOGISTIC, SOFTMAX, Family
+
+SPARE_ROWS = 3
 
 Sums = NDArray[np.float64]  # (chunks, models, weights + 1): a part of ∇J, then of J
+PerRow = NDArray[np.float64]  # (..., blocks, BLOCK)
 
 
-add_block = by_kind({LogLoss: log_loss_block, SoftmaxLoss: softmax_block})
+class LogLoss(NamedTuple):
+    """For models that each tell one class from the others. Each array is (models,)."""
+
+    positive: Indices
+    positive_weight: Vector
+    other_weight: Vector
+
+
+class SoftmaxLoss(NamedTuple):
+    class_weights: Vector
 
 
 class Objective(NamedTuple):
@@ -36,6 +46,10 @@ class Objective(NamedTuple):
     def n_scores(self) -> int:
         """In each model."""
         return 1 if isinstance(self.loss, LogLoss) else len(self.loss.class_weights)
+
+    @property
+    def family(self) -> Family:
+        return LOGISTIC if isinstance(self.loss, LogLoss) else SOFTMAX
 
     @property
     def outcome_weights(self) -> Vector:
@@ -58,6 +72,16 @@ class Objective(NamedTuple):
         return self._replace(loss=LogLoss._make(each[model : model + 1] for each in self.loss))
 
 
+class BatchBuffers(NamedTuple):
+    """What the gradient over a mini-batch needs."""
+
+    objective: Objective
+    blocks: Blocks
+    x: Matrix  # one block, into which the batch is gathered
+    labels: Indices
+    work: Matrix
+
+
 def objective_of(problem: Problem) -> Objective:
     weights, positive = problem.class_weights, np.array(problem.classes.positives)
     per_row = np.full(
@@ -65,54 +89,9 @@ def objective_of(problem: Problem) -> Objective:
     )
     per_row[:, 0] = 0
     l2, l1 = problem.l2 * per_row.ravel(), problem.l1 * per_row.ravel()
-    if problem.softmax:
+    if problem.family.is_joint:
         return Objective(SoftmaxLoss(weights[0]), l2, l1)
     models = np.arange(problem.n_models)
     return Objective(
         LogLoss(positive, weights[models, positive], weights[models, positive - 1]), l2, l1
     )
-
-
-@compiled()
-def accumulate(
-    objective: Objective,
-    rows: Blocks,
-    theta: Matrix,
-    wanted: Mask,
-    sums: Sums,
-    first: int,
-    last: int,
-    work: Matrix,
-) -> None:
-    """Fill in chunks `first` to `last` − 1 of `sums`, for the `wanted` models."""
-    share, per_chunk = 1.0 / rows.n_rows, (len(rows.x) + len(sums) - 1) // len(sums)
-    for chunk in range(first, last):
-        for model in range(len(theta)):
-            for n in range(sums.shape[2]):
-                sums[chunk, model, n] = 0.0
-        for block in range(chunk * per_chunk, min((chunk + 1) * per_chunk, len(rows.x))):
-            x, labels = rows.x[block], rows.labels[block]
-            for model in range(len(theta)):
-                if wanted[model]:
-                    own = sums[chunk, model]
-                    cost = add_block(
-                        objective.loss, model, x, labels, theta[model], share, own, work
-                    )
-                    own[-1] += cost
-
-
-@compiled()
-def total_cost(
-    objective: Objective, sums: Sums, model: int, theta: Vector, gradient: Vector
-) -> float:
-    """J from measured sums. `gradient` becomes ∇J, without the L1 part."""
-    cost = 0.0
-    for n in range(len(theta)):
-        slope = objective.l2[n] * theta[n]
-        cost += slope * theta[n] / 2 + objective.l1[n] * abs(theta[n])
-        for chunk in range(len(sums)):
-            slope += sums[chunk, model, n]
-        gradient[n] = slope
-    for chunk in range(len(sums)):
-        cost += sums[chunk, model, len(theta)]
-    return cost

@@ -1,32 +1,79 @@
 """One training run: the models of a problem, stepping from their start until each stops."""
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
-from logreg_core.arrays import Indices, Mask, Matrix, NamedArrays
-from logreg_core.data.blocks import BLOCK, blocks_for
+from logreg_core.arrays import Indices, Mask, Matrix, NamedArrays, Vector
+from logreg_core.data.blocks import BLOCK, aligned_zeros, blocks_for
 from logreg_core.data.problem import Problem
 from logreg_core.settings import Settings
-from logreg_core.training import descent
-from logreg_core.training.compiling import uncompiled
+from logreg_core.training import kernels
+from logreg_core.training.conditioning import row_space_projection
 from logreg_core.training.defaults import starting_weights, step_rule
-from logreg_core.training.history import History, curve_until, history_for, records_closed
-from logreg_core.training.meter import LossEvaluator
-from logreg_core.training.objective import objective_of
-from logreg_core.training.optimizers.registry import OPTIMIZERS
-from logreg_core.training.optimum import Optimum
-from logreg_core.training.recording import Checkpoint
-from logreg_core.training.snapshot import Change, Snapshot, Stopped
+from logreg_core.training.evaluator import LossEvaluator, hessian
+from logreg_core.training.newton_step import QuasiNewtonHessian
+from logreg_core.training.objective import BatchBuffers, objective_of
+from logreg_core.training.snapshot import Change, Checkpoint, Snapshot, Stopped
+from logreg_core.training.solver import Optimum
+from logreg_core.training.state import (
+    EPSILON,
+    OPTIMUM,
+    OVERFLOW,
+    RUNNING,
+    STEP_LIMIT,
+    History,
+    TrainingState,
+    curve_until,
+    history_for,
+    records_closed,
+    stop_reason,
+)
 
 _REASONS: dict[int, Stopped] = {
-    descent.EPSILON: "epsilon",
-    descent.STEP_LIMIT: "step_limit",
-    descent.OVERFLOW: "overflow",
-    descent.OPTIMUM: "optimum",
+    EPSILON: "epsilon",
+    STEP_LIMIT: "step_limit",
+    OVERFLOW: "overflow",
+    OPTIMUM: "optimum",
 }
 _EFFORT_PER_BATCH = 30_000_000  # a few milliseconds
 _EFFORT_WORTH_THREADS = 3_000_000
+
+
+class _TrainingCost:
+    """The `CostFunction` that a run gives its optimizer."""
+
+    def __init__(self, evaluator: LossEvaluator) -> None:
+        self._objective, self._blocks = evaluator.objective, evaluator.blocks
+        self._work, self.shape = evaluator.work[0], evaluator.shape
+        self.n_rows = evaluator.blocks.n_rows
+
+    @cached_property
+    def projection(self) -> Matrix | None:
+        return row_space_projection(self._objective, self._blocks)
+
+    def batch_buffers(self) -> BatchBuffers:
+        x, labels = aligned_zeros(self._blocks.x.shape[1], BLOCK), np.zeros(BLOCK, np.int8)
+        return BatchBuffers(self._objective, self._blocks, x, labels, self._work)
+
+    def value(self, model: int, theta: Vector) -> float:
+        with LossEvaluator(self._objective.only(model), self._blocks) as evaluator:
+            return evaluator.cost_and_gradient(theta)[0]
+
+    def newton_direction(self, model: int, theta: Vector, gradient: Vector) -> Vector:
+        with LossEvaluator(self._objective.only(model), self._blocks) as evaluator:
+            direction = QuasiNewtonHessian(hessian(evaluator, theta)).newton_step(gradient)
+        by_score = direction.reshape(self._objective.n_scores, -1)
+        if self.projection is not None:  # or else rounding would move the weights for ever
+            by_score = by_score @ self.projection
+        if len(by_score) > 1:
+            # Adding the same to every class's weight changes only the penalty, so that part of
+            # the step is known exactly. Left to H, it would be mostly rounding.
+            is_penalised = self._objective.l2[: by_score.shape[1]] > 0
+            shared = theta.reshape(by_score.shape).mean(axis=0) * is_penalised
+            by_score -= by_score.mean(axis=0) + shared
+        return by_score.ravel()
 
 
 class Run:
@@ -47,9 +94,10 @@ class Run:
         start = starting_weights(problem, settings) if start is None else start.copy()
         theta = start.reshape(problem.n_models, -1)
         models = problem.n_models
-        self._optimizer = OPTIMIZERS[settings.optimizer].start(self._evaluator, settings)
+        cost, traits = _TrainingCost(self._evaluator), settings.optimizer_traits
+        self.stepper = traits.start(cost, settings.batch_size, settings.seed)
         self._test = problem.test if follow_test else blocks_for(problem.labels[:0], 1)
-        self._state = descent.TrainingState(
+        self._state = TrainingState(
             theta=theta,
             gradient=np.zeros_like(theta),
             proposed=np.zeros_like(theta),
@@ -57,7 +105,7 @@ class Run:
             steps=np.full(models, -1),
             mean_change=np.full(models, np.inf),
             last_rise=np.zeros(models, int),
-            halted=np.full(models, descent.RUNNING),
+            halted=np.full(models, RUNNING),
             cost_range=np.tile([np.inf, -np.inf], (models, 1)),
             is_running=np.ones(models, bool),
             history=history_for(*theta.shape),
@@ -72,7 +120,7 @@ class Run:
     @property
     def batch(self) -> int:
         """How many steps take a few milliseconds."""
-        is_batched = self._settings.optimizer == "minibatch"
+        is_batched = self._settings.optimizer_traits.uses_batches
         passes = 3 + BLOCK // self._settings.batch_size if is_batched else 1
         return (
             1 if self.holds_gil else max(1, _EFFORT_PER_BATCH // (self._evaluator.effort * passes))
@@ -80,8 +128,8 @@ class Run:
 
     @property
     def holds_gil(self) -> bool:
-        """Newton's steps are NumPy's linear algebra, and run outside the compiled loop."""
-        return self._settings.optimizer == "newton"
+        """Whether the steps run outside the compiled loop, as Newton's linear algebra does."""
+        return self._settings.optimizer_traits.uses_hessian
 
     @property
     def step(self) -> int:
@@ -115,7 +163,7 @@ class Run:
         if new.alpha > old.alpha:  # the next step may be long enough to pass epsilon
             self._state.mean_change[:] = np.inf
         if new.alpha < old.alpha:  # or short enough not to overflow
-            self._state.halted[self._state.halted == descent.OVERFLOW] = descent.RUNNING
+            self._state.halted[self._state.halted == OVERFLOW] = RUNNING
         self._note_stops()
         steps = self._steps()
         for setting in ("alpha", "epsilon"):
@@ -125,11 +173,11 @@ class Run:
 
     def adopt(self, optimum: Matrix, models: Mask) -> None:
         """Put some models at the optimum in one step, and stop them there."""
-        models = models & (self._state.halted != descent.OPTIMUM)
+        models = models & (self._state.halted != OPTIMUM)
         if models.any():
             self._changes = (*self._changes, Change("jump", None, self._steps()))
             self._move_to(optimum.reshape(self._state.theta.shape), models)
-            self._state.halted[models] = descent.OPTIMUM
+            self._state.halted[models] = OPTIMUM
             self._note_stops()
 
     def checkpoint(self, tick: int, events_taken: int) -> Checkpoint:
@@ -155,7 +203,7 @@ class Run:
         for model, curve in enumerate(curves):
             if self._test.n_rows and np.isnan(curve.test_cost[-1]):
                 spare, work = self._evaluator.sums[0, model], self._evaluator.work[0]
-                curve.test_cost[-1] = descent.loss_on(
+                curve.test_cost[-1] = kernels.loss_on(
                     self._objective, model, self._test, state.theta[model], spare, work
                 )
         theta = self.theta
@@ -185,26 +233,21 @@ class Run:
             "mean_change": state.mean_change,
             "last_rise": state.last_rise,
             "halted": state.halted,
-            **self._optimizer.memory(),
+            **self.stepper.saved_arrays(),
         }
 
     def _tries(self) -> Indices:
         """Steps, with the one that overflowed."""
-        return np.asarray(self._state.steps + (self._state.halted == descent.OVERFLOW))
+        return np.asarray(self._state.steps + (self._state.halted == OVERFLOW))
 
     def _take_steps(self, steps: int) -> None:
-        state, rule, optimizer, evaluator = (
-            self._state,
-            self._rule,
-            self._optimizer,
-            self._evaluator,
-        )
+        state, rule, stepper, evaluator = (self._state, self._rule, self.stepper, self._evaluator)
         if evaluator.effort < _EFFORT_WORTH_THREADS and not self.holds_gil:
             rows = self.problem.train, self._test
-            descent.descend(
+            kernels.descend(
                 state,
                 rule,
-                optimizer,
+                stepper,
                 self._objective,
                 *rows,
                 steps,
@@ -212,10 +255,10 @@ class Run:
                 evaluator.work[0],
             )
             return
-        propose = uncompiled(descent.propose) if self.holds_gil else descent.propose
+        propose_step = kernels.propose.py_func if self.holds_gil else kernels.propose  # type: ignore[attr-defined]
         with evaluator:
             for _ in range(steps):
-                if not propose(state, rule, optimizer, self._objective.l1):
+                if not propose_step(state, rule, stepper, self._objective.l1):
                     return
                 self._measure_and_accept()
 
@@ -226,14 +269,14 @@ class Run:
     def _measure_and_accept(self) -> None:
         state, evaluator = self._state, self._evaluator
         evaluator.accumulate(state.proposed, state.is_running)
-        descent.accept(state, self._objective, evaluator.sums, self._test, evaluator.work[0])
+        kernels.accept(state, self._objective, evaluator.sums, self._test, evaluator.work[0])
 
     def _steps(self) -> tuple[int, ...]:
         return tuple(self._state.steps.tolist())
 
     def _note_stops(self) -> None:
         self._stopped = tuple(
-            _REASONS.get(descent.stop_reason(self._state, self._rule, n))
+            _REASONS.get(stop_reason(self._state, self._rule, n))
             for n in range(self.problem.n_models)
         )
 
@@ -241,5 +284,5 @@ class Run:
 def snapshot_at(optimum: Optimum, settings: Settings) -> Snapshot:
     """A run that starts at the solver's weights, and takes no step."""
     # With alpha given, there is no need to work out its default, which takes a pass or two.
-    still = replace(settings, alpha=1.0, max_steps=0, optimizer="gd")
-    return Run(optimum.problem, still, start=optimum.theta).snapshot()
+    still = replace(settings, alpha=1.0, max_steps=0, optimizer=Settings.optimizer)
+    return replace(Run(optimum.problem, still, start=optimum.theta).snapshot(), settings=settings)

@@ -6,14 +6,17 @@ every other one is dropped.
 
 from bisect import bisect_right
 from operator import attrgetter
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from logreg_core.arrays import Matrix
 from logreg_core.data.problem import Problem
 from logreg_core.settings import Settings
-from logreg_core.training.recording import Checkpoint, Event, Jump, Recording
 from logreg_core.training.run import Run
-from logreg_core.training.snapshot import Snapshot
+from logreg_core.training.snapshot import Checkpoint, Event, Jump, Recording, Snapshot
+
+if TYPE_CHECKING:
+    pass
+
 
 _CHECKPOINT_BYTES = 32 * 10**6
 _FEWEST_CHECKPOINTS, _MOST_CHECKPOINTS = 4, 2048
@@ -147,3 +150,12 @@ class Timeline:
 
 def _order(checkpoint: Checkpoint) -> tuple[int, int]:
     return checkpoint.tick, checkpoint.events_taken
+
+
+def previous_step(recording: Recording) -> tuple[Snapshot, bool]:
+    """The run one tick before the recording's present, and whether that tick was a jump."""
+
+    timeline, tick = Timeline.resumed(recording), recording.present.tick - 1
+    while not timeline.is_at(tick):
+        timeline.move_towards(tick)
+    return timeline.run.snapshot(), timeline.recording().jumps_next

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
     QTableView,
 )
 
-from logreg_lab.plots.canvas import PlotCanvas
+from logreg_lab.widgets.canvas import PlotCanvas
 from tests.app.user import LEFT, Key
 from tests.examples import columns_of, noisy_classes, write_csv
 
@@ -82,15 +82,10 @@ class Monkey:
     def check_nothing_is_stale(self):
         session, views = self.user.session, self.user.window.views
         assert not self.user.window.findChild(QMessageBox, "fault")
-        assert (
-            session.frame is None or session.frame.main.snapshot.problem is session.prepared.problem
-        )
-        assert (
-            session.optimum_task.optimum is None
-            or session.optimum_task.optimum.problem is session.prepared.problem
-        )
+        assert session.frame is None or session.frame.main.snapshot.problem is session.problem
+        assert session.optimum is None or session.optimum.problem is session.problem
         if views.boundary.isVisible():
-            assert views.boundary.plot.plane is session.prepared.plane
+            assert views.boundary.plot.plane is session.plane
             assert views.boundary.plot.evaluation is (
                 session.frame and session.frame.main.evaluation
             )
@@ -102,7 +97,7 @@ class Monkey:
 
         def is_at_rest():
             if session.activity == "training":
-                session.playback.play(False)
+                session.trainer.play(False)
             return (
                 session.is_settled or not self.user.window.isVisible()
             )  # a save may end in closing
@@ -112,7 +107,7 @@ class Monkey:
             return
         if session.frame:
             run = session.frame.main.snapshot
-            assert set(run.settings.differences(session.prepared.setup.settings)) <= {"threshold"}
+            assert set(run.settings.differences(session.settings)) <= {"threshold"}
             assert views.cost.plot.snapshot is run or not views.cost.isVisible()
             assert self.user.window.toolbar.counter.text() == f"step {run.step:,}"
 

@@ -8,7 +8,7 @@ import pytest
 from PySide6.QtWidgets import QDialog, QPushButton
 
 from logreg_core import InputError, reopen
-from logreg_lab.unattended import export
+from logreg_lab.headless import export
 from tests.examples import write_csv
 
 TRAPS = Path(__file__).parent.parent / "traps"
@@ -24,7 +24,7 @@ def check_shown(user):
 
 def test_a_doubtful_class_column_is_asked_for_and_one_click_goes_on(user, tmp_path):
     user.open(write_csv(tmp_path / "t.csv", TWO_CANDIDATES))
-    assert user.session.prepared.setup.table.name == "Iris"
+    assert user.session.table.name == "Iris"
     choices = user.dialog().findChildren(QPushButton, "choice")
     assert [each.accessibleName() for each in choices] == ["Predict sick", "Predict smokes"]
     assert choices[0].accessibleDescription() == f"0 in {100 - SICK.sum()} rows, 1 in {SICK.sum()}"
@@ -67,7 +67,7 @@ def test_a_picture_needs_the_class_column_named(qapp, tmp_path):
 
 def test_a_table_of_counts_stops_until_the_user_says_that_it_is_not_one(user):
     user.open(TRAPS / "frequency-counts.csv")
-    assert user.session.prepared.setup.table.name == "Iris"
+    assert user.session.table.name == "Iris"
     user.answer("Treat each row as one case")
     user.answer("Predict redeemed")
     user.settle()

@@ -18,7 +18,7 @@ def choices(user):
 def use_first_name(user):
     user.click("Use this table")
     user.settle()
-    return user.session.prepared.setup.table.columns[0].name
+    return user.session.table.columns[0].name
 
 
 def test_review_shows_the_guess_and_has_room_for_each_preview(user):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtGui import QGuiApplication
 
-from logreg_core.saved.fits import fit_of
+from logreg_core.project.setup import fit_of
 from tests.equation_reader import check_predictions, scores_from_lines, scores_from_table
 from tests.examples import write_csv
 
@@ -35,13 +35,11 @@ def test_what_is_shown_and_copied_gives_the_models_predictions(user, years):
 
     user.show("Weights")
     table = user.control("Weights").texts
-    check_predictions(
-        scores_from_table([row[:2] for row in table.n_rows], columns), fitted, columns
-    )
-    before = [float(row[1]) for row in table.n_rows]
+    check_predictions(scores_from_table([row[:2] for row in table.rows], columns), fitted, columns)
+    before = [float(row[1]) for row in table.rows]
     table.setData(table.index(2, 1), "-0.5")
-    user.wait(lambda: len(table.n_rows) and table.n_rows[2][1] == "-0.5")
-    assert [float(row[1]) for row in table.n_rows[:2]] == pytest.approx(before[:2], rel=1e-3)
+    user.wait(lambda: len(table.rows) and table.rows[2][1] == "-0.5")
+    assert [float(row[1]) for row in table.rows[:2]] == pytest.approx(before[:2], rel=1e-3)
 
 
 def test_a_jump_gives_collinear_terms_the_coefficients_of_the_statistics(user, tmp_path):

@@ -21,11 +21,11 @@ def use(user, tool):
 
 
 def statistics_table(user):
-    return np.column_stack([column.values for column in user.session.prepared.setup.table.columns])
+    return np.column_stack([column.values for column in user.session.table.columns])
 
 
 def held_out_rows(user):
-    problem = user.session.prepared.problem
+    problem = user.session.problem
     return statistics_table(user)[problem.table_rows[problem.train.n_rows :]].tolist()
 
 
@@ -182,7 +182,7 @@ def test_a_boundary_that_cannot_be_dragged_says_why(user, plot, change, why):
     use(user, "B")
     assert why in user.window.views.tools.hint.text()
     user.drag(plot, (100, 100), (200, 200))
-    assert (plot.handles, user.session.prepared.setup.start) == (None, None)
+    assert (plot.handles, user.session.setup.start) == (None, None)
     assert why in user.message
 
 
@@ -199,18 +199,15 @@ def test_undo_brings_back_the_run_but_never_takes_back_a_later_setting(user, plo
     user.click("Flip sides")
     user.session.set(degree=2)
     user.press(Key.Key_Z, CTRL)
-    assert user.session.prepared.setup.settings.degree == 2
+    assert user.session.settings.degree == 2
 
 
 def test_a_point_past_the_limit_is_refused_and_editing_goes_on(user, monkeypatch):
-    monkeypatch.setattr("logreg_core.live.placing.MOST_ROWS", 150)
+    monkeypatch.setattr("logreg_lab.state.editing.MOST_ROWS", 150)
     plot = user.window.views.boundary.plot
     user.menu("Add tool")
     user.click_on(plot, (30, 30))
-    assert (user.session.prepared.setup.table.n_rows, "up to 150 rows" in user.message) == (
-        150,
-        True,
-    )
+    assert (user.session.table.n_rows, "up to 150 rows" in user.message) == (150, True)
     user.menu("Erase tool")
     user.click_on(plot, plot.pixels_of(plot.visible_points.rows[0]))
-    assert user.session.prepared.setup.table.n_rows < 150
+    assert user.session.table.n_rows < 150

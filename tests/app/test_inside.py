@@ -242,10 +242,7 @@ def test_a_pinned_run_is_a_ghost_only_where_it_compares_and_can_be_restored(user
     user.click("Restore")
     user.settle()
     np.testing.assert_array_equal(user.snapshot.theta, theta_at(40))
-    assert (user.control("Data").currentText(), user.session.prepared.setup.settings.l2) == (
-        "Iris",
-        0,
-    )
+    assert (user.control("Data").currentText(), user.session.settings.l2) == ("Iris", 0)
     user.press(Key.Key_Left, CTRL)
     user.settle()
     np.testing.assert_array_equal(user.snapshot.theta, theta_at(39))
@@ -267,7 +264,7 @@ def test_one_click_races_alphas_or_optimizers_and_the_rivals_follow_the_timeline
     assert list(race("Race optimizers")) == ["Now", "Mini-batch", "Momentum", "Adam", "Newton"]
     user.press(Key.Key_Left, CTRL)
     user.settle()
-    adam = user.session.pins.others[2].progress.snapshot
+    adam = user.session.pins.others[2].snapshot
     np.testing.assert_array_equal(adam.theta, theta_at(399, optimizer="adam"))
     user.click("Clear")
     user.settle()

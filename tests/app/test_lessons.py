@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from logreg_core.analysis.scores import row_loss, score_distribution
-from logreg_core.lessons import built_in_lessons
-from logreg_core.live.pace import UNLIMITED
+from logreg_core.plotting.sigmoid import row_loss, score_distribution
+from logreg_core.project.lessons import built_in_lessons
 from logreg_core.training.timeline import Timeline
+from logreg_lab.state.worker import UNLIMITED
 from tests.app.test_inside import cells
 from tests.app.user import CTRL, Key
 
@@ -16,11 +16,11 @@ class Played:
 
     def __init__(self, user):
         self.first = user.snapshot
-        user.session.playback.set_speed(UNLIMITED)
+        user.session.trainer.set_speed(UNLIMITED)
         user.press(Key.Key_Space)
         user.wait(lambda: user.session.activity == "finished")
         user.settle()
-        lead, self.best = user.session.frame.main, user.session.optimum_task.optimum
+        lead, self.best = user.session.frame.main, user.session.optimum
         self.run, self.evaluation, self.model = (
             lead.snapshot,
             lead.evaluation,
@@ -39,7 +39,7 @@ class Played:
     def stretch(self):
         """Of the bowl at the start: its length over its width."""
         rows = self.run.problem.train
-        return np.linalg.cond(rows.x[0, :, : rows.rows])
+        return np.linalg.cond(rows.x[0, :, : rows.n_rows])
 
 
 def from_a_line(one, two, three):
@@ -244,7 +244,7 @@ def test_an_answer_is_withheld_once_the_settings_are_no_longer_the_scenes(user):
     user.train_to_the_end()
     assert user.window.lesson.prompt.text() == user.window.player.scene.question
     user.click("Close lesson")
-    assert user.session.playback.speed.label == "Auto"
+    assert user.session.trainer.speed.label == "Auto"
 
 
 def test_presenting_follows_a_change_of_screen(user):

@@ -78,7 +78,7 @@ def test_an_added_feature_bends_the_boundary_on_the_same_pair(user, operation, f
     assert len(ends) > 50
     np.testing.assert_allclose(same.probabilities(ends), 0.5, atol=1e-3)
     user.click("Remove")
-    assert len(user.session.prepared.problem.terms) == 2
+    assert len(user.session.problem.terms) == 2
 
 
 @pytest.fixture
@@ -167,8 +167,6 @@ def test_statistics_take_in_every_feature_at_a_click_and_name_the_reference_leve
     user.click("Use all features")
     user.settle()
     view = user.window.views.statistics
-    assert list(user.session.prepared.problem.term_names) == list(
-        fit("penguins", max_steps=1).terms
-    )
+    assert list(user.session.problem.term_names) == list(fit("penguins", max_steps=1).terms)
     assert "features" not in view.heading.text()
     assert "compared with island = Biscoe and sex = female." in view.caption.text()

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QTextDocument
 from PySide6.QtWidgets import QApplication, QLabel, QMenu
 
-import logreg_lab.state.lab
+import logreg_lab.state.session
 from logreg_lab.main_window import MainWindow
 from tests.app.user import LEFT, Key
 from tests.examples import columns_of, noisy_classes, write_csv
@@ -52,7 +52,7 @@ def test_a_pasted_table_opens_with_a_summary(user):
     for name in ("Iris", "Pasted table"):
         user.choose("Data", name)
         user.settle()
-    assert user.session.prepared.setup.table.n_rows == 30
+    assert user.session.table.n_rows == 30
 
 
 def choose_in_preview(user, qtbot, row, column, choice):
@@ -92,7 +92,7 @@ def test_an_ambiguous_file_is_mended_in_review(user, tmp_path):
     user.settle()
     user.click("Use this table")
     user.settle()
-    assert user.session.prepared.setup.table.columns[0].mean == 2300
+    assert user.session.table.columns[0].mean == 2300
 
 
 def test_a_number_column_becomes_the_class_by_a_cut(user, tmp_path):
@@ -124,12 +124,12 @@ def test_recent_files_are_listed_but_not_loaded_at_start_up(user, qtbot, tmp_pat
     user.window.close()
     window = MainWindow()
     qtbot.addWidget(window)
-    assert window.session.prepared.setup.table.name == "Iris"
+    assert window.session.table.name == "Iris"
     (recent,) = [each for each in window.findChildren(QMenu) if each.title() == "Open &recent"]
     recent.aboutToShow.emit()
     assert recent.actions()[0].iconText().startswith("R&D.csv")
     recent.actions()[0].trigger()
-    user.wait(lambda: window.session.prepared.setup.table.name == "R&D.csv")
+    user.wait(lambda: window.session.table.name == "R&D.csv")
 
 
 def test_a_generated_table_follows_its_size_and_noise(user):
@@ -139,7 +139,7 @@ def test_a_generated_table_follows_its_size_and_noise(user):
     user.settle()
     user.type("Noise", "0")
     user.settle()
-    x1, x2, _ = user.session.prepared.setup.table.columns
+    x1, x2, _ = user.session.table.columns
     assert sorted(np.hypot(x1.values, x2.values).round(3)) == [0.5] * 25 + [1.4] * 25
 
 

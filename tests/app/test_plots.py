@@ -5,9 +5,9 @@ from PySide6.QtGui import QColor, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 from logreg_core import fit
-from logreg_lab.markers import colour_of
-from logreg_lab.plots.canvas import PlotCanvas
-from logreg_lab.theme import theme
+from logreg_lab.widgets.canvas import PlotCanvas
+from logreg_lab.widgets.drawing import colour_of
+from logreg_lab.widgets.theme import theme
 from tests.app.user import LEFT, Key
 from tests.examples import write_csv
 
@@ -150,7 +150,7 @@ def test_a_star_marks_the_pair_with_the_lowest_cost(user):
     panels = user.window.views.pairs.panels
     assert not any("★" in panel.title.text() for panel in panels)
     user.train_to_the_end()
-    table = user.session.prepared.setup.table
+    table = user.session.table
     costs = {
         pair: fit(
             table, features=[n + 1 for n in pair], classes=["versicolor", "virginica"], exact=True

@@ -3,7 +3,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 
 from logreg_core import fit
-from logreg_lab.plots.zoomable_plot import ZoomablePlot
+from logreg_lab.views.boundary import ZoomablePlot
 from tests.app.user import LEFT
 
 

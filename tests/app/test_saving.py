@@ -14,8 +14,8 @@ from PySide6.QtWidgets import QApplication
 
 import logreg_lab.state.document
 from logreg_core import fit
-from logreg_core.saved.writing import atomic_write
-from logreg_lab.commands.animation import Animation
+from logreg_core.project.files import atomic_write
+from logreg_lab.export_commands import Animation
 from tests.app.user import CTRL, Key
 from tests.examples import columns_of, noisy_classes, write_csv
 
@@ -40,7 +40,7 @@ def test_all_the_work_comes_back_in_another_window_without_the_source(launch, tm
     user.type("Learning rate α", "0.3")
     user.train_to_the_end()
     user.show("Landscape")
-    before, pinned = user.snapshot, user.session.pins.kept[0].progress.snapshot
+    before, pinned = user.snapshot, user.session.pins.kept[0].snapshot
     user.press(Key.Key_S, CTRL)
     user.give_file(tmp_path / "work.logreg")
     assert 'without the ignored column "name"' in user.message
@@ -53,10 +53,10 @@ def test_all_the_work_comes_back_in_another_window_without_the_source(launch, tm
     after = other.snapshot
     np.testing.assert_array_equal(after.theta, before.theta)
     np.testing.assert_array_equal(after.curves[0].cost, before.curves[0].cost)
-    np.testing.assert_array_equal(other.session.pins.kept[0].progress.snapshot.theta, pinned.theta)
+    np.testing.assert_array_equal(other.session.pins.kept[0].snapshot.theta, pinned.theta)
     assert (after.changes, after.problem.table.n_rows) == (before.changes, 61)
     assert other.window.views.landscape.isVisible()
-    other.session.playback.seek(7)
+    other.session.trainer.seek(7)
     other.settle()
     np.testing.assert_array_equal(other.snapshot.theta[0], before.path(0, [0, 1, 2])[7])
     other.choose("Feature on the y axis", "x3")
@@ -97,7 +97,7 @@ def test_a_copy_is_offered_after_a_crash_but_not_after_a_clean_exit_or_while_in_
     shutil.move(tmp_path / "crashed", copy)
     second = launch()
     second.answer("Restore")
-    assert second.session.prepared.setup.table.n_rows == 151
+    assert second.session.table.n_rows == 151
     assert second.window.document.unsaved == ["edited points"]
 
 
@@ -278,8 +278,8 @@ def test_a_save_deletes_the_draft_of_a_killed_save_but_not_of_one_in_progress(
 ):
     program = """
 import os, pathlib, sys
-from logreg_core.saved.writing import whole_file
-with whole_file(pathlib.Path(sys.argv[1])) as file:
+from logreg_core.project.files import atomic_write
+with atomic_write(pathlib.Path(sys.argv[1])) as file:
     os._exit(9)
 """
     (folder := tmp_path / "files").mkdir()
@@ -309,7 +309,7 @@ def test_unsaved_pins_are_asked_about_and_saved_ones_are_not(user, tmp_path):
         user.answer("Cancel")
     user.window.files.open(path)
     user.answer("Save")
-    assert [pin.progress.snapshot.step for pin in user.session.pins.others] == [5]
+    assert [pin.snapshot.step for pin in user.session.pins.others] == [5]
     assert user.window.close()
 
 
@@ -327,7 +327,7 @@ def test_pins_come_back_after_a_crash(launch, tmp_path):
     copy.write_bytes(left_behind)
     second = launch()
     second.answer("Restore")
-    assert [pin.progress.snapshot.step for pin in second.session.pins.others] == [5]
+    assert [pin.snapshot.step for pin in second.session.pins.others] == [5]
     assert second.window.document.unsaved == ["pinned runs"]
 
 
@@ -351,7 +351,7 @@ def test_a_point_added_while_an_experiment_loads_is_asked_about(
     user.click_on(user.window.views.boundary.plot, (100, 100))
     release.set()
     user.answer(answer)
-    assert user.session.prepared.setup.table.n_rows == rows
+    assert user.session.table.n_rows == rows
 
 
 def test_a_pin_made_while_saving_on_the_way_out_is_asked_about(user, tmp_path, monkeypatch):

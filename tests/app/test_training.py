@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from logreg_core import fit
-from logreg_core.live.takes import MOST_PINS
-from logreg_lab.plots.cost_plot import change_markers
+from logreg_core.project.experiment import MOST_PINS
+from logreg_lab.views.cost import change_markers
 from tests.app.user import Key
 
 PETALS = {"features": ["petal length", "petal width"]}
@@ -138,7 +138,7 @@ def test_dragging_alpha_after_the_end_starts_a_new_run_with_the_old_one_as_a_gho
     old = user.snapshot
     user.slide(user.control("Learning rate α slider"), 0.7, 0.8, 0.9, 0.95)
     (ghost,) = user.session.pins.others
-    assert (ghost.progress.snapshot, user.snapshot.steps) == (old, (0, 0, 0))
+    assert (ghost.snapshot, user.snapshot.steps) == (old, (0, 0, 0))
     assert len(user.window.views.cost.plot.ghosts) == 3
     user.train_for(50)
     alpha = float(user.control("Learning rate α").text())

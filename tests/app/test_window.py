@@ -116,7 +116,8 @@ application = QApplication([])
 window = MainWindow()
 window.show()
 window.grab()
-print(len(window.views.boundary.plot.crowd.rows), {"numba", "polars", "scipy"} & set(sys.modules))
+drawn = window.views.boundary.plot.visible_points.rows
+print(len(drawn), {"numba", "polars", "scipy"} & set(sys.modules))
 window.close()
 """
     assert (

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import Qt
 
-from logreg_core.live.pace import UNLIMITED
-from logreg_core.live.races import alpha_race
+from logreg_lab.state.pins import alpha_race
+from logreg_lab.state.worker import UNLIMITED
 from tests.benchmarks.window import open_window, resident_megabytes, run_for, run_until, settle
 
 MATRIX_MEGABYTES = 10**6 * 21 * 8 / 1e6
@@ -49,9 +49,9 @@ def try_each_action(window, folder):
     act, table, idle = partial(timed, session), views.rows.table, resident_megabytes()
 
     def train():
-        session.playback.play(True)
+        session.trainer.play(True)
         longest = run_for(1.5)
-        session.playback.play(False)
+        session.trainer.play(False)
         return longest
 
     def scroll():
@@ -67,11 +67,8 @@ def try_each_action(window, folder):
     act("train for 1.5 s", train)
     peak = resident_megabytes("VmHWM") - idle
     act("zoom", partial(views.boundary.plot.box.scaleBy, (0.5, 0.5)))
-    act("rewind", partial(session.playback.seek, 7))
-    act(
-        "move the slice",
-        partial(session.selection.set_slice, {session.prepared.plane.off_axis[0]: 1.0}),
-    )
+    act("rewind", partial(session.trainer.seek, 7))
+    act("move the slice", partial(session.selection.set_slice, {session.plane.off_axis[0]: 1.0}))
     act("pin the run", session.pin)
     for tabs in (views.tabs, views.panels):
         for n in range(1, tabs.count()):
@@ -84,12 +81,7 @@ def try_each_action(window, folder):
     act("set a weight", lambda: window.editor.set_weights(session.frame.main.snapshot.theta / 2))
     act(
         "race α for 1.5 s",
-        lambda: (
-            session.pins.start_race(
-                alpha_race(session.prepared.problem, session.prepared.setup.settings)
-            )
-            or train()
-        ),
+        lambda: session.pins.start_race(alpha_race(session.problem, session.settings)) or train(),
     )
     act("save", partial(window.document.save, folder / "big.logreg"))
     act("open what was saved", partial(window.document.open, folder / "big.logreg"))
@@ -105,12 +97,12 @@ def try_each_action(window, folder):
 
 
 def try_stopping(window, folder):
-    session, playback = window.session, window.session.playback
+    session, trainer = window.session, window.session.trainer
     session.change(lambda setup: setup.with_features(setup.task.features))
     settle(session)
-    train, load = partial(playback.play, True), partial(session.open, folder / "big.csv")
-    pause = longest_to_obey(session, train, session.train_or_pause, lambda: playback.is_settled)
-    reset = longest_to_obey(session, train, session.reset, lambda: playback.is_settled)
+    train, load = partial(trainer.play, True), partial(session.open, folder / "big.csv")
+    pause = longest_to_obey(session, train, session.train_or_pause, lambda: trainer.is_settled)
+    reset = longest_to_obey(session, train, session.reset, lambda: trainer.is_settled)
     cancel = longest_to_obey(session, load, session.cancel_loading, window.progress.isHidden)
     print(f"At worst, Pause takes effect in {pause}, Reset in {reset} and Cancel in {cancel}.")
 
@@ -121,7 +113,7 @@ def main():
         subprocess.run(
             [sys.executable, "-c", WRITING, folder / "big.csv", folder / "accents.csv"], check=True
         )
-        window.session.playback.set_speed(UNLIMITED)
+        window.session.trainer.set_speed(UNLIMITED)
         window.session.set(epsilon=0)
         try_each_action(window, folder)
         try_stopping(window, folder)

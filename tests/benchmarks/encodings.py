@@ -10,9 +10,8 @@ from importlib.util import find_spec
 import chardet
 
 from logreg_core import InputError
-from logreg_core.data.encodings import ENCODINGS
-from logreg_core.data.reading.encoding import as_utf8
-from logreg_core.data.source import DetectedFormat
+from logreg_core.data.readers.text import as_utf8
+from logreg_core.data.source import ENCODINGS, DetectedFormat
 
 # One table a line: its encoding, three column names, then the two labels of its last column.
 WESTERN_TUNING = """

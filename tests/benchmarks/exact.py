@@ -13,7 +13,7 @@ import numpy as np
 import statsmodels.api as sm
 from scipy.special import logsumexp
 
-from logreg_core.training.optimum import solve
+from logreg_core.training.solver import solve
 from tests.benchmarks.inputs import matrix_of, problem_for, title_of
 from tests.benchmarks.timing import side_by_side
 from tests.peers import scikit_learn
@@ -56,7 +56,7 @@ def statsmodels(x, with_ones, y, tolerance):
 def peers_for(problem):
     peers = {name: partial(with_scikit_learn, name) for name in ("newton-cholesky", "lbfgs")}
     two_class = {"statsmodels": statsmodels} | ({"glum": glum} if find_spec("glum") else {})
-    return peers if problem.softmax else peers | two_class
+    return peers if problem.family.is_joint else peers | two_class
 
 
 def score_distribution(x, theta):

@@ -4,7 +4,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from logreg_core.live.pace import UNLIMITED
+from logreg_lab.state.worker import UNLIMITED
 from tests.benchmarks.inputs import frame_of
 from tests.benchmarks.window import open_window, run_for, settle
 
@@ -18,14 +18,14 @@ def rates(window):
         views.cost.plot.box.rect()
     )
     session.set(epsilon=0, max_steps=10**9)
-    session.playback.set_speed(UNLIMITED)
+    session.trainer.set_speed(UNLIMITED)
     for tabs in (views.tabs, views.panels):
         for n in range(tabs is views.panels, tabs.count()):
             tabs.setCurrentIndex(n)
             session.reset()
             run_for(0.2)
             settle(session)
-            session.playback.play(True)
+            session.trainer.play(True)
             run_for(0.5)
             steps.clear()
             started, first = time.perf_counter(), session.frame.tick
@@ -34,7 +34,7 @@ def rates(window):
             found[tabs.tabText(n)] = (
                 f"{len(steps) / took:.0f} | {(session.frame.tick - first) / took:,.0f}"
             )
-            session.playback.play(False)
+            session.trainer.play(False)
         tabs.setCurrentIndex(0)
     return found
 

@@ -7,8 +7,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from logreg_core.live.pace import AUTO, UNLIMITED
-from logreg_lab.views import TAB_TITLES
+from logreg_lab.state.worker import AUTO, UNLIMITED
+from logreg_lab.workspaces.learn import TAB_TITLES
 from tests.benchmarks.window import open_window, resident_megabytes, run_until, settle
 
 LEFT = Qt.MouseButton.LeftButton
@@ -42,8 +42,8 @@ def circling(plot, pixel):
 
 def train(session, steps):
     session.set(epsilon=0, max_steps=steps)
-    session.playback.set_speed(UNLIMITED)
-    session.playback.play(True)
+    session.trainer.set_speed(UNLIMITED)
+    session.trainer.play(True)
     run_until(lambda: session.activity == "finished")
     settle(session)
 
@@ -67,16 +67,16 @@ def main():
             )
 
         window.views.show_tab("boundary")
-        session.playback.set_speed(AUTO)
+        session.trainer.set_speed(AUTO)
         for tool, playing in (("boundary", False), ("move", False), ("move", True)):
             window.editor.pick(tool)
-            session.playback.play(playing)
+            session.trainer.play(playing)
             settle(session)
-            row = session.prepared.problem.positions[[118]]
+            row = session.problem.positions[[118]]
             grip = (
                 plot.to_pixels(*plot.handles[0]) if tool == "boundary" else plot.pixels_of(row)[0]
             )
-            shown = weights if tool == "boundary" else lambda: session.prepared.setup.table
+            shown = weights if tool == "boundary" else lambda: session.table
             rate = frames_a_second(plot.viewport(), circling(plot, grip), painted, shown)
             what = "the boundary" if tool == "boundary" else "a point" + " while training" * playing
             print(f"| dragging {what} | {rate:.0f} frames a second |")

@@ -54,7 +54,7 @@ def engine_loop(problem, steps):
 
 def compare(title, target, problem, steps):
     theirs = partial(
-        numpy_softmax_loop if problem.softmax else numpy_loop, *matrix_of(problem), steps
+        numpy_softmax_loop if problem.family.is_joint else numpy_loop, *matrix_of(problem), steps
     )
     ours = partial(engine_loop, problem, steps)
     np.testing.assert_allclose(theirs(), ours(), atol=1e-10)

@@ -6,8 +6,8 @@ import statsmodels.api as sm
 from scipy.stats import chi2
 
 from logreg_core import fit
-from logreg_core.analysis.metrics import chi_squared_tail, likelihood_ratio_p
-from logreg_core.analysis.polynomial_trial import better_degree
+from logreg_core.model.metrics import chi_squared_tail, likelihood_ratio_p
+from logreg_core.model.polynomial_trial import better_degree
 from tests.examples import columns_of, problem_of, samples_folder
 
 

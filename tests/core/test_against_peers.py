@@ -11,9 +11,9 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.preprocessing import PolynomialFeatures
 
 from logreg_core import InputError, fit
-from logreg_core.analysis.ranking import rank
 from logreg_core.data.blocks import rows_of
-from logreg_core.data.building import build_problem
+from logreg_core.data.problem import build_problem
+from logreg_core.model.metrics import roc_metrics
 from tests.examples import columns_of
 from tests.peers import scikit_learn
 
@@ -173,7 +173,7 @@ def test_every_metric_matches_scikit_learn(seed):
         )
         assert result.metrics(test=rows is test) == pytest.approx(expected)
 
-        curves = rank(result.evaluation.model, rows is test).curves[-1]
+        curves = roc_metrics(result.evaluation.model, rows is test).curves[-1]
         last = truth == classes - 1, probabilities[:, -1]
         assert curves.average_precision == pytest.approx(metrics.average_precision_score(*last))
         roc = np.column_stack(metrics.roc_curve(*last, drop_intermediate=False)[:2])

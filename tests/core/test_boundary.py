@@ -2,15 +2,14 @@ import numpy as np
 import pytest
 
 from logreg_core import fit
-from logreg_core.analysis.boundary import boundary
-from logreg_core.analysis.crowd import visible_points_in
-from logreg_core.analysis.plane import plane_of
+from logreg_core.plotting.boundary import boundary_segments
+from logreg_core.plotting.plane import plane_of, visible_points_in
 from tests.examples import columns_of, noisy_classes, problem_of
 
 
 def segments_of(result, axes):
     plane = plane_of(result.problem, axes)
-    return plane, boundary(plane, result.evaluation.model, plane.x.span, plane.y.span)
+    return plane, boundary_segments(plane, result.evaluation.model, plane.x.span, plane.y.span)
 
 
 @pytest.mark.parametrize("scale", [True, False])

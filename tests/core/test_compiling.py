@@ -3,7 +3,7 @@
 import numba
 import pytest
 
-from logreg_core.training.compiling import compiled
+from logreg_core.training.kernels.compiling import compiled
 
 
 def doubled():

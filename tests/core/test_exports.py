@@ -12,12 +12,11 @@ import xlsxwriter
 
 from logreg_core import Settings, fit, save
 from logreg_core.cli.main import main
-from logreg_core.export.exports import export
-from logreg_core.live.setup import Setup
-from logreg_core.live.takes import SavedRun
+from logreg_core.project.setup import SavedRun, Setup
+from logreg_core.reports.exports import export
 from logreg_core.settings import OPTIONS
-from logreg_core.training.optimum import solve
-from logreg_core.training.recording import Jump, SettingsChange
+from logreg_core.training.snapshot import Jump, SettingsChange
+from logreg_core.training.solver import solve
 from logreg_core.training.timeline import Timeline
 from tests.core.test_timeline import go
 from tests.examples import columns_of, noisy_classes, problem_of, write_csv

@@ -12,9 +12,9 @@ import pytest
 
 from logreg_core import InputError, reopen, save
 from logreg_core.cli.main import main
-from logreg_core.saved.reopening import open_experiment
-from logreg_core.saved.saving import save_experiment
-from logreg_core.training.recording import SettingsChange
+from logreg_core.project.reader import open_experiment
+from logreg_core.project.writer import save_experiment
+from logreg_core.training.snapshot import SettingsChange
 from logreg_core.training.timeline import Timeline
 
 FOLDER = Path(__file__).parent.parent / "format_1"

@@ -6,18 +6,18 @@ from scipy.special import softmax
 
 from logreg_core import Settings, load
 from logreg_core import gradient_descent as textbook
-from logreg_core.analysis.handles import handles_of, through_handles
-from logreg_core.analysis.landscape import WeightSlice, compute_landscape, negative_gradient
-from logreg_core.analysis.model import Model
-from logreg_core.analysis.plane import plane_of
-from logreg_core.analysis.scores import score_distribution
-from logreg_core.analysis.worked_step import worked_step
-from logreg_core.data.added import typed_formula, with_feature
 from logreg_core.data.blocks import rows_of
-from logreg_core.data.building import build_problem
+from logreg_core.data.edits import typed_formula, with_feature
+from logreg_core.data.problem import build_problem
 from logreg_core.data.task import task_from_names
-from logreg_core.live.comparing import comparability
+from logreg_core.model.prediction import Model
+from logreg_core.plotting.boundary import handles_of, through_handles
+from logreg_core.plotting.landscape import WeightSlice, compute_landscape, negative_gradient
+from logreg_core.plotting.plane import plane_of
+from logreg_core.plotting.sigmoid import score_distribution
+from logreg_core.reports.worked_step import compute_step
 from logreg_core.training.timeline import Timeline
+from logreg_lab.state.pins import comparability
 from tests.examples import columns_of, noisy_classes, problem_of
 
 PETALS = {"features": ["petal length", "petal width"]}
@@ -79,7 +79,7 @@ def test_under_softmax_the_s_curve_still_gives_each_rows_probability():
 def test_the_shares_of_all_rows_add_up_to_the_gradient_that_training_uses(more):
     settings = Settings(init="normal", **more)
     timeline = Timeline(problem_of("iris", **vars(settings)), settings)
-    step = worked_step(timeline.run.snapshot(), timeline.next_weights(), 1, np.arange(120))
+    step = compute_step(timeline.run.snapshot(), timeline.next_weights(), 1, np.arange(120))
     np.testing.assert_allclose(step.shares.sum(axis=0) + step.penalty, step.gradient, atol=1e-14)
     np.testing.assert_allclose(
         step.after, step.before - timeline.run.snapshot().rule.alpha * step.gradient

@@ -4,8 +4,8 @@ import pytest
 from logreg_core import InputError, Settings, fit
 from logreg_core import gradient_descent as textbook
 from logreg_core.settings import OPTIONS
-from logreg_core.training.optimum import solve
 from logreg_core.training.run import Run
+from logreg_core.training.solver import solve
 from tests.examples import columns_of, noisy_classes, problem_of
 
 FEATURES, LABELS = noisy_classes(150, seed=3)

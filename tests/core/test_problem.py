@@ -6,10 +6,10 @@ from sklearn.multiclass import OneVsRestClassifier
 
 from logreg_core import InputError, fit, load
 from logreg_core.data.in_memory import table_from
-from logreg_core.data.pairs import informative_pairs
 from logreg_core.data.task import task_from_names
+from logreg_core.families import LOGISTIC
+from logreg_core.plotting.pairs import informative_pairs
 from logreg_core.settings import Settings, typed_setting
-from logreg_core.training.probability import probabilities_from
 from tests.examples import columns_of, noisy_classes, problem_of
 from tests.peers import scikit_learn
 
@@ -38,7 +38,7 @@ def test_coefficients_probabilities_and_confusion_agree_with_scikit_learn(classe
 
 
 def test_probabilities_sum_to_one_even_where_every_sigmoid_underflows():
-    probabilities = probabilities_from(np.array([[-2000.0], [-2001.0], [-9000.0]]))[:, 0]
+    probabilities = LOGISTIC.probabilities(np.array([[-2000.0], [-2001.0], [-9000.0]]))[:, 0]
     np.testing.assert_allclose(probabilities, [np.e / (1 + np.e), 1 / (1 + np.e), 0])
 
 
@@ -56,8 +56,8 @@ def test_a_tie_is_positive():
 def test_the_stratified_split_takes_the_same_share_of_each_class_and_follows_the_seed():
     first, second = problem_of("iris"), problem_of("iris", seed=1)
     assert np.bincount(first.labels[120:]).tolist() == [10, 10, 10]
-    assert sorted(first.rows) == list(range(150))
-    assert set(first.rows[120:]) != set(second.rows[120:])
+    assert sorted(first.table_rows) == list(range(150))
+    assert set(first.table_rows[120:]) != set(second.table_rows[120:])
 
 
 def test_scaling_is_learnt_from_training_rows_only():
@@ -88,7 +88,7 @@ def test_the_most_informative_pair_is_found_among_many_features():
 
 def test_pairs_are_ranked_without_a_look_at_the_test_rows():
     features, labels = np.random.default_rng(0).normal(size=(40, 30)), np.arange(40) % 2
-    test_rows = problem_of(columns_of(features, labels)).rows[32:]
+    test_rows = problem_of(columns_of(features, labels)).table_rows[32:]
     rankings = []
     for telltale in (0, 9):
         features[test_rows, 5] = telltale * labels[test_rows]

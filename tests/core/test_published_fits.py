@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from logreg_core import fit, load
-from logreg_core.analysis.remedies import remedies
-from logreg_core.data.builtin import BUILT_IN
+from logreg_core.data.datasets import BUILT_IN
+from logreg_core.model.diagnosis import remedies
 from tests.examples import samples_folder
 
 VIRGINICA = {"features": [3, 4], "positive": "virginica"}

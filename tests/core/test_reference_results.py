@@ -7,7 +7,7 @@ from sklearn.model_selection import train_test_split
 
 from logreg_core import fit
 from logreg_core import gradient_descent as textbook
-from logreg_core.lessons import built_in_lessons
+from logreg_core.project.lessons import built_in_lessons
 from tests.examples import columns_of
 
 RAW_IRIS, MILLION_STEPS = "One-vs-rest on raw Iris", "A million steps on setosa"

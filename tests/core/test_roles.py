@@ -57,7 +57,7 @@ def test_a_category_is_coded_against_its_first_level():
 
 
 def test_a_level_that_only_a_test_row_has_makes_no_term():
-    test_row = problem_of({"x": SIZE, "y": FLAG}).rows[-1]
+    test_row = problem_of({"x": SIZE, "y": FLAG}).table_rows[-1]
     problem = problem_of({"kind": np.where(np.arange(ROWS) == test_row, "emu", KIND), "y": FLAG})
     assert problem.term_names == ("intercept", "kind = dog", "kind = hen")
     assert "Left out 1 test row" in problem.notes[0]
@@ -76,7 +76,7 @@ def test_gaps_cost_rows_only_in_columns_in_use_and_are_filled_from_training_rows
     size, kind = SIZE.copy(), KIND.tolist()
     size[:5], kind[3:7] = np.nan, [None] * 4
     data = {"size": size, "kind": kind, "weight": WEIGHT, "y": FLAG}
-    assert len(problem_of(data, {"features": ["weight"]}).rows) == ROWS
+    assert len(problem_of(data, {"features": ["weight"]}).table_rows) == ROWS
     assert problem_of(data).notes == ('Left out 7 rows with no "size" or "kind".',)
 
     filled = problem_of(data, missing="fill")

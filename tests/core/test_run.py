@@ -5,8 +5,8 @@ import pytest
 
 from logreg_core import Settings, fit
 from logreg_core import gradient_descent as textbook
+from logreg_core.plotting.axes import curve_outline
 from logreg_core.training.defaults import default_epsilon
-from logreg_core.training.history import curve_outline
 from logreg_core.training.run import Run
 from tests.examples import columns_of, noisy_classes, problem_of
 

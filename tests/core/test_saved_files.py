@@ -14,21 +14,24 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from logreg_core import InputError, Settings, fit, load, reopen, save
-from logreg_core.data.added import typed_formula, with_feature
-from logreg_core.data.edits import editable, with_rows_changed, without_rows
+from logreg_core.data.edits import (
+    editable,
+    typed_formula,
+    with_feature,
+    with_rows_changed,
+    without_rows,
+)
 from logreg_core.data.task import task_from_names
-from logreg_core.export.exports import model_of
-from logreg_core.export.predictions import predict_loaded_rows
-from logreg_core.live.opening import restore_run_state
-from logreg_core.live.scene import prepare, prepare_edited, prepare_saved
-from logreg_core.live.setup import Setup
-from logreg_core.live.takes import SavedRun
-from logreg_core.saved import reopening
-from logreg_core.saved.experiment import Experiment
-from logreg_core.saved.reopening import open_experiment, reporting_damage
-from logreg_core.saved.saving import save_experiment
-from logreg_core.training.recording import SettingsChange
+from logreg_core.project import reader
+from logreg_core.project.experiment import Experiment
+from logreg_core.project.reader import open_experiment, reporting_damage
+from logreg_core.project.setup import SavedRun, Setup
+from logreg_core.project.writer import save_experiment
+from logreg_core.reports.csv import predict_loaded_rows
+from logreg_core.reports.exports import model_of
+from logreg_core.training.snapshot import SettingsChange
 from logreg_core.training.timeline import Timeline
+from logreg_lab.state.prepared import prepare, prepare_edited, prepare_saved
 from tests.core.test_timeline import assert_same_run, go
 from tests.examples import cells_of, columns_of, noisy_classes, write_csv
 
@@ -93,7 +96,7 @@ def test_saving_and_opening_gives_the_same_state_predictions_past_and_future(
 
 def test_a_version_1_file_opens_whole():
     experiment = open_experiment(VERSION_1)
-    run = restore_run_state(experiment.saved_run).snapshot
+    run = experiment.saved_run.state.snapshot
     assert (run.problem.table.name, run.problem.table.n_rows, run.step) == (
         "Iris (edited)",
         151,
@@ -174,8 +177,8 @@ def test_a_full_disk_leaves_the_old_file_whole_and_no_draft(tmp_path, monkeypatc
 def test_a_kill_in_the_middle_of_writing_leaves_the_old_file_whole(tmp_path):
     program = """
 import os, pathlib, sys
-from logreg_core.saved.writing import whole_file
-with whole_file(pathlib.Path(sys.argv[1])) as file:
+from logreg_core.project.files import atomic_write
+with atomic_write(pathlib.Path(sys.argv[1])) as file:
     file.write(b"new" * 100_000)
     os._exit(9)
 """
@@ -207,7 +210,7 @@ def test_a_newer_an_oversized_and_a_pickled_file_are_each_refused_by_name(tmp_pa
     np.save(pickled, np.array([print], object))
     with pytest.raises(InputError, match="damaged"):
         open_experiment(rewritten(path, **{"0.npy": pickled.getvalue()}))
-    monkeypatch.setattr(reopening, "MAX_BYTES", 1000)
+    monkeypatch.setattr(reader, "MAX_BYTES", 1000)
     with pytest.raises(InputError, match="limit of 4 GB"):
         open_experiment(VERSION_1)
 

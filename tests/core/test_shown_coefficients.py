@@ -10,11 +10,11 @@ import pytest
 import statsmodels.api as sm
 
 from logreg_core import fit, save
-from logreg_core.analysis.equation import ALL_DIGITS, WINDOW_DIGITS, Equation
-from logreg_core.cli.fit_report import as_lines, as_report
-from logreg_core.export.exports import export
-from logreg_core.saved.fits import saved_run_of
-from logreg_core.saved.reopening import open_experiment
+from logreg_core.cli.output import as_lines, as_report
+from logreg_core.model.equation import ALL_DIGITS, WINDOW_DIGITS, Equation
+from logreg_core.project.reader import open_experiment
+from logreg_core.project.setup import saved_run_of
+from logreg_core.reports.exports import export
 from tests.equation_reader import check_predictions, scores_from_lines, scores_from_table
 from tests.examples import samples_folder
 

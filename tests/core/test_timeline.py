@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from logreg_core import Settings, fit
-from logreg_core.live.opening import Opening
 from logreg_core.settings import OPTIONS
 from logreg_core.training import timeline as timelines
-from logreg_core.training.optimum import solve
-from logreg_core.training.recording import Jump, SettingsChange
 from logreg_core.training.run import Run
+from logreg_core.training.snapshot import Jump, SettingsChange
+from logreg_core.training.solver import solve
 from logreg_core.training.timeline import Timeline
+from logreg_lab.state.run_group import RunGroup
 from tests.examples import problem_of
 
 PETALS = {"features": ["petal length", "petal width"]}
@@ -25,7 +25,7 @@ def go(timeline, tick):
 def catch_up(runs):
     while runs.behind:
         runs.catch_up()
-    return runs.frame(0, "paused", look_ahead=False)
+    return runs.frame(0, look_ahead=False)
 
 
 def assert_same_run(one, other):
@@ -106,9 +106,9 @@ def test_checkpoints_stay_within_their_budget_and_spread_over_the_whole_run(monk
 
 def test_a_panel_that_joins_late_catches_up_exactly_through_changes_of_alpha():
     def run_with_sepals(join_at):
-        runs = Opening(problem_of("iris", PETALS), Settings()).runs()
-        for move_by, alpha in enumerate([0.1, 3, 0.5]):
-            runs.follow(((0, 1),) if move_by >= join_at else ())
+        runs = RunGroup(problem_of("iris", PETALS), Settings())
+        for turn, alpha in enumerate([0.1, 3, 0.5]):
+            runs.follow(((0, 1),) if turn >= join_at else ())
             runs.clock += 37
             runs.update_settings(Settings(alpha=alpha))
             frame = catch_up(runs)
@@ -119,7 +119,7 @@ def test_a_panel_that_joins_late_catches_up_exactly_through_changes_of_alpha():
 
 
 def test_the_timeline_of_a_run_that_was_sent_on_has_no_empty_stretch():
-    runs = Opening(problem_of("iris", PETALS), Settings(max_steps=30)).runs()
+    runs = RunGroup(problem_of("iris", PETALS), Settings(max_steps=30))
     runs.clock = 5000
     catch_up(runs)
     runs.update_settings(Settings(max_steps=50))
@@ -130,7 +130,7 @@ def test_the_timeline_of_a_run_that_was_sent_on_has_no_empty_stretch():
 def test_rivals_race_from_the_same_start_and_keep_their_own_alpha():
     start = np.arange(9.0).reshape(3, 3) / 9
     problem = problem_of("iris", PETALS)
-    runs = Opening(problem, Settings(), start, race={"slow": {"alpha": 0.01}}).runs()
+    runs = RunGroup(problem, Settings(), start, race={"slow": {"alpha": 0.01}})
     runs.clock = 10
     runs.update_settings(Settings(alpha=3))
     runs.clock = 30

@@ -91,5 +91,5 @@ def test_bytes_that_cannot_be_read_are_refused_and_never_replaced(read, data, en
 
 
 def test_the_list_of_encodings_loads_neither_polars_nor_the_detector():
-    code = "import sys, logreg_core.data.encodings; print({'polars', 'chardet'} & set(sys.modules))"
+    code = "import sys, logreg_core.data.source; print({'polars', 'chardet'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

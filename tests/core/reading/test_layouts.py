@@ -81,8 +81,8 @@ def test_whatever_is_skipped_is_told(read, way, told):
 def test_summary_rows_under_a_column_of_names_are_not_trained_on(read):
     rows = "".join(f"P{n},{n * n},{n % 2}\n" for n in range(6))
     table = read(f"name,x,y\n{rows}Total,55,3\nAverage,9.2,0.5\nSD,9.7,0.55\n")
-    assert (table.n_rows, table.columns[2].few_values) == (6, 2)
-    assert read(f"name,x,y\n{rows}Max,7,1\n").rows == 7
+    assert (table.n_rows, table.columns[2].n_distinct) == (6, 2)
+    assert read(f"name,x,y\n{rows}Max,7,1\n").n_rows == 7
 
 
 def test_columns_numbered_by_pandas_beside_a_named_one_are_a_header(read):
@@ -106,7 +106,7 @@ def test_names_can_be_numbers(read, names):
 
 def test_a_table_of_only_words_is_told_from_its_header(read):
     rows = "sunny,high,no\nrain,low,yes\nsunny,low,yes\nrain,high,no\n" * 3
-    assert (read("sky,wind,play\n" + rows).rows, read(rows).rows) == (12, 12)
+    assert (read("sky,wind,play\n" + rows).n_rows, read(rows).n_rows) == (12, 12)
 
 
 def test_repeated_and_missing_names_are_made_distinct(read):

@@ -9,8 +9,8 @@ import pytest
 
 from logreg_core import InputError, Settings
 from logreg_core.data.target import class_candidates
-from logreg_core.live.scene import prepare
-from logreg_core.live.setup import first_setup
+from logreg_core.project.setup import first_setup
+from logreg_lab.state.prepared import prepare
 from tests.examples import cells_of
 
 WORDS = ["red", "dark blue", "a, b", "x;y", 'say "hi"', "é", "<=50K", "R&D", "p|q", "None", "Ω"]

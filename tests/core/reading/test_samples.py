@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from logreg_core import Settings, fit, load
-from logreg_core.data.reading.delimited import delimited_cells
-from logreg_core.data.reading.text import records_of
+from logreg_core.data.readers.delimited import delimited_cells
+from logreg_core.data.readers.text import records_of
 from logreg_core.data.source import DetectedFormat, ReadOptions
-from logreg_core.live.scene import prepare
-from logreg_core.live.setup import first_setup
+from logreg_core.project.setup import first_setup
+from logreg_lab.state.prepared import prepare
 from tests.examples import samples_folder
 
 # Each has several columns that could be the class, and no name that tells.

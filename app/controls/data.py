@@ -1,0 +1,269 @@
+"""Controls for the table, its class column and its classes."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QSizePolicy, QWidget
+
+from logreg_core.data import BUILT_IN, CANVAS, REST, Classes, Shape, Table, middle_cut, needs_a_cut
+from logreg_core.errors import InputError
+from logreg_core.formatting import counted, short_number, shortened
+from logreg_core.project import SavedRun, Setup
+from logreg_core.settings import typed_number
+
+from ..dialogs.question import ClassDialog
+from ..state.session import Session, built_in_name
+from ..view import View
+from ..widgets.basic import NumberEdit, accessible, button, combo, label, no_shortcut, tooltip
+from ..widgets.drawing import marker
+from ..widgets.layouts import clear_layout, column, framed, row, scrolling
+
+_ALL, _SOFTMAX, _ONE_AGAINST_REST, _ONE_AGAINST_ANOTHER = range(4)
+_IN_SIGHT = 6
+
+
+class DataSection(View):
+    def __init__(self, session: Session, review: Callable[[], None]) -> None:
+        super().__init__(session)
+        self.source = combo("Data", "A built-in table. Open data… reads your own.", self._open)
+        self.summary = label(muted=True, wrap=True)
+        self.target = combo("Class column", "The column to predict", self._choose_target)
+        self.cut = accessible(
+            QCheckBox("Cut in two at"),
+            "Cut in two",
+            "Make two classes: below a value, and from it up",
+        )
+        self.cut.clicked.connect(self._switch_cut)
+        self.cut_at = accessible(NumberEdit(), "Cut value", "The lowest value of the upper class")
+        self.cut_at.typed.connect(self._cut_typed)
+        self._target_row = framed(row(label("Predict"), self.target, wide=1))
+        self._cut_row = framed(row(self.cut, None, self.cut_at))
+        self._review = button(
+            "Review…", "See and change how the table was read (Ctrl+I)", review, "link"
+        )
+        heading = row(label("Data", "heading"), None, self._review)
+        self.setLayout(
+            column(
+                heading,
+                self.source,
+                ShapeControls(session),
+                self._target_row,
+                self._cut_row,
+                self.summary,
+                spacing=5,
+            )
+        )
+
+    def show_setup(self) -> None:
+        problem = self.session.problem
+        table, task = problem.table, problem.task
+        self.source.clear()
+        built_in = built_in_name(table)
+        for own in [] if built_in else [table]:
+            self.source.addItem(own.name)
+        for position, other_tables in enumerate(self.session.open_tables.setups):
+            self.source.addItem(_table_title(other_tables.table), position)
+        for name, title in {**BUILT_IN, CANVAS: "Empty canvas"}.items():
+            self.source.addItem(title, name)
+        self.source.setCurrentIndex(self.source.findData(built_in) if built_in else 0)
+
+        self.target.clear()
+        for n, each in enumerate(table.columns):
+            if n == task.target or (each.kind != "text" and each.n_missing < table.n_rows):
+                self.target.addItem(each.name, n)
+        self.target.setCurrentIndex(self.target.findData(task.target))
+        self._target_row.setVisible(table.first_pair is None)
+
+        is_number = table.columns[task.target].kind == "number"
+        self._cut_row.setVisible(
+            task.cut is not None or (is_number and len(problem.classes.counts) > 2)
+        )
+        self.cut.setChecked(task.cut is not None)
+        self.cut_at.setEnabled(task.cut is not None)
+        self.cut_at.show_text("" if task.cut is None else short_number(task.cut))
+
+        train = counted(problem.train.n_rows, "training row")
+        rows = f"{train}, {counted(problem.test.n_rows, 'test row')}"
+        self.summary.setText("\n".join([rows, *problem.notes[:3]]))
+        self.summary.setToolTip(tooltip("\n".join(problem.notes)) if problem.notes[3:] else "")
+
+    def _open(self, position: int) -> None:
+        chosen = self.source.itemData(position)
+        if isinstance(chosen, str):
+            self.session.open(chosen)
+        elif chosen is not None:
+            self.session.restore(SavedRun(self.session.open_tables.setups[chosen]))
+        self.show_setup()  # the box names what is on show, until the new table is
+
+    def _choose_target(self, position: int) -> None:
+        target = self.target.itemData(position)
+        if target != self.session.setup.task.target:
+            table = self.session.table
+            if needs_a_cut(table.columns[target]):
+                ClassDialog(self, table, self._set_target, to_cut=target).open()
+                self.show_setup()  # the box names the class column, until the cut is chosen
+            else:
+                self._set_target(target, None)
+
+    def _set_target(self, target: int, cut: float | None) -> None:
+        self.session.change(lambda setup: setup.with_target(target, cut))
+
+    def _switch_cut(self, is_on: bool) -> None:
+        def edit(setup: Setup) -> Setup:
+            target = setup.task.target
+            return setup.with_target(
+                target, middle_cut(setup.table.columns[target]) if is_on else None
+            )
+
+        self.session.change(edit)
+
+    def _cut_typed(self, text: str) -> None:
+        self.session.change(
+            lambda setup: setup.with_target(setup.task.target, typed_number(text, "The cut"))
+        )
+
+
+def _table_title(table: Table) -> str:
+    return f"{table.name}, {counted(table.n_rows, 'row')}" if table.is_edited else table.name
+
+
+class ShapeControls(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.rows = accessible(NumberEdit(), "Number of rows", "How many rows to generate")
+        self.noise = accessible(
+            NumberEdit(), "Noise", "The deviation of the scatter added to each row"
+        )
+        self.rows.typed.connect(lambda text: self._regenerate("rows", text))
+        self.noise.typed.connect(lambda text: self._regenerate("noise", text))
+        rows = row(label("Rows"), None, self.rows), row(label("Noise"), None, self.noise)
+        self.setLayout(column(*rows, spacing=4))
+        self.hide()
+        session.setup_changed.connect(self._show)
+
+    @property
+    def _shape(self) -> Shape | None:
+        table = self.session.table
+        origin = None if table.is_edited else table.origin
+        return origin.source if origin and isinstance(origin.source, Shape) else None
+
+    def _show(self) -> None:
+        if shape := self._shape:
+            self.rows.show_text(f"{shape.rows:,.0f}")
+            self.noise.show_text(short_number(shape.noise))
+        self.setVisible(shape is not None)
+
+    def _regenerate(self, name: str, text: str) -> None:
+        try:
+            value: Any = typed_number(text, name.capitalize(), whole=name == "rows")
+        except InputError as error:
+            self.session.report_error(error)
+            return
+        if shape := self._shape:
+            self.session.open(replace(shape, **{name: value}))
+
+
+class ClassSection(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.mode = combo("Classes", "Which classes to tell apart", self._choose_mode)
+        self.mode.addItems(
+            ["All, one-vs-rest", "All, softmax", "One against the rest", "One against another"]
+        )
+        self.positive = combo(
+            "Positive class", "The class whose probability the model gives", self._choose_positive
+        )
+        self.negative = combo("Other class", "The class to tell it from", self._choose_negative)
+        self.ticks: list[QCheckBox] = []
+        self._listed: tuple[tuple[str, ...], tuple[int, ...]] = ((), ())
+        self._grid = QGridLayout()
+        self._grid.setContentsMargins(0, 0, 2, 0)
+        self._grid.setVerticalSpacing(1)
+        self._grid.setColumnStretch(0, 1)
+        self._list = scrolling(self._grid)
+        self._positive_row = framed(row(label("Positive"), self.positive, wide=1))
+        self._negative_row = framed(row(label("Against"), self.negative, wide=1))
+        rows = self.mode, self._positive_row, self._negative_row, self._list
+        self.setLayout(column(label("Classes", "heading"), *rows, spacing=5))
+
+    @property
+    def _classes(self) -> Classes:
+        return self.session.problem.classes
+
+    def show_setup(self) -> None:
+        classes = self._classes
+        if self._listed != (tuple(classes.column.levels), classes.counts):
+            self._list_classes(classes)
+        for level, tick in enumerate(self.ticks):
+            tick.setChecked(level in classes.kept)
+            in_rest = level in classes.kept and level not in classes.levels
+            tick.setIcon(QIcon(marker(REST if in_rest else level, size=10)))
+
+        two = len(classes.names) == 2
+        mode = _ONE_AGAINST_REST if classes.levels[0] == REST else _ONE_AGAINST_ANOTHER
+        self.mode.setCurrentIndex(
+            mode if two else _SOFTMAX if self.session.problem.family.is_joint else _ALL
+        )
+        self.mode.setVisible(len(self.ticks) > 2)
+        self._positive_row.setVisible(two)
+        self._negative_row.setVisible(len(classes.kept) == 2 < len(self.ticks))
+        self.positive.setCurrentIndex(classes.levels[1])
+        self.negative.setCurrentIndex(classes.levels[0])
+
+    def _list_classes(self, classes: Classes) -> None:
+        names = tuple(classes.column.levels)
+        self._listed = names, classes.counts
+        for box in (self.positive, self.negative):
+            box.clear()
+            box.addItems(names)
+        clear_layout(self._grid)
+        self.ticks = []
+        for level, (name, count) in enumerate(zip(names, classes.counts, strict=True)):
+            tick = QCheckBox(no_shortcut(shortened(name, 21)))
+            tick.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            tick.clicked.connect(self._ticked)
+            self._grid.addWidget(accessible(tick, name, f"Untick to leave out {name}"), level, 0)
+            self._grid.addWidget(
+                label(f"{count:,}", muted=True), level, 1, Qt.AlignmentFlag.AlignRight
+            )
+            self.setTabOrder(self.ticks[-1] if self.ticks else self.negative, tick)
+            self.ticks.append(tick)
+        self._list.setFixedHeight(min(len(names), _IN_SIGHT) * (self.fontMetrics().height() + 7))
+
+    def _choose(self, kept: tuple[int, ...], positive: int | None) -> None:
+        self.session.change(lambda setup: setup.with_classes(tuple(sorted(kept)), positive))
+
+    def _ticked(self) -> None:
+        kept = tuple(level for level, tick in enumerate(self.ticks) if tick.isChecked())
+        self._choose(kept, self.session.setup.task.positive)
+
+    def _choose_mode(self, mode: int) -> None:
+        classes = self._classes
+        kept = classes.kept if len(classes.kept) > 2 else tuple(range(len(self.ticks)))
+        positive = classes.levels[-1]
+        if mode == _ONE_AGAINST_ANOTHER:
+            other = [level for level in classes.kept if level != positive][-1]
+            self._choose((other, positive), positive if positive < other else None)
+        elif mode == _ONE_AGAINST_REST:
+            self._choose(kept, positive)
+        else:
+            multiclass = {"multiclass": "softmax" if mode == _SOFTMAX else "ovr"}
+            self.session.change(
+                lambda setup: setup.with_classes(kept, None).with_settings(multiclass)
+            )
+
+    def _choose_positive(self, level: int) -> None:
+        kept, (other, positive) = self._classes.kept, self._classes.levels
+        if other == REST:
+            self._choose(tuple({*kept, level}), level)
+        else:
+            self._choose((positive if level == other else other, level), level)
+
+    def _choose_negative(self, level: int) -> None:
+        other, positive = self._classes.levels
+        positive = other if level == positive else positive
+        self._choose((level, positive), positive)

@@ -1,0 +1,159 @@
+"""Controls for the features: those plotted, trained on and added, and their reference levels."""
+
+from PySide6.QtWidgets import QRadioButton
+
+from logreg_core.formatting import listed
+from logreg_core.project import Setup
+
+from ..dialogs.features import AddFeatureDialog, FeaturesDialog
+from ..state.session import Session
+from ..view import View
+from ..widgets.basic import accessible, button, combo, label, refill
+from ..widgets.layouts import column, framed, row
+
+
+class FeatureSection(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.across = combo(
+            "Feature on the x axis", "The feature along the bottom", lambda n: self._put(0, n)
+        )
+        self.up = combo(
+            "Feature on the y axis", "The feature up the side", lambda n: self._put(1, n)
+        )
+        self._offered: tuple[int, ...] = ()
+        self._up_row = framed(row(label("y", muted=True), self.up, wide=1))
+        self.on_pair = accessible(
+            QRadioButton("Train on this pair"),
+            "Train on this pair",
+            "The model learns from the plotted features alone, so the plot shows all of it",
+        )
+        self.on_chosen = accessible(
+            QRadioButton(),
+            "Train on chosen features",
+            "The model learns from any features you pick, and the plot shows a slice of it",
+        )
+        self.on_pair.clicked.connect(lambda: self._train_on(None))
+        self.on_chosen.clicked.connect(self._ask)
+        self.setLayout(
+            column(
+                label("Features", "heading"),
+                row(label("x", muted=True), self.across, wide=1),
+                self._up_row,
+                column(self.on_pair, self.on_chosen, spacing=2),
+                spacing=5,
+            )
+        )
+
+    def show_setup(self) -> None:
+        setup, axes = self.session.setup, self.session.prepared.axes
+        self._offered = setup.usable_features
+        titles = [setup.table.columns[feature].title for feature in self._offered]
+        for box, feature in zip((self.across, self.up), axes, strict=True):
+            box.clear()
+            box.addItems(titles)
+            box.addItems(["none: one feature"] * (box is self.up))
+            box.setCurrentIndex(len(titles) if feature is None else self._offered.index(feature))
+        for widget in (self._up_row, self.on_pair, self.on_chosen):
+            widget.setVisible(len(titles) > 1)
+        (self.on_pair if setup.on_pair else self.on_chosen).setChecked(True)
+        count = "" if setup.on_pair else f"{len(setup.task.features):,} "
+        noun = "feature" if count == "1 " else "features"
+        self.on_chosen.setText(f"Train on {count}chosen {noun}…")
+
+    def _put(self, axis: int, position: int) -> None:
+        feature = (*self._offered, None)[position]
+        self.session.change(lambda setup: setup.with_axis(axis, feature))
+
+    def _ask(self) -> None:
+        setup = self.session.setup
+        names = {feature: setup.table.columns[feature].name for feature in self._offered}
+        dialog = FeaturesDialog(self, names, setup.task.features)
+        dialog.accepted.connect(lambda: self._train_on(dialog.chosen))
+        dialog.rejected.connect(self.show_setup)
+        dialog.open()
+
+    def _train_on(self, features: tuple[int, ...] | None) -> None:
+        self.session.change(lambda setup: setup.with_features(features))
+
+
+class AddedFeatures(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._add = button(
+            "Add a feature…", "A ratio, product, sum, difference or logarithm", self._ask
+        )
+        self._remove = button(
+            "Remove",
+            "Remove the added features",
+            lambda: session.change(Setup.without_added),
+            "link",
+        )
+        self._names = label(muted=True, wrap=True)
+        self.setLayout(column(row(self._add, None, self._remove), self._names))
+
+    def show_setup(self) -> None:
+        added = [column.name for column in self.session.table.columns if column.formula]
+        self._names.setText(f"Added: {listed(added)}")
+        self._names.setVisible(bool(added))
+        self._remove.setVisible(bool(added))
+        self._add.setEnabled(bool(self._sources()))
+
+    def _sources(self) -> dict[int, str]:
+        setup = self.session.setup
+        usable = setup.table.usable_features(setup.task.target)
+        columns = {
+            n: setup.table.columns[n]
+            for n in (*self.session.prepared.axes, *usable)
+            if n is not None
+        }
+        return {
+            n: each.name
+            for n, each in columns.items()
+            if each.kind == "number" and not each.formula
+        }
+
+    def _ask(self) -> None:
+        dialog = AddFeatureDialog(self, self._sources())
+        dialog.accepted.connect(
+            lambda: self.session.change(lambda setup: setup.with_added(dialog.formula))
+        )
+        dialog.open()
+
+
+class ReferenceControl(View):
+    """Chooses the level that a category's odds ratios compare its other levels with."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._category = combo("Category", "A category in the model", lambda _: self._show_levels())
+        self._level = combo(
+            "Reference level", "The level that the others are compared with", self._choose
+        )
+        for box in (self._category, self._level):
+            box.setMinimumContentsLength(12)
+        self.setLayout(
+            row(label("Reference level of"), self._category, label("is"), self._level, None)
+        )
+        self.show_only_if(lambda: bool(session.problem.references))
+
+    @property
+    def _feature(self) -> int:
+        return list(self.session.problem.references)[self._category.currentIndex()]
+
+    def show_setup(self) -> None:
+        problem = self.session.problem
+        if problem.references:
+            refill(self._category, [problem.table.columns[n].name for n in problem.references])
+            self._show_levels()
+
+    def _show_levels(self) -> None:
+        problem, feature = self.session.problem, self._feature
+        self._level.clear()
+        for level in problem.training_levels[feature]:
+            self._level.addItem(problem.table.columns[feature].levels[level], level)
+        self._level.setCurrentIndex(self._level.findData(problem.references[feature]))
+
+    def _choose(self, position: int) -> None:
+        feature, level = self._feature, self._level.itemData(position)
+        self.session.change(lambda setup: setup.with_reference(feature, level))

@@ -1,0 +1,157 @@
+"""One editor for each kind of setting, built from its declaration."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QSlider
+
+from logreg_core.errors import InputError
+from logreg_core.formatting import short_number
+from logreg_core.settings import OPTIONS, typed_setting
+from logreg_core.training import safe_alpha, step_rule
+
+from ..state.session import Session
+from ..view import View
+from ..widgets.basic import LogSlider, NumberEdit, accessible, combo, label, set_value_silently
+from ..widgets.layouts import column, row
+
+
+class NumberSetting(View):
+    def __init__(self, session: Session, name: str) -> None:
+        super().__init__(session)
+        self.name, option = name, OPTIONS[name]
+        tip = f"{option.help} Leave it empty for the default."
+        self.edit = accessible(NumberEdit(), option.label, tip)
+        self.edit.typed.connect(self._typed)
+        self.top_row = row(label(option.label), None, self.edit, spacing=5)
+        self.rows = column(self.top_row, spacing=1)
+        self.setLayout(self.rows)
+
+    @property
+    def value(self) -> float:
+        return float(getattr(self.session.settings, self.name))
+
+    def show_setup(self) -> None:
+        whole = OPTIONS[self.name].whole
+        self.edit.show_text(f"{self.value:,.0f}" if whole else short_number(self.value))
+
+    def _typed(self, text: str) -> None:
+        try:
+            value = typed_setting(self.name, text)
+        except InputError as error:
+            self.session.report_error(error)
+        else:
+            self.session.set(**{self.name: value})
+
+
+class SlidSetting(NumberSetting):
+    def __init__(self, session: Session, name: str, slider: LogSlider) -> None:
+        super().__init__(session, name)
+        option = OPTIONS[name]
+        self.slider = accessible(slider, f"{option.label} slider", option.help)
+        self.slider.slid.connect(lambda value: session.set(**{name: value}))
+        self.rows.addWidget(self.slider)
+
+    def show_setup(self) -> None:
+        super().show_setup()
+        self.slider.show_value(self.value)
+
+
+class RateSetting(SlidSetting):
+    """Alpha or epsilon, which follow the problem until they are set."""
+
+    def __init__(self, session: Session, name: str, slider: LogSlider) -> None:
+        super().__init__(session, name, slider)
+        self.automatic = label("auto", "fine", muted=True)
+        self.top_row.insertWidget(2, self.automatic)
+
+    @property
+    def value(self) -> float:
+        prepared = self.session.prepared
+        return float(getattr(step_rule(prepared.problem, prepared.setup.settings), self.name))
+
+    def show_setup(self) -> None:
+        super().show_setup()
+        self.automatic.setVisible(getattr(self.session.settings, self.name) is None)
+
+
+class AlphaSetting(RateSetting):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "alpha", LogSlider(-5, 3))
+        self.hint = label(name="fine", muted=True)
+        self.rows.addLayout(row(None, self.hint))
+
+    def show_setup(self) -> None:
+        super().show_setup()
+        prepared = self.session.prepared
+        safe = (
+            safe_alpha(prepared.problem)
+            if prepared.setup.settings.optimizer_traits.is_monotone
+            else None
+        )
+        self.slider.show_value(self.value, mark=safe)
+        self.hint.setText(f"always descends up to {short_number(safe)}" if safe else " ")
+
+
+class _ChoiceSetting(View):
+    def __init__(self, session: Session, name: str) -> None:
+        super().__init__(session)
+        self.name, option = name, OPTIONS[name]
+        low, high = map(int, option.limits or (0, 0))
+        choices: Mapping[Any, str] = option.choices or {n: str(n) for n in range(low, high + 1)}
+        self._values = list(choices)
+        self.box = combo(
+            option.label, option.help, lambda n: session.set(**{name: self._values[n]})
+        )
+        self.box.addItems(list(choices.values()))
+        self.setLayout(row(label(option.label), self.box, wide=1))
+
+    def show_setup(self) -> None:
+        value = getattr(self.session.settings, self.name)
+        self.box.setCurrentIndex(self._values.index(value))
+
+
+class _StartSetting(_ChoiceSetting):
+    def show_setup(self) -> None:
+        super().show_setup()
+        if self.session.setup.start is not None:
+            self.box.setPlaceholderText("Set by hand")
+            self.box.setCurrentIndex(-1)
+
+
+class _SwitchSetting(View):
+    def __init__(self, session: Session, name: str) -> None:
+        super().__init__(session)
+        self.name, option = name, OPTIONS[name]
+        self.box = accessible(QCheckBox(option.label), option.label, option.help)
+        self.box.clicked.connect(lambda checked: session.set(**{name: checked}))
+        self.setLayout(row(self.box))
+
+    def show_setup(self) -> None:
+        self.box.setChecked(getattr(self.session.settings, self.name))
+
+
+def editor_for(session: Session, name: str) -> View:
+    option = OPTIONS[name]
+    if name == "init":
+        return _StartSetting(session, name)
+    if option.choices or (option.whole and option.limits and option.limits[1] < 10):
+        return _ChoiceSetting(session, name)
+    return NumberSetting(session, name) if option.limits else _SwitchSetting(session, name)
+
+
+class ThresholdControl(NumberSetting):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "threshold")
+        self.slider = accessible(
+            QSlider(Qt.Orientation.Horizontal), "Threshold slider", OPTIONS["threshold"].help
+        )
+        self.slider.setRange(1, 99)
+        self.slider.valueChanged.connect(lambda percent: session.set(threshold=percent / 100))
+        self.top_row.insertWidget(1, self.slider, 100)
+        self.show_only_if(lambda: len(session.problem.classes.names) == 2)
+
+    def show_setup(self) -> None:
+        super().show_setup()
+        set_value_silently(self.slider, round(100 * self.value))

@@ -1,0 +1,156 @@
+"""Bringing data and experiments in, and saving."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+from logreg_core.data import Pasted, Question, ReadOptions, Source, without_added
+from logreg_core.formatting import listed, quoted
+from logreg_core.project import SUFFIX, is_experiment
+
+from .dialogs.messages import TABLES, ask, ask_to_open, ask_to_write, confirm_replacing
+from .dialogs.question import ClassDialog, RemedyDialog
+from .dialogs.review import ReviewDialog
+from .state.document import Document, Recovery
+from .state.preferences import Preferences
+
+
+class FileCommands:
+    def __init__(self, window: QWidget, document: Document, preferences: Preferences) -> None:
+        self._window, self._document, self._preferences = window, document, preferences
+        self._session = document.session
+        self._session.opened.connect(self._remember_data)
+        self._session.asked.connect(self._ask)
+        document.path_changed.connect(self._remember_experiment)
+        document.interrupted.connect(self.confirm_discarding)
+
+    def proposed(self, ending: str, like: Path | None = None) -> Path:
+        """A name for a new file, beside the last one used."""
+        like = like or self._document.path
+        name = like.name if like else self._session.table.name
+        return self.folder / (re.sub(r"[^\w ()-]", "_", Path(name).stem) + ending)
+
+    @property
+    def folder(self) -> Path:
+        return next((path.parent for path in self._preferences.recent_files), Path.cwd())
+
+    def open(self, source: str | Path, target: str | None = None, cut: float | None = None) -> None:
+        """Open a table or an experiment. `target` and `cut` name a table's class."""
+        if is_experiment(source):
+            self.confirm_discarding(lambda: self._document.open(Path(source)))
+        else:
+            read_options = None if target is None else ReadOptions(roles={target: "target"})
+            self._session.open(source, read_options, cut=cut)
+
+    def ask_for_file(self) -> None:
+        kinds = f"Tables and experiments ({TABLES} *{SUFFIX})"
+        ask_to_open(self._window, "Open", self.folder, kinds, self.open)
+
+    def paste(self) -> None:
+        content = QGuiApplication.clipboard().mimeData()
+        if content and (path := file_in(content)):
+            self.open(path)
+        elif content and content.text().strip():
+            self._session.open(Pasted(content.text()))
+        else:
+            self._session.show_error("The clipboard holds no text. Copy some cells first.")
+
+    def review(self, source: Source | None = None, read_options: ReadOptions | None = None) -> None:
+        """Of the table on show, unless another is given."""
+        setup = self._session.setup
+        origin = None if setup.table.is_edited or setup.table.is_canvas else setup.table.origin
+        if origin and (
+            source is None or (source, read_options) == (origin.source, origin.read_options)
+        ):
+            shown = replace(without_added(setup.table), target=setup.task.target)
+            ReviewDialog(
+                self._window, self._session, origin.source, origin.read_options, shown
+            ).open()
+        elif source is not None:
+            ReviewDialog(self._window, self._session, source, read_options or ReadOptions()).open()
+        else:
+            self._session.show_error(
+                "Only a table as it was read can be reviewed. The Rows tab shows this one."
+            )
+
+    def save(self, then: Callable[[], object] = lambda: None) -> None:
+        document, path = self._document, self._document.path
+        if path is None:
+            self.save_as(then)
+        elif document.was_changed_elsewhere:
+            answers = {
+                "Save as…": lambda: self.save_as(then),
+                "Replace": lambda: document.save(path, then),
+                "Cancel": None,
+            }
+            text = f"{quoted(path.name)} has been changed since this window opened or saved it."
+            ask(self._window, "Replace?", text, answers)
+        else:
+            document.save(path, then)
+
+    def save_as(self, then: Callable[[], object] = lambda: None) -> None:
+        def chosen(path: Path) -> None:
+            confirm_replacing(self._window, [path], lambda: self._document.save(path, then))
+
+        ask_to_write(self._window, "Save", self.proposed(SUFFIX), {SUFFIX: "Experiment"}, chosen)
+
+    def confirm_discarding(self, go_on: Callable[[], object]) -> None:
+        """Do something that drops unsaved work, after asking if there is any."""
+        if unsaved := self._document.unsaved:
+            answers = {
+                # More work may be done while the file is being written.
+                "Save…": lambda: self.save(lambda: self.confirm_discarding(go_on)),
+                "Discard": go_on,
+                "Cancel": None,
+            }
+            ask(self._window, "Unsaved work", f"Your {listed(unsaved)} are not saved.", answers)
+        else:
+            go_on()
+
+    def offer_back(self, recovery: Recovery) -> None:
+        if copy := recovery.claim_one_left_behind():
+            text = "LogReg Lab ended with unsaved points, pins or scenes. There is a copy of them."
+            answers = {
+                "Restore": lambda: self.confirm_discarding(lambda: recovery.restore(copy)),
+                "Delete the copy": lambda: recovery.discard(copy),
+                "Ask next time": None,
+            }
+            ask(self._window, "Unsaved work", text, answers)
+
+    def _ask(self, question: Question) -> None:
+        table, check, session = question.table, question.check, self._session
+        assert table.origin is not None
+        review = partial(self.review, table.origin.source, table.origin.read_options)
+
+        def choose(target: int, cut: float | None) -> None:
+            session.answer(table, {"roles": {target + 1: "target"}}, cut)
+
+        if check.kind == "counts":
+            RemedyDialog(
+                self._window,
+                check,
+                lambda remedy: session.answer(table, remedy.read_options),
+                review,
+            ).open()
+        else:
+            ClassDialog(self._window, table, choose, review, to_cut=table.target).open()
+
+    def _remember_data(self) -> None:
+        origin = self._session.table.origin
+        if origin and isinstance(origin.source, Path):
+            self._preferences.remember_file(origin.source)
+
+    def _remember_experiment(self) -> None:
+        if self._document.path:
+            self._preferences.remember_file(self._document.path)
+
+
+def file_in(content: QMimeData) -> Path | None:
+    """The local file that was dropped or copied, if it is one."""
+    return next((Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()), None)

@@ -1,0 +1,74 @@
+"""`logreg-lab --export`: the window draws a picture or a GIF, with nobody at it."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication
+
+from logreg_core.errors import InputError
+from logreg_core.formatting import listed
+
+from .main_window import MainWindow
+from .state.worker import UNLIMITED
+from .widgets.figure import KINDS
+
+_SIZE = 1440, 860
+
+
+def export(
+    data: str | None,
+    path: Path,
+    view: str | None,
+    force: bool,
+    target: str | None = None,
+    cut: float | None = None,
+) -> None:
+    """A run that has not begun is trained to its end first."""
+    if path.suffix.lower() not in (suffixes := [*KINDS, ".gif"]):
+        raise InputError(
+            f"The name must end in {listed(suffixes, last='or')}. For more, see logreg export."
+        )
+    window = MainWindow(remembers=False)
+    session, views = window.session, window.views
+
+    def wait(condition: Callable[[], bool] = lambda: True) -> None:
+        calm = 0
+        while calm < 3:  # a view may ask for more once it is laid out
+            QApplication.processEvents()
+            time.sleep(0.004)
+            if session.notice and session.notice.is_error:
+                raise InputError(session.notice.text)
+            calm = calm + 1 if session.is_settled and condition() else 0
+
+    def fail(error: Exception) -> None:
+        raise error  # nobody is there to read the window's own report
+
+    session.trainer.failed.connect(fail)
+    session.asked.connect(session.report_error)  # nor to answer a question
+    try:
+        window.resize(*_SIZE)
+        window.show()
+        if data:
+            window.files.open(data, target, cut)
+        wait()
+        window.exports.check(path, force)
+        session.notify(None)
+        if view:
+            if view == "all-pairs" and not session.prepared.pairs:
+                raise InputError("This model has no pairs of features to show.")
+            views.show_tab(view)
+        if session.frame and not session.frame.end:
+            session.trainer.set_speed(UNLIMITED)
+            session.trainer.play(True)
+            wait(lambda: session.activity == "finished")
+        wait()
+        if path.suffix.lower() == ".gif":
+            window.exports.write_animation(path)
+        else:
+            window.exports.write_picture(
+                path, {"cost": views.cost, "roc": views.roc}.get(view or "")
+            )
+        wait(lambda: session.notice is not None)
+    finally:
+        window.close_without_asking()

@@ -1,1 +1,0 @@
-"""Views that show the state as text and tables."""

@@ -1,1 +1,0 @@
-"""Views that draw the state."""

@@ -1,0 +1,163 @@
+"""The one owner of threads: the trainer, and short jobs such as loading a file.
+
+Workers never signal. A timer on the GUI thread collects their newest results, so a fast run
+cannot flood the event loop and a result that is no longer wanted is simply not collected.
+"""
+
+import gc
+import threading
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from pyqtgraph.util.garbage_collector import GarbageCollector
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from logreg_core.errors import InputError
+
+from .worker import Worker
+
+Request = TypeVar("Request")
+Result = TypeVar("Result")
+ProgressCallback = Callable[[float], None]
+
+
+class _Cancelled(Exception):
+    pass
+
+
+@dataclass
+class _Job:
+    done: Callable[[Any], None]
+    refused: Callable[[InputError], None] | None
+    title: str
+    future: Future[Any] = field(default_factory=Future)
+    cancelled: threading.Event = field(default_factory=threading.Event)
+    progress: float = 0.0
+
+    def on_progress(self, progress: float) -> None:
+        if self.cancelled.is_set():
+            raise _Cancelled
+        self.progress = progress
+
+    def deliver(self, result: Callable[[], Any]) -> None:
+        try:
+            value = result()
+        except InputError as error:
+            if self.refused is None:
+                raise
+            self.refused(error)
+        else:
+            self.done(value)
+
+
+class BackgroundJobs(QObject):
+    ticked = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.worker = Worker()
+        self._pool = ThreadPoolExecutor(6, "job")
+        self._pending: dict[Hashable, _Job] = {}
+        # Left to itself, Python's collector may run in a worker and free a QObject there.
+        self._collector = GarbageCollector()
+        self._starting_up = True
+        self._timer = QTimer(self, interval=15, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._collect)
+        self._timer.start()
+
+    def submit(
+        self,
+        channel: Hashable,
+        work: Callable[[ProgressCallback], Result],
+        done: Callable[[Result], None],
+        refused: Callable[[InputError], None] | None = None,
+        quick: bool = False,
+        title: str = "",
+    ) -> None:
+        """Replace the channel's job. `quick` work is done on the spot, so nothing flickers.
+
+        `work` may report its progress from 0 to 1, which is also where a cancelled job ends.
+        A job with a `title` is shown to the user, who can cancel it.
+        """
+        if not self._timer.isActive():  # a finished save can close the window in mid-tick
+            return
+        self.cancel(channel)
+        job = _Job(done, refused, title)
+        if quick:
+            job.deliver(lambda: work(job.on_progress))
+        else:
+            job.future = self._pool.submit(work, job.on_progress)
+            self._pending[channel] = job
+
+    def cancel(self, channel: Hashable) -> None:
+        if job := self._pending.pop(channel, None):
+            job.cancelled.set()
+            job.future.cancel()
+
+    def progress(self, channel: Hashable) -> float | None:
+        """How far the channel's job has got, or None when it has none."""
+        return self._pending[channel].progress if channel in self._pending else None
+
+    @property
+    def titled(self) -> dict[Hashable, str]:
+        return {channel: job.title for channel, job in self._pending.items() if job.title}
+
+    @property
+    def is_idle(self) -> bool:
+        return not self._pending
+
+    def close(self) -> None:
+        self._timer.stop()
+        for channel in list(self._pending):
+            self.cancel(channel)
+        self.worker.close()
+        self._pool.shutdown()
+        self._collector.timer.stop()
+        gc.unfreeze()
+        gc.enable()
+
+    def _collect(self) -> None:
+        if self._starting_up:
+            gc.freeze()  # looking through all of Numba's objects would stall a frame for 100 ms
+            self._starting_up = self.worker.frame is None
+        for channel, job in list(self._pending.items()):
+            if job.future.done() and self._pending.get(channel) is job:
+                del self._pending[channel]
+                job.deliver(job.future.result)
+        self.ticked.emit()
+
+
+class LatestResult(Generic[Request, Result]):
+    """Work that may be too slow for every frame. It is never cut short, so results keep coming."""
+
+    def __init__(
+        self,
+        jobs: BackgroundJobs,
+        work: Callable[[Request, ProgressCallback], Result],
+        ready: Callable[[], None],
+    ) -> None:
+        self._jobs, self._work, self._ready = jobs, work, ready
+        self._subject: object = None
+        self._newest: tuple[Request, Result] | None = None
+
+    def result(self, subject: object, request: Request, quick: bool = False) -> Result | None:
+        """The newest for this subject, which may be for an earlier request."""
+        if subject != self._subject:
+            self._jobs.cancel(self)
+            self._subject, self._newest = subject, None
+        if self._newest is None or self._newest[0] != request:
+            if quick:
+                self._newest = request, self._work(request, lambda _: None)
+            elif self._jobs.progress(self) is None:
+                self._jobs.submit(
+                    self,
+                    lambda on_progress: (request, self._work(request, on_progress)),
+                    self._take,
+                )
+        return self._newest[1] if self._newest else None
+
+    def _take(self, newest: tuple[Request, Result]) -> None:
+        self._newest = newest
+        self._ready()

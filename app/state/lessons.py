@@ -1,0 +1,168 @@
+"""The lesson being given, and the scenes that the user has made."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QObject, Signal
+
+from logreg_core.project import MOST_SCENES, Lesson, LessonScene, ViewState
+
+from .session import Session
+
+
+class LessonPlayer(QObject):
+    changed = Signal()
+    left = Signal()  # a scene, for no other
+    view_state_requested = Signal(object)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.session = session
+        self.own = Lesson()
+        self.position: int | None = None  # None before the first scene, and with no lesson
+        self.is_answered = self.shows_every_control = False
+        self.is_unchanged = True  # so that the scene's answer is still true
+        self._has_moved = False
+        self._speed_before = session.trainer.speed
+        self._built_in: Lesson | None = None
+        self._is_open = False
+        self.changed.connect(self._unhide_pins_after_lesson)
+        session.opened.connect(self._step_aside)
+        session.frame_changed.connect(self._answer_at_the_end)
+        session.setup_changed.connect(self._answer_at_the_end)
+
+    @property
+    def lesson(self) -> Lesson | None:
+        lesson = self._built_in or self.own
+        return lesson if self._is_open and lesson.scenes else None
+
+    @property
+    def scene(self) -> LessonScene | None:
+        lesson = self.lesson
+        return lesson.scenes[self.position] if lesson and self.position is not None else None
+
+    @property
+    def controls(self) -> tuple[str, ...] | None:
+        return self.scene.controls if self.scene and not self.shows_every_control else None
+
+    @property
+    def is_asking(self) -> bool:
+        """Whether the scene has an answer that is still to come."""
+        return bool(self.scene and self.scene.answer) and self.is_unchanged and not self.is_answered
+
+    @property
+    def own_position(self) -> int | None:
+        return self.position if self._built_in is None else None
+
+    def start_lesson(
+        self, built_in: Lesson | None, position: int = 0, is_turn: bool = False
+    ) -> None:
+        """A built-in lesson, or else the user's own. A turn keeps the pins made in the lesson."""
+        lesson = built_in or self.own
+        if not lesson.scenes:
+            self.session.show_error(
+                "You have no scenes yet. Lessons ▸ Add this as a scene makes one."
+            )
+            return
+        scene = lesson.scenes[position]
+
+        def ready() -> None:
+            if self.scene is None:
+                self._speed_before = self.session.trainer.speed
+            self._built_in, self._is_open, self.position = built_in, True, position
+            self.is_answered = self.shows_every_control = self._has_moved = False
+            self.is_unchanged = True
+            self.session.notify(None)
+            self.session.pins.drop_automatic()
+            if not is_turn or self.session.pins.hidden is None:
+                self.session.pins.hide()
+            if scene.race:
+                self.session.pins.start_race(scene.race)
+            self.changed.emit()
+            self.view_state_requested.emit(scene.view_state)
+
+        self.session.restore(scene.saved_run, ready, from_start=scene.from_start)
+
+    def move_by(self, by: int) -> None:
+        position = 0 if self.position is None else self.position + by
+        if self.lesson and 0 <= position < len(self.lesson.scenes):
+            self.start_lesson(self._built_in, position, is_turn=True)
+
+    def close(self) -> None:
+        if self.scene:
+            self.session.trainer.set_speed(self._speed_before)
+            self.left.emit()
+        self._built_in, self._is_open, self.position = None, False, None
+        self.changed.emit()
+
+    def show_every_control(self, every: bool) -> None:
+        self.shows_every_control = every
+        self.changed.emit()
+
+    def current_scene(self, view_state: ViewState) -> LessonScene:
+        race = self.session.pins.race
+        return LessonScene(self.session.saved_run, view_state, from_start=bool(race), race=race)
+
+    def adopt(self, lesson: Lesson, view_state: ViewState | None = None) -> None:
+        """Make a lesson the user's own, without starting it, and request the views of its file."""
+        self.own, self._built_in, self._is_open, self.position = lesson, None, True, None
+        self.changed.emit()
+        if view_state:
+            self.view_state_requested.emit(view_state)
+
+    def set_title(self, title: str) -> None:
+        self.own = replace(self.own, title=title)
+        self.changed.emit()
+
+    def set_scenes(self, scenes: list[LessonScene], in_hand: int | None) -> None:
+        """The lesson bar shows the scene `in_hand`, if the window does."""
+        if len(scenes) > MOST_SCENES:
+            self.session.show_error(f"A lesson can have up to {MOST_SCENES} scenes.")
+            return
+        shown = self.scene if self._built_in is None else None
+        self.own = replace(self.own, scenes=tuple(scenes))
+        if in_hand is not None:
+            self._built_in, self._is_open, self.position = None, True, in_hand
+        elif shown:
+            self.position = next(
+                (n for n, s in enumerate(scenes) if s.saved_run is shown.saved_run), None
+            )
+        self.changed.emit()
+
+    def _unhide_pins_after_lesson(self) -> None:
+        if self.scene is None:
+            self.session.pins.unhide()
+
+    def _step_aside(self) -> None:
+        """A caption would not be true of other data."""
+        is_own = self.own_position is not None
+        if self.scene:
+            self.close()
+        if is_own:
+            self.adopt(self.own)
+
+    def _answer_at_the_end(self) -> None:
+        if self.scene is None:
+            return
+        session, is_unchanged = self.session, self._matches(self.scene)
+        # A scene that opens on a finished run keeps its answer until that has been trained again.
+        self._has_moved |= session.activity == "training" or bool(
+            session.frame and not session.frame.tick
+        )
+        has_ended = self._has_moved and session.activity == "finished"
+        is_answered = is_unchanged and (self.is_answered or has_ended)
+        if (is_unchanged, is_answered) != (self.is_unchanged, self.is_answered):
+            self.is_unchanged, self.is_answered = is_unchanged, is_answered
+            self.changed.emit()
+
+    def _matches(self, scene: LessonScene) -> bool:
+        """Whether the run on show is the one that the scene's answer describes."""
+        then, now, frame = scene.saved_run.setup, self.session.setup, self.session.frame
+        recording = scene.saved_run.recording
+        ends = (recording.present, recording.checkpoints[-1]) if recording else ()
+        own_changes = {change for each in ends for change in each.changes}
+        return (
+            (then.table, then.trained_task) == (now.table, now.trained_task)
+            and {*then.settings.differences(now.settings)} <= {"threshold"}
+            and (now.start is then.start or scene.view_state.tool == "boundary")
+            and (frame is None or {*frame.main.snapshot.changes} <= own_changes)
+        )

@@ -1,0 +1,118 @@
+"""What is computed from a Setup: its problem, its data checks and the planes to plot it on."""
+
+from dataclasses import dataclass, replace
+
+from logreg_core.data import (
+    UNUSED,
+    Check,
+    Problem,
+    Table,
+    build_problem,
+    check_features,
+    classes_and_labels,
+    evenly_covered,
+    run_checks,
+)
+from logreg_core.model import centring_of
+from logreg_core.plotting import Axes, Pair, Plane, informative_pairs, plane_of
+from logreg_core.project import SavedRun, Setup, default_axes
+from logreg_core.training import step_rule
+
+PANELS = 6
+
+
+@dataclass(frozen=True, eq=False)
+class PreparedSetup:
+    setup: Setup
+    plane: Plane
+    pairs: tuple[Pair, ...]  # the panels of "All pairs"
+    checks: tuple[Check, ...] = ()  # of a user's own table
+
+    @property
+    def problem(self) -> Problem:
+        return self.plane.problem
+
+    @property
+    def axes(self) -> Axes:
+        assert self.setup.axes is not None
+        return self.setup.axes
+
+    def serves(self, setup: Setup) -> bool:
+        """Whether this scene's problem is also that of `setup`."""
+        return (
+            setup.table is self.setup.table
+            and setup.trained_task == self.problem.task
+            and not setup.settings.needs_new_problem(self.setup.settings)
+        )
+
+    def continues(self, earlier: "PreparedSetup") -> bool:
+        """Whether the earlier scene's run can go on as this one's."""
+        is_alike = self.problem is earlier.problem and self.setup.start is earlier.setup.start
+        return is_alike and not self.setup.settings.needs_new_run(earlier.setup.settings)
+
+
+def prepare(
+    setup: Setup, earlier: PreparedSetup | None = None, problem: Problem | None = None
+) -> PreparedSetup:
+    """The scene for a setup. It keeps what it can of the earlier one, or uses a ready `problem`."""
+    check_features(setup.table, setup.task)
+    if earlier and _ranked_by(earlier.setup) == _ranked_by(setup):
+        pairs = earlier.pairs
+    elif setup.table.is_canvas:
+        pairs = ()
+    else:
+        pairs = tuple(informative_pairs(setup.table, setup.task, setup.settings)[:PANELS])
+
+    axes = setup.axes or default_axes(setup, pairs)
+    setup = replace(setup, axes=axes)
+    if problem is None and earlier and earlier.serves(setup):
+        problem = earlier.problem
+    if earlier and problem is earlier.problem and axes == earlier.axes:
+        prepared = PreparedSetup(setup, earlier.plane, pairs)
+    else:
+        prepared = _prepared(setup, problem or _problem_of(setup), pairs)
+    if earlier and (earlier.setup.table, earlier.setup.task) == (setup.table, setup.task):
+        return replace(prepared, checks=earlier.checks)
+    return replace(
+        prepared, checks=run_checks(setup.table, setup.task) if setup.table.is_users_own else ()
+    )
+
+
+def _prepared(setup: Setup, problem: Problem, pairs: tuple[Pair, ...]) -> PreparedSetup:
+    assert setup.axes is not None
+    # Slow on a big table, so they are worked out here, off the GUI thread.
+    _ = (
+        problem.max_curvature,
+        problem.positions,
+        problem.terms.to_own_units,
+        centring_of(problem).from_trained,
+        problem.references,
+        step_rule(problem, setup.settings),
+    )
+    return PreparedSetup(setup, plane_of(problem, setup.axes), pairs)
+
+
+def prepare_edited(earlier: PreparedSetup, edited: Table) -> PreparedSetup:
+    """After an edit by hand, which holds the scaling and leaves the panels where they are."""
+    setup, preprocessing = replace(earlier.setup, table=edited), earlier.problem.preprocessing
+    problem = build_problem(edited, setup.trained_task, setup.settings, preprocessing=preprocessing)
+    return _prepared(setup, problem, earlier.pairs)
+
+
+def _problem_of(setup: Setup) -> Problem:
+    table, task, preprocessing = setup.table, setup.trained_task, None
+    if table.is_canvas and len(set(classes_and_labels(table, task)[1].tolist()) - {UNUSED}) < 2:
+        preprocessing = build_problem(evenly_covered(table), task, setup.settings).preprocessing
+    return build_problem(table, task, setup.settings, preprocessing=preprocessing)
+
+
+def _ranked_by(setup: Setup) -> tuple[object, ...]:
+    settings = setup.settings
+    return setup.table, setup.task, settings.seed, settings.test_share, settings.split
+
+
+def prepare_saved(saved_run: SavedRun, earlier: PreparedSetup | None = None) -> PreparedSetup:
+    """On the very problem that its run had."""
+    return prepare(
+        saved_run.setup, earlier, saved_run.recording.problem if saved_run.recording else None
+    )

@@ -1,0 +1,473 @@
+"""The window's state: the current table, settings and run.
+
+A change takes effect only once its problem has been built, so bad input loses nothing.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import count
+from os.path import isfile
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from logreg_core.arrays import Matrix
+from logreg_core.data import (
+    DataRemedy,
+    Pasted,
+    Problem,
+    Question,
+    ReadOptions,
+    Shape,
+    Source,
+    Table,
+    changed_read_options,
+    load,
+    name_of,
+    overview,
+    read,
+    with_kinds_and_roles,
+)
+from logreg_core.errors import InputError
+from logreg_core.formatting import counted
+from logreg_core.model import Evaluation, Remedy
+from logreg_core.plotting import Pair, Plane
+from logreg_core.project import Experiment, SavedRun, Setup, first_setup
+from logreg_core.settings import Settings
+from logreg_core.training import Optimum, Recording, Snapshot
+
+from .jobs import BackgroundJobs, ProgressCallback
+from .optimum import OptimumTask
+from .pins import Pins
+from .prepared import PreparedSetup, prepare, prepare_saved
+from .run_group import Activity, Frame
+from .selection import Selection
+from .trainer import Trainer
+
+_QUICK_CELLS = 100_000
+_LOADING, _PREPARING = "loading", "staging"
+
+_NOTES_SHOWN = 2
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+    is_error: bool = False
+    review: tuple[Source, ReadOptions] | None = None  # what its "Review…" opens
+
+
+class Session(QObject):
+    setup_changed = Signal()  # also after a refused change, so that controls go back
+    frame_changed = Signal()  # the run, or what is known or pinned or in focus around it
+    dragged = Signal()  # in place of `setup_changed` during a drag, for the plot under the hand
+    table_replaced = Signal(object)  # that one, by another, and not by an edit of itself
+    opened = Signal()
+    asked = Signal(object)  # a `Question`, which holds up the table that is being opened
+    notice_changed = Signal()
+    theme_changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.prepared = prepare(first_setup(load("iris"), Settings()))
+        self.jobs = BackgroundJobs(self)
+        self.trainer, self.optimum_task = Trainer(self.jobs), OptimumTask(self.jobs)
+        self.selection, self.open_tables = Selection(self, self.prepared.problem), OpenTables()
+        self.pins = Pins(self.trainer, self.optimum_task, self.prepared)
+        self.notice: Notice | None = None
+        self.setups_shown = 0  # those in the middle of a drag do not count
+        self._wanted = self.prepared.setup  # runs ahead of the scene while that is being built
+        self._following = False
+        for part in (self.trainer, self.optimum_task, self.selection, self.pins):
+            part.changed.connect(self.frame_changed)
+        self.trainer.frame_arrived.connect(self._follow_frame)
+        self.reset()
+
+    @property
+    def setup(self) -> Setup:
+        return self.prepared.setup
+
+    @property
+    def settings(self) -> Settings:
+        return self.prepared.setup.settings
+
+    @property
+    def table(self) -> Table:
+        return self.prepared.setup.table
+
+    @property
+    def problem(self) -> Problem:
+        return self.prepared.problem
+
+    @property
+    def plane(self) -> Plane:
+        return self.prepared.plane
+
+    @property
+    def snapshot(self) -> Snapshot | None:
+        """The main run at the step on show, once the worker has sent it."""
+        return self.frame.main.snapshot if self.frame else None
+
+    @property
+    def evaluation(self) -> Evaluation | None:
+        """The model at the step on show, with its predictions."""
+        return self.frame.main.evaluation if self.frame else None
+
+    @property
+    def optimum(self) -> Optimum | None:
+        """The problem's optimum, once it has been found."""
+        return self.optimum_task.optimum
+
+    @property
+    def frame(self) -> Frame | None:
+        return self.trainer.frame
+
+    @property
+    def activity(self) -> Activity:
+        return self.trainer.activity
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether the outcome of everything asked for so far is on show."""
+        return self.trainer.is_settled and self.jobs.is_idle
+
+    @property
+    def saved_run(self) -> SavedRun:
+        return SavedRun(self.setup, self.frame.main.recording if self.frame else None)
+
+    # Another table
+
+    def open(
+        self,
+        source: Source,
+        read_options: ReadOptions | None = None,
+        ready: Table | None = None,
+        cut: float | None = None,
+    ) -> None:
+        """Read a table and show it. `ready` is the table, where it has been read already."""
+        asked, keeps_settings = read_options or ReadOptions(), self._is_reload(source, read_options)
+        settings = self._wanted.settings if keeps_settings else Settings()
+
+        def work(on_progress: ProgressCallback) -> PreparedSetup:
+            table = ready or read(source, asked, on_progress=on_progress)
+            on_progress(0.95)
+            return prepare(first_setup(table, settings, cut))
+
+        def done(prepared: PreparedSetup) -> None:
+            latest = self._wanted.settings  # which may have been changed during the load
+            self._show(prepared, is_new_table=True)
+            self.notify(notice_of_opening(prepared))
+            if keeps_settings and latest != settings:
+                self.change(lambda setup: replace(setup, settings=latest))
+            self.opened.emit()
+
+        def refused(error: InputError) -> None:
+            if isinstance(error, Question):
+                self.asked.emit(error)
+            else:
+                self.report_error(
+                    error, review=(source, asked) if can_be_reviewed(source) else None
+                )
+
+        self.load(source, work, done, refused)
+
+    def answer(self, table: Table, changes: Mapping[str, Any], cut: float | None = None) -> None:
+        """Open a table that posed a question, with the kinds or roles that answer it."""
+        with self.reporting_errors():
+            ready = with_kinds_and_roles(table, changes)
+            assert ready.origin is not None
+            self.open(ready.origin.source, ready.origin.read_options, ready, cut)
+
+    def load(
+        self,
+        source: Source,
+        work: Callable[[ProgressCallback], Any],
+        done: Callable[[Any], None],
+        refused: Callable[[InputError], None],
+    ) -> None:
+        """In place of whatever else is being loaded."""
+        self.jobs.submit(_LOADING, work, done, refused, title=f"Loading {name_of(source)}")
+
+    def cancel_loading(self) -> None:
+        self.jobs.cancel(_LOADING)
+
+    def restore(
+        self,
+        saved_run: SavedRun,
+        then: Callable[[], None] = lambda: None,
+        from_start: bool = False,
+        is_same_table: bool = False,
+    ) -> None:
+        """Show a kept setup, and its run."""
+        earlier = self.prepared
+
+        def ready(prepared: PreparedSetup) -> None:
+            is_new_table = not is_same_table and prepared.setup.table is not self.table
+            self._show(prepared, True, None if from_start else saved_run.recording, is_new_table)
+            then()
+
+        self.cancel_loading()
+        self._prepare(lambda: prepare_saved(saved_run, earlier), ready, _is_small(saved_run.setup))
+
+    def show_experiment(self, experiment: Experiment, prepared: PreparedSetup) -> None:
+        """Show an experiment's run, with its pins and its other tables."""
+        recording = experiment.saved_run.recording
+        self._show(prepared, True, recording, prepared.setup.table is not self.table)
+        self.open_tables.setups = list(experiment.other_tables)
+        self.pins.resume(experiment.pins, experiment.race, recording)
+        self.setup_changed.emit()
+
+    # The same table
+
+    def change(
+        self, edit: Callable[[Setup], Setup], then: Callable[[], None] = lambda: None
+    ) -> None:
+        try:
+            setup = edit(self._wanted)
+        except InputError as error:
+            self.report_error(error)
+            return
+        if not setup.keeps_the_start_of(self._wanted):
+            setup = replace(setup, start=None)
+        earlier, self._wanted = self.prepared, setup
+
+        def ready(prepared: PreparedSetup) -> None:
+            self._show(prepared)
+            then()
+
+        only_tuned = earlier.serves(setup) and setup.axes == earlier.axes
+        self._prepare(lambda: prepare(setup, earlier), ready, only_tuned or _is_small(setup))
+
+    def set(self, **values: Any) -> None:
+        self.change(lambda setup: setup.with_settings(values))
+
+    def apply(self, remedy: Remedy) -> None:
+        def train() -> None:
+            if remedy.restart:
+                self.reset()
+            self.trainer.play(True)
+
+        if data := remedy.data:
+            self.change(lambda setup: setup.with_remedy(data), then=train)
+        else:
+            self.change(lambda setup: setup.with_settings(remedy.changes), then=train)
+
+    def apply_to_data(self, remedy: DataRemedy) -> None:
+        """Make the change that answers a data check."""
+        table, task = self.table, self.setup.task
+        if not remedy.needs_the_file:
+            self.notify(None)  # it may count the features as they were
+            self.change(lambda setup: setup.with_remedy(remedy))
+        elif table.origin and not table.is_edited:
+            changes = {**remedy.read_options, "roles": {task.target + 1: "target"}}
+            self.open(table.origin.source, changed_read_options(table, changes), cut=task.cut)
+        else:
+            self.show_error("That changes how the file is read. Open the file itself again.")
+
+    def set_dragging(self, is_dragging: bool, has_changed: bool) -> None:
+        """Begin or end a drag. During one, only the plot under the pointer follows the setup."""
+        self.optimum_task.is_waiting = is_dragging  # each would be out of date before it was found
+        if not is_dragging and has_changed:
+            self.setup_changed.emit()
+        if not is_dragging and self.frame:
+            self.optimum_task.start_for(self.problem)
+
+    def show_edit(
+        self,
+        prepared: PreparedSetup,
+        theta: Matrix | None,
+        playing: bool,
+        is_dragging: bool,
+        head_start: int = 0,
+    ) -> None:
+        """Switch to edited points or weights, and a run from `theta`, without clearing the plot."""
+        self.pins.end_race()
+        self.trainer.start_at(prepared, theta, playing, head_start)
+        self._adopt(prepared, is_dragging=is_dragging)
+        (self.dragged if is_dragging else self.setup_changed).emit()
+        self.frame_changed.emit()
+
+    def enlarge(self, pair: Pair) -> None:
+        """Put a panel of "All pairs" on the axes, with the run that it has."""
+        setup = replace(self.setup, axes=pair)
+        features = setup.features_for(pair)
+        follower = self.frame.runs.get(features) if setup.on_pair and self.frame else None
+        if follower is None or follower.snapshot.problem is self.problem:
+            self.change(lambda wanted: replace(wanted, axes=pair))
+            return
+        self.pins.end_race()
+        self.trainer.promote(features)
+        self._adopt(prepare(replace(setup, start=None), self.prepared, follower.snapshot.problem))
+        self.setup_changed.emit()
+
+    def follow_pairs(self, following: bool) -> None:
+        """While "All pairs" is in sight, each of its panels may need a run of its own."""
+        self._following, setup = following, self.setup
+        pairs = self.prepared.pairs if following and setup.on_pair else ()
+        self.trainer.follow(tuple(map(setup.features_for, pairs)))
+
+    # The same scene
+
+    def train_or_pause(self) -> None:
+        playing = self.activity != "training"
+        if self.activity == "finished":
+            self.reset()
+        self.trainer.play(playing)
+
+    def reset(self) -> None:
+        self.trainer.start(self.prepared, race=self.pins.race)
+        self.frame_changed.emit()
+
+    def pin(self) -> None:
+        with self.reporting_errors():
+            self.pins.pin()
+
+    def jump(self) -> None:
+        with self.reporting_errors():
+            self.trainer.jump(self.optimum_task.to_jump_to())
+
+    def announce_theme(self) -> None:
+        """Have every view redraw itself in the current theme."""
+        self.theme_changed.emit()
+
+    # Messages
+
+    def notify(self, notice: Notice | None) -> None:
+        self.notice = notice
+        self.notice_changed.emit()
+
+    @contextmanager
+    def reporting_errors(self) -> Iterator[None]:
+        """Bad input in here becomes a message."""
+        try:
+            yield
+        except InputError as error:
+            self.report_error(error)
+
+    def show_error(self, why: str) -> None:
+        self.report_error(InputError(why))
+
+    def report_error(
+        self, error: InputError, review: tuple[Source, ReadOptions] | None = None
+    ) -> None:
+        self._wanted = self.setup
+        self.notify(Notice(str(error), is_error=True, review=review))
+        self.setup_changed.emit()
+
+    @property
+    def _has_ended(self) -> bool:
+        return self.activity == "finished" and bool(self.frame and self.frame.tick)
+
+    def _is_reload(self, source: Source, read_options: ReadOptions | None) -> bool:
+        """Whether this is the current table's source, with other read options, rows or noise."""
+        origin = self.table.origin
+        if origin is None:
+            return False
+        if isinstance(source, Shape) and isinstance(origin.source, Shape):
+            return source.name == origin.source.name
+        return read_options is not None and source == origin.source
+
+    def _prepare(
+        self, make: Callable[[], PreparedSetup], done: Callable[[PreparedSetup], None], quick: bool
+    ) -> None:
+        self.jobs.submit(_PREPARING, lambda _: make(), done, self.report_error, quick)
+
+    def _show(
+        self,
+        prepared: PreparedSetup,
+        restarts: bool = False,
+        recording: Recording | None = None,
+        is_new_table: bool = False,
+    ) -> None:
+        earlier, setup = self.prepared, prepared.setup
+        restarts = restarts or not prepared.continues(earlier)
+        if not restarts and self._has_ended and setup.settings.alpha != self.settings.alpha:
+            self.pins.keep_as_previous()
+            restarts = True
+        if restarts:
+            self.pins.end_race()
+            self.trainer.start(prepared, recording)
+        else:
+            self.trainer.update_settings(setup.settings, earlier.setup.settings)
+        self._adopt(prepared, is_new_table)
+        self.follow_pairs(self._following)
+        was, now = earlier.problem.classes.column, prepared.problem.classes.column
+        if self.notice and (self.notice.is_error or is_new_table or was.levels != now.levels):
+            self.notify(None)
+        if is_new_table:
+            self.table_replaced.emit(earlier.setup.table)
+        self.setup_changed.emit()
+
+    def _adopt(
+        self, prepared: PreparedSetup, is_new_table: bool = False, is_dragging: bool = False
+    ) -> None:
+        self.jobs.cancel(_PREPARING)
+        self.setups_shown += not is_dragging
+        if is_new_table:
+            self.open_tables.swap(self.setup, prepared.setup.table)
+        if prepared.problem is not self.problem:
+            self.optimum_task.forget()
+        self.prepared, self._wanted = prepared, prepared.setup
+        self.selection.follow(prepared.problem, is_new_table)
+        self.pins.follow(prepared, is_new_table)
+
+    def _follow_frame(self) -> None:
+        self.optimum_task.start_for(self.problem)  # only now, so that it never delays the run
+        setup = self.setup
+        if self.frame and self.trainer.is_settled and self._wanted is setup:
+            # On the timeline, the controls show the settings of that moment.
+            then = setup.as_of(self.frame.main.snapshot)
+            if then.settings != setup.settings:
+                self._adopt(replace(self.prepared, setup=then))
+                self.setup_changed.emit()
+
+
+def _is_small(setup: Setup) -> bool:
+    return setup.table.n_rows * len(setup.table.columns) * setup.settings.degree**4 < _QUICK_CELLS
+
+
+def can_be_reviewed(source: Source) -> bool:
+    if isinstance(source, str | Path):
+        return isfile(source)  # noqa: PTH113 (Path.is_file raises on a name that is too long)
+    return isinstance(source, Pasted)
+
+
+def notice_of_opening(prepared: PreparedSetup) -> Notice | None:
+    """What was made of a user's table. A built-in one needs no word."""
+    table, task = prepared.setup.table, prepared.setup.task
+    if table.origin is None or not isinstance(table.origin.source, Path | Pasted):
+        return None
+    sentences = [overview(table, task.target), *table.notes[:_NOTES_SHOWN]]
+    if len(table.notes) > _NOTES_SHOWN:
+        sentences.append(f"({counted(len(table.notes) - _NOTES_SHOWN, 'more note')})")
+    return Notice(" ".join(sentences), review=(table.origin.source, table.origin.read_options))
+
+
+def built_in_name(table: Table) -> str | None:
+    source = table.origin.source if table.origin and not table.is_edited else None
+    name = source.name if isinstance(source, Shape) else source
+    return name if isinstance(name, str) else None
+
+
+class OpenTables:
+    """Every edited table, and the last of the user's own that was not edited."""
+
+    def __init__(self) -> None:
+        self.setups: list[Setup] = []
+
+    @property
+    def edited(self) -> list[Setup]:
+        return [each for each in self.setups if each.table.is_edited]
+
+    def swap(self, put_away: Setup, taken_out: Table) -> None:
+        if built_in_name(put_away.table) is None:
+            self.setups = [put_away, *(self.setups if put_away.table.is_edited else self.edited)]
+        self.setups = [each for each in self.setups if each.table is not taken_out]
+
+    def name_for_edited(self, table: Table) -> str:
+        taken = {each.table.name for each in self.setups}
+        numbers = ("" if n == 1 else f" {n}" for n in count(1))
+        names = (f"Drawing{n}" if table.is_canvas else f"{table.name} (edited{n})" for n in numbers)
+        return next(name for name in names if name not in taken)

@@ -1,0 +1,150 @@
+"""The training thread. It takes commands between batches of steps, and publishes frames."""
+
+import math
+import queue
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from .run_group import Activity, Frame, RunGroup
+
+_FRAME_SECONDS = 1 / 120
+_RECOUNT_SECONDS = 0.05
+_TRAINING_PER_PUBLISHING = 6
+
+
+@dataclass(frozen=True)
+class Speed:
+    key: str  # in saved files and lessons
+    label: str
+    steps_per_second: float
+    growth: float = 0.0  # more steps a second for each step already taken
+
+    def rate(self, step: int) -> float:
+        return self.steps_per_second + self.growth * step
+
+
+def _steady(rate: int) -> Speed:
+    return Speed(str(rate), f"{rate:,}/s", rate)
+
+
+# The first steps, where the boundary moves most, take a few seconds. Each tenfold after that
+# takes 2.3 more, so 100,000 steps take about ten.
+AUTO = Speed("auto", "Auto", 4, growth=1.0)
+UNLIMITED = Speed("unlimited", "Unlimited", math.inf)
+SPEEDS = (*map(_steady, (1, 3, 10, 100)), AUTO, *map(_steady, (1000, 10_000, 100_000)), UNLIMITED)
+
+
+class Worker:
+    """The thread that owns the `RunGroup`. Its public methods only queue a command."""
+
+    def __init__(self) -> None:
+        self.frame: Frame | None = None  # the newest; older ones are simply dropped
+        self.failures: queue.SimpleQueue[Exception] = queue.SimpleQueue()
+        self.commands_sent = 0
+        self.speed, self.looks_ahead = AUTO, False  # the GUI thread sets these
+        self._commands: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
+        self._commands_taken = 0
+        self._open = True
+        self._runs: RunGroup | None = None
+        self._newest_request: object = None
+        self._head_start = 0
+        self._was_playing = self._unpublished = False
+        self._allowed = 0.0  # steps that the speed has granted and the clock has not yet taken
+        self._allowed_at = self._publish_at = self._recount_at = 0.0
+        self._thread = threading.Thread(target=self._work, name="trainer", daemon=True)
+
+    def start(self) -> None:
+        """Start the thread."""
+        self._thread.start()
+
+    def close(self) -> None:
+        """Stop the thread, and wait for it."""
+        self._open = False
+        self._queue(lambda: None)
+        if self._thread.is_alive():
+            self._thread.join()
+
+    def replace_runs(self, make: Callable[[], RunGroup] | None, head_start: int) -> None:
+        """Drop the runs, and make others. The speed counts `head_start` steps as taken."""
+        self._newest_request = make
+
+        def command() -> None:
+            self._runs, self.frame, self._was_playing = None, None, False
+            if make and make is self._newest_request:  # a drag asks for many, and needs the last
+                self._runs, self._head_start = make(), head_start
+
+        self._queue(command)
+
+    def send(self, command: Callable[[RunGroup], object]) -> None:
+        """Have the thread apply a command to the runs, if there are any by then."""
+        self._queue(lambda: self._runs and command(self._runs))
+
+    def _queue(self, command: Callable[[], object]) -> None:
+        self.commands_sent += 1
+        self._commands.put(command)
+
+    def _work(self) -> None:
+        wait: float | None = None
+        while self._open:
+            try:
+                self._obey(wait)
+                wait = self._turn(self._runs) if self._runs and self._open else None
+            except Exception as error:  # the window reports it, and can begin a new run
+                self._runs, wait = None, None
+                self.failures.put(error)
+
+    def _obey(self, wait: float | None) -> None:
+        """Take every queued command, waiting up to `wait` seconds for the first."""
+        while self._open:
+            try:
+                command = self._commands.get(block=wait != 0, timeout=wait)
+            except queue.Empty:
+                return
+            self._commands_taken += 1
+            command()
+            self._unpublished, self._publish_at, wait = True, 0.0, 0
+
+    def _turn(self, runs: RunGroup) -> float | None:
+        """A few milliseconds of training. Returns how long to rest, or None to await a command."""
+        if runs.is_playing and not self._was_playing:
+            self._allowed, self._allowed_at = 1.0, time.monotonic()
+        self._was_playing = runs.is_playing
+        if runs.is_playing and not runs.behind and not runs.finished:
+            runs.clock += self._steps_due(runs)
+        if runs.behind:
+            runs.catch_up()
+            self._unpublished = True
+
+        behind, activity = runs.behind, runs.activity
+        resting = activity != "training" and not behind
+        if self._unpublished and (resting or time.monotonic() >= self._publish_at):
+            self._publish(runs, activity)
+        if resting:
+            return None
+        if runs.holds_gil:  # the window needs its turn
+            return _FRAME_SECONDS
+        return 0 if behind or self._allowed >= runs.batch else _FRAME_SECONDS
+
+    def _steps_due(self, runs: RunGroup) -> int:
+        now, rate = time.monotonic(), self.speed.rate(self._head_start + runs.clock)
+        granted = self._allowed + rate * (now - self._allowed_at) if rate < math.inf else math.inf
+        # Time lost to slow steps is not made up in a rush afterwards.
+        granted = min(granted, 1 + rate / 10)
+        steps = int(min(granted, runs.batch))
+        self._allowed, self._allowed_at = granted - steps, now
+        return steps
+
+    def _publish(self, runs: RunGroup, activity: Activity) -> None:
+        started = time.monotonic()
+        # Counting the rows that are right takes as long as a few steps, so in flight it is rarer.
+        recount = activity != "training" or started >= self._recount_at
+        self.frame = runs.frame(self._commands_taken, self.looks_ahead, recount)
+        ended = time.monotonic()
+        rest = _TRAINING_PER_PUBLISHING * (ended - started)
+        if recount:
+            self._recount_at = ended + max(_RECOUNT_SECONDS, rest)
+        is_slow = not recount and ended - started > _FRAME_SECONDS
+        self._publish_at = ended + rest if is_slow else started + _FRAME_SECONDS
+        self._unpublished = False

@@ -1,0 +1,1 @@
+"""The views and panels. Each shows the session's state."""

@@ -1,0 +1,206 @@
+"""The bars that appear when they are needed: messages, progress, data checks and lessons."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
+
+from logreg_core.data import Check, ReadOptions, Source
+from logreg_core.formatting import counted, shortened
+
+from ..state.lessons import LessonPlayer
+from ..state.session import Session
+from ..view import View
+from ..widgets.basic import button, label, no_shortcut, restyle
+from ..widgets.layouts import clear_layout, column, framed, hidden_when_presenting, row
+from ..widgets.theme import theme
+
+_PATIENCE_SECONDS = 0.15
+
+_MOST_REMEDIES = 3
+
+_LONGEST = 700
+
+
+class NoticeBar(QFrame):
+    def __init__(self, session: Session, review: Callable[[Source, ReadOptions], None]) -> None:
+        super().__init__()
+        self.session = session
+        self.setObjectName("notice")
+        self.text = label(wrap=True)
+        self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        dismiss = button("Dismiss", "Hide this message", lambda: session.notify(None), "link")
+        self._open_review = review
+        self._review = button("Review…", "See and change how the table is read", self._ask, "link")
+        self._review.setAccessibleName("Review this file")
+        self.setLayout(row(self.text, self._review, dismiss, margins=(12, 6, 8, 6), wide=0))
+        self.hide()
+        session.notice_changed.connect(self._show)
+
+    def _ask(self) -> None:
+        if self.session.notice and self.session.notice.review:
+            self._open_review(*self.session.notice.review)
+
+    def _show(self) -> None:
+        notice = self.session.notice
+        if notice:
+            self.text.setText(notice.text)
+            self._review.setVisible(notice.review is not None)
+            restyle(self, "error", notice.is_error)
+        self.setVisible(notice is not None)
+
+
+class ProgressBar(QFrame):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.setObjectName("notice")
+        self.text = label()
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.setAccessibleName("Progress")
+        cancel = button("Cancel", "Stop, and leave everything as it was", self._cancel, "link")
+        self.setLayout(row(self.text, self.bar, cancel, margins=(12, 6, 8, 6), spacing=14, wide=1))
+        self.hide()
+        self._idle_at = time.monotonic()
+        session.jobs.ticked.connect(self._show)
+
+    def _cancel(self) -> None:
+        if titled := self.session.jobs.titled:
+            self.session.jobs.cancel(next(iter(titled)))
+
+    def _show(self) -> None:
+        jobs = self.session.jobs
+        if not jobs.titled:
+            self._idle_at = time.monotonic()
+            self.hide()
+        elif time.monotonic() > self._idle_at + _PATIENCE_SECONDS:
+            channel, title = next(iter(jobs.titled.items()))
+            self.text.setText(shortened(title, 70))
+            self.bar.setValue(max(5, round(100 * (jobs.progress(channel) or 0))))
+            self.show()
+
+
+class ChecksBar(View):
+    """Shows the most pressing check that has not been dismissed."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._dismissed: set[tuple[str, tuple[str, ...]]] = set()
+        self._shown: object = None
+        self.text = label(wrap=True)
+        self.text.setAccessibleDescription("Data check")
+        self._remedies = row(spacing=4)
+        self._dismiss = button("Dismiss", "Hide this finding", self._dismiss_first, "link")
+        self._dismiss.setAccessibleName("Dismiss this check")
+        content = row(self.text, self._remedies, self._dismiss, margins=(12, 6, 8, 6), wide=0)
+        self._strip = framed(content, "notice")
+        self.setLayout(column(self._strip))
+        session.table_replaced.connect(self._dismissed.clear)
+        session.theme_changed.connect(self._show_or_hide)
+        self.show_only_if(self._applies)
+
+    @property
+    def _waiting(self) -> list[Check]:
+        prepared = self.session.prepared
+        checks = prepared.checks if prepared.setup.table.is_users_own else ()
+        return [check for check in checks if (check.kind, check.columns) not in self._dismissed]
+
+    def show_setup(self) -> None:
+        waiting = self._waiting
+        if not waiting or waiting == self._shown:
+            return
+        self._shown, (check, *others) = waiting, waiting
+        self.text.setText(check.sentence)
+        restyle(self._strip, "warning", check.outcome != "note")
+        clear_layout(self._remedies)
+        earlier: QWidget | None = None
+        for remedy in check.remedies[:_MOST_REMEDIES]:
+            apply = partial(self.session.apply_to_data, remedy)
+            link = button(no_shortcut(remedy.label), "Make this change", apply, "link")
+            link.setAccessibleName(remedy.label)
+            self._remedies.addWidget(link)
+            self.setTabOrder(earlier or self._dismiss.previousInFocusChain() or link, link)
+            earlier = link
+        self._dismiss.setText(f"Next ({len(others)} more)" if others else "Dismiss")
+
+    def _applies(self) -> bool:
+        return bool(self._waiting) and not theme().is_presenting
+
+    def _show_or_hide(self) -> None:
+        self.setVisible(self._applies())
+
+    def _dismiss_first(self) -> None:
+        self._dismissed.add((self._waiting[0].kind, self._waiting[0].columns))
+        self._show_or_hide()
+        self.invalidate()
+
+
+class LessonBar(QFrame):
+    def __init__(self, player: LessonPlayer) -> None:
+        super().__init__()
+        self.setObjectName("notice")
+        self.player = player
+        self.title, self.caption = label(name="heading", wrap=True), label(wrap=True)
+        self.prompt, self.figures = label(name="prompt", wrap=True), label(muted=True, wrap=True)
+        self._back = button(
+            "Previous", "The scene before (Page Up)", lambda: player.move_by(-1), "link"
+        )
+        self._next = button("Next", "The next scene (Page Down)", lambda: player.move_by(1), "link")
+        self._every = button(
+            "All controls",
+            "Show or hide the controls that this scene leaves out",
+            lambda: player.show_every_control(not player.shows_every_control),
+            "link",
+        )
+        close = button("Close lesson", "Go on from here by yourself", player.close, "link")
+        top = row(
+            self.title,
+            self._back,
+            self._next,
+            hidden_when_presenting(row(self._every, close)),
+            wide=0,
+        )
+        self.setLayout(
+            column(top, self.caption, self.prompt, self.figures, margins=(12, 6, 8, 7), spacing=2)
+        )
+        self.hide()
+        player.changed.connect(self._show)
+        player.session.frame_changed.connect(self._show_figures)
+
+    def _show(self) -> None:
+        player, lesson, scene = self.player, self.player.lesson, self.player.scene
+        self.setVisible(lesson is not None)
+        if lesson is None:
+            return
+        at, count = player.position, len(lesson.scenes)
+        where = counted(count, "scene") if at is None else f"{at + 1} of {count}"
+        self.title.setText(f"{shortened(lesson.title, 80)}  ·  {where}")
+        caption, prompt = "Press Page Down to begin.", ""
+        if scene:
+            caption = scene.caption
+            answer = scene.answer if player.is_answered else ""
+            prompt = f"{scene.question} {answer}".strip()
+        for line, text in ((self.caption, caption), (self.prompt, prompt)):
+            line.setText(shortened(text, _LONGEST))
+            line.setVisible(bool(text))
+        self._back.setEnabled(bool(at))
+        self._next.setEnabled(at is None or at + 1 < count)
+        self._every.setVisible(scene is not None and scene.controls is not None)
+        self._every.setText("Fewer controls" if player.shows_every_control else "All controls")
+        self._show_figures()
+
+    def _show_figures(self) -> None:
+        scene, frame = self.player.scene, self.player.session.frame
+        # Published figures would give the answer away.
+        figures = scene.figures if scene and not self.player.is_asking else ()
+        self.figures.setVisible(bool(figures))
+        run = frame.main if frame else None
+        self.figures.setText(
+            "\n".join(
+                f"Published {each.what}: {each.published}.   This run: {each.live(run)}"
+                for each in figures
+            )
+        )

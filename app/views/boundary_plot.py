@@ -1,0 +1,312 @@
+"""One plane with its decision regions, boundaries and rows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Signal
+from PySide6.QtGui import QColor, QImage, QPainter
+
+from logreg_core.arrays import Indices, Matrix
+from logreg_core.formatting import shortened
+from logreg_core.model import Evaluation, Model
+from logreg_core.plotting import (
+    MOST_POINTS,
+    Plane,
+    Span,
+    VisiblePoints,
+    about_place,
+    about_row,
+    boundary_segments,
+    shading,
+    visible_points_in,
+)
+from logreg_core.project import Pin
+from logreg_core.training import Optimum
+
+from ..state.jobs import BackgroundJobs
+from ..widgets.canvas import PlotCanvas, TickAxis
+from ..widgets.drawing import (
+    LabelPlacer,
+    MarkerStyle,
+    colour_of,
+    dashed,
+    density_picture,
+    draw_line,
+    draw_markers,
+    draw_rows,
+    draw_segments,
+    faded,
+    ghost_colour,
+    shading_picture,
+)
+from ..widgets.theme import theme
+
+NO_SEGMENTS: Matrix = np.empty((0, 2, 2))
+_MOST_OWN_LINES = 12
+
+_NO_ROWS = np.empty(0, int)
+_REACH = 9  # pixels from the pointer to a row that it points at
+
+
+class Ghost(NamedTuple):
+    name: str
+    colour: int
+    model: Model
+
+    @classmethod
+    def of(cls, pin: Pin) -> Self:
+        return cls(pin.name, pin.colour, pin.evaluation.model)
+
+
+class ModelLayers(NamedTuple):
+    """What a boundary plot is to show of the models."""
+
+    evaluation: Evaluation | None = None
+    optimum: Optimum | None = None
+    slice_values: Mapping[int, float] = {}
+    ghosts: tuple[Ghost, ...] = ()
+    own_lines: bool = False
+
+    @property
+    def model(self) -> Model | None:
+        return (
+            replace(self.evaluation.model, slice_values=self.slice_values)
+            if self.evaluation
+            else None
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class BoundaryLines:
+    boundary: Matrix = field(default_factory=NO_SEGMENTS.copy)
+    best: Matrix = field(default_factory=NO_SEGMENTS.copy)  # the optimum's
+    own: Mapping[int, Matrix] = field(default_factory=dict)  # by the level of each class
+    ghosts: Mapping[Ghost, Matrix] = field(default_factory=dict)
+    curve: Matrix | None = None  # with one feature, the probability as (points, xy)
+    threshold: float = 0.5
+
+
+def trace_boundaries(
+    plane: Plane, layers: ModelLayers, x: Span, y: Span, cells: int
+) -> BoundaryLines:
+    def lines(model: Model) -> Matrix:
+        return NO_SEGMENTS if model.is_blank else boundary_segments(plane, model, x, y, cells)
+
+    ghosts = {
+        each: lines(replace(each.model, slice_values=layers.slice_values)) for each in layers.ghosts
+    }
+    model, optimum = layers.model, layers.optimum
+    if model is None:
+        return BoundaryLines(ghosts=ghosts)
+    best, own, curve = NO_SEGMENTS, {}, None
+    if optimum and optimum.attained.any() and not model.is_blank:
+        best = lines(replace(model, theta=optimum.in_place_of(model.theta)))
+    if layers.own_lines and plane.problem.n_models > 1:
+        levels = plane.problem.classes.levels[:_MOST_OWN_LINES]
+        own = {level: lines(model.binary_model(n)) for n, level in enumerate(levels)}
+    if plane.is_sigmoid:
+        across = plane.x.corners(x, 300)
+        curve = np.column_stack(
+            (across, model.probabilities(plane.scores(model, across, across))[1])
+        )
+        curve = curve[np.isfinite(curve[:, 1])]
+    return BoundaryLines(lines(model), best, own, ghosts, curve, model.threshold)
+
+
+def draw_boundary_lines(
+    painter: QPainter, canvas: PlotCanvas, boundary_lines: BoundaryLines, width: float
+) -> None:
+    def pixels(segments: Matrix) -> Matrix:
+        return canvas.to_pixels(segments[..., 0], segments[..., 1])
+
+    for ghost, segments in boundary_lines.ghosts.items():
+        draw_segments(painter, pixels(segments), faded(ghost_colour(ghost.colour), 0.75), 1.4)
+    if len(boundary_lines.best):
+        draw_segments(painter, dashed(pixels(boundary_lines.best)), QColor(theme().muted), 1.4)
+    for level, segments in boundary_lines.own.items():
+        draw_segments(painter, pixels(segments), colour_of(level), 2)
+    if boundary_lines.curve is not None:
+        level_line = np.column_stack((canvas.spans[0], (boundary_lines.threshold,) * 2))[None]
+        draw_segments(painter, dashed(pixels(level_line), 2), QColor(theme().muted), 1)
+        draw_line(painter, pixels(boundary_lines.curve), QColor(theme().accent), 2.5)
+    draw_segments(painter, pixels(boundary_lines.boundary), QColor(theme().text), width)
+    tags = LabelPlacer(painter, canvas.box.rect())
+    for ghost, segments in boundary_lines.ghosts.items():
+        if len(ends := pixels(segments).reshape(-1, 2)):
+            tags.write(ghost.name, ends[ends[:, 0].argmax()], ghost_colour(ghost.colour))
+
+
+class BoundaryPlot(PlotCanvas):
+    visible_points_changed = Signal()
+
+    def __init__(self, jobs: BackgroundJobs, small: bool = False) -> None:
+        super().__init__({"bottom": TickAxis("bottom"), "left": TickAxis("left")})
+        self._worker = jobs
+        self._small = small
+        self.plane: Plane | None = None
+        self.layers, self.boundary_lines = ModelLayers(), BoundaryLines()
+        self.keeps_view = False  # even when the rows outgrow it, as during a drag
+        self.visible_points = VisiblePoints(_NO_ROWS)
+        self.ringed: Indices = _NO_ROWS
+        self._shading = QImage()
+        self._density = QImage()
+        self._regions = self.add_layer(self._draw_shading)
+        self._rows = self.add_layer(self._draw_rows, cached=True)
+        self.add_layer(self._draw_marks)
+        self.box.sigRangeChanged.connect(self._view_changed)
+
+    @property
+    def evaluation(self) -> Evaluation | None:
+        return self.layers.evaluation
+
+    def show_plane(self, plane: Plane | None) -> None:
+        earlier, self.plane = self.plane, plane
+        if plane is not earlier:
+            self.layers, self.visible_points = ModelLayers(), VisiblePoints(_NO_ROWS)
+        if plane is None:
+            self.set_titles("", "")
+            self._show_visible_points(self.visible_points)
+            return
+        longest = 22 if self._small else 44
+        titles = [axis.column.name if self._small else axis.column.title for axis in plane.axes]
+        levels = [axis.column.levels if axis.is_strips else None for axis in plane.axes]
+        if plane.is_sigmoid:
+            titles[1], levels[1] = f"P({plane.problem.classes.titles[1]})", None
+        self.set_titles(*(shortened(title, longest) for title in titles))
+        for side, strips in zip(("bottom", "left"), levels, strict=True):
+            self.axes[side].set_levels(strips)
+        spans = earlier and (earlier.x.span, earlier.y.span)
+        if spans != (plane.x.span, plane.y.span) and not self.keeps_view:
+            self.show_everything()
+        self._view_changed()
+
+    def show_layers(self, layers: ModelLayers) -> None:
+        evaluation = layers.evaluation
+        if self.plane is None or (
+            evaluation and evaluation.model.problem is not self.plane.problem
+        ):
+            layers = ModelLayers()
+        if layers != self.layers:
+            self.layers = layers
+            self._trace_model()
+
+    def show_everything(self) -> None:
+        if self.plane is None:
+            return
+        limits: dict[str, float] = {}
+        for name, (low, high) in (("x", self.plane.x.span), ("y", self.plane.y.span)):
+            # Zooming stops well before floating point runs out of digits.
+            finest = max((high - low) * 1e-6, max(abs(low), abs(high)) * 1e-12)
+            limits |= {
+                f"min{name.upper()}Range": finest,
+                f"max{name.upper()}Range": (high - low) * 1e3,
+            }
+        self.box.setLimits(**limits)
+        self.box.setRange(xRange=self.plane.x.span, yRange=self.plane.y.span, padding=0)
+
+    def rows_near(self, pointer: QPointF) -> Indices:
+        """The drawn row nearest to the pointer, and any others at the very same place."""
+        rows = self.visible_points.rows
+        distances = np.hypot(*(self.pixels_of(rows) - (pointer.x(), pointer.y())).T)
+        return rows[np.flatnonzero(distances == distances.min(initial=_REACH))]
+
+    def top_row(self, rows: Indices) -> Indices:
+        """Of rows at one place, the one that stands for them: a ringed row, if there is one."""
+        ringed = rows[np.isin(rows, self.ringed)]
+        return (ringed if len(ringed) else rows)[:1]
+
+    def pixels_of(self, rows: Indices) -> Matrix:
+        if self.plane is None:
+            return np.empty((0, 2))
+        return self.to_pixels(self.plane.x.positions[rows], self.plane.y.positions[rows])
+
+    def read_out(self, pointer: QPointF) -> list[str]:
+        if self.plane is None:
+            return []
+        model = self.layers.model
+        rows = self.rows_near(pointer)
+        if not len(rows):
+            lines = about_place(self.plane, model, *self.to_place(pointer)) if model else []
+        else:
+            lines = about_row(self.plane, model, self.top_row(rows)[0])
+            lines += [f"and {len(rows) - 1:,} more here"] if len(rows) > 1 else []
+        return [shortened(line, 60) for line in lines]
+
+    def _view_changed(self) -> None:
+        if (plane := self.plane) is None:
+            return
+        spans, cells = self.spans, 64 if self._small else 160
+        most = MOST_POINTS // 3 if self._small else MOST_POINTS
+        quick = len(plane.problem.table_rows) <= 10 * MOST_POINTS
+        if not quick:  # what is already drawn moves with the view until the new count is in
+            self._rows.update()
+            self._trace_model()
+        self._worker.submit(
+            id(self),
+            lambda _: visible_points_in(plane, *spans, cells, most),
+            self._show_visible_points,
+            quick=quick,
+        )
+
+    def _show_visible_points(self, visible_points: VisiblePoints) -> None:
+        self.visible_points = visible_points if self.plane else VisiblePoints(_NO_ROWS)
+        if self.plane and visible_points.density:
+            self._density = density_picture(
+                visible_points.density, self.plane.problem.classes.levels
+            )
+        self._rows.update()
+        self._trace_model()
+        self.visible_points_changed.emit()
+
+    def _trace_model(self) -> None:
+        plane, evaluation, model = self.plane, self.evaluation, self.layers.model
+        self._shading, self.boundary_lines, self.ringed = QImage(), BoundaryLines(), _NO_ROWS
+        if plane:
+            levels, rows = plane.problem.classes.levels, self.visible_points.rows
+            cells = 40 if self._small or len(levels) > 20 else 96
+            self.boundary_lines = trace_boundaries(plane, self.layers, *self.spans, cells)
+            if evaluation and model and not model.is_blank:
+                grid = shading(plane, model, *self.spans, cells)
+                self._shading = shading_picture(
+                    grid, levels, 0.16 if self.visible_points.density else 0.36
+                )
+                self.ringed = rows[evaluation.predicted_in(rows) != plane.problem.labels[rows]]
+        self._regions.update()
+        self.update_readout()
+
+    def stamp_rows(self, painter: QPainter, rows: Indices, look: MarkerStyle) -> None:
+        shrink = 0.8 if self._is_crowded and look == "ring" else 1
+        draw_markers(painter, self.pixels_of(rows), 0, look, shrink * self._marker_size)
+
+    @property
+    def _is_crowded(self) -> bool:
+        return len(self.visible_points.rows) > 600 or self.visible_points.density is not None
+
+    @property
+    def _marker_size(self) -> float:
+        return (6.5 if self._small else 9.5) * (0.72 if self._is_crowded else 1)
+
+    def _draw_markers(self, painter: QPainter, rows: Indices) -> None:
+        if self.plane:
+            draw_rows(painter, self.plane.problem, rows, self.pixels_of(rows), self._marker_size)
+
+    def _draw_shading(self, painter: QPainter) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.drawImage(self.box.rect(), self._shading)
+
+    def _draw_rows(self, painter: QPainter) -> None:
+        if self.plane is None:
+            return
+        if density := self.visible_points.density:
+            (left, bottom), (right, top) = self.to_pixels(np.array(density.x), np.array(density.y))
+            painter.drawImage(QRectF(left, top, right - left, bottom - top), self._density)
+        self._draw_markers(painter, self.visible_points.rows)
+
+    def _draw_marks(self, painter: QPainter) -> None:
+        # Drawn again on top, or a ring could circle a correct row at the same place.
+        self._draw_markers(painter, self.ringed)
+        draw_boundary_lines(painter, self, self.boundary_lines, 1.4 if self._small else 2)
+        self.stamp_rows(painter, self.ringed, "ring")

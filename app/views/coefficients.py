@@ -1,0 +1,316 @@
+"""The coefficients: as equations, in the Weights tab, and at the optimum in the Statistics tab."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QGuiApplication, QPainter, QResizeEvent
+from PySide6.QtWidgets import (
+    QGridLayout,
+    QHeaderView,
+    QLabel,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
+
+from logreg_core.arrays import Vector
+from logreg_core.data import Problem
+from logreg_core.errors import InputError
+from logreg_core.formatting import escape_formula, listed, shortened
+from logreg_core.model import (
+    ALL_DIGITS,
+    WINDOW_DIGITS,
+    Contrast,
+    Equation,
+    Model,
+    Statistics,
+    centring_of,
+)
+from logreg_core.reports import (
+    STATISTICS_HEADINGS,
+    contrast_described,
+    fit_described,
+    references_described,
+    remarks_on,
+    rows_described,
+    statistics_table,
+)
+from logreg_core.settings import typed_number
+
+from ..controls.selection import ModelChoice
+from ..state.editing import EditController
+from ..state.jobs import LatestResult, ProgressCallback
+from ..state.session import Session
+from ..view import TextView, View
+from ..widgets.basic import accessible, button, combo, label, refill, tooltip
+from ..widgets.drawing import colour_of, marker
+from ..widgets.layouts import clear_layout, column, hidden_when_presenting, row
+from ..widgets.tables import Index, TextTable
+from ..widgets.theme import theme
+
+_QUICK_CELLS, _QUICK_WEIGHTS = 250_000, 100
+
+_MOST_TERMS = 12
+_MOST_MODELS = 10
+_LONGEST_NAME = 36
+
+_OWN_UNITS, _AS_TRAINED = 1, 2
+
+_SHARE_FOR_NAMES = 0.45
+_FIRST = "Term", "Odds ratio", "95% interval", "p"  # in a narrow window, the rest scroll
+
+
+class Digits:
+    """Finds the digits on the spot for a small table, and in the background for a large one."""
+
+    def __init__(self, session: Session, ready: Callable[[], None]) -> None:
+        self._session = session
+        self._latest = {
+            units: LatestResult(session.jobs, _digits, ready) for units in (False, True)
+        }
+        self._known = {False: WINDOW_DIGITS, True: WINDOW_DIGITS}
+
+    def of(self, equation: Equation) -> int:
+        """On a large table it stays as it was during training, which a search would slow."""
+        model, as_trained = equation.model, equation.as_trained
+        weights = model.theta.size
+        quick = (
+            weights <= _QUICK_WEIGHTS and weights * len(model.problem.table_rows) <= _QUICK_CELLS
+        )
+        if quick or self._session.activity != "training":
+            found = self._latest[as_trained].result(model.problem, (model, as_trained), quick)
+            self._known[as_trained] = found or WINDOW_DIGITS
+        return self._known[as_trained]
+
+
+def _digits(request: tuple[Model, bool], on_progress: ProgressCallback) -> int:
+    return Equation(*request).digits(WINDOW_DIGITS, lambda: on_progress(0))
+
+
+class Equations(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._digits = Digits(session, lambda: self.show_model(self._model))
+        self._model: Model | None = None
+        self.lines: list[QLabel] = []
+        self.meaning = label(muted=True, wrap=True)
+        self.units = combo(
+            "Units of the equation",
+            "In the data's own units, or θ as trained, on standardised features where those are on",
+            lambda _: self.show_model(self._model),
+        )
+        self.units.addItems(["in the data's own units", "θ as trained"])
+        self.copy = button(
+            "Copy", "Copy every equation, with all terms and digits", self._copy, "link"
+        )
+        self._grid = QGridLayout()
+        self._grid.setColumnStretch(1, 1)
+        self._grid.setSpacing(4)
+        header = row(label("Equation", "heading"), self.units, self.copy, wide=1)
+        self.setLayout(column(header, self._grid, self.meaning, spacing=5))
+
+    def show_problem(self, problem: Problem) -> None:
+        clear_layout(self._grid)
+        classes, names = problem.classes, problem.score_titles
+        self.lines = [label(wrap=True) for _ in names[:_MOST_MODELS]]
+        for n, line in enumerate(self.lines):
+            icon = QLabel(pixmap=marker(classes.levels[classes.positives[n]]))
+            self._grid.addWidget(icon, n, 0, Qt.AlignmentFlag.AlignTop)
+            self._grid.addWidget(line, n, 1)
+            line.setToolTip(tooltip(f"The score of {names[n]}"))
+        more = f"Copy gives all {len(names)} equations. " if len(names) > _MOST_MODELS else ""
+        if len(names) == 1:
+            self.meaning.setText(f"P({shortened(names[0], 40)}) = σ(z) = 1 / (1 + exp(−z))")
+        else:
+            part = problem.family.numerator
+            self.meaning.setText(f"{more}P(class) is its {part} over the sum of all {len(names)}.")
+
+    def show_model(self, model: Model | None) -> None:
+        self._model = model
+        if model is None:
+            for line in self.lines:
+                line.setText("z = …")
+            return
+        equation = self._equation(model)
+        texts = equation.lines(self._digits.of(equation), _MOST_TERMS, _LONGEST_NAME)
+        for line, text in zip(self.lines, texts, strict=False):
+            line.setText(text)
+
+    def _equation(self, model: Model) -> Equation:
+        return Equation(model, as_trained=self.units.currentIndex() == 1)
+
+    def _copy(self) -> None:
+        if model := self._model:
+            equation = self._equation(model)
+            named = zip(model.problem.score_titles, equation.lines(ALL_DIGITS), strict=True)
+            lines = [f"For {name}: {text}" for name, text in named]
+            lines += [f"where {each}" for each in equation.definitions()]
+            QGuiApplication.clipboard().setText("\n".join(lines).replace("\u00a0", " "))
+
+
+class _Bars(QStyledItemDelegate):
+    lengths: Vector = np.empty(0)  # from −1 to 1
+    colour = QColor()
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        cell = QRectF(option.rect).adjusted(8, 0, -4, 0)
+        middle, length = cell.center().x(), self.lengths[index.row()] * cell.width() / 2
+        bar = QRectF(middle, cell.top() + 5, length, cell.height() - 10)
+        painter.fillRect(bar.normalized(), self.colour)
+        painter.fillRect(QRectF(middle, cell.top(), 1, cell.height()), QColor(theme().border))
+
+
+class WeightsView(TextView):
+    def __init__(self, editor: EditController, show_statistics: Callable[[], None]) -> None:
+        super().__init__(session := editor.session)
+        self.editor = editor
+        self._digits = Digits(session, self.refresh)
+        self.table = accessible(
+            TextTable(("Term", "Own units", "As trained", "")), "Weights", "The current weights"
+        )
+        self.table.texts.editable = (_OWN_UNITS, _AS_TRAINED)
+        # Queued, since the new run resets the table that the editor is still open in.
+        self.table.texts.typed.connect(self._typed, Qt.ConnectionType.QueuedConnection)
+        self.table.setSelectionMode(TextTable.SelectionMode.SingleSelection)
+        self._bars = _Bars(self.table)
+        self.table.setItemDelegateForColumn(3, self._bars)
+        header = self.table.horizontalHeader()
+        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.caption = label(muted=True, wrap=True)
+        more = button(
+            "Statistics…",
+            "Standard errors and odds ratios, at the optimum",
+            show_statistics,
+            "link",
+        )
+        parts = (
+            hidden_when_presenting(row(ModelChoice(session, "Weights of"), None, more)),
+            self.table,
+            hidden_when_presenting(self.caption),
+        )
+        self.setLayout(column(*parts, margins=(12, 10, 12, 8), tall=1))
+
+    def show_setup(self) -> None:
+        problem = self.session.problem
+        self.table.setColumnWidth(3, self.fontMetrics().horizontalAdvance("nnnnnnn"))
+        comparable = "standardised" if problem.scaled else "in mixed units"
+        caption = f"Double-click a weight to type it. Bars are {comparable}."
+        if not problem.scaled and (origins := centring_of(problem).origins):
+            names = listed((factor.name for factor in origins), most=3)
+            caption += f" As trained, nothing is taken off {names}."
+        self.caption.setText(caption)
+
+    def show_text(self) -> None:
+        if (evaluation := self.session.evaluation) is None:
+            self.table.show_rows([])
+            return
+        model, score = evaluation.model, self.session.selection.score
+        theta, classes = model.theta[score], model.problem.classes
+        slopes = np.append(0, theta[1:])  # the intercept would dwarf the rest
+        self._bars.lengths = slopes / (np.abs(slopes).max() or 1)
+        self._bars.colour = colour_of(classes.levels[classes.positives[score]])
+        columns = []
+        for section in (_OWN_UNITS, _AS_TRAINED):
+            equation = Equation(model, as_trained=section == _AS_TRAINED)
+            digits = self._digits.of(equation)
+            columns.append([f"{weight + 0:.{digits}g}" for weight in equation.weights[score]])
+            widest = "-0.0000".ljust(7 + digits, "0")
+            self.table.setColumnWidth(section, self.fontMetrics().horizontalAdvance(widest))
+        rows = zip(model.centring.term_names, *columns, strict=True)
+        self.table.show_rows([(*cells, "") for cells in rows])
+
+    def _typed(self, term: int, column: int, text: str) -> None:
+        if (evaluation := self.session.evaluation) is None:
+            return
+        try:
+            weight = typed_number(text, "A weight")
+        except InputError as error:
+            self.session.report_error(error)
+            return
+        model, score = evaluation.model, self.session.selection.score
+        self.editor.set_weights(model.with_weight(score, term, weight, column == _OWN_UNITS))
+
+
+class StatisticsView(View):
+    def __init__(self, session: Session, reference: QWidget) -> None:
+        super().__init__(session)
+        self._shown: tuple[Statistics, ...] | None = ()
+        self._entries: list[tuple[Statistics, Contrast | None]] = []
+        self.heading = label(name="heading", wrap=True)
+        self.all_rows = button(
+            "Use all rows",
+            "Hold no rows back for testing",
+            lambda: session.set(test_share=0),
+            "link",
+        )
+        self.all_features = button(
+            "Use all features",
+            "Put every usable column in the model",
+            lambda: session.change(lambda setup: setup.with_features(setup.usable_features)),
+            "link",
+        )
+        self.copy = button("Copy", "Copy the table, for a spreadsheet", self._copy, "link")
+        self.which = combo(
+            "Statistics of", "Which class, against which", lambda _: self._show_entry()
+        )
+        self.table = accessible(
+            TextTable(STATISTICS_HEADINGS), "Statistics", "For each term, in the data's own units"
+        )
+        header = self.table.horizontalHeader()
+        for place, heading in enumerate(_FIRST):
+            header.moveSection(header.visualIndex(STATISTICS_HEADINGS.index(heading)), place)
+        self.remarks = label(wrap=True)
+        self.caption = label(muted=True, wrap=True)
+        top = row(self.heading, self.all_features, self.all_rows, self.copy, wide=0)
+        parts = top, self.which, reference, self.remarks, self.table, self.caption
+        self.setLayout(column(*parts, margins=(14, 12, 14, 10), spacing=8, tall=4))
+
+    def show_setup(self) -> None:
+        problem, usable = (self.session.problem, len(self.session.setup.usable_features))
+        used = len(problem.task.features)
+        some = f", with {used:,} of {usable:,} features" * (used < usable)
+        self.heading.setText(f"At the optimum, on {rows_described(problem)}{some}")
+        self.all_features.setVisible(used < usable)
+        self.all_rows.setVisible(problem.test.n_rows > 0)
+        meaning = "An odds ratio is for one unit more of its term, with the others held."
+        self.caption.setText(f"{meaning} {references_described(problem)}")
+
+    def show_frame(self) -> None:
+        found = self.session.optimum_task.statistics
+        if found is self._shown:
+            return
+        self._shown, self._entries, titles = found, [], []
+        for name, statistics in zip(self.session.problem.model_titles, found or (), strict=False):
+            for contrast in statistics.centred_contrasts or (None,):
+                self._entries.append((statistics, contrast))
+                titles.append(
+                    contrast_described(contrast, self.session.problem)
+                    if contrast
+                    else f"{name}: withheld"
+                )
+        with_figures = (n for n, (_, contrast) in enumerate(self._entries) if contrast)
+        if found:
+            refill(self.which, titles, next(with_figures, 0))
+        self._show_entry()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.table.fit_figures(_SHARE_FOR_NAMES)
+
+    def _show_entry(self) -> None:
+        problem, rows, remarks = self.session.problem, [], ["Working out the optimum…"]
+        if self._entries:
+            statistics, contrast = self._entries[self.which.currentIndex()]
+            remarks = remarks_on(statistics, problem)
+            if contrast:
+                rows = statistics_table(contrast, statistics, problem)
+                remarks.insert(0, fit_described(statistics))
+        self.which.setEnabled(bool(self._entries))
+        self.copy.setEnabled(bool(rows))
+        self.remarks.setText("\n".join(remarks))
+        self.table.show_rows(rows)
+        self.table.fit_figures(_SHARE_FOR_NAMES)
+
+    def _copy(self) -> None:
+        rows = [(escape_formula(name), *figures) for name, *figures in self.table.texts.rows]
+        QGuiApplication.clipboard().setText("\n".join(map("\t".join, [STATISTICS_HEADINGS, *rows])))

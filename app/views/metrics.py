@@ -1,0 +1,291 @@
+"""How well the model predicts: the Results and ROC tabs, and cross-validation."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
+
+from logreg_core.arrays import Matrix
+from logreg_core.data import Problem
+from logreg_core.errors import InputError
+from logreg_core.formatting import shortened
+from logreg_core.model import (
+    METRIC_TITLES,
+    ConfusionMatrix,
+    Evaluation,
+    Metrics,
+    Model,
+    RocMetrics,
+    classification_metrics,
+    cross_validate,
+    roc_metrics,
+)
+from logreg_core.reports import metric_text, metrics_table, percent
+
+from ..state.jobs import LatestResult
+from ..state.session import Session
+from ..view import TextView, View
+from ..widgets.basic import button, combo, label, tooltip
+from ..widgets.canvas import PlotCanvas, TickAxis
+from ..widgets.drawing import colour_of, draw_line, draw_markers, draw_segments
+from ..widgets.figure import LegendEntry, score_entries
+from ..widgets.layouts import column, hidden_when_presenting, row, scroll_into_view, scrolling
+from ..widgets.tables import ConfusionTable
+from ..widgets.theme import theme
+from .coefficients import Equations
+
+_QUICK_CELLS = 10_000
+
+_FOLDS = (3, 5, 10)
+
+
+class RowChoice(QWidget):
+    def __init__(self, name: str, chosen: Callable[[], None]) -> None:
+        super().__init__()
+        self._box = combo(name, "Which rows to count", lambda _: chosen())
+        self._box.addItems(["Test rows", "Training rows"])
+        self._box.setMinimumContentsLength(9)
+        self.setLayout(row(self._box))
+
+    @property
+    def is_test(self) -> bool:
+        return self._box.currentIndex() == 0
+
+    def show_problem(self, problem: Problem) -> None:
+        if not problem.test.n_rows or not self._box.isEnabled():
+            self._box.setCurrentIndex(0 if problem.test.n_rows else 1)
+        self._box.setEnabled(problem.test.n_rows > 0)
+
+
+class _Accuracy(QWidget):
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self.figure, self.tally = label(name="figure"), label(name="fine", muted=True)
+        self.figure.setAccessibleDescription(title)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        numbers = row(self.figure, tally := hidden_when_presenting(self.tally), None, spacing=7)
+        numbers.setAlignment(tally, Qt.AlignmentFlag.AlignVCenter)
+        self.tally.setToolTip(tooltip("The baseline is for always predicting the majority class"))
+        self.setLayout(column(label(title, muted=True), numbers, spacing=0))
+
+    def show_confusion(
+        self, evaluation: Evaluation | None, confusion: ConfusionMatrix | None
+    ) -> None:
+        self.figure.setText(percent(confusion) if confusion else "–")
+        if evaluation is None or confusion is None or not confusion.n_rows:
+            self.tally.setText("no rows" if confusion else "")
+        else:
+            baseline = percent(evaluation.baseline(confusion))
+            self.tally.setText(
+                f"{confusion.correct:,} of {confusion.n_rows:,}\nbaseline {baseline}"
+            )
+
+
+class ResultsView(TextView):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.test, self.train = _Accuracy("Test accuracy"), _Accuracy("Training accuracy")
+        self.rows = RowChoice("Rows of the confusion matrix", self.show_text)
+        self.confusion = ConfusionTable()
+        self.equations = Equations(session)
+        content = column(
+            row(self.test, self.train),
+            column(
+                row(self.rows, None, label("true ↓   predicted →", muted=True)),
+                self.confusion,
+                spacing=2,
+            ),
+            hidden_when_presenting(self.equations),
+            None,
+            margins=(12, 10, 12, 8),
+            spacing=6,
+        )
+        self.setLayout(column(scrolling(content)))
+
+    def show_setup(self) -> None:
+        problem = self.session.problem
+        self.rows.show_problem(problem)
+        self.confusion.show_classes(problem.classes.names)
+        self.equations.show_problem(problem)
+
+    def show_text(self) -> None:
+        evaluation = self.session.evaluation
+        test, train = (evaluation.test, evaluation.train) if evaluation else (None, None)
+        self.test.show_confusion(evaluation, test)
+        self.train.show_confusion(evaluation, train)
+        counted = test if self.rows.is_test else train
+        self.confusion.show_counts(counted.counts if counted else None)
+        self.equations.show_model(evaluation.model if evaluation else None)
+
+
+class RocPlot(PlotCanvas):
+    def __init__(self) -> None:
+        super().__init__({"bottom": TickAxis("bottom"), "left": TickAxis("left")})
+        self.setAccessibleName("ROC plot")
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.box.setMouseEnabled(False, False)
+        self.box.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.05)
+        self.points: Matrix = np.empty((0, 2))
+        self._curves: list[Matrix] = []
+        self._levels: list[int] = []
+        self._is_roc = True
+        self._layer = self.add_layer(self._draw)
+
+    def show_kind(self, is_roc: bool) -> None:
+        self._is_roc = is_roc
+        self.set_titles(*(("false positive rate", "recall") if is_roc else ("recall", "precision")))
+
+    def show_curves(self, curves: list[Matrix], points: Matrix, levels: list[int]) -> None:
+        self._curves, self.points, self._levels = curves, points, levels
+        self._layer.update()
+
+    def _draw(self, painter: QPainter) -> None:
+        if self._is_roc:  # what guessing would score
+            diagonal = np.array([[0.0, 1.0]])
+            draw_segments(painter, self.to_pixels(diagonal, diagonal), QColor(theme().border), 1)
+        for curve, level in zip(self._curves, self._levels, strict=False):
+            draw_line(painter, self.to_pixels(*curve.T), colour_of(level), 2)
+        for point, level in zip(self.to_pixels(*self.points.T), self._levels, strict=True):
+            draw_markers(painter, point[None], level, size=12)
+
+
+class RocView(TextView):
+    def __init__(self, session: Session, threshold: QWidget) -> None:
+        super().__init__(session)
+        self.rows = RowChoice("Rows of the curves", self.show_text)
+        self.kind = combo("Kind of curve", "Which curve to draw", lambda _: self._restyle())
+        self.kind.addItems(["ROC curve", "Precision and recall"])
+        self.plot, self.confusion = RocPlot(), ConfusionTable()
+        self.plot.setMinimumHeight(150)
+        self.plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.caption = label(muted=True, wrap=True)
+        self.figures = {title: label(name="heading") for title in METRIC_TITLES}
+        grid = QGridLayout()
+        grid.setVerticalSpacing(4)
+        for n, (title, figure) in enumerate(self.figures.items()):
+            figure.setMinimumWidth(self.fontMetrics().horizontalAdvance("00.000"))
+            grid.addWidget(label(title, muted=True), n, 0)
+            grid.addWidget(figure, n, 1)
+        self.legend_entries: list[LegendEntry] = []
+        self.folds = Folds(session)
+        self._roc: LatestResult[tuple[Model, bool], RocMetrics] = LatestResult(
+            session.jobs, lambda request, _: roc_metrics(*request), self.refresh
+        )
+        parts = (
+            hidden_when_presenting(row(self.rows, self.kind, wide=1)),
+            threshold,
+            row(self.plot, column(grid, None), wide=0),
+            hidden_when_presenting(column(self.confusion, self.caption, self.folds)),
+        )
+        self.setLayout(column(scrolling(column(*parts, margins=(12, 10, 12, 8), tall=2))))
+
+    @property
+    def _is_test(self) -> bool:
+        """The last test row can be erased in the middle of a stroke."""
+        return self.rows.is_test and self.session.problem.test.n_rows > 0
+
+    @property
+    def explanation(self) -> str:
+        rows = "test" if self._is_test else "training"
+        return (
+            f"{self.kind.currentText()}, on the {rows} rows. A marker is where the model predicts."
+        )
+
+    def show_setup(self) -> None:
+        problem = self.session.problem
+        names = problem.classes.titles
+        self.rows.show_problem(problem)
+        self.confusion.show_classes(problem.classes.names)
+        self.confusion.setVisible(len(names) == 2)
+        self.plot.show_kind(self.kind.currentIndex() == 0)
+        whose = (
+            f"are those of {shortened(names[1], 30)}"
+            if len(names) == 2
+            else "are means over the classes"
+        )
+        self.legend_entries = score_entries(problem)
+        self.caption.setText(f"Precision, recall, F1 and AUC {whose}.")
+
+    def show_text(self) -> None:
+        evaluation = self.session.evaluation
+        roc = self._roc_for(evaluation.model) if evaluation else None
+        if evaluation is None or roc is None:
+            self.plot.show_curves([], np.empty((0, 2)), [])
+            self.confusion.show_counts(None)
+            for figure in self.figures.values():
+                figure.setText("–")
+            return
+        classes, is_test = evaluation.model.problem.classes, self._is_test
+        confusion = evaluation.test if is_test else evaluation.train
+        is_roc = self.kind.currentIndex() == 0
+        precision, recall, _ = confusion.precision_recall_f1()
+        points = (confusion.false_positive_rates(), recall) if is_roc else (recall, precision)
+        self.plot.show_curves(
+            [each.roc if is_roc else each.precision_recall for each in roc.curves],
+            np.column_stack(points)[list(classes.positives)],
+            [classes.levels[each] for each in classes.positives],
+        )
+        self.confusion.show_counts(confusion.counts)
+        for figure, value in zip(
+            self.figures.values(), classification_metrics(evaluation, roc, is_test), strict=True
+        ):
+            figure.setText(metric_text(value))
+
+    def _roc_for(self, model: Model) -> RocMetrics | None:
+        """The newest for these rows. Sorting many takes a while, so it may trail the run."""
+        is_test, problem = self._is_test, model.problem
+        quick = len(problem.table_rows) * len(model.theta) < _QUICK_CELLS
+        return self._roc.result((problem, is_test), (model, is_test), quick)
+
+    def _restyle(self) -> None:
+        self.show_setup()
+        self.show_text()
+
+
+class Folds(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.count = combo(
+            "Number of folds", "How many parts to split the rows into", lambda _: None
+        )
+        self.count.addItems([f"{count} folds" for count in _FOLDS])
+        self.count.setCurrentIndex(1)
+        start = button(
+            "Cross-validate", "Score each stratified fold by the optimum of the others", self._start
+        )
+        self.result = label(wrap=True)
+        self._asked_for: object = None
+        self.setLayout(column(row(start, self.count, None), self.result))
+
+    def show_setup(self) -> None:
+        if self._asked_for != self._subject():
+            self.session.jobs.cancel(id(self))
+            self.result.hide()
+
+    def _subject(self) -> object:
+        return self.session.problem, self.session.settings.threshold
+
+    def _start(self) -> None:
+        prepared, count = self.session.prepared, _FOLDS[self.count.currentIndex()]
+        self._asked_for = self._subject()
+        self.result.setText("Working…")
+        self.result.show()
+        self.session.jobs.submit(
+            id(self),
+            lambda on_progress: cross_validate(
+                prepared.problem, prepared.setup.settings, count, on_progress
+            ),
+            self._show,
+            self._refused,
+        )
+
+    def _show(self, cards: list[Metrics]) -> None:
+        lines = map("\t".join, metrics_table({}, cards)[1:])
+        heading = f"Mean ± deviation over {len(cards)} folds, each at its optimum:"
+        self.result.setText("\n".join([heading, *lines]))
+        scroll_into_view(self.result)
+
+    def _refused(self, error: InputError) -> None:
+        self.result.setText(str(error))

@@ -1,0 +1,163 @@
+"""The Runs tab: the current run beside those that are pinned or racing."""
+
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+
+from logreg_core.project import Pin
+from logreg_core.reports import percent
+
+from ..controls.selection import ModelChoice
+from ..state.pins import alpha_race, describe_differences, optimizer_race
+from ..state.session import Session
+from ..view import TextView
+from ..widgets.basic import accessible, button, label
+from ..widgets.drawing import ghost_colour
+from ..widgets.layouts import column, hidden_when_presenting, row
+from ..widgets.tables import LEFT, RIGHT, Index, TextTable
+from ..widgets.theme import theme
+
+_HEADINGS = ("Run", "Steps", "Cost", "Train", "Test", "Verdict")
+
+
+class _TwoLines(QStyledItemDelegate):
+    """A run's figures, and below them its settings across the whole table."""
+
+    def __init__(self, table: QTableView) -> None:
+        super().__init__(table)
+        self._table = table
+        self.colours: list[QColor] = []
+        self.settings: list[str] = []
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        cell, half = option.rect, option.rect.height() // 2
+        upper = QRect(cell.left() + 4, cell.top() + 1, cell.width() - 8, half)
+        lower = QRect(4, cell.top() + half - 1, self._table.viewport().width() - 8, half)
+        colour = QColor(theme().text) if index.column() else self.colours[index.row()]
+        painter.save()
+        painter.setClipRect(cell)
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(cell, QColor(theme().tint))
+        for line, text, pen, side in (
+            (upper, index.data(), colour, RIGHT if index.column() else LEFT),
+            (lower, self.settings[index.row()], QColor(theme().muted), LEFT),
+        ):
+            painter.setPen(pen)
+            fitted = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, line.width())
+            painter.drawText(line, side, fitted)
+        painter.restore()
+
+
+class RunsView(TextView):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._listed: list[Pin] = []
+        self.table = accessible(TextTable(_HEADINGS), "Runs", "Double-click a run to restore it")
+        self.table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self._lines = _TwoLines(self.table)
+        self.table.setItemDelegate(self._lines)
+        self.table.activated.connect(self._restore)
+        self.table.selectionModel().selectionChanged.connect(self._show_buttons)
+        alphas = button(
+            "Race α",
+            "From the same start: this α, with 1/100, 1/10, 10 and 100 times it",
+            lambda: session.pins.start_race(
+                alpha_race(session.problem, session.settings), playing=True
+            ),
+        )
+        optimizers = button(
+            "Race optimizers",
+            "From the same start: every other optimizer, at its own default α",
+            lambda: session.pins.start_race(
+                optimizer_race(session.problem, session.settings), playing=True
+            ),
+        )
+        self.restore = button(
+            "Restore", "Go back to the selected run and its settings", self._restore, "link"
+        )
+        self.remove = button("Remove", "Forget the selected run", self._remove, "link")
+        self.clear = button(
+            "Clear", "Forget every run but the current one", session.pins.clear, "link"
+        )
+        self.caption = label(muted=True, wrap=True)
+        choice = ModelChoice(session, "Runs compared on", under_softmax=False)
+        parts = (
+            hidden_when_presenting(row(alphas, optimizers, None)),
+            self.table,
+            hidden_when_presenting(row(choice, None, self.restore, self.remove, self.clear)),
+            hidden_when_presenting(self.caption),
+        )
+        self.setLayout(column(*parts, margins=(12, 10, 12, 8), tall=1))
+
+    def show_setup(self) -> None:
+        self.table.verticalHeader().setDefaultSectionSize(2 * self.fontMetrics().height() + 5)
+
+    def show_text(self) -> None:
+        pins = self.session.pins
+        selected, current = self._selected, pins.current
+        self._listed = [*filter(None, [current]), *pins.others]
+        self._lines.colours = [
+            QColor(theme().text) if pin is current else ghost_colour(pin.colour)
+            for pin in self._listed
+        ]
+        self._lines.settings = list(
+            map(self._described, self._listed, describe_differences(self._listed))
+        )
+        self.table.show_rows(list(map(self._cells, self._listed)))
+        self.table.fit_figures()
+        names = [pin.name for pin in self._listed]
+        if selected and selected.name in names and self._selected is None:
+            self.table.selectRow(names.index(selected.name))
+        self._show_buttons()
+        if pins.hidden and not pins.others:
+            self.caption.setText("Your pinned runs come back when you close the lesson.")
+        elif not pins.others:
+            self.caption.setText(
+                "Pin a run, or start a race, to compare runs here and on the plots."
+            )
+        elif all(pins.comparability(pin).cost for pin in self._listed):
+            self.caption.setText("Each run is a ghost on the plots, in its colour.")
+        else:
+            self.caption.setText("A cost marked ≠ does not compare, so it is not drawn.")
+
+    @property
+    def _selected(self) -> Pin | None:
+        rows = [index.row() for index in self.table.selectionModel().selectedRows()]
+        return self._listed[rows[0]] if rows and rows[0] < len(self._listed) else None
+
+    def _cells(self, pin: Pin) -> list[str]:
+        run, evaluation = pin.snapshot, pin.evaluation
+        names = pin.problem.score_titles
+        wanted = self.session.problem.score_titles[self.session.selection.score]
+        model = (
+            names.index(wanted) if len(run.steps) > 1 and wanted in names else len(run.steps) - 1
+        )
+        return [
+            pin.name,
+            f"{run.steps[model]:,}",
+            f"{'≠ ' * (not self.session.pins.comparability(pin).cost)}{run.costs[model]:.4g}",
+            percent(evaluation.train),
+            percent(evaluation.test),
+            pin.verdicts[model] if run.step else "–",
+        ]
+
+    def _described(self, pin: Pin, settings: str) -> str:
+        alike = self.session.pins.comparability(pin)
+        return ("" if alike.cost else "Other cost: " if alike.data else "Other data: ") + (
+            "in the race" if settings == pin.name else settings
+        )
+
+    def _show_buttons(self) -> None:
+        is_other = self._selected is not None and self._selected.colour >= 0
+        self.restore.setEnabled(is_other)
+        self.remove.setEnabled(is_other)
+        self.clear.setEnabled(bool(self.session.pins.others))
+
+    def _restore(self) -> None:
+        if (pin := self._selected) and pin.colour >= 0:
+            self.session.restore(pin.saved_run)
+
+    def _remove(self) -> None:
+        if pin := self._selected:
+            self.session.pins.remove(pin.name)

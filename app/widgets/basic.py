@@ -1,0 +1,235 @@
+"""Labels, buttons and inputs: named, explained, within reach of Tab, and safe for users' text."""
+
+import html
+import math
+from collections.abc import Callable
+from functools import cache
+from typing import TypeVar
+
+from PySide6.QtCore import QEvent, QLineF, QObject, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSlider,
+    QApplication,
+    QComboBox,
+    QLabel,
+    QLineEdit,
+    QProxyStyle,
+    QPushButton,
+    QSizePolicy,
+    QSlider,
+    QStyle,
+    QStyleHintReturn,
+    QStyleOption,
+    QWidget,
+)
+
+from .theme import theme
+
+Widget = TypeVar("Widget", bound=QWidget)
+
+_ARROWS = Qt.Key.Key_Left, Qt.Key.Key_Right
+
+_PER_DECADE = ("1", "1.5", "2", "3", "5", "7")
+_HANDLE = 14
+
+
+def escaped(text: str) -> str:
+    """For a place that takes HTML."""
+    return html.escape(text).replace("\n", "<br>")
+
+
+def tooltip(text: str) -> str:
+    """Qt guesses whether a tooltip is HTML, so make sure that it is."""
+    return f"<qt>{escaped(text)}</qt>"
+
+
+def no_shortcut(text: str) -> str:
+    """For a button or a menu item."""
+    return text.replace("&", "&&")
+
+
+def label(text: str = "", name: str = "", muted: bool = False, wrap: bool = False) -> QLabel:
+    """A plain-text label. `name` picks its look in the style sheet."""
+    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    widget.setObjectName(name)
+    widget.setProperty("muted", muted)
+    if wrap:  # a long word must not widen the window
+        policy = widget.sizePolicy()
+        policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
+        widget.setSizePolicy(policy)
+    return widget
+
+
+class _KeyAndWheelFilter(QObject):
+    """Space presses a button that Tab has reached, and scrolling past a control leaves it alone."""
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(watched, QAbstractButton):
+            is_override = event.type() == QEvent.Type.ShortcutOverride
+            if is_override and isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Space:
+                event.accept()
+        elif event.type() == QEvent.Type.Wheel:
+            event.ignore()
+            return True
+        return False
+
+
+class _SliderStyle(QProxyStyle):
+    """Makes a left press anywhere on a slider's track start a drag of its handle."""
+
+    def styleHint(
+        self,
+        hint: QStyle.StyleHint,
+        option: QStyleOption | None = None,
+        widget: QWidget | None = None,
+        returnData: QStyleHintReturn | None = None,
+    ) -> int:
+        if hint == QStyle.StyleHint.SH_Slider_AbsoluteSetButtons:
+            return int(Qt.MouseButton.LeftButton.value)
+        return super().styleHint(hint, option, widget, returnData)
+
+
+@cache
+def _slider_style() -> QStyle:
+    # Not the application's style, or every widget's hints would be slowed by a call into Python.
+    style = _SliderStyle("Fusion")
+    style.setParent(QApplication.instance())
+    return style
+
+
+def accessible(widget: Widget, name: str, tip: str) -> Widget:
+    widget.setAccessibleName(name)
+    widget.setAccessibleDescription(tip)
+    widget.setToolTip(tooltip(tip))
+    if isinstance(widget, QAbstractButton | QComboBox | QAbstractSlider):
+        widget.installEventFilter(_KeyAndWheelFilter(widget))
+        # A click leaves the focus elsewhere, so that Space still trains afterwards.
+        is_button = isinstance(widget, QAbstractButton)
+        widget.setFocusPolicy(Qt.FocusPolicy.TabFocus if is_button else Qt.FocusPolicy.StrongFocus)
+    if isinstance(widget, QSlider):
+        widget.setStyle(_slider_style())
+    return widget
+
+
+def button(text: str, tip: str, clicked: Callable[[], object], look: str = "") -> QPushButton:
+    widget = accessible(QPushButton(text, autoDefault=False), text.rstrip("…"), tip)
+    widget.setObjectName(look)
+    widget.clicked.connect(lambda: clicked())
+    return widget
+
+
+def combo(name: str, tip: str, chosen: Callable[[int], object]) -> QComboBox:
+    """`chosen` hears only of the user's choices, never of the program's."""
+    widget = accessible(QComboBox(maxVisibleItems=20, minimumContentsLength=6), name, tip)
+    widget.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    widget.activated.connect(chosen)
+    return widget
+
+
+def restyle(widget: QWidget, name: str, value: bool) -> None:
+    """Set a property that the style sheet looks at."""
+    if widget.property(name) == value:
+        return
+    widget.setProperty(name, value)
+    widget.style().unpolish(widget)
+    widget.style().polish(widget)
+
+
+def refill(box: QComboBox, texts: list[str], otherwise: int = 0) -> None:
+    """Replace the choices, and keep the current one if it is still there."""
+    current = box.currentText()
+    box.clear()
+    box.addItems(texts)
+    box.setCurrentIndex(texts.index(current) if current in texts else otherwise)
+
+
+def set_value_silently(slider: QAbstractSlider, position: int) -> None:
+    """Show a value on a slider, without it being taken for the user's choice."""
+    with QSignalBlocker(slider):
+        slider.setValue(position)
+
+
+class _TextWidth(QObject):
+    def __init__(self, widget: QWidget, text: str) -> None:
+        super().__init__(widget)
+        self._text = text
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(watched, QWidget) and event.type() == QEvent.Type.FontChange:
+            watched.setFixedWidth(watched.fontMetrics().horizontalAdvance(self._text))
+        return False
+
+
+def as_wide_as(text: str, widget: Widget) -> Widget:
+    """In whatever font the widget comes to have."""
+    widget.setFixedWidth(widget.fontMetrics().horizontalAdvance(text))
+    widget.installEventFilter(_TextWidth(widget, text))
+    return widget
+
+
+class NumberEdit(QLineEdit):
+    typed = Signal(str)
+
+    def __init__(self, widest: str = "1,000,0000") -> None:
+        super().__init__()
+        as_wide_as(f"{widest}000", self)
+        self.editingFinished.connect(self.commit)
+
+    def show_text(self, text: str) -> None:
+        """Show the value in force, unless the user is in the middle of typing another."""
+        if not self.isModified():
+            self.setText(text)
+            self.setCursorPosition(0 if not self.hasFocus() else len(text))
+
+    def commit(self) -> None:
+        if self.isModified():
+            self.setModified(False)
+            self.typed.emit(self.text())
+
+    def event(self, event: QEvent) -> bool:
+        # No number has a space in it, or words to skip, so those keys are left to train and step.
+        is_override = event.type() == QEvent.Type.ShortcutOverride
+        if is_override and isinstance(event, QKeyEvent):
+            steps = (
+                event.key() in _ARROWS and event.modifiers() == Qt.KeyboardModifier.ControlModifier
+            )
+            if steps or event.key() == Qt.Key.Key_Space:
+                self.commit()
+                event.ignore()
+                return True
+        return super().event(event)
+
+
+class LogSlider(QSlider):
+    slid = Signal(float)
+
+    def __init__(self, lowest_power: int, highest_power: int, with_zero: bool = False) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        powers = range(lowest_power, highest_power)
+        self._stops = [0.0] * with_zero + [float(f"{n}e{p}") for p in powers for n in _PER_DECADE]
+        self._stops.append(10.0**highest_power)
+        self._mark: float | None = None
+        self.setRange(0, len(self._stops) - 1)
+        self.setPageStep(len(_PER_DECADE))
+        self.valueChanged.connect(lambda position: self.slid.emit(self._stops[position]))
+
+    def show_value(self, value: float, mark: float | None = None) -> None:
+        """`mark` is a value to point out on the track."""
+        self._mark = mark
+        set_value_silently(self, round(self._position(value)))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self._mark is not None and self._stops[0] < self._mark < self._stops[-1]:
+            x = _HANDLE / 2 + (self.width() - _HANDLE) * self._position(self._mark) / self.maximum()
+            with QPainter(self) as painter:
+                painter.setPen(QPen(QColor(theme().muted), 1))
+                painter.drawLine(QLineF(x, 2, x, self.height() - 3))
+
+    def _position(self, value: float) -> float:
+        above = next((n for n, stop in enumerate(self._stops) if stop >= value), self.maximum())
+        low, high = self._stops[max(above - 1, 0)], self._stops[above]
+        return above - math.log(high / value, high / low) if 0 < low < value < high else above

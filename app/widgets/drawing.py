@@ -1,0 +1,261 @@
+"""Painting in pixels: class markers, lines, labels and shaded grids."""
+
+import math
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import Literal
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import (
+    QColor,
+    QImage,
+    QPaintEngine,
+    QPainter,
+    QPainterPath,
+    QPen,
+    QPixmap,
+    QPolygonF,
+)
+
+from logreg_core.arrays import Indices, Matrix
+from logreg_core.data import REST, Problem
+from logreg_core.plotting import Density, Shading
+
+from .theme import Theme, theme
+
+MarkerStyle = Literal["solid", "hollow", "ring", "selected", "cross", "handle", "arrow"]
+
+# Corners, turn in degrees, outer radius, and inner radius for a star. There are 8 shapes and 7
+# colours, so the first 56 classes all differ.
+_SHAPES = (
+    (32, 0, 0.95, None),
+    (3, 0, 1.25, None),
+    (4, 45, 1.2, None),
+    (4, 0, 1.2, None),
+    (3, 180, 1.25, None),
+    (5, 0, 1.4, 0.7),
+    (4, 45, 1.45, 0.6),
+    (3, 90, 1.25, None),
+)
+_SHAPE_OF_REST = (6, 0, 1.0, None)
+
+_SHIFTS = [*(-n / 4 for n in range(32)), *(n / 4 for n in range(1, 32))]  # in lines; up comes first
+
+
+def colour_of(level: int) -> QColor:
+    colours = theme().classes
+    return QColor(theme().rest if level == REST else colours[level % len(colours)])
+
+
+def marker(level: int, look: MarkerStyle = "solid", size: float = 9, ratio: float = 2) -> QPixmap:
+    """A square picture with the marker at its centre, for a screen of this pixel ratio."""
+    return _marker(level, look, size, ratio, theme())
+
+
+def ghost_colour(number: int) -> QColor:
+    """Of a pinned run."""
+    return QColor(theme().ghosts[number % len(theme().ghosts)])
+
+
+def draw_markers(
+    painter: QPainter, pixels: Matrix, level: int, look: MarkerStyle = "solid", size: float = 9
+) -> None:
+    """Draw a marker centred on each of `pixels`, which is (points, 2)."""
+    centres = pixels[np.abs(pixels).sum(axis=1) < 1e6]
+    if painter.paintEngine().type() == QPaintEngine.Type.Raster:  # stamping a picture is faster
+        picture = marker(level, look, size, round(painter.deviceTransform().m11(), 2))
+        for x, y in (centres - picture.deviceIndependentSize().width() / 2).tolist():
+            painter.drawPixmap(QPointF(x, y), picture)
+        return
+    for x, y in centres.tolist():
+        painter.save()
+        painter.translate(x, y)
+        _draw(painter, level, look, size, theme())
+        painter.restore()
+
+
+@lru_cache(2048)
+def _marker(level: int, look: MarkerStyle, size: float, ratio: float, colours: Theme) -> QPixmap:
+    is_shape = look in ("solid", "hollow")
+    side = 2 * math.ceil(size * (0.72 if is_shape else 1) + (1 if is_shape else 2))
+    picture = QPixmap(round(side * ratio), round(side * ratio))
+    picture.setDevicePixelRatio(ratio)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.translate(side / 2, side / 2)
+        _draw(painter, level, look, size, colours)
+    return picture
+
+
+def _draw(painter: QPainter, level: int, look: MarkerStyle, size: float, colours: Theme) -> None:
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    if look == "ring":
+        painter.setOpacity(1 if size > 7 else 0.7)  # small rings come in crowds
+        painter.setPen(QPen(QColor(colours.danger), size / 6))
+        painter.drawEllipse(QPointF(), 0.92 * size, 0.92 * size)
+    elif look == "selected":
+        painter.setPen(QPen(QColor(colours.text), 2))
+        painter.drawRoundedRect(-round(size), -round(size), 2 * round(size), 2 * round(size), 3, 3)
+    elif look == "cross":
+        for colour, width in ((colours.card, size / 2), (colours.text, size / 4.4)):
+            painter.setPen(QPen(QColor(colour), width))
+            reach = size - 2
+            painter.drawLines([QLineF(-reach, 0, reach, 0), QLineF(0, -reach, 0, reach)])
+    elif look == "arrow":
+        painter.setPen(QPen(QColor(colours.danger), 1.8))
+        painter.drawLines(
+            [QLineF(size, 0, x * size, y * size) for x, y in ((-1, 0), (0.3, 0.6), (0.3, -0.6))]
+        )
+    elif look == "handle":
+        painter.setPen(QPen(QColor(colours.accent), 3))
+        painter.setBrush(QColor(colours.card))
+        painter.drawEllipse(QPointF(), size - 1, size - 1)
+    elif look == "hollow":
+        painter.setPen(QPen(colour_of(level), size / 5.5))
+        painter.setBrush(QColor(colours.card))
+        painter.drawPath(_outline(level, size * 0.42))
+    else:
+        outline = _outline(level, size * 0.47)
+        painter.strokePath(outline, QPen(QColor(colours.card), size / 6))
+        painter.fillPath(outline, colour_of(level))
+
+
+def _outline(level: int, radius: float) -> QPainterPath:
+    corners, turn, outer, inner = _SHAPE_OF_REST if level == REST else _SHAPES[level % len(_SHAPES)]
+    reaches = [outer] * corners if inner is None else [outer, inner] * corners
+    points = []
+    for n, reach in enumerate(reaches):
+        angle = math.radians(turn + 360 * n / len(reaches))
+        points.append(QPointF(math.sin(angle), -math.cos(angle)) * radius * reach)
+    path = QPainterPath()
+    path.addPolygon(QPolygonF(points))
+    path.closeSubpath()
+    return path
+
+
+def draw_segments(painter: QPainter, pixels: Matrix, colour: QColor, width: float) -> None:
+    """`pixels` is (segments, 2, 2). Qt draws these far faster than one wide jagged path."""
+    painter.setPen(
+        QPen(colour, width * theme().boldness, Qt.PenStyle.SolidLine, Qt.PenCapStyle.SquareCap)
+    )
+    painter.drawLines([QLineF(*ends) for ends in pixels.reshape(-1, 4).tolist()])
+
+
+def dashed(pixels: Matrix, dash: float = 6) -> Matrix:
+    """Dashes along loose segments. A pen's pattern would start afresh on each, and look solid."""
+    start, reach = pixels[:, 0], pixels[:, 1] - pixels[:, 0]
+    each, along = np.arange(len(pixels)), np.abs(reach).argmax(axis=1)
+    origin, run = start[each, along] / (2 * dash), reach[each, along] / (2 * dash)
+    # The dashes are where the coordinate that changes most is in the first half of a period.
+    first = np.floor(np.minimum(origin, origin + run))
+    counts = (np.floor(np.maximum(origin, origin + run)) - first + 1).astype(int) * (run != 0)
+    owner = np.repeat(each, counts)
+    period = first[owner] + np.arange(len(owner)) - np.repeat(np.cumsum(counts) - counts, counts)
+    shares = np.clip((period[:, None] + (0, 0.5) - origin[owner, None]) / run[owner, None], 0, 1)
+    dashes: Matrix = start[owner, None] + shares[..., None] * reach[owner, None]
+    return dashes[np.flatnonzero(shares[:, 0] != shares[:, 1])]
+
+
+def draw_line(painter: QPainter, points: Matrix, colour: QColor, width: float) -> None:
+    """Through `points`, which is (points, 2)."""
+    if width > 1:
+        draw_segments(painter, np.stack((points[:-1], points[1:]), axis=1), colour, width)
+    else:
+        painter.strokePath(pg.arrayToQPath(*points.T, finiteCheck=False), QPen(colour, width))
+
+
+def draw_rows(
+    painter: QPainter, problem: Problem, rows: Indices, pixels: Matrix, size: float
+) -> None:
+    """Draw each row's class marker at its pixel, hollow for a test row."""
+    labels, is_test = problem.labels[rows], rows >= problem.train.n_rows
+    # The smallest class goes on top, where it cannot be buried.
+    present, counts = np.unique(labels, return_counts=True)
+    for label in present[np.argsort(-counts, kind="stable")]:
+        level = problem.classes.levels[label]
+        draw_markers(painter, pixels[(labels == label) & ~is_test], level, "solid", size)
+        draw_markers(painter, pixels[(labels == label) & is_test], level, "hollow", size)
+
+
+def thinned(points: Matrix) -> Matrix:
+    """Without those that are within a pixel or two of the one before."""
+    cells = points // 2
+    kept: Matrix = points[
+        np.append(np.diff(cells, axis=0).any(axis=1), True) | (np.arange(len(points)) == 0)
+    ]
+    return kept
+
+
+def faded(colour: QColor | str, opacity: float) -> QColor:
+    colour = QColor(colour)
+    colour.setAlphaF(opacity)
+    return colour
+
+
+class LabelPlacer:
+    """Short texts that stay inside an area, and keep clear of each other."""
+
+    def __init__(self, painter: QPainter, area: QRectF) -> None:
+        self._painter, self._area = painter, area
+        self._written: list[QRectF] = []
+
+    def write_all(self, tags: Iterable[tuple[str, Matrix, QColor | str]]) -> None:
+        """From the lowest up, so that those which have to move stay in order."""
+        distinct = {(text, *at.round()): (text, at, colour) for text, at, colour in tags}
+        for tag in sorted(distinct.values(), key=lambda each: -each[1][1]):
+            self.write(*tag)
+
+    def write(self, text: str, at: Matrix, colour: QColor | str, must: bool = True) -> None:
+        """To the right of a point. Where that is taken, it moves if it `must` be written."""
+        metrics, area = self._painter.fontMetrics(), self._area
+        wanted = QRectF(0, 0, metrics.horizontalAdvance(text) + 4, metrics.height() - 2)
+        wanted.moveCenter(QPointF(at[0] + wanted.width() / 2, at[1]))
+        wanted.moveLeft(max(area.left(), min(wanted.left(), area.right() - wanted.width())))
+        wanted.moveTop(max(area.top(), min(wanted.top(), area.bottom() - wanted.height())))
+        for shift in _SHIFTS if must else [0]:
+            place = wanted.translated(0, shift * wanted.height())
+            if area.contains(place) and not any(map(place.intersects, self._written)):
+                self._painter.fillRect(place.adjusted(0, 1, 0, -1), faded(theme().card, 0.85))
+                self._painter.setPen(QColor(colour))
+                self._painter.drawText(
+                    place, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text
+                )
+                if shift and area.contains(*at):
+                    self._painter.setPen(QPen(faded(colour, 0.6), 1))
+                    self._painter.drawLine(
+                        QLineF(at[0] - 4, at[1], place.left(), place.center().y())
+                    )
+                self._written.append(place)
+                return
+
+
+def shading_picture(shading: Shading, levels: Sequence[int], strongest: float) -> QImage:
+    """The winning class's colour, fading out towards the boundary."""
+    return _picture(_colours(levels)[shading.predicted], strongest * (0.18 + 0.82 * shading.margin))
+
+
+def density_picture(density: Density, levels: Sequence[int]) -> QImage:
+    opacity = np.where(density.strength > 0, 0.4 + 0.6 * density.strength, 0)
+    return _picture(density.shares @ _colours(levels), opacity)
+
+
+def _colours(levels: Sequence[int]) -> Matrix:
+    return np.array([(c.red(), c.green(), c.blue()) for c in map(colour_of, levels)], float)
+
+
+def _picture(colours: Matrix, opacity: Matrix) -> QImage:
+    height, width = opacity.shape
+    pixels = np.empty((height, width, 4), np.uint8)
+    pixels[::-1, :, :3] = colours  # an image's first row is its top one
+    pixels[::-1, :, 3] = 255 * opacity
+    image = QImage(pixels.data, width, height, QImage.Format.Format_RGBA8888)
+    return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+
+
+def tint_picture(depth: Matrix, colour: QColor, strongest: float) -> QImage:
+    return _picture(
+        np.array([colour.red(), colour.green(), colour.blue()], float), strongest * depth**1.5
+    )

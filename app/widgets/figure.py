@@ -1,0 +1,237 @@
+"""A plot's legend, and the plot with its legend and caption as a picture to export."""
+
+import math
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import (
+    QColor,
+    QFontMetricsF,
+    QGuiApplication,
+    QImage,
+    QPageSize,
+    QPaintDevice,
+    QPainter,
+    QPaintEvent,
+    QPdfWriter,
+)
+from PySide6.QtWidgets import QWidget
+
+from logreg_core.data import REST, Problem
+from logreg_core.formatting import shortened
+
+from .canvas import PlotCanvas
+from .drawing import MarkerStyle, draw_markers
+from .theme import theme
+
+_MOST_CLASSES = 12
+_MARKER, _GAP = 18, 12  # pixels
+
+KINDS = {".png": "PNG picture", ".svg": "SVG drawing", ".pdf": "PDF page"}
+_MARGIN = 12
+_PNG_SCALE = 3
+_NOT_IN_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]|\xef\xbf[\xbe\xbf]")
+_WRAPPED = Qt.TextFlag.TextWordWrap
+
+
+class LegendEntry(NamedTuple):
+    text: str
+    level: int = 0
+    look: MarkerStyle | None = None  # None for text alone
+
+    @property
+    def size(self) -> float:
+        return 9 if self.look in ("solid", "hollow") else 6
+
+
+def class_entries(problem: Problem, with_rings: bool = True) -> list[LegendEntry]:
+    classes = problem.classes
+    names = [shortened(name, 32 if len(classes.names) < 5 else 16) for name in classes.titles]
+    if len(names) == 2:
+        names[1] += " (positive)"
+    named = list(zip(names, classes.levels, strict=True))[:_MOST_CLASSES]
+    entries = [LegendEntry(name, level, "solid") for name, level in named]
+    if len(names) > len(named):
+        entries.append(LegendEntry(f"and {len(names) - len(named)} more"))
+    if problem.test.n_rows:
+        entries.append(LegendEntry("test row", REST, "hollow"))
+    return [*entries, LegendEntry("misclassified", 0, "ring")] if with_rings else entries
+
+
+def model_entries(problem: Problem) -> list[LegendEntry]:
+    named = list(zip(problem.model_titles, problem.model_levels, strict=True))[:_MOST_CLASSES]
+    return [LegendEntry(shortened(name, 20), level, "solid") for name, level in named]
+
+
+def score_entries(problem: Problem) -> list[LegendEntry]:
+    classes = problem.classes
+    named = ((classes.titles[n], classes.levels[n]) for n in classes.positives[:_MOST_CLASSES])
+    return [LegendEntry(shortened(name, 20), level, "solid") for name, level in named]
+
+
+def legend_layout(entries: list[LegendEntry], width: float) -> list[tuple[LegendEntry, QRectF]]:
+    """In lines, at the size that they have without presenting's zoom."""
+    metrics, x, y, placed = QFontMetricsF(QGuiApplication.font()), 0.0, 0.0, []
+    for entry in entries:
+        needed = _MARKER * bool(entry.look) + metrics.horizontalAdvance(entry.text) + 1
+        x, y = (0, y + metrics.height() + 3) if x and x + needed > width else (x, y)
+        placed.append((entry, QRectF(x, y, needed, metrics.height() + 3)))
+        x += needed + _GAP
+    return placed
+
+
+def height_of(placed: list[tuple[LegendEntry, QRectF]]) -> float:
+    return placed[-1][1].bottom() if placed else 0
+
+
+def draw_legend(painter: QPainter, placed: list[tuple[LegendEntry, QRectF]]) -> None:
+    painter.setFont(QGuiApplication.font())
+    for entry, place in placed:
+        if entry.look:
+            centre = np.array([[place.left() + 8, place.center().y()]])
+            draw_markers(painter, centre, entry.level, entry.look, entry.size)
+        painter.setPen(QColor(theme().text if entry.look == "solid" else theme().muted))
+        painter.drawText(
+            place, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, entry.text
+        )
+
+
+class Legend(QWidget):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.entries: list[LegendEntry] = []
+        self.setAccessibleName("Legend")
+
+    def show_entries(self, entries: list[LegendEntry]) -> None:
+        if entries != self.entries:
+            self.entries = entries
+            self.setAccessibleDescription(", ".join(entry.text for entry in entries))
+            self.updateGeometry()
+            self.update()
+
+    def hasHeightForWidth(self) -> bool:
+        return True
+
+    def heightForWidth(self, width: int) -> int:
+        return math.ceil(
+            theme().zoom * height_of(legend_layout(self.entries, width / theme().zoom))
+        )
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        placed = legend_layout(self.entries, self.width() / theme().zoom)
+        with QPainter(self) as painter:
+            painter.translate(0, (self.height() - self.heightForWidth(self.width())) // 2)
+            painter.scale(theme().zoom, theme().zoom)
+            draw_legend(painter, placed)
+
+
+@dataclass(frozen=True)
+class Figure:
+    """Of the plots that are in sight in `view`, at their places there."""
+
+    view: QWidget
+    legend_entries: list[LegendEntry]
+    caption: str
+
+    @property
+    def size(self) -> QSize:
+        plots, _, caption = self._layout()
+        return QSize(
+            round(self._width + 2 * _MARGIN),
+            round(max(caption.bottom(), *(r.bottom() for r in plots.values())) + _MARGIN),
+        )
+
+    def without_caption(self) -> "Figure":
+        return replace(self, caption="")
+
+    def paint(self, painter: QPainter) -> None:
+        plots, key, caption = self._layout()
+        draw_legend(painter, [(entry, place.translated(_MARGIN, _MARGIN)) for entry, place in key])
+        for plot, place in plots.items():
+            plot.draw_into(painter, place)
+        painter.setPen(QColor(theme().muted))
+        painter.drawText(caption, _WRAPPED, self.caption)
+
+    def image(self, scale: float = _PNG_SCALE) -> QImage:
+        image = QImage(self.size * scale, QImage.Format.Format_RGB32)
+        with self._painting(image) as painter:
+            painter.scale(scale, scale)
+            self.paint(painter)
+        return image
+
+    def as_file(self, suffix: str) -> Callable[[], bytes]:
+        """Draws it now. What it returns makes the file, which for a PNG is slow, on any thread."""
+        buffer = QBuffer()
+        buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+        if suffix == ".png":
+            return partial(_as_png, self.image())
+        with self._painting(
+            self._svg(buffer) if suffix == ".svg" else self._pdf(buffer)
+        ) as painter:
+            self.paint(painter)
+        written = bytes(buffer.data().data())
+        return lambda: _NOT_IN_XML.sub(b" ", written) if suffix == ".svg" else written
+
+    @contextmanager
+    def _painting(self, device: QPaintDevice) -> Iterator[QPainter]:
+        with QPainter(device) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.fillRect(QRect(0, 0, device.width(), device.height()), QColor(theme().card))
+            yield painter
+
+    def _svg(self, buffer: QBuffer) -> QPaintDevice:
+        from PySide6.QtSvg import QSvgGenerator
+
+        svg = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the other version cannot clip
+        svg.setOutputDevice(buffer)
+        svg.setResolution(self.view.logicalDpiX())  # or its text would come out another size
+        svg.setSize(self.size)
+        svg.setViewBox(QRect(QPoint(), self.size))
+        svg.setTitle("LogReg Lab")
+        svg.setDescription(self.caption)
+        return svg
+
+    def _pdf(self, buffer: QBuffer) -> QPaintDevice:
+        pdf, dpi = QPdfWriter(buffer), self.view.logicalDpiX()
+        pdf.setResolution(dpi)
+        pdf.setCreator("LogReg Lab")
+        exactly = QPageSize.SizeMatchPolicy.ExactMatch
+        pdf.setPageSize(QPageSize(QSizeF(self.size) / dpi, QPageSize.Unit.Inch, "", exactly))
+        pdf.setPageMargins(QMarginsF())
+        return pdf
+
+    def _plots(self) -> dict[PlotCanvas, QRectF]:
+        """From their own top left corner, at the size that they have without presenting's zoom."""
+        zoom = theme().zoom
+        shown = [plot for plot in self.view.findChildren(PlotCanvas) if plot.isVisible()]
+        corners = np.array([plot.mapTo(self.view, QPoint()).toTuple() for plot in shown]) / zoom
+        corners -= corners.min(axis=0)
+        return {
+            plot: QRectF(x, y, plot.width() / zoom, plot.height() / zoom)
+            for plot, (x, y) in zip(shown, corners, strict=True)
+        }
+
+    @property
+    def _width(self) -> float:
+        return max(place.right() for place in self._plots().values())
+
+    def _layout(self) -> tuple[dict[PlotCanvas, QRectF], list[tuple[LegendEntry, QRectF]], QRectF]:
+        metrics, width = QFontMetricsF(QGuiApplication.font()), self._width
+        key = legend_layout(self.legend_entries, width)
+        top = _MARGIN + height_of(key)
+        plots = {plot: place.translated(_MARGIN, top) for plot, place in self._plots().items()}
+        room = QRectF(_MARGIN, max(each.bottom() for each in plots.values()) + 4, width, 1000)
+        room.setHeight(metrics.boundingRect(room, _WRAPPED, self.caption).height() + 2)
+        return plots, key, room
+
+
+def _as_png(image: QImage) -> bytes:
+    buffer = QBuffer()
+    image.save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())

@@ -1,0 +1,124 @@
+"""The light and dark colours, and the style sheet made from them."""
+
+import re
+from dataclasses import asdict, dataclass, replace
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QGuiApplication, QPalette
+from PySide6.QtWidgets import QWidget
+
+from logreg_core.plotting import CLASS_COLOURS, REST_COLOUR
+
+CHOICES = ("System", "Light", "Dark")
+
+
+@dataclass(frozen=True)
+class Theme:
+    window: str
+    card: str
+    field: str
+    border: str
+    grid: str
+    text: str
+    muted: str
+    accent: str  # for lines and text
+    button: str  # behind white text
+    tint: str
+    tint_border: str
+    danger: str
+    danger_tint: str
+    warning: str
+    warning_tint: str
+    classes: tuple[str, ...]
+    rest: str
+    ghosts: tuple[str, ...]  # for pinned runs, and unlike the first classes
+    zoom: float = 1.0
+    is_presenting: bool = False
+
+    @property
+    def boldness(self) -> float:
+        """Of lines, beyond the zoom."""
+        return 1.4 if self.is_presenting else 1.0
+
+
+LIGHT = Theme(
+    window="#f3f5f8",
+    card="#ffffff",
+    field="#ffffff",
+    border="#d7dce3",
+    grid="#eceff3",
+    text="#1c2430",
+    muted="#616c7c",
+    accent="#2563eb",
+    button="#2563eb",
+    tint="#e9f0ff",
+    tint_border="#bfd2fb",
+    danger="#d21f1f",
+    danger_tint="#fde7e5",
+    warning="#d9a013",
+    warning_tint="#fff6dd",
+    classes=CLASS_COLOURS,
+    rest=REST_COLOUR,
+    ghosts=("#8e44d6", "#c2185b", "#8a5a2b", "#64748b", "#4a55c8", "#5b6b00", "#c75000"),
+)
+DARK = Theme(
+    window="#12161c",
+    card="#1b212a",
+    field="#242c37",
+    border="#374150",
+    grid="#272f3b",
+    text="#e7ebf1",
+    muted="#9ba6b6",
+    accent="#74a5ff",
+    button="#2f6df0",
+    tint="#1f2e4b",
+    tint_border="#34507f",
+    danger="#ff7169",
+    danger_tint="#46242a",
+    warning="#a67c16",
+    warning_tint="#39301a",
+    classes=("#3f9fe0", "#f2b024", "#22bf91", "#e08fbd", "#a5dcfa", "#f07a2b", "#f0e442"),
+    rest="#929cab",
+    ghosts=("#c79bff", "#ff86b4", "#d2a679", "#a8b4c6", "#9fa8ff", "#c3d45a", "#ffa366"),
+)
+_current = LIGHT
+
+
+def theme() -> Theme:
+    return _current
+
+
+def icon_path(name: str) -> str:
+    return Path(str(files("logreg_assets") / "icons" / name)).as_posix()
+
+
+def apply_theme(
+    window: QWidget, choice: str, zoom: float = 1.0, is_presenting: bool = False
+) -> None:
+    global _current
+    system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    _current = DARK if choice == "Dark" or (choice == "System" and system_is_dark) else LIGHT
+    _current = replace(_current, zoom=zoom, is_presenting=is_presenting)
+
+    palette = QPalette(QColor(_current.field), QColor(_current.card))
+    role = QPalette.ColorRole
+    for roles, colour in (
+        ((role.WindowText, role.Text, role.ButtonText, role.HighlightedText), _current.text),
+        ((role.Base, role.AlternateBase), _current.card),
+        ((role.PlaceholderText,), _current.muted),
+        ((role.Highlight,), _current.tint_border),
+        ((role.Accent, role.Link), _current.accent),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    QGuiApplication.setPalette(palette)
+    sheet = (files("logreg_assets") / "style.qss").read_text(encoding="utf-8")
+    if zoom != 1:
+        sheet = re.sub(r"(\d+)(px|pt)", lambda size: f"{int(int(size[1]) * zoom)}{size[2]}", sheet)
+        sheet = (
+            f"QWidget {{ font-size: {QGuiApplication.font().pointSizeF() * zoom:.1f}pt; }}\n{sheet}"
+        )
+    window.setStyleSheet(Template(sheet).substitute(asdict(_current), icons=icon_path("")))

@@ -1,0 +1,1 @@
+"""The arrangements of views that fill the window."""

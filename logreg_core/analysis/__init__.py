@@ -1,1 +1,0 @@
-"""Run → predictions, metrics, words, and the geometry that plots draw."""

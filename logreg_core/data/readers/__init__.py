@@ -1,0 +1,1 @@
+"""Bytes → cells → typed columns, with Polars."""

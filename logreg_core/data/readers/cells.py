@@ -1,0 +1,331 @@
+"""A table's cells, still untyped: where its header and rows are, and which lines are not data."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from statistics import median_low
+
+import numpy as np
+import polars as pl
+
+from logreg_core.arrays import Indices, Mask
+from logreg_core.data.labels import tidy
+from logreg_core.data.readers.spellings import PLAIN_NUMBER, is_blank, is_value
+from logreg_core.data.readers.text import Record
+from logreg_core.data.source import NO_HEADER, ReadOptions
+from logreg_core.errors import InputError
+from logreg_core.formatting import counted, listed, quoted
+
+_MOST_LINES_ABOVE = 60
+
+_TOTAL = re.compile(
+    r"(grand |sub)?(total[es]?|sum|summe|somme|suma|gesamt|mean|average|avg|mittelwert|moyenne"
+    r"|median?|sd|std|st\.? ?dev|variance|min|max|minimum|maximum|count)\W*",
+    re.IGNORECASE,
+)
+_LONGEST_FOOTER = 20
+
+
+class Body:
+    """What the columns of a table usually hold, by which a line is told to be data or not."""
+
+    def __init__(self, records: list[Record]) -> None:
+        rows = [record.cells for record in records]
+        later = rows[min(len(rows) // 2, _MOST_LINES_ABOVE) :]
+        self.width = Counter(map(len, later)).most_common(1)[0][0]
+        self.filled = median_low(map(filled, later))
+        self._rows = [row for row in rows if len(row) == self.width]
+        self._labels = [
+            Counter(map(str.casefold, cells)) for cells in zip(*self._rows, strict=True)
+        ]
+        self._numeric, self._repeats = [], []
+        for cells in zip(*(row for row in later if len(row) == self.width), strict=True):
+            present = [cell for cell in cells[:100] if not is_blank(cell)]
+            self._numeric.append(sum(map(is_value, present)) > 0.6 * len(present))
+            self._repeats.append(len(set(present)) <= len(present) / 2)
+
+    def votes(self, cells: list[str]) -> tuple[int, int, int, int]:
+        """Values and words in the number columns; known and unknown labels in the categories."""
+        values = words = known = unknown = 0
+        copies = self._rows.count(cells)  # a repeated header must not vouch for itself
+        own_copies = copies if 1 < copies < 0.1 * len(self._rows) else 1
+        for n, cell in enumerate(cells[: self.width]):
+            if is_blank(cell):
+                continue
+            if self._numeric[n]:
+                values += is_value(cell)
+                words += not is_value(cell)
+            elif self._labels[n][cell.casefold()] > own_copies:
+                known += 1
+            else:
+                unknown += self._repeats[n]
+        return values, words, known, unknown
+
+    def is_data(self, cells: list[str]) -> bool:
+        values, words, known, _ = self.votes(cells)
+        return values + known > words and filled(cells) >= min(2, self.filled)
+
+    def is_names(self, cells: list[str]) -> bool:
+        """Names can be numbers, such as years, so a line that passes for data may be names too."""
+        _, words, known, unknown = self.votes(cells)
+        counting = [cell for cell in cells if cell]
+        numbered = counting[:-1] if words else counting  # as pandas names them: 0, 1, 2, target
+        if len(counting) >= 3 and numbered == [str(n) for n in range(len(numbered))]:
+            return True
+        if not self.is_data(cells):
+            return True
+        return not known and bool(words or unknown) and self._has_outlier(cells)
+
+    def _has_outlier(self, cells: list[str]) -> bool:
+        """Whether one of a line's numbers is far from all the others in its column."""
+        others = [row for row in self._rows if row is not cells]
+        for cell, column in zip(cells, zip(*others, strict=True), strict=False):
+            if PLAIN_NUMBER.fullmatch(cell):
+                texts = (each.replace(",", ".") for each in column)
+                numbers = [float(each) for each in texts if PLAIN_NUMBER.fullmatch(each)]
+                low, high = min(numbers, default=0), max(numbers, default=0)
+                if numbers and not 2 * low - high <= float(cell) <= 2 * high - low:
+                    return True
+        return False
+
+
+@dataclass(frozen=True)
+class Layout:
+    header: Record | None
+    names: list[str]  # one for each column; empty where the file gives none
+    first_line: int  # of the data
+    skipped: list[Record]  # titles, units and the like
+    body: Body
+
+    @property
+    def header_row(self) -> int:
+        return self.header.line if self.header else NO_HEADER
+
+
+def filled(cells: list[str]) -> int:
+    return len(cells) - cells.count("")
+
+
+def expected_in(record: Record, read_options: ReadOptions) -> int:
+    return sum(tidy(cell).casefold() in read_options.expected for cell in record.cells)
+
+
+def find_layout(sample: list[Record], read_options: ReadOptions) -> Layout:
+    if not sample:
+        raise InputError("It is empty.")
+    header_row = read_options.header_row
+    if header_row is None and read_options.expected:
+        naming = max(sample[:_MOST_LINES_ABOVE], key=lambda each: expected_in(each, read_options))
+        header_row = naming.line if expected_in(naming, read_options) else None
+    below = [record for record in sample if record.line > (header_row or 0)]
+    body = Body(below or sample)
+    if header_row is None:
+        header = _likeliest_header(sample, body)
+    else:
+        header = next((record for record in sample if record.line == header_row), None)
+        if header is None and header_row != NO_HEADER:
+            raise InputError(
+                f"There are no names in line {header_row:,}. Choose another header row."
+            )
+
+    below = [record for record in sample if header is None or record.line > header.line]
+    if not below:
+        raise InputError("It has a line of names but no rows of data.")
+    first = next((r for r in below[:_MOST_LINES_ABOVE] if not _is_caption(r, body)), below[0])
+    if read_options.expected:  # however odd the first rows look, they keep their places
+        first = Record(header.line + header.height, []) if header else below[0]
+    skipped = [record for record in sample if record.line < first.line and record is not header]
+    fits_a_row = header and any(len(each.cells) == len(header.cells) for each in below)
+    names = (
+        header.cells
+        if header and read_options.expected and fits_a_row
+        else _names(header, below, body)
+    )
+    return Layout(header, names, first.line, skipped, body)
+
+
+def _likeliest_header(sample: list[Record], body: Body) -> Record | None:
+    """The fullest line of names above the first whole row of data."""
+    above: list[Record] = []
+    for record in sample[:_MOST_LINES_ABOVE]:
+        # Only the first full line gets the benefit of the doubt.
+        doubtful = not any(filled(each.cells) >= body.filled for each in above)
+        is_names = body.is_names(record.cells) if doubtful else not body.is_data(record.cells)
+        if not is_names and filled(record.cells) >= body.filled and len(record.cells) >= body.width:
+            break
+        if is_names and filled(record.cells) >= min(2, body.filled):
+            above.append(record)
+
+    def merit(record: Record) -> tuple[int, int, int]:
+        cells = record.cells
+        fit = -max(len(cells[: _last_filled(cells)]) - body.width, body.width - len(cells), 0)
+        named = {cell for cell in cells if any(map(str.isalnum, cell)) and not is_value(cell)}
+        return fit, filled(cells), len(named)
+
+    best = max(above, key=merit, default=None)
+    is_title = best is not None and filled(best.cells) < body.filled / 2
+    return None if is_title else best
+
+
+def _is_caption(record: Record, body: Body) -> bool:
+    """A line above the data that is none of it: a title, a rule, or a row of units or types."""
+    values, words, known, _ = body.votes(record.cells)
+    if known or (values and filled(record.cells) > 1):
+        return False
+    is_rule = all(set(cell) <= set("-=:+_") for cell in record.cells)
+    return bool(words) or is_rule or filled(record.cells) < min(2, body.filled)
+
+
+def _last_filled(cells: list[str]) -> int:
+    return max((n + 1 for n, cell in enumerate(cells) if cell), default=0)
+
+
+def _names(header: Record | None, below: list[Record], body: Body) -> list[str]:
+    if header is None:
+        return [""] * body.width
+    names = header.cells[: _last_filled(header.cells)]
+    names[0] = names[0].removeprefix("# ")  # as NumPy writes its header
+    rows = [record.cells for record in below if len(record.cells) == body.width]
+    used = max(map(_last_filled, rows), default=0)
+    if used > len(header.cells):
+        has_row_names = len({row[0] for row in rows}) == len(rows)
+        if used == len(names) + 1 and has_row_names:  # as R writes a table
+            return ["", *names]
+        raise InputError(
+            f"Line {header.line:,} has {counted(len(names), 'name')}, but the rows below it have "
+            f"{used:,} cells. Check the separator, the decimal mark and the header row."
+        )
+    return names + [""] * (body.width - len(names))
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    layout: Layout
+    frame: pl.DataFrame  # stripped strings, null where empty; or numbers, where all were plain
+    lines: Indices  # where each row is in the file
+    line_word: str = "line"
+    decimal: str = "."  # of the columns that are numbers already
+    missing_text: str = ""  # what the gaps in those columns held
+    # In a file to score, why some rows are no rows of data.
+    faults: Mapping[str, Mask] = field(default_factory=dict)
+
+    def where(self, rows: Indices, most: int = 5) -> str:
+        """ "line 4", or "lines 4, 9 and 12"."""
+        numbers = [f"{line:,}" for line in self.lines[rows[:most]]]
+        numbers += [f"{len(rows) - most:,} more"] if len(rows) > most else []
+        return f"{self.line_word}{'s' * (len(rows) > 1)} {listed(numbers)}"
+
+    def without(self, rows: Mask) -> "Cells":
+        if not rows.any():
+            return self
+        return replace(self, frame=self.frame.filter(~rows), lines=self.lines[~rows])
+
+    def texts(self, row: int) -> list[str]:
+        cells = self.frame.row(row)
+        return [f"{cell:.15g}" if isinstance(cell, float) else cell or "" for cell in cells]
+
+
+def stripped(frame: pl.DataFrame) -> pl.DataFrame:
+    return frame.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
+
+
+def data_rows(cells: Cells, read_options: ReadOptions, notes: list[str]) -> Cells:
+    """Without empty rows, repeats of the header, remarks and footers, unless a model waits."""
+    counts = np.full(len(cells.lines), cells.frame.width)
+    for column in cells.frame:
+        if column.has_nulls():
+            counts -= column.is_null().to_numpy()
+    is_empty = counts == 0
+    if read_options.expected:
+        rows = np.flatnonzero(counts).max(initial=-1) + 1
+        cells, counts = cells.without(np.arange(len(counts)) >= rows), counts[:rows]
+        is_total = _totals_to_leave_unscored(cells, counts, read_options)
+        faults = {
+            "empty line": counts == 0,
+            "repeats the header": (is_header := _repeated_headers(cells)),
+            "a remark or a total": is_total & ~is_header,
+        }
+        return replace(cells, faults=faults)
+    if (inside := np.flatnonzero(is_empty[: np.flatnonzero(counts).max(initial=0)])).size:
+        notes.append(f"Skipped {counted(len(inside), 'empty row')}: {cells.where(inside)}.")
+
+    skipped = is_empty
+    for what, rows in (
+        ("repeats the header", _repeated_headers(cells)),
+        ("is a remark or a total", _remarks(cells, counts) | _footer(cells, counts)),
+    ):
+        if (found := np.flatnonzero(rows & ~skipped)).size:
+            example = quoted(" ".join(cells.texts(int(found[0]))), 40)
+            notes.append(f"Skipped {cells.where(found)}, where {example} {what}.")
+            skipped = skipped | rows
+    return cells.without(skipped)
+
+
+def _repeated_headers(cells: Cells) -> Mask:
+    named = [(n, name) for n, name in enumerate(cells.layout.names) if name]
+    if len(named) < 2 or any(cells.frame.dtypes[n] != pl.String for n, _ in named[:50]):
+        return np.zeros(len(cells.lines), bool)
+    same = pl.all_horizontal(pl.nth(n).eq_missing(name) for n, name in named[:50])
+    return cells.frame.select(same).to_series().to_numpy()
+
+
+def _remarks(cells: Cells, counts: Indices) -> Mask:
+    """Comments, and lone words in the first column, such as the title of a section."""
+    first = cells.frame.to_series(0)
+    if first.dtype != pl.String:
+        return np.zeros(len(counts), bool)
+    body = cells.layout.body
+    is_remark = first.str.contains(r"^(#|//)\s").fill_null(False).to_numpy() & (
+        counts < body.filled
+    )
+    if body.filled > 2 or body.votes(["word"])[1]:
+        is_word = first.str.contains(r"^[^#]*\p{L}{3}|^[-=_*`]{3}").fill_null(False).to_numpy()
+        is_remark |= is_word & (counts == 1) & (body.filled > 1)
+    return np.asarray(is_remark)
+
+
+def _totals_to_leave_unscored(cells: Cells, counts: Indices, read_options: ReadOptions) -> Mask:
+    """Remarks and totals in a file to score. A whole row is data, unless it sums those above."""
+    first, found = cells.frame.to_series(0), _footer(cells, counts)
+    for row in np.flatnonzero(found & (counts == cells.frame.width)).tolist():
+        found[row] = _sums_those_above(cells.frame, row)
+    if read_options.expected.get(tidy(cells.layout.names[0]).casefold()) == "category":
+        found &= counts > 1  # a lone word there is a level, in a row with gaps
+    else:
+        found |= _remarks(cells, counts)
+    if first.dtype == pl.String:
+        is_total = first.str.contains(r"(?i)^(grand |sub-?)?totals?\W*$").fill_null(False)
+        found |= is_total.to_numpy() & (counts < max(cells.frame.width, 2))
+    return found
+
+
+def _footer(cells: Cells, counts: Indices) -> Mask:
+    """Totals, sources and the like, under the last row of data."""
+    body, is_footer = cells.layout.body, np.zeros(len(counts), bool)
+    leads = []
+    for row in np.flatnonzero(counts)[: -_LONGEST_FOOTER - 1 : -1].tolist():
+        texts = cells.texts(row)
+        lead = next(n for n, text in enumerate(texts) if text)
+        is_total = _TOTAL.fullmatch(texts[lead]) and not body.votes(texts[: lead + 1])[2]
+        values, words, known, _ = body.votes(texts)
+        is_prose = words and not known and (filled(texts) < body.filled or words > values)
+        if not (is_total or is_prose or (not known and _sums_those_above(cells.frame, row))):
+            break
+        is_footer[row] = True
+        leads.append(texts[lead].lower())
+    return is_footer & (leads not in (["max"], ["min"]))  # alone, that is somebody's name
+
+
+def _sums_those_above(frame: pl.DataFrame, row: int) -> bool:
+    """A total with no label. It takes several columns and rows to rule out chance."""
+    sums = 0
+    for column in frame:
+        last = column[row : row + 1].cast(pl.Float64, strict=False).item()
+        if last is not None:
+            above = column[:row].cast(pl.Float64, strict=False).sum()
+            if not math.isclose(last, float(above), rel_tol=1e-4):
+                return False
+            sums += abs(last) > 1
+    return sums >= 2 and row >= 4

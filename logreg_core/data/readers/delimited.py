@@ -1,0 +1,240 @@
+"""The cells of a text table: all at once where it is regular, and else line by line.
+
+A regular text table, parsed all at once by Polars.
+
+Polars pads short lines in silence, and cannot say which line is at fault. So its result is taken
+only when every line end and separator is accounted for.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+import polars as pl
+
+from logreg_core.arrays import Indices
+from logreg_core.data.labels import tidy
+from logreg_core.data.readers.cells import Cells, Layout, data_rows, find_layout, stripped
+from logreg_core.data.readers.numbers import marks_in
+from logreg_core.data.readers.spellings import LEADING_ZERO, PLAIN_NUMBER
+from logreg_core.data.readers.text import Record, find_separator, lines_of, records_of, sample_of
+from logreg_core.data.source import MAX_COLUMNS, SEPARATORS, SPACES, DetectedFormat, ReadOptions
+from logreg_core.errors import InputError
+from logreg_core.formatting import counted
+
+_CELLS_PER_BATCH = 50_000
+
+_PLAIN_MISSING = ["NA", "?", "N/A", "#N/A", "NULL", "null"]
+_BYTES_PER_PART = 1 << 18
+
+
+def delimited_cells(
+    utf8: bytes,
+    read_options: ReadOptions,
+    detected_format: DetectedFormat,
+    on_progress: Callable[[float], None],
+) -> Cells:
+    detected_format.first_lines = tuple(
+        line.rstrip("\r\n")[:300] for line in islice(lines_of(utf8), 100)
+    )
+    is_lone = any(
+        tidy(line).strip('"').casefold() in read_options.expected
+        for line in detected_format.first_lines[:1]
+    )
+    # One column has no separator, whatever spaces and decimal commas it holds.
+    separator, width = ("\t", 1) if is_lone else find_separator(utf8, read_options.separator)
+    if width > MAX_COLUMNS:
+        raise InputError(f"It has {width:,} columns, and the limit is {MAX_COLUMNS:,}.")
+    detected_format.separator = separator
+    sample = sample_of(records_of(utf8, separator, width))
+    layout = find_layout(sample, read_options)
+    detected_format.header_row = layout.header_row
+
+    if cells := parsed_by_polars(utf8, separator, layout, sample, read_options):
+        return data_rows(cells, read_options, detected_format.notes)
+    records = (r for r in records_of(utf8, separator, width) if r.line >= layout.first_line)
+    lines = max(count_in(utf8, "\n"), count_in(utf8, "\r"))
+    return _line_by_line(
+        records, layout, read_options, detected_format, lambda line: on_progress(line / (lines + 1))
+    )
+
+
+def _line_by_line(
+    records: Iterator[Record],
+    layout: Layout,
+    read_options: ReadOptions,
+    detected_format: DetectedFormat,
+    reached: Callable[[int], None],
+) -> Cells:
+    width = len(layout.names)
+    schema = {str(n): pl.String for n in range(width)}
+    frames, lines, lengths = [pl.DataFrame(schema=schema)], [], []
+    while batch := list(islice(records, 1 + _CELLS_PER_BATCH // width)):
+        reached(batch[0].line)
+        for line, cells in batch:
+            lines.append(line)
+            is_ragged = any(cells) and (len(cells) < width or any(cells[width:]))
+            lengths.append(len(cells) if is_ragged else width)
+            cells[width:] = []
+            cells += [""] * (width - len(cells))
+        frames.append(pl.DataFrame([cells for _, cells in batch], schema, orient="row"))
+    every = Cells(layout, stripped(pl.concat(frames, rechunk=True)), np.array(lines))
+    rows = data_rows(every, read_options, detected_format.notes)
+    counts = np.array(lengths)[np.searchsorted(every.lines, rows.lines)]
+    return _without_ragged_lines(rows, counts, read_options, detected_format)
+
+
+def _without_ragged_lines(
+    cells: Cells, counts: Indices, read_options: ReadOptions, detected_format: DetectedFormat
+) -> Cells:
+    width = cells.frame.width
+    is_bad = np.logical_and.reduce([counts != width, *(~at for at in cells.faults.values())])
+    if detected_format.separator != SPACES:
+        # Some programs leave off the empty cells at the end of a line. That is believable only
+        # in columns that are often empty; elsewhere, a cell may be missing from the middle.
+        empty = np.array(cells.frame.null_count().row(0))
+        often = np.logical_and.accumulate(empty[::-1] >= max(2, 0.05 * len(counts)))
+        padded = (counts < width) & (counts >= width - often.sum())
+        if read_options.expected:  # a value that the model needs is never made up for a short line
+            names = (tidy(name).casefold() for name in cells.layout.names)
+            needed = [
+                n for n, name in enumerate(names) if name in read_options.expected or not name
+            ]
+            padded &= counts > max(needed, default=0)
+        if padded.any() and empty[-1] < len(counts):
+            where = cells.where(np.flatnonzero(padded))
+            detected_format.notes.append(f"The last cells are taken as missing in {where}.")
+        is_bad &= ~padded
+    if not (bad := np.flatnonzero(is_bad)).size:
+        return cells
+    if read_options.expected:  # which cell is which is unknown, so they become rows of gaps
+        detected_format.notes.append(f"There are not {width} cells in {cells.where(bad)}.")
+        emptied = (each.scatter(bad, None) for each in cells.frame.clone())
+        faults = {**cells.faults, f"the line does not have {width} cells": is_bad}
+        return replace(cells, frame=pl.DataFrame(list(emptied)), faults=faults)
+    if read_options.skip_bad_lines:
+        detected_format.notes.append(
+            f"Skipped {cells.where(bad)}, which did not have {width} cells."
+        )
+        return cells.without(is_bad)
+    others = f", as {'does' if len(bad) == 2 else 'do'} {cells.where(bad[1:])}" * (len(bad) > 1)
+    mark = SEPARATORS.get(detected_format.separator or "", "separator")
+    hint = f" A cell with a {mark} in it needs quotes." * bool(
+        counts[bad[0]] > width and mark != "spaces"
+    )
+    raise InputError(
+        f"Line {cells.lines[bad[0]]:,} has {counted(int(counts[bad[0]]), 'cell')} where the table "
+        f"has {width}{others}.{hint} Mend the file, or choose to skip bad lines."
+    )
+
+
+def parsed_by_polars(
+    utf8: bytes, separator: str, layout: Layout, sample: list[Record], read_options: ReadOptions
+) -> Cells | None:
+    start = sum(len(line.encode()) for line in islice(lines_of(utf8), layout.first_line - 1))
+    tail = utf8[-1000:]
+    end = len(utf8) - len(tail) + len(tail.rstrip(b"\r\n"))
+    if separator == SPACES or count_in(utf8, '"', start) % 2:
+        return None
+
+    width = len(layout.names)
+    rows = [r.cells for r in sample if r.line >= layout.first_line and len(r.cells) == width][:100]
+    decimal = read_options.decimal or _plain_decimal(rows, separator)
+    # Told of a decimal comma, Polars would still take the 1.234 of a thousand for a fraction.
+    is_safe = decimal == "." or (decimal == "," != separator and utf8.find(b".", start) < 0)
+    numbers = (
+        _plain_number_columns(rows, decimal)
+        if is_safe and not read_options.labels_as_typed
+        else frozenset()
+    )
+    if read_options.expected:  # the other columns are handed back as they were written
+        kinds = (read_options.expected.get(tidy(name).casefold()) for name in layout.names)
+        numbers &= {n for n, kind in enumerate(kinds) if kind == "number"}
+    # One that turns up later only takes the slower way.
+    gaps = [cell for row in rows for n in numbers if (cell := row[n]) in _PLAIN_MISSING]
+    gap = max(_PLAIN_MISSING, key=gaps.count)
+    codes = _possible_codes(rows, numbers) if not read_options.expected else frozenset()
+    for typed in dict.fromkeys([numbers - codes, frozenset[int]()]):
+        try:
+            frame = pl.read_csv(
+                utf8,
+                separator=separator,
+                has_header=False,
+                skip_lines=layout.first_line - 1,
+                schema={str(n): pl.Float64 if n in typed else pl.String for n in range(width)},
+                null_values={str(n): gap for n in typed} or None,
+                decimal_comma=bool(typed) and decimal == ",",
+            )
+        except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+            continue  # the last is for text that starts like a compressed file, as "x^2" does
+        frame = frame.head(len(frame) - max(0, utf8.count(b"\n", end) - 1))  # empty last lines
+        if not _accounts_for(frame, utf8, separator, start, end):
+            return None
+        lines = layout.first_line + np.arange(len(frame))
+        frame = frame.with_columns(_numbers_unless_codes(frame.to_series(n)) for n in codes)
+        said = gap if gaps else ""
+        return Cells(layout, stripped(frame), lines, decimal=decimal or ".", missing_text=said)
+    return None
+
+
+def count_in(utf8: bytes, character: str, start: int = 0, end: int | None = None) -> int:
+    """NumPy counts several times faster than bytes.count, and without holding the GIL."""
+    if utf8.find(character.encode(), start, end) < 0:
+        return 0
+    data = np.frombuffer(utf8, np.uint8)[start:end]
+    parts = (data[at : at + _BYTES_PER_PART] for at in range(0, len(data), _BYTES_PER_PART))
+    return sum(int(np.count_nonzero(part == ord(character))) for part in parts)
+
+
+def _plain_decimal(rows: list[list[str]], separator: str) -> str | None:
+    marks = marks_in(pl.Series([cell for row in rows for cell in row], dtype=pl.String))
+    if not marks and separator == ",":
+        return "."
+    return marks.pop() if len(marks) == 1 else None
+
+
+def _plain_number_columns(rows: list[list[str]], decimal: str | None) -> frozenset[int]:
+    """The columns that Polars may parse as numbers by itself, which is much faster."""
+
+    def is_plain(cell: str) -> bool:
+        number = cell.replace(",", ".") if decimal == "," else cell
+        if LEADING_ZERO.fullmatch(cell):
+            return False
+        return bool(PLAIN_NUMBER.fullmatch(number)) or not cell or cell in _PLAIN_MISSING
+
+    columns = enumerate(zip(*rows, strict=True))
+    return frozenset(n for n, cells in columns if all(map(is_plain, cells)))
+
+
+def _possible_codes(rows: list[list[str]], columns: frozenset[int]) -> frozenset[int]:
+    """The columns of digits all of one width, which may have leading zeros further down."""
+
+    def is_fixed_width(n: int) -> bool:
+        first = rows[0][n]
+        return len(first) > 2 and all(len(r[n]) == len(first) and r[n].isdigit() for r in rows)
+
+    return frozenset(filter(is_fixed_width, columns))
+
+
+def _numbers_unless_codes(texts: pl.Series) -> pl.Series:
+    wholes = texts.cast(pl.Int64, strict=False)
+    is_plain = wholes.null_count() == texts.null_count() and not texts.str.starts_with("0").any()
+    return wholes.cast(pl.Float64) if is_plain else texts
+
+
+def _accounts_for(frame: pl.DataFrame, utf8: bytes, separator: str, start: int, end: int) -> bool:
+    """Whether each line of the text between `start` and `end` became exactly one whole row."""
+    has_quotes, returns = utf8.find(b'"', start) >= 0, count_in(utf8, "\r", start, end)
+    breaks = len(frame) - 1
+    if returns not in (0, breaks):
+        return False
+    if (has_quotes or returns) and count_in(utf8, "\n", start, end) != breaks:
+        return False
+    texts = [column for column in frame if column.dtype == pl.String]
+    if has_quotes and any(column.str.contains(r'^ +"').any() for column in texts):
+        return False  # a quote after a space was not taken for one
+    if not frame.to_series(-1).has_nulls():
+        return True
+    quoted = sum(column.str.count_matches(separator, literal=True).sum() for column in texts)
+    return count_in(utf8, separator, start, end) - quoted == len(frame) * (frame.width - 1)

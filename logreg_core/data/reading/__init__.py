@@ -1,1 +1,0 @@
-"""Bytes → cells → typed columns. Only this package uses Polars."""

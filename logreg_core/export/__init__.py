@@ -1,1 +1,0 @@
-"""Results to take away: predictions, tables, a script and a report."""

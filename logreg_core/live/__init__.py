@@ -1,1 +1,0 @@
-"""Training in a worker thread, at a pace that a person can watch."""

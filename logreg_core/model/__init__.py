@@ -1,0 +1,26 @@
+"""What a model predicts and how good it is: metrics, statistics and verdicts."""
+
+from logreg_core.model.diagnosis import Remedy, Verdict, remedies, verdict_of, verdicts_of
+from logreg_core.model.equation import ALL_DIGITS, WINDOW_DIGITS, Equation
+from logreg_core.model.fit import RunState, run_state_of
+from logreg_core.model.inference import Contrast, Statistics, compute_statistics, without_collinear
+from logreg_core.model.metrics import (
+    METRIC_TITLES,
+    ConfusionMatrix,
+    Evaluation,
+    Metrics,
+    RocMetrics,
+    classification_metrics,
+    cross_validate,
+    evaluate,
+    roc_metrics,
+)
+from logreg_core.model.polynomial_trial import BetterDegree, better_degree
+from logreg_core.model.prediction import (
+    FeatureInput,
+    Model,
+    centring_of,
+    completed,
+    inputs_of,
+    prediction_at,
+)

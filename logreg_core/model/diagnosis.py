@@ -1,0 +1,244 @@
+"""The verdict on a model, which is not the same as why it stopped, and its remedies."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from logreg_core.data.checks import Check, DataRemedy
+from logreg_core.data.problem import Problem
+from logreg_core.formatting import short_number
+from logreg_core.model.inference import Statistics
+from logreg_core.model.metrics import Evaluation, likelihood_ratio_p, null_cost
+from logreg_core.model.polynomial_trial import BetterDegree
+from logreg_core.optimizers import newton
+from logreg_core.settings import OPTIONS, Settings
+from logreg_core.training.defaults import MAX_HESSIAN_SIDE, default_alpha, default_epsilon
+from logreg_core.training.snapshot import Snapshot
+from logreg_core.training.solver import Optimum
+
+Name = Literal["separable", "converged", "unstable", "unknown", "short"]
+# A deviance this near the lowest puts every weight within a third of a standard error of its best.
+_CLOSE_DEVIANCE = 0.1
+_SIGNIFICANCE = 0.05
+
+_MOST_STEPS = int((OPTIONS["max_steps"].limits or (0, 0))[1])
+_LONG_RUN = 100_000  # steps; more of the same is unlikely to help
+_SMALLEST_EPSILON = 1e-15
+
+
+@dataclass(frozen=True)
+class Verdict:
+    name: Name
+    sentence: str
+    is_weak: bool = (
+        False  # converged, but no better than the intercept-only model or majority class
+    )
+
+
+def verdict_of(
+    run: Snapshot, evaluation: Evaluation, optimum: Optimum | None, model: int
+) -> Verdict:
+    """The first that fits. `optimum` is None while it is still being worked out."""
+    problem, cost = run.problem, run.costs[model]
+    m, right = problem.train.n_rows, evaluation.correct_by_model[model]
+    best = optimum.costs[model] if optimum else None
+    if right == m and not (
+        problem.penalised or problem.outcome_counts(model)[-1] or problem.family.is_joint
+    ):
+        return Verdict(
+            "separable", "It has no training row of its own, so it learns only to say no."
+        )
+    if right == m and not problem.penalised:
+        where = " at a threshold of 0.5" if _correct_rows(evaluation, model) < m else ""
+        return Verdict(
+            "separable",
+            f"Separable: it splits all {m:,} training rows perfectly{where}, so there is no "
+            "optimum and its weights grow without end.",
+        )
+    if best is not None and 2 * m * (cost - best) <= _CLOSE_DEVIANCE:
+        return _converged(run, evaluation, best, model)
+    if run.stopped[model] == "overflow":
+        return Verdict("unstable", "Unstable: its steps grew until the numbers overflowed.")
+    if _keeps_rising(run, model):
+        step = run.last_rise[model]
+        return Verdict(
+            "unstable", f"Unstable: its cost, now {cost:.3g}, rose as lately as step {step:,}."
+        )
+    if best is None:
+        why = "could not be found" if optimum else "is still being worked out"
+        return Verdict("unknown", f"Its cost is {cost:.4g}, and the optimum {why}.")
+    if optimum and optimum.separable[model]:
+        return Verdict(
+            "short", f"Short: its cost is {cost:.3g}, but the rows can be split perfectly."
+        )
+    now, lowest = _told_apart(cost, best)
+    return Verdict("short", f"Short of the optimum: its cost is {now}, and {lowest} is possible.")
+
+
+def _converged(run: Snapshot, evaluation: Evaluation, best: float, model: int) -> Verdict:
+    problem, cost = run.problem, run.costs[model]
+    m, majority = problem.train.n_rows, int(problem.outcome_counts(model).max())
+    correct, null = _correct_rows(evaluation, model), null_cost(problem, model)
+    if likelihood_ratio_p(problem, model, best) > _SIGNIFICANCE:
+        sentence = (
+            f"Converged at cost {cost:.4g}, which is not significantly below the intercept-only "
+            f"model's {null:.4g}."
+        )
+        return Verdict("converged", sentence, is_weak=True)
+    if correct <= majority and not problem.balanced:  # those weights give up accuracy on purpose
+        threshold = evaluation.model.threshold
+        where = f" at a threshold of {threshold:g}" if evaluation.model.cutoff else ""
+        sentence = (
+            f"Converged at cost {cost:.4g}, below the intercept-only model's {null:.4g}, though "
+            f"its accuracy{where} ({correct / m:.1%}) is no better than predicting the majority "
+            f"class ({majority / m:.1%})."
+        )
+        return Verdict("converged", sentence, is_weak=not where)
+    return Verdict("converged", f"Converged: its cost is {cost:.4g}, and the optimum's {best:.4g}.")
+
+
+def _correct_rows(evaluation: Evaluation, model: int) -> int:
+    """The training rows that one model classifies correctly, at the threshold if there is one."""
+    is_alone = evaluation.model.problem.n_models == 1
+    return evaluation.train.correct if is_alone else evaluation.correct_by_model[model]
+
+
+def _keeps_rising(run: Snapshot, model: int) -> bool:
+    """In the last half of the steps since alpha was last changed."""
+    since = max((c.steps[model] for c in run.changes if c.setting == "alpha"), default=0)
+    halfway = (since + run.steps[model]) / 2
+    if run.last_rise[model] <= halfway:
+        return False
+    if not run.settings.optimizer_traits.uses_batches:
+        return True
+    # Mini-batch always jitters. It is unstable only where it jumps to well above a blind guess.
+    curve, classes = run.curves[model], len(run.problem.outcome_counts(model))
+    return bool(np.max(curve.highest[curve.steps > halfway]) > 1.25 * math.log(classes))
+
+
+def _told_apart(cost: float, best: float) -> tuple[str, str]:
+    texts = [(f"{cost:.{digits}g}", f"{best:.{digits}g}") for digits in range(3, 13)]
+    return next((pair for pair in texts if pair[0] != pair[1]), texts[-1])
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """Change these settings, and train."""
+
+    label: str
+    changes: Mapping[str, Any]
+    restart: bool = False  # even where the settings would let the run go on
+    reason: str = ""  # a sentence, where the verdict does not already say why
+    data: DataRemedy | None = None  # a change to the table, in place of one to the settings
+
+
+_STANDARDISE = Remedy("Standardise", {"scale": True})
+
+
+def remedies(
+    verdict: Verdict,
+    run: Snapshot,
+    settings: Settings,
+    model: int,
+    statistics: Statistics | None = None,
+    better: BetterDegree | None = None,
+    checks: Sequence[Check] = (),
+) -> list[Remedy]:
+    problem = run.problem
+    if verdict.name == "unstable":
+        return _for_instability(run, settings)
+    if verdict.name == "short":
+        return _for_falling_short(run, settings, model) if run.stopped[model] else []
+    if verdict.name == "unknown":
+        return [_STANDARDISE] if run.stopped[model] and not problem.scaled else []
+    if verdict.name == "separable" or (statistics and statistics.unbounded_terms):
+        leave_out = _for_leaks(problem, checks)
+        # A rate that got away with it so far would make a penalised run explode.
+        if (
+            not settings.optimizer_traits.uses_hessian
+            and (settings.alpha or 0) * (problem.max_curvature + 1 / problem.train.n_rows) > 2
+        ):
+            return [*leave_out, Remedy("Add a penalty and lower α", {"l2": 1.0, "alpha": None})]
+        return [*leave_out, Remedy("Add a penalty", {"l2": 1.0})]
+    if verdict.is_weak and max(problem.l1, problem.l2) > 1:
+        return [Remedy("Lower the penalty", {"l1": min(problem.l1, 1), "l2": min(problem.l2, 1)})]
+    if better:
+        reason = (
+            f"Degree {better.degree} lowers the cross-validated cost from "
+            f"{better.cost_before:.3g} to {better.cost_after:.3g}."
+        )
+        return [Remedy("Try polynomial terms", {"degree": better.degree}, reason=reason)]
+    return []
+
+
+def _for_leaks(problem: Problem, checks: Sequence[Check]) -> list[Remedy]:
+    in_model = {problem.table.columns[feature].name for feature in problem.task.features}
+    return [
+        Remedy(remedy.label, {}, data=remedy)
+        for check in checks
+        if check.kind == "leak" and not in_model.isdisjoint(check.columns)
+        for remedy in check.remedies
+    ]
+
+
+def _for_instability(run: Snapshot, settings: Settings) -> list[Remedy]:
+    problem, alpha = run.problem, run.rule.alpha
+    usual = default_alpha(problem, settings)
+    if settings.optimizer_traits.overshoots and alpha <= usual and run.step < 1000:
+        # These overshoot at first by design, and settle by themselves.
+        return [Remedy("Go on", {"max_steps": max(run.rule.max_steps, 10_000)})]
+    # Weights that were flung far out would take ages to come back, so the run starts again.
+    found = [_new_alpha("Lower", usual if usual < alpha else alpha / 10, {}, restart=True)]
+    # Standardised terms have λmax ≤ their number, which bounds L without building them.
+    curvature = (
+        (1 + len(problem.terms)) * problem.class_weights.max() * problem.family.max_curvature
+    )
+    is_safe_then = alpha < 2 / (curvature + problem.l2 / problem.train.n_rows)
+    if not problem.scaled and settings.optimizer_traits.is_monotone and is_safe_then:
+        found.insert(0, _STANDARDISE)
+    return found
+
+
+def _for_falling_short(run: Snapshot, settings: Settings, model: int) -> list[Remedy]:
+    problem, (alpha, epsilon, limit) = run.problem, run.rule
+    steps, usual = run.steps[model], default_alpha(problem, settings)
+    more = min(max(10 * limit, 1000), _MOST_STEPS)
+    room = {"max_steps": more} if limit - steps < limit / 2 else {}
+
+    found = [] if problem.scaled else [_STANDARDISE]
+    weights = run.theta.size // problem.n_models
+    if (
+        steps >= _LONG_RUN
+        and not settings.optimizer_traits.uses_hessian
+        and not problem.l1
+        and weights <= MAX_HESSIAN_SIDE
+    ):
+        found.append(
+            Remedy("Use Newton's method", {"optimizer": newton.OPTIMIZER.name, "alpha": None})
+        )
+    is_jittering = settings.optimizer_traits.uses_batches and run.last_rise[model] > steps / 2
+    if is_jittering:
+        found.append(
+            _new_alpha("Lower", alpha / 10, {"max_steps": min(steps + limit, _MOST_STEPS)})
+        )
+    elif alpha < usual / 10 and not any(change.setting == "alpha" for change in run.changes):
+        found.append(_new_alpha("Raise", usual, room))
+    if run.stopped[model] == "epsilon" and epsilon > _SMALLEST_EPSILON:
+        lower = float(f"{min(epsilon / 100, default_epsilon(problem.train.n_rows)):.2g}")
+        found.append(Remedy(f"Lower ε to {short_number(lower)}", {"epsilon": lower, **room}))
+    elif run.stopped[model] == "step_limit" and more > limit and not is_jittering:
+        found.append(Remedy(f"Go on to {more:,} steps", {"max_steps": more}))
+    return found
+
+
+def _new_alpha(verb: str, alpha: float, others: Mapping[str, Any], restart: bool = False) -> Remedy:
+    alpha = float(f"{alpha:.2g}")
+    return Remedy(f"{verb} α to {short_number(alpha)}", {"alpha": alpha, **others}, restart)
+
+
+def verdicts_of(evaluation: Evaluation, run: Snapshot, optimum: Optimum | None) -> tuple[str, ...]:
+    """The name of each model's verdict."""
+    return tuple(verdict_of(run, evaluation, optimum, n).name for n in range(len(run.steps)))

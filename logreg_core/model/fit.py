@@ -1,0 +1,226 @@
+"""A run with its results. The optimum and its statistics are computed when first asked for."""
+
+import math
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logreg_core.arrays import Matrix, Vector
+from logreg_core.data.checks import Check, run_checks
+from logreg_core.data.problem import Problem
+from logreg_core.data.summary import table_notes
+from logreg_core.errors import InputError
+from logreg_core.model.diagnosis import Remedy, Verdict, remedies, verdict_of
+from logreg_core.model.inference import (
+    Statistics,
+    comparable,
+    compute_statistics,
+    without_collinear,
+)
+from logreg_core.model.metrics import (
+    Evaluation,
+    Metrics,
+    classification_metrics,
+    cross_validate,
+    evaluate,
+    roc_metrics,
+)
+from logreg_core.model.polynomial_trial import better_degree
+from logreg_core.model.prediction import Model, scores_for
+from logreg_core.settings import Settings
+from logreg_core.training import kernels
+from logreg_core.training.defaults import check_hessian_fits
+from logreg_core.training.run import snapshot_at
+from logreg_core.training.snapshot import Recording, Snapshot
+from logreg_core.training.solver import Optimum, solve
+from logreg_core.training.state import CostCurve
+from logreg_core.training.timeline import Timeline
+
+
+@dataclass(frozen=True, eq=False)
+class FittedModel:
+    """One class's score. Under softmax, all share their steps, cost and verdict."""
+
+    positive: str
+    steps: int
+    stopped: str | None  # None when it was solved, not stepped
+    cost: float
+    theta: Vector  # as trained
+    coefficients: Vector  # in the data's own units
+    history: CostCurve = field(repr=False)
+    _fit: "Fit" = field(repr=False)
+    _model: int = field(repr=False)
+
+    @property
+    def verdict(self) -> str:
+        return self._fit.verdicts[self._model].name
+
+    @property
+    def statistics(self) -> Statistics:
+        """Of the optimum, wherever this model's own weights are."""
+        return self._fit.statistics[self._model]
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    snapshot: Snapshot
+    seconds: float
+    solved: Optimum | None = None  # for an exact fit
+    recording: Recording | None = None  # for a stepped one
+
+    @property
+    def settings(self) -> Settings:
+        return self.snapshot.settings
+
+    @property
+    def problem(self) -> Problem:
+        return self.snapshot.problem
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.problem.classes.names
+
+    @property
+    def terms(self) -> tuple[str, ...]:
+        return self.problem.term_names
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        task = self.problem.task
+        return table_notes(self.problem.table, (task.target, *task.features)) + self.problem.notes
+
+    @cached_property
+    def checks(self) -> tuple[Check, ...]:
+        """What the data checks found, most pressing first."""
+        return run_checks(self.problem.table, self.problem.task)
+
+    @cached_property
+    def evaluation(self) -> Evaluation:
+        return evaluate(self._predictor)
+
+    @property
+    def train_accuracy(self) -> float | None:
+        return self.evaluation.train.accuracy
+
+    @property
+    def test_accuracy(self) -> float | None:
+        return self.evaluation.test.accuracy
+
+    @cached_property
+    def optimum(self) -> Optimum:
+        return self.solved or solve(self.problem)
+
+    @cached_property
+    def verdicts(self) -> list[Verdict]:
+        models = range(self.problem.n_models)
+        return [verdict_of(self.snapshot, self.evaluation, self.optimum, model) for model in models]
+
+    @cached_property
+    def statistics(self) -> tuple[Statistics, ...]:
+
+        return compute_statistics(self.optimum)
+
+    @cached_property
+    def models(self) -> list[FittedModel]:
+        run, found = self.snapshot, []
+        for score, name in enumerate(self.problem.score_names):
+            n = self.problem.model_of(score)
+            steps = self.solved.iterations[n] if self.solved else run.steps[n]
+            stopped = None if self.solved else run.stopped[n] or "user"
+            weights = run.theta[score], self._predictor.coefficients[score]
+            found.append(
+                FittedModel(name, steps, stopped, run.costs[n], *weights, run.curves[n], self, n)
+            )
+        return found
+
+    @property
+    def is_at_optimum(self) -> bool:
+        """Whether every model was solved or jumped, and did not merely step near its optimum."""
+        return bool(self.solved) or all(each == "optimum" for each in self.snapshot.stopped)
+
+    @cached_property
+    def comparable_model(self) -> Model:
+        """The run's model, with coefficients that can stand beside the statistics."""
+        return comparable(self._predictor, self.optimum, self.statistics)
+
+    def remedies(self, model: int) -> list[Remedy]:
+        """What to change for one model, likeliest first."""
+        verdict, statistics = self.verdicts[model], self.statistics[model]
+        better = better_degree(self.problem, model) if verdict.name == "converged" else None
+        return remedies(
+            verdict, self.snapshot, self.settings, model, statistics, better, self.checks
+        )
+
+    def metrics(self, test: bool = True) -> Metrics | None:
+        """On the test rows or the training rows. None when there are no such rows."""
+        if test and not self.problem.test.n_rows:
+            return None
+        return classification_metrics(self.evaluation, roc_metrics(self._predictor, test), test)
+
+    def cross_validate(self, folds: float = 5) -> list[Metrics]:
+        return cross_validate(self.problem, self.settings, folds)
+
+    def probabilities(self, rows: Any) -> Matrix:
+        """(rows, classes), for named columns or for rows of values in the order of the features."""
+        return self._predictor.probabilities(self._scores(rows)).T
+
+    def predict(self, rows: Any) -> NDArray[np.str_]:
+        return np.array(self.classes)[self._predictor.predict(self._scores(rows))]
+
+    @cached_property
+    def _predictor(self) -> Model:
+        return Model(self.problem, self.snapshot.theta, self.settings.threshold)
+
+    def _scores(self, rows: Any) -> Matrix:
+        return scores_for(self._predictor, rows)
+
+
+def train(timeline: Timeline, keep_going: Callable[[int], bool] = lambda step: True) -> Fit:
+    """Step a run until every model stops, or until `keep_going(step)` is false."""
+    started = time.perf_counter()
+    while not timeline.finished and keep_going(timeline.run.step):
+        timeline.move_towards(sys.maxsize, batches=10)
+    seconds = time.perf_counter() - started
+    return Fit(timeline.run.snapshot(), seconds, recording=timeline.recording())
+
+
+def solve_exactly(problem: Problem, settings: Settings) -> Fit:
+    """Find a problem's optimum with the exact solver, without taking steps."""
+    check_hessian_fits(problem, "The exact solver")
+    kernels.load()  # so that it is not timed
+    started = time.perf_counter()
+    optimum = solve(problem, math.inf)
+    seconds = time.perf_counter() - started
+    if None in optimum.costs:
+        raise InputError(
+            "The exact solver cannot take this model: its terms are too nearly alike. "
+            "Standardise, or use fewer terms or an L2 penalty."
+        )
+    optimum = without_collinear(optimum)
+    return Fit(snapshot_at(optimum, settings), seconds, solved=optimum)
+
+
+@dataclass(frozen=True, eq=False)
+class RunState:
+    """One run at one moment, with its predictions."""
+
+    snapshot: Snapshot
+    evaluation: Evaluation
+    recording: Recording
+    furthest: Snapshot  # as far as it has got, which is further when it has been rewound
+
+
+def run_state_of(
+    timeline: Timeline, threshold: float, counts: Evaluation | None = None
+) -> RunState:
+    """With `counts`, the rows are not gone through again."""
+    snapshot = timeline.run.snapshot()
+    model = Model(snapshot.problem, snapshot.theta, threshold)
+    evaluation = replace(counts, model=model, is_current=False) if counts else evaluate(model)
+    return RunState(snapshot, evaluation, timeline.recording(), timeline.furthest or snapshot)

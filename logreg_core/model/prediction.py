@@ -1,0 +1,332 @@
+"""A problem's weights, and what they predict for its own rows and for new ones.
+
+A problem's weights, and what they predict.
+
+Scores are (scores, ...) and probabilities (classes, ...). Two classes share one score.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from logreg_core.arrays import Indices, Mask, Matrix, Vector
+from logreg_core.data.blocks import rows_of, scores_in_parts
+from logreg_core.data.in_memory import column_from
+from logreg_core.data.labels import label_key
+from logreg_core.data.missing_codes import without_codes
+from logreg_core.data.preprocessing import (
+    Factor,
+    Terms,
+    bracketed,
+    evenly_sampled,
+    fill_value,
+    filled,
+    median_and_deviation,
+    multiplied,
+    product_name,
+    term_values,
+)
+from logreg_core.data.problem import Problem
+from logreg_core.data.table import Column, find_column
+from logreg_core.errors import InputError
+from logreg_core.formatting import counted, listed, quoted
+
+_MOST_CANCELLATION = 1e4  # (median / deviation)ᵖ, which would cost four more digits
+
+_CACHED_CELLS, _FEWEST_ROWS = 200_000, 4096
+_UNSEEN_SHARE = 1e-3
+
+
+@dataclass(frozen=True, eq=False)
+class Centring:
+    """A problem's terms in the data's own units, with an origin taken off some features."""
+
+    terms: Terms
+    origins: Mapping[Factor, float]
+
+    @cached_property
+    def from_trained(self) -> Matrix:
+        """The upper triangular matrix that turns θ into the coefficients of these terms."""
+        return self.terms.to_centred(self.origins) if self.origins else self.terms.to_own_units
+
+    @cached_property
+    def term_names(self) -> tuple[str, ...]:
+        """With the intercept first."""
+
+        def factor_name(factor: Factor) -> str:
+            return self.centred_name(factor, bracketed(factor.name))
+
+        names = (
+            product_name(term.powers, factor_name)
+            if any(factor in self.origins for factor, _ in term.powers)
+            else term.name
+            for term in self.terms
+        )
+        return ("intercept", *names)
+
+    def centred_name(self, factor: Factor, name: str) -> str:
+        """ "(name − origin)" for a centred factor, and otherwise the name as it is."""
+        if (origin := self.origins.get(factor)) is None:
+            return name
+        return f"({name} {'+' if origin < 0 else '−'} {repr(abs(origin)).removesuffix('.0')})"
+
+
+_KNOWN: WeakKeyDictionary[Problem, Centring] = WeakKeyDictionary()
+
+
+def centring_of(problem: Problem) -> Centring:
+    """It depends on the training rows and not on θ, so terms keep their names through a run."""
+    if (centring := _KNOWN.get(problem)) is None:
+        centring = _KNOWN[problem] = Centring(problem.terms, _origins(problem))
+    return centring
+
+
+def _origins(problem: Problem) -> dict[Factor, float]:
+    """For each number far from 0, its median, rounded to the first digit of its deviation."""
+    degrees: dict[Factor, int] = {}
+    for term in problem.terms:
+        for factor, _ in term.powers:
+            if factor.level is None:
+                degrees[factor] = max(degrees.get(factor, 1), term.degree)
+    rows, origins = evenly_sampled(np.arange(problem.train.n_rows)), {}
+    for factor, degree in degrees.items() if len(rows) else ():
+        median, deviation = median_and_deviation(problem.values(factor.feature, rows))
+        if deviation and abs(median) > deviation * _MOST_CANCELLATION ** (1 / degree):
+            origins[factor] = round(median, -math.floor(math.log10(deviation)))
+    return origins
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    problem: Problem
+    theta: Matrix  # (scores, 1 + terms), as trained
+    threshold: float = 0.5  # counts with two classes only
+    slice_values: Mapping[int, float] = field(
+        default_factory=dict
+    )  # where a slice leaves the means
+
+    @property
+    def is_blank(self) -> bool:
+        """Every class ties everywhere, as at a start from zero."""
+        return not (self.theta if len(self.theta) == 1 else self.theta - self.theta[0]).any()
+
+    @property
+    def cutoff(self) -> float:
+        """The score at which the probability equals the threshold."""
+        return math.log(self.threshold / (1 - self.threshold)) if len(self.theta) == 1 else 0.0
+
+    @cached_property
+    def coefficients(self) -> Matrix:
+        """The same scores, written for the data's own units."""
+        return self.theta @ self.problem.terms.to_own_units.T
+
+    @property
+    def centring(self) -> Centring:
+        return centring_of(self.problem)
+
+    def looks_like(self, other: "Model") -> bool:
+        """So nearly the same that a small plot of standardised terms could not tell them apart."""
+        if (self.problem, self.threshold) != (other.problem, other.threshold):
+            return False
+        apart, size = np.abs(self.theta - other.theta), np.abs(self.theta).max(axis=1)
+        return self.problem.scaled and bool((apart.max(axis=1) < _UNSEEN_SHARE * size).all())
+
+    def binary_model(self, score: int) -> "Model":
+        """One class's own model in one-vs-rest, whose boundary is where its σ(z) is 0.5."""
+        return (
+            self
+            if len(self.theta) == 1
+            else Model(self.problem, self.theta[[score]], 0.5, self.slice_values)
+        )
+
+    def with_weight(self, score: int, term: int, weight: float, own_units: bool) -> Matrix:
+        """θ with one weight changed. The others stay as they are shown in the same units."""
+        theta = self.theta.copy()
+        if own_units:
+            from_trained = self.centring.from_trained
+            coefficients = from_trained @ theta[score]
+            coefficients[term] = weight
+            theta[score] = np.linalg.solve(from_trained, coefficients)
+        else:
+            theta[score, term] = weight
+        return theta
+
+    def probabilities(self, scores: Matrix) -> Matrix:
+        return self.problem.family.probabilities(scores)
+
+    def predict(self, scores: Matrix) -> Indices:
+        """The class with the top score. With two classes, a tie with the threshold is positive."""
+        labels = scores[0] >= self.cutoff if len(scores) == 1 else scores.argmax(axis=0)
+        return np.asarray(labels, np.int8)
+
+    def scores_at(self, values: Mapping[int, Vector]) -> Matrix:
+        """z at feature values that broadcast together. Others are held, or at their means."""
+        slice_values = {
+            f: np.array(value) for f, value in self.slice_values.items() if f not in values
+        }
+        values = self.problem.with_added(values, slice_values)
+        slice_values = self.problem.with_added(slice_values)
+        at = frozenset((f, float(value)) for f, value in slice_values.items() if f not in values)
+        shape = np.broadcast_shapes(*(each.shape for each in values.values()))
+        mixing, products = self.problem.terms.sliced(frozenset(values), at)
+        coded = {
+            f: f.transform(values[f.feature]) for f in {f for each in products for f, _ in each}
+        }
+        weights = (self.theta @ mixing).T.reshape(len(products), -1, *(1,) * len(shape))
+        # On a grid most products vary along one axis only, and are cheap to add up first.
+        by_shape: dict[tuple[int, ...], Matrix] = {}
+        for weight, powers in zip(weights, products, strict=True):
+            part = weight * multiplied(powers, coded)
+            by_shape[part.shape] = by_shape.get(part.shape, 0) + part
+        return np.broadcast_to(sum(by_shape.values()), (len(self.theta), *shape))
+
+    def scores_of_new_rows(self, values: Mapping[int, Vector]) -> Matrix:
+        """z from a column of values for each feature. It is not finite where a value is not."""
+        terms, rows = self.problem.terms, len(next(iter(values.values())))
+        scores = np.empty((len(self.theta), rows))
+        # Few enough rows at a time for their terms to stay in the processor's cache.
+        x = np.empty((len(terms), min(rows, max(_CACHED_CELLS // (1 + len(terms)), _FEWEST_ROWS))))
+        with np.errstate(all="ignore"):
+            for first in range(0, rows, x.shape[1] or 1):
+                part = slice(first, first + x.shape[1])
+                filling = x[:, : len(range(rows)[part])]
+                for n, column in enumerate(term_values(terms, values, part)):
+                    filling[n] = column
+                scores[:, part] = self.theta[:, 1:] @ filling + self.theta[:, :1]
+        return scores
+
+    def score_of_row(self, row: int) -> Matrix:
+        return self._scores_of_rows(np.array([row]))
+
+    def predict_rows(self, rows: Indices) -> Indices:
+        return self.predict(self._scores_of_rows(rows))
+
+    def _scores_of_rows(self, rows: Indices) -> Matrix:
+        """z for rows in training order, from all their features, as (scores, rows)."""
+        train, test = self.problem.train, self.problem.test
+        is_test = rows >= train.n_rows
+        x = np.empty((len(rows), self.theta.shape[1]))
+        x[~is_test] = rows_of(train, rows[~is_test])
+        x[is_test] = rows_of(test, rows[is_test] - train.n_rows)
+        return self.theta @ x.T
+
+    def all_scores(self) -> Iterator[Matrix]:
+        """z for every row of the problem, in training order, a part at a time."""
+        for blocks in (self.problem.train, self.problem.test):
+            yield from scores_in_parts(blocks, self.theta)
+
+
+def scores_for(model: Model, rows: Any) -> Matrix:
+    """From named columns, or from rows in the order of the features."""
+    problem = model.problem
+    names = problem.input_names
+    if hasattr(rows, "keys") or hasattr(rows, "columns"):
+        keys = list(getattr(rows, "columns", rows))
+        texts = [str(key) for key in keys]
+        exact = dict(zip(texts, keys, strict=True))
+        given = [
+            rows[exact[name] if name in exact else keys[find_column(texts, name)]] for name in names
+        ]
+    else:
+        grid = np.asarray(rows, dtype=getattr(rows, "dtype", object))
+        if grid.ndim != 2 or grid.shape[1] != len(names):
+            wanted = f"{counted(len(names), 'value')}: {listed(map(quoted, names))}"
+            raise InputError(f"Give a list of rows, each with {wanted}.")
+        given = list(grid.T)
+
+    values = {}
+    for feature, cells in zip(problem.inputs, given, strict=True):
+        values[feature] = _coded_like(problem, feature, cells)
+    if len({len(each) for each in values.values()}) > 1:
+        raise InputError("The columns must all have the same number of rows.")
+    values = problem.with_added(values)
+    for feature in problem.task.features:
+        values[feature] = filled(values[feature], problem.fills.get(feature))
+    scores = model.scores_of_new_rows(values)
+    is_finite = np.isfinite(scores).all()
+    for feature in problem.task.features:
+        column = problem.table.columns[feature]
+        if not (is_finite and column.kind == "number") and len(
+            gaps := np.flatnonzero(~np.isfinite(values[feature]))
+        ):
+            raise InputError(f"Row {gaps[0] + 1} has no value for {quoted(column.name)}.")
+    return scores
+
+
+def _coded_like(problem: Problem, feature: int, cells: Any) -> Vector:
+    known = problem.table.columns[feature]
+    new = column_from(known.name, cells, to_keep=False)
+    if known.kind == "number" and new.kind != "number":
+        raise InputError(f"{quoted(known.name)} needs numbers, not {quoted(new.levels[-1])}.")
+    values, is_unseen = recoded(problem, feature, without_codes(new, known.missing_codes))
+    if is_unseen.any():
+        unseen = quoted(new.text_of(new.values[is_unseen.argmax()]))
+        raise InputError(f"{quoted(known.name)} has no level {unseen} in the data that was fitted.")
+    return values
+
+
+def recoded(problem: Problem, feature: int, new: Column) -> tuple[Vector, Mask]:
+    """New values as the model knows them, and which are a category that no training row has."""
+    known = problem.table.columns[feature]
+    if known.kind == "number":
+        return new.values, np.zeros(len(new.values), bool)
+    new = new.as_category
+    levels = {known.levels[n]: n for n in problem.training_levels[feature]}
+    # Where the model tells AA from Aa, a third spelling is neither.
+    keys = Counter(map(label_key, known.levels))
+    alike = {key: n for name, n in levels.items() if keys[key := label_key(name)] == 1}
+    positions = [levels.get(name, alike.get(label_key(name), -1)) for name in new.levels]
+    values = np.array([*positions, np.nan])[np.fmin(new.values, len(positions)).astype(np.intp)]
+    return values, values < 0
+
+
+@dataclass(frozen=True, eq=False)
+class FeatureInput:
+    """A column that a prediction needs, and what its training rows are like."""
+
+    feature: int
+    column: Column
+    low: float
+    typical: float
+    high: float
+    central: float  # the mean of a number, which is where a slice lies, or the commonest level
+
+    def stops_described(self, count: int) -> Vector:
+        """Round values from the lowest to the highest, for a slider."""
+        step = (self.high - self.low) / count or 1.0
+        decimals = 0 if self.column.is_whole else 1 - math.floor(math.log10(step * 10) - 0.5)
+        return np.linspace(self.low, self.high, count + 1).round(decimals)
+
+
+def inputs_of(problem: Problem, features: Iterable[int]) -> list[FeatureInput]:
+    sample = slice(0, problem.train.n_rows, 1 + problem.train.n_rows // 5000)
+    means = {f.feature: f.mean for term in problem.terms for f, _ in term.powers if f.level is None}
+    inputs = []
+    for feature in features:
+        column, values = problem.table.columns[feature], problem.values(feature, sample)
+        values = np.zeros(1) if np.isnan(values).all() else values
+        low, high = float(np.nanmin(values)), float(np.nanmax(values))
+        typical = fill_value(column, values)
+        usual = float(np.nanmean(values)) if column.kind == "number" else typical
+        inputs.append(FeatureInput(feature, column, low, typical, high, means.get(feature, usual)))
+    return inputs
+
+
+def completed(problem: Problem, row: Mapping[int, float]) -> dict[int, Vector]:
+    """One row of inputs as arrays, with its added features."""
+    return problem.with_added({feature: np.array([value], float) for feature, value in row.items()})
+
+
+def prediction_at(model: Model, row: Mapping[int, float]) -> tuple[int, Vector] | None:
+    """The label and the probabilities, or None where the model has no value, as at log(0)."""
+    with np.errstate(all="ignore"):
+        scores = model.scores_at(completed(model.problem, row))
+    if not np.isfinite(scores).all():
+        return None
+    return int(model.predict(scores)[0]), model.probabilities(scores)[:, 0]

@@ -1,0 +1,125 @@
+"""Ticks, scales and colours of plots."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from logreg_core.arrays import Indices, Vector
+from logreg_core.formatting import short_number
+from logreg_core.training.state import CostCurve
+
+CLASS_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8a7b00")
+REST_COLOUR = "#7b8594"
+
+Ticks = list[tuple[float, str]]
+
+Span = tuple[float, float]
+
+_SMALLEST_COST = 1e-16  # a cost below this is rounding error
+_LARGEST_COST = 1e300
+
+
+def round_up(value: float) -> float:
+    """The next of 1, 2, 5, 10, 20… at or above a positive value."""
+    decade = 10.0 ** math.floor(math.log10(value))
+    return next(step * decade for step in (1, 2, 5, 10) if step * decade >= value * (1 - 1e-9))
+
+
+def even_ticks(low: float, high: float, most: float) -> Ticks:
+    step = round_up((high - low) / max(most, 2))
+    places = [n * step for n in range(math.ceil(low / step), math.floor(high / step + 1e-9) + 1)]
+    decimals = max(0, -math.floor(math.log10(step) + 1e-9))
+    if step >= 1e6:
+        brief = (np.format_float_scientific(each, 9, trim="-", exp_digits=1) for each in places)
+        return [
+            (at, text.replace("+", "") if at else "0")
+            for at, text in zip(places, brief, strict=True)
+        ]
+    if decimals > 4:
+        return [(place, short_number(place)) for place in places]
+    grouping = "," if step >= 1000 else ""
+    return [(place, f"{place:{grouping}.{decimals}f}".replace("-", "−")) for place in places]
+
+
+@dataclass(frozen=True)
+class StepScale:
+    """The log scale is log(1 + step), which has a place for step 0."""
+
+    log: bool
+    last: float
+
+    @classmethod
+    def reaching(cls, step: int, log: bool) -> "StepScale":
+        reach = max(step, 10)
+        return cls(log, 10.0 ** math.ceil(math.log10(reach)) if log else round_up(reach))
+
+    @property
+    def span(self) -> Span:
+        return 0.0, math.log10(1 + self.last) if self.log else self.last
+
+    def place(self, steps: Vector) -> Vector:
+        return np.log10(1 + steps) if self.log else steps
+
+    def step_at(self, place: float) -> int:
+        return max(0, round(10 ** min(place, 10) - 1 if self.log else place))
+
+    def ticks(self, most: float) -> Ticks:
+        if not self.log:
+            return [(at, _compact(at)) for at, _ in even_ticks(0, self.last, most)]
+        decades = round(math.log10(self.last))
+        stride = math.ceil(decades / max(most, 1))
+        steps = [0, *(10**n for n in range(decades, 0 if decades > 3 else -1, -stride))]
+        return [(math.log10(1 + step), _compact(step)) for step in steps]
+
+
+@dataclass(frozen=True)
+class CostScale:
+    log: bool
+    span: Span
+
+    @classmethod
+    def holding(cls, lowest: float, highest: float, log: bool) -> "CostScale":
+        lowest, highest = (min(max(c, _SMALLEST_COST), _LARGEST_COST) for c in (lowest, highest))
+        if log:
+            bottom = math.floor(math.log10(lowest))
+            return cls(log, (bottom, max(math.ceil(math.log10(highest)), bottom + 1)))
+        step = round_up(highest / 8)
+        return cls(log, (0.0, step * math.ceil(highest / step)))
+
+    def place(self, costs: Vector) -> Vector:
+        return np.log10(np.maximum(costs, _SMALLEST_COST)) if self.log else costs
+
+    def ticks(self, most: float) -> Ticks:
+        if not self.log:
+            return even_ticks(*self.span, most)
+        low, high = map(round, self.span)
+        factors = (1, 2, 5) if 3 * (high - low) <= most else (1,)
+        decades = range(high, low - 1, -math.ceil((high - low) / max(most, 1)))
+        costs = [factor * 10.0**n for n in decades for factor in factors if n < high or factor == 1]
+        return [(math.log10(cost), short_number(cost)) for cost in costs]
+
+
+def _compact(step: float) -> str:
+    for size, suffix in ((1e6, "M"), (1e3, "k")):
+        if step >= size:
+            return f"{step / size:g}{suffix}"
+    return f"{step:g}"
+
+
+def curve_outline(curve: CostCurve, columns: Vector) -> tuple[Indices, Vector]:
+    """The records and costs to join up, given the pixel column that each record falls in.
+
+    A column needs only its last cost while the curve falls, and also its extremes where it jumps.
+    """
+    firsts = np.flatnonzero(np.diff(np.floor(columns), prepend=-np.inf))
+    lasts = np.append(firsts[1:], len(columns)) - 1
+    cost = curve.cost[lasts]
+    highest = np.maximum.reduceat(curve.highest, firsts)
+    lowest = np.minimum.reduceat(curve.lowest, firsts)
+    before = np.append(np.inf, cost[:-1])
+    needed = np.column_stack(
+        (highest > np.maximum(before, cost), lowest < np.minimum(before, cost), lasts >= 0)
+    )
+    needed[0, 0] = highest[0] > cost[0]
+    return np.repeat(lasts, needed.sum(axis=1)), np.column_stack((highest, lowest, cost))[needed]

@@ -1,0 +1,73 @@
+"""All that one .logreg file holds."""
+
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+
+from logreg_core.data.problem import Problem
+from logreg_core.data.table import Table
+from logreg_core.model.metrics import Evaluation
+from logreg_core.project.lessons import Lesson, ViewState
+from logreg_core.project.setup import Race, SavedRun, Setup
+from logreg_core.training.snapshot import Snapshot
+from logreg_core.training.state import COST, HIGHEST, LOWEST, STEP, TEST_COST
+
+MOST_PINS = 12
+
+SUFFIX = ".logreg"
+FORMAT, VERSION = "logreg-lab experiment", 2
+MAX_BYTES, MAX_INDEX_BYTES = 4 * 10**9, 50 * 10**6
+INDEX = "experiment.json"
+RECORD_COLUMNS = {
+    "step": STEP,
+    "cost": COST,
+    "lowest": LOWEST,
+    "highest": HIGHEST,
+    "test_cost": TEST_COST,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Pin:
+    """A run that is kept for comparison."""
+
+    name: str
+    colour: int
+    saved_run: SavedRun
+    verdicts: tuple[str, ...]
+    is_automatic: bool = False  # a run of a race or the previous run, which the user did not pin
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.saved_run.state.snapshot
+
+    @property
+    def evaluation(self) -> Evaluation:
+        return self.saved_run.state.evaluation
+
+    @property
+    def problem(self) -> Problem:
+        return self.snapshot.problem
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    saved_run: SavedRun
+    view_state: ViewState = field(default_factory=ViewState)
+    pins: tuple[Pin, ...] = ()
+    lesson: Lesson = field(default_factory=Lesson)
+    other_tables: tuple[Setup, ...] = ()  # edited tables that are not on show
+    race: Race = field(default_factory=dict)  # among the pins, those that run with the take
+
+    @property
+    def saved_runs(self) -> list[SavedRun]:
+        kept = (each.saved_run for group in (self.pins, self.lesson.scenes) for each in group)
+        return [self.saved_run, *kept, *map(SavedRun, self.other_tables)]
+
+    @property
+    def tables(self) -> list[Table]:
+        return list(dict.fromkeys(saved_run.setup.table for saved_run in self.saved_runs))
+
+
+def is_experiment(source: object) -> bool:
+    return isinstance(source, str | PathLike) and Path(source).suffix.lower() == SUFFIX

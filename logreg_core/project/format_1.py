@@ -1,0 +1,82 @@
+"""The migration of a format-1 file to format 2."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Json = dict[str, Any]
+
+# Format 1 named tabs and check boxes by their titles in version 0.1.0.
+_KEYS = {"0.5 lines": "class-boundaries", "test": "test-cost"}
+_RECORD_COLUMNS = "step", "cost", "lowest", "highest", "test_cost"
+_OPTIMIZER_ARRAYS = {
+    "minibatch": ["epochs"],
+    "momentum": ["velocity"],
+    "adam": ["first_moment", "second_moment", "updates"],
+}
+
+
+def upgrade(index: Json, array: Callable[[Any, type, int], NDArray[Any]]) -> None:
+    """Rewrite the index in place, with the values under which the file keeps its results."""
+    _rename(
+        index,
+        {"take": "run", "outlook": "view_state", "shelved": "other_tables", "runs": "recordings"},
+    )
+    for column in index["columns"]:
+        column |= {"missing_codes": [], "replacements": {}, "is_confirmed": False}
+        if formula := column["formula"]:
+            column["formula"] = {"operation": formula[0], "sources": formula[1], "constant": None}
+    for table in index["tables"]:
+        table["file_width"] = 0
+    for problem in index["problems"]:
+        problem["keep_unseen"] = True
+    for pin in index["pins"]:
+        _rename(pin, {"take": "run", "from_race": "is_automatic"})
+    for scene in index["scenes"]:
+        _rename(scene, {"take": "run", "outlook": "view_state"})
+        scene["figures"] = [{"what": what, "published": text} for what, text in scene["figures"]]
+    for each in (index, *index["scenes"]):
+        _upgrade_view_state(each["view_state"])
+    runs = (each["run"] for each in (index, *index["pins"], *index["scenes"]))
+    for run in (*runs, *index["other_tables"]):
+        _rename(run, {"run": "recording"})
+        run["task"] |= {"references": [], "drop_repeats": False}
+    for recording in index["recordings"]:
+        optimizer = index["settings"][recording["moments"][0]["settings"]]["optimizer"]
+        _upgrade_recording(recording, optimizer, array)
+
+
+def _rename(saved: Json, new_keys: dict[str, str]) -> None:
+    saved.update({new: saved.pop(old) for old, new in new_keys.items()})
+
+
+def _upgrade_view_state(saved: Json) -> None:
+    def key(title: str) -> str:
+        return _KEYS.get(title, title.lower().replace(" ", "-"))
+
+    saved["view"], saved["panel"] = key(saved["view"]), key(saved["panel"])
+    saved["checked"] = list(map(key, saved.pop("ticked")))
+    saved["speed"] = saved.pop("pace").lower().replace(",", "").removesuffix("/s")
+
+
+def _upgrade_recording(
+    saved: Json, optimizer: str, array: Callable[[Any, type, int], NDArray[Any]]
+) -> None:
+    """Split each checkpoint's one vector, and the table of cost records, into named arrays."""
+    _rename(saved, {"moments": "checkpoints"})
+    saved["path"] = array(saved["path"], float, 3)
+    models, _, weights = saved["path"].shape
+    columns = np.moveaxis(array(saved["records"], float, 3), 2, 0)
+    saved["records"] = dict(zip(_RECORD_COLUMNS, columns, strict=True))
+
+    names = ["theta", "steps", "cost", "mean_change", "last_rise", "halted", "cost_range"]
+    names += ["gradient", *_OPTIMIZER_ARRAYS.get(optimizer, [])]
+    per_weight = "theta", "gradient", "velocity", "first_moment", "second_moment"
+    shapes = {"cost_range": (models, 2)} | dict.fromkeys(per_weight, (models, weights))
+    vectors, saved["arrays"] = array(saved.pop("numbers"), float, 2), {}
+    for name in names:
+        shape = shapes.get(name, (models,))
+        part, vectors = np.hsplit(vectors, [np.prod(shape)])
+        saved["arrays"][name] = part.reshape(len(part), *shape)

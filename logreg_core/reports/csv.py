@@ -1,0 +1,249 @@
+"""Predictions, coefficients and costs as CSV, in which no text can be taken for a formula."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+import polars as pl
+
+from logreg_core.arrays import Mask, Vector
+from logreg_core.data.preprocessing import filled
+from logreg_core.data.problem import Problem
+from logreg_core.data.readers.new_file import NewFile, read_for_model
+from logreg_core.data.source import Pasted, ReadOptions
+from logreg_core.data.table import Column, Table
+from logreg_core.formatting import (
+    FORMULA_START,
+    PLAIN_FIGURE,
+    counted,
+    escape_formula,
+    listed,
+    quoted,
+)
+from logreg_core.model.equation import Equation
+from logreg_core.model.fit import Fit
+from logreg_core.model.prediction import Model, recoded
+from logreg_core.training.snapshot import Snapshot
+
+_ROWS_AT_ONCE = 20_000
+
+
+def write_csv(sheet: pl.DataFrame, file: BinaryIO) -> None:
+    texts = pl.col(pl.String)
+    is_formula = texts.str.contains(FORMULA_START) & ~texts.str.contains(PLAIN_FIGURE)
+    safe = sheet.with_columns(pl.when(is_formula).then("'" + texts).otherwise(texts).name.keep())
+    names = distinct([escape_formula(name) for name in sheet.columns])
+    safe = safe.fill_nan(None).rename(dict(zip(sheet.columns, names, strict=True)))
+    # Left to write by itself, Polars would not say which kind of OSError it met.
+    for n, part in enumerate(safe.iter_slices(_ROWS_AT_ONCE)):
+        file.write(part.write_csv(include_header=n == 0).encode())
+
+
+def distinct(names: list[str]) -> list[str]:
+    """A later column gives way to an earlier one of the same name."""
+    taken: dict[str, None] = {}
+    for name in names:
+        while name in taken:
+            name += " (2)"
+        taken[name] = None
+    return list(taken)
+
+
+def history_sheet(run: Snapshot) -> pl.DataFrame:
+    return pl.concat(
+        pl.DataFrame(
+            {
+                "model": [name] * len(curve.steps),
+                "step": curve.steps.astype(int),
+                "cost": curve.cost,
+                "test cost": curve.test_cost,
+                "lowest cost since the row above": curve.lowest,
+                "highest cost since the row above": curve.highest,
+            }
+        )
+        for name, curve in zip(run.problem.model_names, run.curves, strict=True)
+    )
+
+
+def coefficients_sheet(fit: Fit) -> pl.DataFrame:
+    """The run's own weights, and beside them the optimum's statistics where it has some."""
+    sheets, unknown = [], np.full(len(fit.terms), np.nan)
+    shown = fit.comparable_model
+    centred = Equation(shown).weights
+    for score, model in enumerate(fit.models):
+        own = [each for each in model.statistics.contrasts if each.positive == model.positive]
+        best = own[0] if own else None
+        odds = best.odds_ratios if best else [unknown] * 3
+        columns = {
+            "class": [model.positive] * len(fit.terms),
+            "term": fit.terms,
+            "coefficient": shown.coefficients[score],
+            "theta as trained": model.theta,
+            "optimum against": [best.against if best else None] * len(fit.terms),
+            "optimum coefficient": best.coefficients if best else unknown,
+            "standard error": best.standard_errors if best else unknown,
+            "z": best.z if best else unknown,
+            "p": best.p if best else unknown,
+            **dict(zip(("odds ratio", "95% low", "95% high"), odds, strict=True)),
+        }
+        if shown.centring.origins:  # a spreadsheet's 15 digits may be too few for the raw ones
+            columns["centred term"] = shown.centring.term_names
+            columns["centred coefficient"] = centred[score]
+        sheets.append(pl.DataFrame(columns, schema_overrides={"optimum against": pl.String}))
+    return pl.concat(sheets)
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    sheet: pl.DataFrame
+    notes: list[str]  # on the rows that have no prediction, or a value filled in
+
+
+def predict_loaded_rows(model: Model) -> Predictions:
+    problem = model.problem
+    table, places = problem.table, problem.positions
+    part = np.where(places < 0, 2, places >= problem.train.n_rows)
+    names = [c for n, c in enumerate(table.columns) if c.left_out and n != problem.task.target]
+    beside = [
+        *map(_as_texts, (*names, problem.classes.column)),
+        pl.Series("used for", ["training", "test", "nothing"]).gather(part),
+    ]
+    values = {feature: table.columns[feature].values for feature in problem.inputs}
+    unseen = {}
+    for feature, levels in problem.training_levels.items():
+        is_known = np.isin(values[feature], levels) | np.isnan(values[feature])
+        unseen[_unseen_in(table.columns[feature])] = ~is_known & (places < 0)
+    return _predicted(model, values, unseen, beside, [])
+
+
+def predict_file(
+    model: Model,
+    source: Path | Pasted,
+    read_options: ReadOptions,
+    on_progress: Callable[[float], None] = lambda _: None,
+) -> Predictions:
+    problem = model.problem
+    found = read_for_model(
+        source, read_options, problem.table, problem.inputs, problem.task.target, on_progress
+    )
+    return _of_new_rows(model, found)
+
+
+def predict_table(model: Model, table: Table) -> Predictions:
+    inputs = [table.columns[table.find(name)] for name in model.problem.input_names]
+    others = [_as_texts(column) for column in table.columns if column not in inputs]
+    return _of_new_rows(model, NewFile(inputs, others, []))
+
+
+def _of_new_rows(model: Model, found: NewFile) -> Predictions:
+    problem, values, faults, far = model.problem, {}, dict(found.faults), {}
+    is_data = ~_any_of(faults.values(), len(found.inputs[0].values))
+    for feature, new in zip(problem.inputs, found.inputs, strict=True):
+        old = problem.table.columns[feature]
+        values[feature], is_unseen = recoded(problem, feature, new)
+        if old.kind == "number":
+            far[f"far outside the training range of {old.name}"] = _is_far(problem, feature, new)
+        elif (is_unseen := is_unseen & is_data).any():
+            example = quoted(new.text_of(new.values[is_unseen.argmax()]), 30)
+            found.notes.append(
+                f"{quoted(old.name)} has a category not seen in training: {example}."
+            )
+            faults[_unseen_in(old)] = is_unseen
+    return _predicted(model, values, faults, found.others, found.notes, far)
+
+
+def _unseen_in(column: Column) -> str:
+    return f"unseen category in {column.name}"
+
+
+def _is_far(problem: Problem, feature: int, new: Column) -> Mask:
+    """True for values further outside the training range than that range is wide."""
+    training = problem.table.columns[feature].values[problem.table_rows[: problem.train.n_rows]]
+    low, high = np.fmin.reduce(training), np.fmax.reduce(training)
+    is_far: Mask = (new.values < 2 * low - high) | (new.values > 2 * high - low)
+    return is_far
+
+
+def _any_of(masks: Iterable[Mask], rows: int) -> Mask:
+    found: Mask = np.logical_or.reduce([np.zeros(rows, bool), *masks])
+    return found
+
+
+def _predicted(
+    model: Model,
+    inputs: Mapping[int, Vector],
+    known_faults: Mapping[str, Mask],
+    beside: list[pl.Series],
+    notes: list[str],
+    warnings: Mapping[str, Mask] | None = None,
+) -> Predictions:
+    """Faults and warnings are a reason with its rows. A row with a fault gets no prediction."""
+    problem, rows = model.problem, len(next(iter(inputs.values())))
+    values, gaps = _completed(problem, inputs)
+    scores = model.scores_of_new_rows(values)
+    with np.errstate(all="ignore"):
+        probabilities = model.probabilities(scores)
+    faults, is_faulty = dict(known_faults), _any_of(known_faults.values(), rows)
+    if not problem.fills:
+        faults |= {f"no value for {name}": at & ~is_faulty for name, at in gaps.items()}
+        is_faulty = _any_of(faults.values(), rows)
+    faults["values too large to score"] = ~np.isfinite(scores).all(axis=0) & ~is_faulty
+    is_faulty |= faults["values too large to score"]
+    remarks = faults | {
+        f"filled in {n}": at & ~is_faulty for n, at in gaps.items() if problem.fills
+    }
+    remarks |= {warning: at & ~is_faulty for warning, at in (warnings or {}).items()}
+    remarks = {remark: at for remark, at in remarks.items() if at.any()}
+
+    names, unscored = problem.classes.names, np.flatnonzero(is_faulty)
+    probabilities[:, unscored] = np.nan
+    said = [pl.when(pl.Series(at)).then(pl.lit(remark)) for remark, at in remarks.items()]
+    note = (
+        pl.select(
+            pl.concat_str(said, separator="; ", ignore_nulls=True).replace("", None)
+        ).to_series()
+        if said
+        else pl.repeat(None, rows, dtype=pl.String, eager=True)
+    )
+    ours = [
+        pl.Series("row", np.arange(1, rows + 1)),
+        pl.Series("predicted", names).gather(model.predict(scores)).scatter(unscored, None),
+        *(pl.Series(f"P({name})", each) for name, each in zip(names, probabilities, strict=True)),
+        note.alias("note"),
+    ]
+    titles = distinct([each.name for each in (*ours, *beside)])
+    named = [each.alias(title) for each, title in zip((*ours, *beside), titles, strict=True)]
+    notes = notes + [
+        f"{remark[0].upper()}{remark[1:]}: {_rows_named(at)}." for remark, at in remarks.items()
+    ]
+    if len(unscored):
+        notes.insert(0, f"{counted(len(unscored), 'row')} of {rows:,} got no prediction.")
+    return Predictions(pl.DataFrame([named[0], *named[len(ours) :], *named[1 : len(ours)]]), notes)
+
+
+def _completed(
+    problem: Problem, inputs: Mapping[int, Vector]
+) -> tuple[dict[int, Vector], dict[str, Mask]]:
+    """The model's features, filled in where it fills, and where each had a gap."""
+    values, gaps = dict(inputs), {}
+    for feature in problem.task.features:
+        column = problem.table.columns[feature]
+        own = column.formula.evaluate(inputs) if column.formula else inputs[feature]
+        gaps[column.name] = np.isnan(own)
+        values[feature] = filled(own, problem.fills.get(feature))
+    return values, gaps
+
+
+def _rows_named(at: Mask) -> str:
+    rows = np.flatnonzero(at) + 1
+    named = [f"{row:,}" for row in rows[:5]] + [f"{len(rows) - 5:,} more"] * (len(rows) > 5)
+    return f"row{'s' * (len(rows) > 1)} {listed(named)}"
+
+
+def _as_texts(column: Column) -> pl.Series:
+    values = pl.Series(column.name, column.values, nan_to_null=True)
+    if column.kind == "number":
+        return values.cast(pl.String).str.strip_suffix(".0")
+    return pl.Series(column.name, column.levels[:], pl.String).gather(values.cast(pl.UInt32))

@@ -1,0 +1,101 @@
+"""Runs and statistics in sentences, shared by the window, the terminal and the report."""
+
+from logreg_core.data.problem import Problem
+from logreg_core.formatting import counted, listed, quoted, shortened
+from logreg_core.model.inference import Contrast, Statistics
+from logreg_core.model.metrics import ConfusionMatrix
+from logreg_core.training.snapshot import Snapshot
+
+_WHY = {
+    "epsilon": "stopped by ε after {}",
+    "step_limit": "reached the limit of {}",
+    "overflow": "overflowed after {}",
+    "optimum": "is at the optimum, by a jump, after {}",
+    "user": "was stopped by you after {}",
+}
+
+
+def model_subjects(problem: Problem) -> list[str]:
+    """Each model, as the subject of a sentence."""
+    return problem.model_titles if problem.n_models > 1 else ["the model"]
+
+
+def why_stopped(reason: str, steps: int) -> str:
+    return _WHY[reason].format(counted(steps, "step"))
+
+
+def stops_described(snapshot: Snapshot) -> str:
+    """Why each stopped model stopped, and when. Models that stopped alike share a phrase."""
+    names = model_subjects(snapshot.problem)
+    alike: dict[str, list[str]] = {}
+    for name, reason, steps in zip(names, snapshot.stopped, snapshot.steps, strict=True):
+        if reason:
+            alike.setdefault(why_stopped(reason, steps), []).append(name)
+    phrases = [f"{listed(group)} {why}" for why, group in alike.items()]
+    return "; ".join(phrases) + "." if phrases else ""
+
+
+def percent(confusion: ConfusionMatrix) -> str:
+    """To one decimal, and never 100% while a row is wrong."""
+    if confusion.accuracy is None:
+        return "–"
+    return "100%" if confusion.accuracy == 1 else f"{min(confusion.accuracy, 0.999):.1%}"
+
+
+def rows_described(problem: Problem) -> str:
+    m = problem.train.n_rows
+    return (
+        f"the {counted(m, 'training row')}" if problem.test.n_rows else f"all {counted(m, 'row')}"
+    )
+
+
+def contrast_described(contrast: Contrast, problem: Problem) -> str:
+    """The two classes that a contrast compares: "Survived = 1 against Survived = 0"."""
+    title_of = problem.classes.title_of
+    return f"{title_of(contrast.positive)} against {title_of(contrast.against)}"
+
+
+def fit_described(statistics: Statistics) -> str:
+    return (
+        f"Deviance {statistics.deviance:,.2f} (null {statistics.null_deviance:,.2f}), "
+        f"AIC {statistics.aic:,.2f}, McFadden's R² {statistics.mcfadden_r2:.4f}."
+    )
+
+
+def separation_described(statistics: Statistics, problem: Problem) -> str:
+    """Empty unless only some weights are unbounded. A verdict tells of complete separation."""
+    terms = statistics.unbounded_terms
+    if statistics.separated_classes:
+        names = listed(map(problem.classes.title_of, statistics.separated_classes), most=4)
+        return f"Some rows of {names} can be split off perfectly, so some weights are unbounded."
+    if not terms or terms is problem.term_names:
+        return ""
+    names = listed(map(quoted, terms), most=4)
+    return f"Some rows can be split off perfectly, so there is no finite best weight for {names}."
+
+
+def remarks_on(statistics: Statistics, problem: Problem) -> list[str]:
+    remarks = [statistics.withheld, separation_described(statistics, problem)]
+    if statistics.collinear_terms:
+        names = listed(map(quoted, statistics.collinear_terms), most=3)
+        remarks.append(f"Left out as constant, or as exact mixes of earlier terms: {names}.")
+    return [remark for remark in remarks if remark]
+
+
+def collinearity_described(statistics: Statistics) -> str:
+    """For a run's weights shown without statistics. Empty unless some terms are collinear."""
+    if not statistics.collinear_terms:
+        return ""
+    names = listed(map(quoted, statistics.collinear_terms), most=3)
+    return f"Other weights give the same fit, because some terms are collinear: {names}."
+
+
+def references_described(problem: Problem) -> str:
+    """A sentence that names each category's reference level. Empty without categories."""
+    columns = problem.table.columns
+    named = [
+        f"{shortened(columns[feature].name, 30)} = {shortened(columns[feature].levels[level], 30)}"
+        for feature, level in problem.references.items()
+        if len(problem.training_levels[feature]) > 1
+    ]
+    return f"Levels are compared with {listed(named, most=20)}." if named else ""

@@ -1,1 +1,0 @@
-"""The .logreg file, and the safe way in which every file is written."""
