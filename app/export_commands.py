@@ -200,7 +200,7 @@ class Animation(QProgressDialog):
             painter.setFont(font)
             painter.setPen(QColor(theme().text))
             right = f"training {percent(run.evaluation.train)}{tested}"
-            words = f"Cost at step {run.snapshot.step:,}\nRight: {right}"
+            words = f"Cost at step {run.snapshot.step:,}\nAccuracy: {right}"
             painter.drawText(QRect(main.width() + 12, top, cost.width(), _HEADING), words)
         return GifFrame((image.width(), image.height()), bytes(image.constBits()))
 

@@ -50,7 +50,7 @@ class Settings:
     )
     epsilon: float | None = _declare(
         None,
-        "Stop below ε",
+        "Tolerance ε",
         "A model stops when one step changes its weights by less than this on average. "
         "0 turns that off.",
         limits=(0, 10**9),
@@ -73,14 +73,14 @@ class Settings:
     )
     multiclass: str = _declare(
         "ovr",
-        "Many classes",
+        "Multiclass",
         "One model for each class against the rest, or one softmax model for all.",
         choices={"ovr": "One-vs-rest", "softmax": "Softmax"},
     )
     optimizer: str = _declare(
         "gd",
         "Optimizer",
-        "How each step is worked out from the gradient.",
+        "How each step is computed from the gradient.",
         choices={name: each.label for name, each in OPTIMIZERS.items()},
         same_problem=True,
     )
@@ -95,7 +95,7 @@ class Settings:
     degree: int = _declare(
         1,
         "Degree",
-        "Add powers and products of the number features, up to this degree, to bend the boundary.",
+        "Add polynomial terms up to this degree, for a nonlinear boundary.",
         limits=(1, 6),
         whole=True,
     )
@@ -113,7 +113,7 @@ class Settings:
     )
     init: str = _declare(
         "zeros",
-        "Start",
+        "Initial weights",
         "The weights at step 0.",
         choices={
             "zeros": "All zeros",
@@ -127,7 +127,9 @@ class Settings:
         0, "Seed", "Fixes the test split and a random start.", limits=(0, 2**32 - 1), whole=True
     )
     scale: bool = _declare(
-        True, "Standardise features", "Give each term mean 0 and deviation 1 on the training rows."
+        True,
+        "Standardise features",
+        "Give each term mean 0 and standard deviation 1 on the training rows.",
     )
     test_share: float = _declare(
         0.2, "Test share", "The share of rows kept out of training, to test on.", limits=(0, 0.9)
@@ -141,8 +143,8 @@ class Settings:
     missing: str = _declare(
         "drop",
         "Missing values",
-        "Leave out rows that miss a feature in use, or fill in the training median or mode.",
-        choices={"drop": "Leave the row out", "fill": "Fill in"},
+        "Leave out rows that miss a feature in use, or impute the training median or mode.",
+        choices={"drop": "Drop the row", "fill": "Impute"},
     )
 
     def __post_init__(self) -> None:
@@ -153,7 +155,7 @@ class Settings:
         if self.optimizer_traits.uses_hessian and self.l1:
             raise InputError(
                 f"The {self.optimizer_traits.label} optimizer needs a smooth cost, and the L1 "
-                "penalty has a corner at 0. Use another optimizer, or the L2 penalty."
+                "penalty is not differentiable at 0. Use another optimizer, or the L2 penalty."
             )
 
     @property

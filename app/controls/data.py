@@ -136,7 +136,7 @@ class ShapeControls(QWidget):
         self.session = session
         self.rows = accessible(NumberEdit(), "Number of rows", "How many rows to generate")
         self.noise = accessible(
-            NumberEdit(), "Noise", "The deviation of the scatter added to each row"
+            NumberEdit(), "Noise", "The standard deviation of the noise added to each row"
         )
         self.rows.typed.connect(lambda text: self._regenerate("rows", text))
         self.noise.typed.connect(lambda text: self._regenerate("noise", text))

@@ -91,7 +91,7 @@ class AlphaSetting(RateSetting):
             else None
         )
         self.slider.show_value(self.value, mark=safe)
-        self.hint.setText(f"always descends up to {short_number(safe)}" if safe else " ")
+        self.hint.setText(f"cost always falls up to {short_number(safe)}" if safe else " ")
 
 
 class _ChoiceSetting(View):

@@ -20,7 +20,7 @@ PANEL = "panel"
 _SECTIONS = {"data": "Data", "classes": "Classes", "features": "Features"}
 _TRAINING = "alpha", "epsilon", "max_steps", "threshold"
 _FOLDS = {
-    "Optimizer and start": ("optimizer", "batch_size", "init", "seed"),
+    "Optimizer and initial weights": ("optimizer", "batch_size", "init", "seed"),
     "Polynomial terms and penalty": ("degree", "added", "l2", "l1", "class_weight"),
     "Scaling and test split": ("scale", "test_share", "split", "missing"),
 }

@@ -58,7 +58,7 @@ _FIELDS = {
         "Encoding",
         "How the file's bytes stand for letters. Any other name can be typed.",
     ),
-    "separator": ("Separator", "What parts one cell from the next"),
+    "separator": ("Separator", "The character between cells"),
     "decimal": ("Decimal mark", "Whether one and a half is 1.5 or 1,5"),
     "header_row": ("Header row", "The line that holds the column names"),
 }

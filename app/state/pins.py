@@ -252,8 +252,8 @@ def _facts(pin: Pin) -> list[str]:
     return [
         f"α {short_number(run.rule.alpha)}{changed}",
         *(_said(pin.saved_run.setup.settings, name) for name in OPTIONS if not OPTIONS[name].live),
-        "own start" * pin.saved_run.state.recording.has_own_start,
-        "scaling held" * (problem.has_fixed_preprocessing and problem.table.is_edited),
+        "custom initial weights" * pin.saved_run.state.recording.has_own_start,
+        "fixed scaling" * (problem.has_fixed_preprocessing and problem.table.is_edited),
         problem.table.name,
         " and ".join(names) if len(names) < 3 else counted(len(names), "feature"),
         " against ".join(reversed(problem.classes.names)) * (len(problem.classes.names) == 2),

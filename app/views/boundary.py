@@ -331,7 +331,7 @@ class BoundaryView(PlotView):
                 "The curve is the probability. The boundary is where it meets the threshold."
             )
         else:
-            sentences.append("Deeper colour means a surer prediction.")
+            sentences.append("Deeper colour means a more confident prediction.")
         optimum = self.session.optimum
         if optimum and len(self.plot.boundary_lines.best) and not self._brief:
             partly = ", for the models that have one" * (not optimum.attained.all())

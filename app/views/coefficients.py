@@ -97,10 +97,10 @@ class Equations(QWidget):
         self.meaning = label(muted=True, wrap=True)
         self.units = combo(
             "Units of the equation",
-            "In the data's own units, or θ as trained, on standardised features where those are on",
+            "In original units, or θ as trained, on standardised features where those are on",
             lambda _: self.show_model(self._model),
         )
-        self.units.addItems(["in the data's own units", "θ as trained"])
+        self.units.addItems(["in original units", "θ as trained"])
         self.copy = button(
             "Copy", "Copy every equation, with all terms and digits", self._copy, "link"
         )
@@ -167,7 +167,9 @@ class WeightsView(TextView):
         self.editor = editor
         self._digits = Digits(session, self.refresh)
         self.table = accessible(
-            TextTable(("Term", "Own units", "As trained", "")), "Weights", "The current weights"
+            TextTable(("Term", "Original units", "As trained", "")),
+            "Weights",
+            "The current weights",
         )
         self.table.texts.editable = (_OWN_UNITS, _AS_TRAINED)
         # Queued, since the new run resets the table that the editor is still open in.
@@ -239,10 +241,7 @@ class StatisticsView(View):
         self._entries: list[tuple[Statistics, Contrast | None]] = []
         self.heading = label(name="heading", wrap=True)
         self.all_rows = button(
-            "Use all rows",
-            "Hold no rows back for testing",
-            lambda: session.set(test_share=0),
-            "link",
+            "Use all rows", "Use no rows as test rows", lambda: session.set(test_share=0), "link"
         )
         self.all_features = button(
             "Use all features",
@@ -255,7 +254,7 @@ class StatisticsView(View):
             "Statistics of", "Which class, against which", lambda _: self._show_entry()
         )
         self.table = accessible(
-            TextTable(STATISTICS_HEADINGS), "Statistics", "For each term, in the data's own units"
+            TextTable(STATISTICS_HEADINGS), "Statistics", "For each term, in original units"
         )
         header = self.table.horizontalHeader()
         for place, heading in enumerate(_FIRST):
@@ -273,7 +272,7 @@ class StatisticsView(View):
         self.heading.setText(f"At the optimum, on {rows_described(problem)}{some}")
         self.all_features.setVisible(used < usable)
         self.all_rows.setVisible(problem.test.n_rows > 0)
-        meaning = "An odds ratio is for one unit more of its term, with the others held."
+        meaning = "An odds ratio is per unit increase in its term, with the others held fixed."
         self.caption.setText(f"{meaning} {references_described(problem)}")
 
     def show_frame(self) -> None:
@@ -298,7 +297,7 @@ class StatisticsView(View):
         self.table.fit_figures(_SHARE_FOR_NAMES)
 
     def _show_entry(self) -> None:
-        problem, rows, remarks = self.session.problem, [], ["Working out the optimum…"]
+        problem, rows, remarks = self.session.problem, [], ["Computing the optimum…"]
         if self._entries:
             statistics, contrast = self._entries[self.which.currentIndex()]
             remarks = remarks_on(statistics, problem)

@@ -197,7 +197,7 @@ class LandscapeView(PlotView):
             for n, name in enumerate("xy")
         ]
         self.other_weights = combo(
-            "Other weights", "Where the weights that are off the axes are held", self.reframe
+            "Other weights", "Where the weights that are off the axes are fixed", self.reframe
         )
         self.other_weights.addItems([f"others {each}" for each in _HELD_AT])
         self.other_weights.setMinimumContentsLength(15)
@@ -347,11 +347,11 @@ class LandscapeView(PlotView):
             which = "the third weight" if others == 1 else f"{others:,} other weights"
             where = _HELD_AT[self._holds_at_optimum]
             sentences = [
-                f"The cost with {which} held {where}; the marks are shadows on that slice."
+                f"The cost with {which} fixed {where}. The path is projected onto these two."
             ]
         optimum, landscape = self.session.optimum, self.plot.landscape
         if optimum and optimum.separable[self.session.selection.model]:
-            sentences.append("It has no bottom.")
+            sentences.append("It has no minimum.")
         if landscape and landscape.n_rows < landscape.cut.problem.train.n_rows:
             sentences.append(f"Contours are from a sample of {counted(landscape.n_rows, 'row')}.")
         self.explain(" ".join(sentences), "Click a start.")

@@ -135,7 +135,9 @@ class RocPlot(PlotCanvas):
 
     def show_kind(self, is_roc: bool) -> None:
         self._is_roc = is_roc
-        self.set_titles(*(("false positive rate", "recall") if is_roc else ("recall", "precision")))
+        self.set_titles(
+            *(("false positive rate", "true positive rate") if is_roc else ("recall", "precision"))
+        )
 
     def show_curves(self, curves: list[Matrix], points: Matrix, levels: list[int]) -> None:
         self._curves, self.points, self._levels = curves, points, levels
@@ -283,7 +285,7 @@ class Folds(View):
 
     def _show(self, cards: list[Metrics]) -> None:
         lines = map("\t".join, metrics_table({}, cards)[1:])
-        heading = f"Mean ± deviation over {len(cards)} folds, each at its optimum:"
+        heading = f"Mean ± standard deviation over {len(cards)} folds, each at its optimum:"
         self.result.setText("\n".join([heading, *lines]))
         scroll_into_view(self.result)
 

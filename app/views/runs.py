@@ -18,6 +18,7 @@ from ..widgets.tables import LEFT, RIGHT, Index, TextTable
 from ..widgets.theme import theme
 
 _HEADINGS = ("Run", "Steps", "Cost", "Train", "Test", "Verdict")
+_VERDICT_TITLES = {"short": "not converged"}
 
 
 class _TwoLines(QStyledItemDelegate):
@@ -139,7 +140,7 @@ class RunsView(TextView):
             f"{'≠ ' * (not self.session.pins.comparability(pin).cost)}{run.costs[model]:.4g}",
             percent(evaluation.train),
             percent(evaluation.test),
-            pin.verdicts[model] if run.step else "–",
+            _VERDICT_TITLES.get(pin.verdicts[model], pin.verdicts[model]) if run.step else "–",
         ]
 
     def _described(self, pin: Pin, settings: str) -> str:

@@ -46,7 +46,7 @@ class _StatusRow(QWidget):
         tip = "Make this change, and train"
         self._buttons = [button("", tip, partial(self._apply_remedy, n), "link") for n in range(2)]
         self._jump = button(
-            "Jump to the optimum", "Adopt the best weights (Ctrl+J)", session.jump, "link"
+            "Jump to the optimum", "Set the weights to the optimum (Ctrl+J)", session.jump, "link"
         )
         self.setLayout(row(self._icon, self.text, *self._buttons, self._jump, wide=1))
 
@@ -142,15 +142,15 @@ def status_lines(
         where = f"step {run.step:,} of {run_state.furthest.step:,}"
         return [
             StatusLine(
-                f"Rewound to {where}. Train plays it on. A new setting branches off from here."
+                f"Rewound to {where}. Train replays the rest. A new setting starts a branch here."
             )
         ]
     if activity == "paused" and not run.step and prepared.setup.start is not None:
         costs = listed((f"{cost:.4g}" for cost in run.costs), most=4)
-        usual = Remedy("Use the usual start", {"init": settings.init})
+        usual = Remedy("Use the initial weights setting", {"init": settings.init})
         return [
             StatusLine(
-                f"With your weights the cost is {costs}. Space descends; Ctrl+Z goes back.",
+                f"With your weights the cost is {costs}. Space trains from there; Ctrl+Z undoes.",
                 remedies=(usual,),
             )
         ]

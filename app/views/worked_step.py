@@ -31,7 +31,7 @@ class ThisStepView(TextView):
                     "Scores and errors",
                     "Each row's terms as trained, and what the model makes of them",
                 ),
-                ("Shares of the gradient", "What each row adds to the gradient"),
+                ("Contributions to the gradient", "What each row adds to the gradient"),
                 ("The update", "The weights before and after this step"),
             )
         ]

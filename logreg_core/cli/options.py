@@ -138,7 +138,7 @@ def _source(parsed: argparse.Namespace) -> Source:
 
 
 def declare_file(parser: argparse.ArgumentParser) -> Any:
-    file = parser.add_argument_group("how to read the file (default: work it out)")
+    file = parser.add_argument_group("how to read the file (default: detect it)")
     file.add_argument("--encoding", metavar="NAME", help="such as utf-8, cp1250 or latin-1")
     file.add_argument(
         "--separator", metavar="MARK", help=f"{', '.join(SEPARATORS.values())}, or a character"

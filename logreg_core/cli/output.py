@@ -201,7 +201,7 @@ def _as_option(name: str, value: float | str | None) -> str:
 def _weights(result: Fit) -> list[str]:
     model = result.comparable_model if result.solved else result.evaluation.model
     remark = "" if result.solved else collinearity_described(result.statistics[0])
-    return [*aligned(weights_table(model, "In the data's own units")), *filter(None, [remark])]
+    return [*aligned(weights_table(model, "In original units")), *filter(None, [remark])]
 
 
 def _statistics(result: Fit, statistics: Statistics) -> list[str]:

@@ -91,7 +91,9 @@ def with_feature(table: Table, formula: Formula) -> Table:
     values = formula.evaluate({each: table.columns[each].values for each in formula.sources})
     added = Column(name, "number", values, formula=formula)
     if (added.n_distinct or 2) < 2 or added.mean is None:
-        raise InputError(f"{quoted(name)} has no values, or only one, so it teaches nothing.")
+        raise InputError(
+            f"{quoted(name)} has no values, or only one, so it carries no information."
+        )
     return replace(table, columns=(*table.columns, added))
 
 

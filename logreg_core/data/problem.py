@@ -367,7 +367,7 @@ def _feature_notes(
         return []
     training = filled(column.values[rows], preprocessing.fills.get(feature))
     if training.min() == training.max():
-        return [f"{quoted(column.name)} is the same in every training row, so it teaches nothing."]
+        return [f"{quoted(column.name)} is constant in the training rows, so it has no effect."]
     return []
 
 

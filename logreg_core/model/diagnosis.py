@@ -49,14 +49,14 @@ def verdict_of(
         problem.penalised or problem.outcome_counts(model)[-1] or problem.family.is_joint
     ):
         return Verdict(
-            "separable", "It has no training row of its own, so it learns only to say no."
+            "separable", "Its class has no training row, so it never predicts that class."
         )
     if right == m and not problem.penalised:
         where = " at a threshold of 0.5" if _correct_rows(evaluation, model) < m else ""
         return Verdict(
             "separable",
-            f"Separable: it splits all {m:,} training rows perfectly{where}, so there is no "
-            "optimum and its weights grow without end.",
+            f"Separable: it classifies all {m:,} training rows correctly{where}, so there is no "
+            "optimum and its weights grow without bound.",
         )
     if best is not None and 2 * m * (cost - best) <= _CLOSE_DEVIANCE:
         return _converged(run, evaluation, best, model)
@@ -65,17 +65,17 @@ def verdict_of(
     if _keeps_rising(run, model):
         step = run.last_rise[model]
         return Verdict(
-            "unstable", f"Unstable: its cost, now {cost:.3g}, rose as lately as step {step:,}."
+            "unstable", f"Unstable: its cost, now {cost:.3g}, last rose at step {step:,}."
         )
     if best is None:
-        why = "could not be found" if optimum else "is still being worked out"
+        why = "could not be found" if optimum else "is still being computed"
         return Verdict("unknown", f"Its cost is {cost:.4g}, and the optimum {why}.")
     if optimum and optimum.separable[model]:
         return Verdict(
-            "short", f"Short: its cost is {cost:.3g}, but the rows can be split perfectly."
+            "short", f"Not converged: its cost is {cost:.3g}, and the classes are separable."
         )
     now, lowest = _told_apart(cost, best)
-    return Verdict("short", f"Short of the optimum: its cost is {now}, and {lowest} is possible.")
+    return Verdict("short", f"Not converged: its cost is {now}, and the optimum's is {lowest}.")
 
 
 def _converged(run: Snapshot, evaluation: Evaluation, best: float, model: int) -> Verdict:
@@ -189,7 +189,7 @@ def _for_instability(run: Snapshot, settings: Settings) -> list[Remedy]:
     usual = default_alpha(problem, settings)
     if settings.optimizer_traits.overshoots and alpha <= usual and run.step < 1000:
         # These overshoot at first by design, and settle by themselves.
-        return [Remedy("Go on", {"max_steps": max(run.rule.max_steps, 10_000)})]
+        return [Remedy("Continue", {"max_steps": max(run.rule.max_steps, 10_000)})]
     # Weights that were flung far out would take ages to come back, so the run starts again.
     found = [_new_alpha("Lower", usual if usual < alpha else alpha / 10, {}, restart=True)]
     # Standardised terms have λmax ≤ their number, which bounds L without building them.
@@ -230,7 +230,7 @@ def _for_falling_short(run: Snapshot, settings: Settings, model: int) -> list[Re
         lower = float(f"{min(epsilon / 100, default_epsilon(problem.train.n_rows)):.2g}")
         found.append(Remedy(f"Lower ε to {short_number(lower)}", {"epsilon": lower, **room}))
     elif run.stopped[model] == "step_limit" and more > limit and not is_jittering:
-        found.append(Remedy(f"Go on to {more:,} steps", {"max_steps": more}))
+        found.append(Remedy(f"Continue to {more:,} steps", {"max_steps": more}))
     return found
 
 

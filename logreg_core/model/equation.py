@@ -25,7 +25,7 @@ _TIE = 1e-9  # a row this near the boundary is on it, and no number of digits se
 
 @dataclass(frozen=True, eq=False)
 class Equation:
-    """The scores of a model, in the data's own units or with θ as trained."""
+    """The scores of a model, in original units or with θ as trained."""
 
     model: Model
     as_trained: bool = False

@@ -52,7 +52,7 @@ class FittedModel:
     stopped: str | None  # None when it was solved, not stepped
     cost: float
     theta: Vector  # as trained
-    coefficients: Vector  # in the data's own units
+    coefficients: Vector  # in original units
     history: CostCurve = field(repr=False)
     _fit: "Fit" = field(repr=False)
     _model: int = field(repr=False)

@@ -1,4 +1,4 @@
-"""Standard errors and tests at the optimum, in the data's own units."""
+"""Standard errors and tests at the optimum, in original units."""
 
 import math
 import time
@@ -95,7 +95,7 @@ def compute_statistics(
         if optimum.costs[model] is None:
             statistics = Statistics("The optimum could not be found.", unbounded_terms=None)
         elif optimum.separable[model]:
-            reason = "The classes are completely separated, so no weight has a finite best value."
+            reason = "The classes are completely separated, so no weight has a finite estimate."
             statistics = Statistics(reason, unbounded_terms=problem.term_names)
         else:
             with LossEvaluator(objective_of(problem).only(model), basis.blocks) as evaluator:

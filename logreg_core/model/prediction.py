@@ -45,7 +45,7 @@ _UNSEEN_SHARE = 1e-3
 
 @dataclass(frozen=True, eq=False)
 class Centring:
-    """A problem's terms in the data's own units, with an origin taken off some features."""
+    """A problem's terms in original units, with an origin taken off some features."""
 
     terms: Terms
     origins: Mapping[Factor, float]

@@ -105,7 +105,7 @@ def why_no_handles(plane: Plane) -> str:
     if plane.problem.family.is_joint:
         return "Softmax boundaries each depend on two classes' weights, so they cannot be dragged."
     if plane.problem.is_nonlinear:
-        return "A curved boundary does not follow from two handles, so it cannot be dragged."
+        return "A nonlinear boundary does not follow from two handles, so it cannot be dragged."
     if plane.unused:
         return "The model does not use both axes, so its boundary cannot be dragged here."
     if any(axis.is_strips and axis.feature is not None for axis in plane.axes):

@@ -22,7 +22,9 @@ MOST_SCENES = 200
 
 _LIVE: dict[str, Callable[[RunState], str]] = {
     "steps": lambda run: listed(f"{steps:,}" for steps in run.snapshot.steps),
-    "test rows right": lambda run: f"{run.evaluation.test.correct} of {run.evaluation.test.n_rows}",
+    "test rows correct": lambda run: (
+        f"{run.evaluation.test.correct} of {run.evaluation.test.n_rows}"
+    ),
     "θ": lambda run: ", ".join(f"{each:.2f}" for each in run.snapshot.theta[0, :9]).replace(
         "-", "−"
     ),

@@ -139,7 +139,7 @@ def _run_weights(fit: Fit) -> str:
     """The run's own coefficients, unless the tables of statistics already give just those."""
     if fit.is_at_optimum and give_every_weight(fit.statistics):
         return ""
-    sentences = ["Of this run, in the data's own units."]
+    sentences = ["Of this run, in original units."]
     if with_contrasts := next((each for each in fit.statistics if each.contrasts), None):
         model, names = fit.comparable_model, np.array(fit.terms)
         if fit.problem.family.is_joint:

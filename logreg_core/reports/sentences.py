@@ -67,18 +67,18 @@ def separation_described(statistics: Statistics, problem: Problem) -> str:
     terms = statistics.unbounded_terms
     if statistics.separated_classes:
         names = listed(map(problem.classes.title_of, statistics.separated_classes), most=4)
-        return f"Some rows of {names} can be split off perfectly, so some weights are unbounded."
+        return f"Some rows of {names} are perfectly separated, so some weights are unbounded."
     if not terms or terms is problem.term_names:
         return ""
     names = listed(map(quoted, terms), most=4)
-    return f"Some rows can be split off perfectly, so there is no finite best weight for {names}."
+    return f"Some rows are perfectly separated, so there is no finite estimate for {names}."
 
 
 def remarks_on(statistics: Statistics, problem: Problem) -> list[str]:
     remarks = [statistics.withheld, separation_described(statistics, problem)]
     if statistics.collinear_terms:
         names = listed(map(quoted, statistics.collinear_terms), most=3)
-        remarks.append(f"Left out as constant, or as exact mixes of earlier terms: {names}.")
+        remarks.append(f"Left out as constant, or collinear with earlier terms: {names}.")
     return [remark for remark in remarks if remark]
 
 
@@ -98,4 +98,4 @@ def references_described(problem: Problem) -> str:
         for feature, level in problem.references.items()
         if len(problem.training_levels[feature]) > 1
     ]
-    return f"Levels are compared with {listed(named, most=20)}." if named else ""
+    return f"Reference levels: {listed(named, most=20)}." if named else ""

@@ -140,8 +140,8 @@ class WorkedText:
         x = list(zip(self._titles("x"), map(_figures, step.x.T), strict=False))
         results = [
             ("z\nscore", _figures(step.z, 5)),
-            ("h\nchance", _figures(step.h, 6)),
-            ("y\ntruth", _figures(step.y)),
+            ("h\nprobability", _figures(step.h, 6)),
+            ("y\nlabel", _figures(step.y)),
             ("h − y\nerror", _figures(step.h - step.y)),
             *[("w\nweight", _figures(step.row_weights))] * problem.balanced,
         ]
@@ -166,7 +166,7 @@ class WorkedText:
         share = f"{'w·' * problem.balanced}(h − y)·x/m"
         table = [["", *self._titles("θ")], *([name, *self._results(each)] for name, each in lines)]
         return (
-            f"2.  Each row's share is {share}, with m = {m:,}. They add up to the gradient.",
+            f"2.  Each row's contribution is {share}, with m = {m:,}. They add up to the gradient.",
             table,
         )
 

@@ -141,7 +141,7 @@ def change_settings(user):
     for name, text in (("Test share", "0.5"), ("Learning rate α", "0.02")):
         user.type(name, text)
     user.choose("Degree", "2")
-    user.choose("Missing values", "Fill in")
+    user.choose("Missing values", "Impute")
     user.settle()
     return Settings(test_share=0.5, alpha=0.02, degree=2, missing="fill")
 

@@ -27,7 +27,7 @@ def test_what_is_shown_and_copied_gives_the_models_predictions(user, years):
     equations = user.window.views.results.equations
     assert "(year − 2017)²" in equations.lines[0].text()
     check_predictions(scores_from_lines([equations.lines[0].text()], columns), fitted, columns)
-    for units in ("θ as trained", "in the data's own units"):
+    for units in ("θ as trained", "in original units"):
         user.choose("Units of the equation", units)
         equations.copy.click()
         copied = QGuiApplication.clipboard().text().splitlines()

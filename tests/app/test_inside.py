@@ -124,7 +124,7 @@ def test_a_click_on_the_landscape_sets_the_start_at_the_cost_that_the_contours_s
     user.click("Reset")
     user.settle()
     np.testing.assert_array_equal(user.snapshot.theta, start)
-    user.click("Use the usual start")
+    user.click("Use the initial weights setting")
     user.settle()
     assert not user.snapshot.path(2, [0, 1, 2])[0].any()
 
@@ -260,7 +260,11 @@ def test_one_click_races_alphas_or_optimizers_and_the_rivals_follow_the_timeline
     table = race("Race α")
     assert list(table) == ["Now", "α 0.01", "α 0.1", "α 10", "α 100"]
     slow = fit("iris", alpha=0.01, max_steps=400, **PETALS).models[2]
-    assert table["α 0.01"][:2] + table["α 0.01"][-1:] == ["400", f"{slow.cost:.4g}", "short"]
+    assert table["α 0.01"][:2] + table["α 0.01"][-1:] == [
+        "400",
+        f"{slow.cost:.4g}",
+        "not converged",
+    ]
     assert list(race("Race optimizers")) == ["Now", "Mini-batch", "Momentum", "Adam", "Newton"]
     user.press(Key.Key_Left, CTRL)
     user.settle()

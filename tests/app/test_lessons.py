@@ -168,7 +168,7 @@ def test_each_scene_does_what_it_says(user, title, check):
 
 def test_a_scene_hides_controls_and_its_settings_do_not_outlast_it(user):
     user.menu("What ε stops")
-    assert (user.has("Stop below ε"), user.has("Step limit"), user.has("Data")) == (
+    assert (user.has("Tolerance ε"), user.has("Step limit"), user.has("Data")) == (
         True,
         False,
         False,

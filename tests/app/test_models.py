@@ -8,7 +8,7 @@ PETALS = {"features": [3, 4]}
 
 
 def open_everything(user):
-    for fold in ("Optimizer and start", "Polynomial terms and penalty"):
+    for fold in ("Optimizer and initial weights", "Polynomial terms and penalty"):
         user.click(fold)
 
 

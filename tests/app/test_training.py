@@ -65,12 +65,12 @@ def test_changing_alpha_mid_run_keeps_the_earlier_cost_curve_and_marks_it(user):
 
 def test_the_sliders_move_by_round_values_and_an_empty_box_is_automatic_again(user, qtbot):
     qtbot.keyClick(user.control("Learning rate α slider"), Key.Key_PageDown)
-    qtbot.keyClick(user.control("Stop below ε slider"), Key.Key_Home)
+    qtbot.keyClick(user.control("Tolerance ε slider"), Key.Key_Home)
     user.settle()
     assert user.snapshot.rule[:2] == (0.1, 0)
     assert user.control("Learning rate α").text() == "0.1"
-    user.type("Stop below ε", "")
-    assert user.control("Stop below ε").text() == "1e-5"
+    user.type("Tolerance ε", "")
+    assert user.control("Tolerance ε").text() == "1e-5"
 
 
 def test_space_in_a_number_box_trains_with_what_was_typed(user, qtbot):
@@ -83,7 +83,7 @@ def test_space_in_a_number_box_trains_with_what_was_typed(user, qtbot):
 
 
 @pytest.mark.parametrize(
-    ("name", "tight", "loose"), [("Step limit", "20", "60"), ("Stop below ε", "0.01", "0.001")]
+    ("name", "tight", "loose"), [("Step limit", "20", "60"), ("Tolerance ε", "0.01", "0.001")]
 )
 def test_a_stopped_run_can_go_on(user, name, tight, loose):
     user.type(name, tight)
@@ -112,7 +112,7 @@ def test_switching_classes_mid_run_never_shows_a_stale_frame(user, qtbot):
 
 def test_closing_mid_run_ends_the_worker(user, qtbot):
     user.type("Step limit", "1e9")
-    user.type("Stop below ε", "0")
+    user.type("Tolerance ε", "0")
     qtbot.keyClick(user.control("Speed"), Key.Key_End)
     user.train_past(1000)
     assert "trainer" in [thread.name for thread in threading.enumerate()]
@@ -156,7 +156,9 @@ def test_the_ghost_is_of_the_last_run_only_and_needs_no_free_pin(user):
     for alpha in ("0.5", "0.2", "0.1"):
         user.type("Learning rate α", alpha)
         user.train_to_the_end()
-        ghosts.append([pin.setup.settings.alpha for pin in user.session.pins.others[MOST_PINS:]])
+        ghosts.append(
+            [pin.saved_run.setup.settings.alpha for pin in user.session.pins.others[MOST_PINS:]]
+        )
     assert (ghosts, user.message) == ([[], [0.5], [0.2]], "")  # the first run was pinned already
 
 

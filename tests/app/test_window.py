@@ -23,7 +23,7 @@ from tests.app.user import Key
 
 def test_every_control_has_a_name_and_a_tooltip_and_is_reached_by_tab(user):
     for name in (
-        "Optimizer and start",
+        "Optimizer and initial weights",
         "Polynomial terms and penalty",
         "Scaling and test split",
         "setosa",

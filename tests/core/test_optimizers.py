@@ -101,7 +101,7 @@ def test_newton_ends_where_gradient_descent_does_on_collinear_terms(classes):
 
 
 def test_newton_refuses_l1():
-    with pytest.raises(InputError, match="corner"):
+    with pytest.raises(InputError, match="not differentiable"):
         Settings(optimizer="newton", l1=1)
 
 
