@@ -44,24 +44,44 @@ def fit(
     keep_going: Callable[[int], bool] = lambda step: True,
     **settings: Any,
 ) -> Fit:
-    """Train until every model stops or `keep_going(step)` is false, or with `exact`, solve.
+    """Fit a logistic regression to `data`, by training or, with `exact`, by the exact solver.
 
     `data` is a path, a built-in name, a Table, a dict of columns or a data frame. `add` lists
-    further features, such as "a/b". `settings` are the fields of `Settings`. Anything that cannot
-    be used raises `InputError`.
+    further features, such as "a/b". `settings` are the fields of `Settings`. Training ends when
+    every model stops or `keep_going(step)` is false. Input that cannot be used raises `InputError`.
     """
     if unknown := sorted(settings.keys() - OPTIONS.keys()):
         raise InputError(f"fit has no option {quoted(unknown[0])}. Options for reading go to load.")
     chosen = Settings(**settings)
     features = [features] if isinstance(features, str) else features
     table = _table_of(data, parse_missing_codes(missing_codes))
-    target = answered_target(table, target, features)
-    table, features = with_typed_features(table, features, add)
+    target = resolve_target(table, target, features)
+    table, features = with_added_features(table, features, add)
     task = task_from_names(table, target, features, classes, positive, cut, reference, drop_repeats)
     problem = build_problem(table, task, chosen)
     if exact:
         return solve_exactly(problem, chosen)
     return train(Timeline(problem, chosen, follow_test=False), keep_going)
+
+
+def save(fit: Fit, path: str | PathLike[str], force: bool = False) -> str:
+    """Save a fit as a .logreg file, and return a sentence that says which data the file holds.
+
+    An existing file is replaced only with `force`.
+    """
+    check_suffix(path)
+    check_output_path(Path(path), [fit.problem.table], force)
+    experiment = Experiment(saved_run_of(fit))
+    save_experiment(experiment, Path(path))
+    return what_is_saved(experiment)
+
+
+def reopen(path: str | PathLike[str]) -> Fit:
+    """Open a .logreg file, and return its fit at the step that it was saved at."""
+    saved_run = open_experiment(Path(path)).saved_run
+    recording_of(saved_run)  # so that a file with no model is not reported as damaged
+    with reporting_damage(Path(path)):
+        return fit_of(saved_run)
 
 
 def _table_of(data: object, codes: MissingCodes) -> Table:
@@ -76,10 +96,10 @@ def _table_of(data: object, codes: MissingCodes) -> Table:
     return read(data.origin.source, replace(data.origin.read_options, missing_codes=codes))
 
 
-def answered_target(
+def resolve_target(
     table: Table, target: ColumnName | None, features: Sequence[ColumnName] | None
 ) -> int:
-    """The class column's position from 1. Raises a `Question` where the table poses one."""
+    """The class column's position, counted from 1. Raises `Question` if the user must decide."""
     named = [table.find(name) for name in features or ()]
     index = table.target if target is None else table.find(target)
     if index is None and named:
@@ -87,32 +107,17 @@ def answered_target(
     return ask_first(table, index, named) + 1
 
 
-def with_typed_features(
+def with_added_features(
     table: Table, features: Sequence[ColumnName] | None, add: Sequence[str]
 ) -> tuple[Table, Sequence[ColumnName] | None]:
+    """Add a column for each formula in `add`, and return the new table and list of features."""
     for text in [add] if isinstance(add, str) else add:
         table = with_feature(table, typed_formula(table, text))
         features = None if features is None else [*features, len(table.columns)]
     return table, features
 
 
-def check_name(path: str | PathLike[str]) -> None:
+def check_suffix(path: str | PathLike[str]) -> None:
+    """Raise `InputError` unless the file name ends in .logreg."""
     if not is_experiment(path):
         raise InputError(f"The name of a saved experiment must end in {SUFFIX}.")
-
-
-def save(fit: Fit, path: str | PathLike[str], force: bool = False) -> str:
-    """Returns a sentence on which data the file holds. `force` allows it to replace another."""
-    check_name(path)
-    check_output_path(Path(path), [fit.problem.table], force)
-    experiment = Experiment(saved_run_of(fit))
-    save_experiment(experiment, Path(path))
-    return what_is_saved(experiment)
-
-
-def reopen(path: str | PathLike[str]) -> Fit:
-    """The run of a saved experiment, at the step that it was saved at."""
-    saved_run = open_experiment(Path(path)).saved_run
-    recording_of(saved_run)
-    with reporting_damage(Path(path)):
-        return fit_of(saved_run)

@@ -2,4 +2,4 @@
 
 
 class InputError(ValueError):
-    """Something the user gave cannot be used. The text names the cause and the way out."""
+    """The user's input cannot be used. The message names the cause and how to fix it."""

@@ -18,24 +18,24 @@ class Family:
 
     name = "logistic"
     is_joint = False  # all scores are trained as one model, and only their differences matter
-    max_curvature = 1 / 4  # of a row's loss, along its score
+    max_curvature = 1 / 4  # the largest second derivative of a row's loss by its score
     numpy_form: ModuleType = gradient_descent
     h_formula = "1/(1 + exp(−z))"
     numerator = "σ(z)"  # of a class's probability, with three or more classes
     log_odds_title, log_odds_note = "score z = θ·x", ""
 
     def h(self, scores: Matrix) -> Matrix:
-        """The h of the gradient's h − y, for each score."""
+        """The hypothesis h for each score, as in the gradient's h − y."""
         return sigmoid(scores)
 
     def probabilities(self, scores: Matrix) -> Matrix:
         """Each class's probability. One-vs-rest divides each σ(z) by their sum."""
         if len(scores) == 1:
             return sigmoid(np.concatenate((-scores, scores)))
-        top = scores.max(axis=0)
+        largest = scores.max(axis=0)
         # Far below zero σ(z) is eᶻ, so a common shift there keeps the ratios and avoids 0/0.
-        raw = sigmoid(np.where(top < -40, scores - top - 40, scores))
-        return np.asarray(raw / raw.sum(axis=0))
+        numerators = sigmoid(np.where(largest < -40, scores - largest - 40, scores))
+        return np.asarray(numerators / numerators.sum(axis=0))
 
     def row_losses(self, scores: Matrix) -> Matrix:
         """−log(probability) for each class, which is a row's loss if that is its label."""
@@ -44,23 +44,24 @@ class Family:
         return SOFTMAX.row_losses(-np.logaddexp(0, -scores))
 
     def log_odds(self, scores: Matrix, score: int) -> Vector:
-        """The z whose σ(z) is one score's h."""
+        """The log-odds log(h/(1 − h)) for the score with index `score`."""
         return np.asarray(scores[score])
 
     def outcome_counts(self, counts: Indices, positive: int) -> Indices:
-        """From the rows of each class, those of each outcome that one model tells apart."""
+        """The number of rows in each outcome of one model, given the number in each class."""
         return np.array([counts.sum() - counts[positive], counts[positive]])
 
     def balanced_weights(self, counts: Indices, positives: tuple[int, ...]) -> Matrix:
         """(models, classes): the weights that make each outcome of a model count equally."""
         m, positive = counts.sum(), np.array(positives)[:, None]
-        own = counts[positive]
-        sides = np.where(positive == np.arange(len(counts)), own, m - own)
-        return np.asarray(m / np.maximum(sides, 1) / (1 + (own > 0)))
+        n_positive = counts[positive]
+        outcome_size = np.where(positive == np.arange(len(counts)), n_positive, m - n_positive)
+        n_outcomes = np.where(n_positive > 0, 2, 1)
+        return np.asarray(m / np.maximum(outcome_size, 1) / n_outcomes)
 
 
 class Softmax(Family):
-    """One model with a score for each class."""
+    """Softmax (multinomial) regression: one model with a score for each class."""
 
     name = "softmax"
     is_joint = True
@@ -74,8 +75,8 @@ class Softmax(Family):
         return self.probabilities(scores)
 
     def probabilities(self, scores: Matrix) -> Matrix:
-        raw = np.exp(scores - scores.max(axis=0))
-        return np.asarray(raw / raw.sum(axis=0))
+        numerators = np.exp(scores - scores.max(axis=0))
+        return np.asarray(numerators / numerators.sum(axis=0))
 
     def row_losses(self, scores: Matrix) -> Matrix:
         shifted = scores - scores.max(axis=0)
@@ -83,8 +84,8 @@ class Softmax(Family):
 
     def log_odds(self, scores: Matrix, score: int) -> Vector:
         others = np.delete(scores, score, axis=0)
-        top = others.max(axis=0)
-        return np.asarray(scores[score] - top - np.log(np.exp(others - top).sum(axis=0)))
+        largest = others.max(axis=0)
+        return np.asarray(scores[score] - largest - np.log(np.exp(others - largest).sum(axis=0)))
 
     def outcome_counts(self, counts: Indices, positive: int) -> Indices:
         return counts

@@ -1,4 +1,4 @@
-"""Numbers, names and lists as text for people."""
+"""Formatting of numbers, names and lists for display."""
 
 import re
 import unicodedata
@@ -9,18 +9,18 @@ PLAIN_FIGURE = r"^[-+][0-9]*[.,]?[0-9]+([eE][-+]?[0-9]+)?$"
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
-    """ "1 row", "1,200 rows"."""
+    """A count with its noun in the singular or plural: "1 row", "1,200 rows"."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def quoted(text: str, longest: int = 60) -> str:
-    """A user's text inside a one-line message."""
+    """Text in double quotes, on one line and cut to `longest` characters."""
     line = " ".join(text.split())
     return f'"{line}"' if len(line) <= longest else f'"{line[: longest - 1]}…"'
 
 
 def listed(items: Iterable[str], most: int = 8, last: str = "and") -> str:
-    """ "a, b and c", cut short after `most` items."""
+    """Items joined as "a, b and c", with those after the first `most` given as a count."""
     words = list(items)
     if len(words) > most:
         words = [*words[:most], f"{len(words) - most:,} more"]
@@ -34,23 +34,24 @@ def short_number(value: float) -> str:
 
 
 def shortened(text: str, longest: int) -> str:
-    """Cut in the middle, since long names often differ only at their ends."""
+    """Text cut to `longest` characters in the middle, as long names often differ at their ends."""
+    if len(text) <= longest:
+        return text
     tail = (longest - 1) // 3
-    return (
-        text if len(text) <= longest else f"{text[: longest - 1 - tail]}…{text[len(text) - tail :]}"
-    )
+    return f"{text[: longest - 1 - tail]}…{text[len(text) - tail :]}"
 
 
 def subscript(number: int) -> str:
+    """A non-negative integer in subscript digits, such as ₁₂."""
     return "".join("₀₁₂₃₄₅₆₇₈₉"[int(digit)] for digit in str(number))
 
 
 def escape_formula(text: str) -> str:
-    """A user's text that a spreadsheet will not take for a formula."""
+    """Text with an apostrophe in front if a spreadsheet would read it as a formula or a quote."""
     is_formula = re.match(FORMULA_START, text) and not re.match(PLAIN_FIGURE, text)
     return f"'{text}" if is_formula or text.startswith('"') else text
 
 
 def printable(text: str) -> str:
-    """A user's text without control characters, which a terminal would obey."""
+    """Text with its control characters replaced, so that a terminal cannot act on them."""
     return "".join("\ufffd" if unicodedata.category(char) == "Cc" else char for char in text)

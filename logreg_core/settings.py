@@ -15,16 +15,19 @@ from logreg_core.optimizers.base import Optimizer
 
 @dataclass(frozen=True)
 class Option:
+    """The label, help text and allowed values of one setting."""
+
     label: str
     help: str
     limits: tuple[float, float] | None = None
     above_zero: bool = False
     whole: bool = False
-    choices: Mapping[str, str] | None = None  # value → how the window says it
-    live: bool = False  # a run in progress takes it up; any other change starts a new run
+    choices: Mapping[str, str] | None = None  # value → its label in the window
+    live: bool = False  # applies to a run in progress; any other change starts a new run
     same_problem: bool = False  # the new run has the same rows, terms and cost
 
     def format(self, value: Any) -> str:
+        """A value of this setting as text for display."""
         if self.choices:
             return self.choices[value]
         if isinstance(value, bool):
@@ -32,15 +35,16 @@ class Option:
         return "auto" if value is None else short_number(value)
 
 
-def _declare(default: Any, label: str, text: str, **rules: Any) -> Any:
+def _setting(default: Any, label: str, text: str, **rules: Any) -> Any:
+    """A field of `Settings`, with its `Option` in the metadata."""
     return field(default=default, metadata={"option": Option(label, text, **rules)})
 
 
 @dataclass(frozen=True)
 class Settings:
-    """Alpha and epsilon follow the problem while they are None."""
+    """The validated settings of a run. An `alpha` or `epsilon` of None is chosen automatically."""
 
-    alpha: float | None = _declare(
+    alpha: float | None = _setting(
         None,
         "Learning rate α",
         "How far each step moves the weights against the gradient.",
@@ -48,7 +52,7 @@ class Settings:
         above_zero=True,
         live=True,
     )
-    epsilon: float | None = _declare(
+    epsilon: float | None = _setting(
         None,
         "Tolerance ε",
         "A model stops when one step changes its weights by less than this on average. "
@@ -56,7 +60,7 @@ class Settings:
         limits=(0, 10**9),
         live=True,
     )
-    max_steps: int = _declare(
+    max_steps: int = _setting(
         100_000,
         "Step limit",
         "A model stops after this many steps.",
@@ -64,27 +68,27 @@ class Settings:
         whole=True,
         live=True,
     )
-    threshold: float = _declare(
+    threshold: float = _setting(
         0.5,
         "Threshold",
         "With two classes, the probability from which a row is predicted positive.",
         limits=(0.0001, 0.9999),
         live=True,
     )
-    multiclass: str = _declare(
+    multiclass: str = _setting(
         "ovr",
         "Multiclass",
         "One model for each class against the rest, or one softmax model for all.",
         choices={"ovr": "One-vs-rest", "softmax": "Softmax"},
     )
-    optimizer: str = _declare(
+    optimizer: str = _setting(
         "gd",
         "Optimizer",
         "How each step is computed from the gradient.",
         choices={name: each.label for name, each in OPTIMIZERS.items()},
         same_problem=True,
     )
-    batch_size: int = _declare(
+    batch_size: int = _setting(
         32,
         "Batch size",
         "Rows in each update of mini-batch descent.",
@@ -92,26 +96,26 @@ class Settings:
         whole=True,
         same_problem=True,
     )
-    degree: int = _declare(
+    degree: int = _setting(
         1,
         "Degree",
         "Add polynomial terms up to this degree, for a nonlinear boundary.",
         limits=(1, 6),
         whole=True,
     )
-    l2: float = _declare(
+    l2: float = _setting(
         0.0, "L2 penalty λ", "Shrinks every weight. It is 1/C in scikit-learn.", limits=(0, 10**9)
     )
-    l1: float = _declare(
+    l1: float = _setting(
         0.0, "L1 penalty λ", "Shrinks weights, and sets the least useful to 0.", limits=(0, 10**9)
     )
-    class_weight: str = _declare(
+    class_weight: str = _setting(
         "none",
         "Class weights",
         "Balanced makes each class count equally in the cost, however few rows it has.",
         choices={"none": "None", "balanced": "Balanced"},
     )
-    init: str = _declare(
+    init: str = _setting(
         "zeros",
         "Initial weights",
         "The weights at step 0.",
@@ -123,24 +127,24 @@ class Settings:
         },
         same_problem=True,
     )
-    seed: int = _declare(
+    seed: int = _setting(
         0, "Seed", "Fixes the test split and a random start.", limits=(0, 2**32 - 1), whole=True
     )
-    scale: bool = _declare(
+    scale: bool = _setting(
         True,
         "Standardise features",
         "Give each term mean 0 and standard deviation 1 on the training rows.",
     )
-    test_share: float = _declare(
+    test_share: float = _setting(
         0.2, "Test share", "The share of rows kept out of training, to test on.", limits=(0, 0.9)
     )
-    split: str = _declare(
+    split: str = _setting(
         "stratified",
         "Split",
         "Stratified takes the test share from each class; shuffled takes it from all rows at once.",
         choices={"stratified": "Stratified", "shuffled": "Shuffled"},
     )
-    missing: str = _declare(
+    missing: str = _setting(
         "drop",
         "Missing values",
         "Leave out rows that miss a feature in use, or impute the training median or mode.",
@@ -151,7 +155,7 @@ class Settings:
         for declared in fields(self):
             value = getattr(self, declared.name)
             if value is not None or declared.default is not None:
-                object.__setattr__(self, declared.name, _checked(OPTIONS[declared.name], value))
+                object.__setattr__(self, declared.name, _validated(OPTIONS[declared.name], value))
         if self.optimizer_traits.uses_hessian and self.l1:
             raise InputError(
                 f"The {self.optimizer_traits.label} optimizer needs a smooth cost, and the L1 "
@@ -164,12 +168,15 @@ class Settings:
         return OPTIMIZERS[self.optimizer]
 
     def differences(self, other: "Settings") -> list[str]:
+        """The names of the settings whose values differ from those in `other`."""
         return [name for name in OPTIONS if getattr(self, name) != getattr(other, name)]
 
     def needs_new_run(self, earlier: "Settings") -> bool:
+        """Whether the change from `earlier` means that training must start again."""
         return not all(OPTIONS[name].live for name in self.differences(earlier))
 
     def needs_new_problem(self, earlier: "Settings") -> bool:
+        """Whether the change from `earlier` means that the `Problem` must be rebuilt."""
         changed = (OPTIONS[name] for name in self.differences(earlier))
         return not all(option.live or option.same_problem for option in changed)
 
@@ -177,7 +184,8 @@ class Settings:
 OPTIONS: dict[str, Option] = {each.name: each.metadata["option"] for each in fields(Settings)}
 
 
-def _checked(option: Option, value: Any) -> Any:
+def _validated(option: Option, value: Any) -> Any:
+    """The value converted to the setting's type. Raises `InputError` if it is not allowed."""
     if option.choices:
         if value not in option.choices:
             allowed = listed(option.choices, last="or")
@@ -204,7 +212,7 @@ def _checked(option: Option, value: Any) -> Any:
 
 
 def typed_number(text: str, label: str, whole: bool = False) -> float:
-    """A number as people type it, in any locale: 1e-3, 0.001, 0,001, 20%, 100,000."""
+    """Parse a number as people type it in any locale: 1e-3, 0.001, 0,001, 20%, 100,000."""
     typed = re.sub(r"[\s_']", "", text).replace("−", "-")
     if whole and re.fullmatch(r"[1-9]\d{0,2}([.,]\d{3})+", typed):
         typed = re.sub("[.,]", "", typed)
@@ -224,7 +232,7 @@ def typed_number(text: str, label: str, whole: bool = False) -> float:
 
 
 def typed_setting(name: str, text: str) -> float | None:
-    """The value of a number setting from its text. Nothing, or "auto", restores the default."""
+    """Parse the value of a numeric setting. Empty text or "auto" gives the default."""
     if text.strip().lower() in ("", "auto"):
         default: float | None = getattr(Settings(), name)
         return default

@@ -22,11 +22,12 @@ _ROLES = {"keep": "feature", "ignore": "ignored"}
 
 
 def name_list(text: str) -> list[str]:
-    """A,B,C. A name with a comma in it goes in double quotes."""
+    """Split "A,B,C" into names. A name that contains a comma goes in double quotes."""
     return [name for name in next(csv.reader([text], skipinitialspace=True), []) if name]
 
 
 def declare_data(parser: argparse.ArgumentParser) -> None:
+    """Add the DATA argument, --json and all the options for reading a table to a parser."""
     parser.add_argument(
         "data", metavar="DATA", help=f"a file, a saved experiment, or one of: {', '.join(BUILT_IN)}"
     )
@@ -39,7 +40,6 @@ def declare_data(parser: argparse.ArgumentParser) -> None:
     file.add_argument(
         "--labels-as-typed", action="store_true", help="keep AA and Aa apart, and NA as a label"
     )
-
     file.add_argument(
         "--missing-codes",
         metavar="99,-999|none",
@@ -51,6 +51,7 @@ def declare_data(parser: argparse.ArgumentParser) -> None:
         action="append",
         help="read a text among numbers as a number, such as '<2.5=1.25'",
     )
+
     columns = parser.add_argument_group("columns, by name or by position from 1")
     columns.add_argument("--target", metavar="COL", help="the class column")
     for flag, text in (
@@ -68,7 +69,22 @@ def declare_data(parser: argparse.ArgumentParser) -> None:
     generated.add_argument("--noise", metavar="N", help=f"default: {Shape.noise}")
 
 
+def declare_file(parser: argparse.ArgumentParser) -> Any:
+    """Add the options for a file's format to a parser, and return their argument group."""
+    file = parser.add_argument_group("how to read the file (default: detect it)")
+    file.add_argument("--encoding", metavar="NAME", help="such as utf-8, cp1250 or latin-1")
+    file.add_argument(
+        "--separator", metavar="MARK", help=f"{', '.join(SEPARATORS.values())}, or a character"
+    )
+    file.add_argument("--decimal", metavar="point|comma", help="the decimal mark")
+    file.add_argument("--header-row", metavar="N|none", help="the line that holds the names")
+    file.add_argument("--sheet", metavar="NAME", help="of a workbook, by name or position")
+    return file
+
+
 def table_for(parsed: argparse.Namespace) -> Table:
+    """Load the table that the command line names: a file, a built-in table or an experiment's."""
+
     def by_column(flags: Mapping[str, str]) -> dict[Any, Any]:
         return {name: flags[flag] for flag in flags for name in getattr(parsed, flag) or ()}
 
@@ -86,12 +102,11 @@ def table_for(parsed: argparse.Namespace) -> Table:
     if not is_experiment(source):
         return read(source, read_options)
     table = experiment_for(parsed).saved_run.setup.table
-    return replace(
-        table, target=table.target if parsed.target is None else table.find(parsed.target)
-    )
+    return table if parsed.target is None else replace(table, target=table.find(parsed.target))
 
 
 def experiment_for(parsed: argparse.Namespace) -> Experiment:
+    """Open the experiment that the command line names, rejecting any options for reading."""
     flags = *_KINDS, *_ROLES, "skip_bad_lines", "labels_as_typed", "rows", "noise"
     flags += "keep_na", "missing_codes", "replace"
     if read_options_for(parsed) != ReadOptions() or any(getattr(parsed, flag) for flag in flags):
@@ -102,15 +117,16 @@ def experiment_for(parsed: argparse.Namespace) -> Experiment:
 
 
 def read_options_for(parsed: argparse.Namespace) -> ReadOptions:
+    """The `ReadOptions` given by the options that `declare_file` adds."""
     header = parsed.header_row
-    if header is not None:
-        header = (
-            NO_HEADER if header == "none" else int(typed_number(header, "The header row", True))
-        )
+    if header == "none":
+        header = NO_HEADER
+    elif header is not None:
+        header = int(typed_number(header, "The header row", whole=True))
     return ReadOptions(
         encoding=parsed.encoding,
-        separator=_mark(parsed.separator, SEPARATORS),
-        decimal=_mark(parsed.decimal, DECIMALS),
+        separator=_character(parsed.separator, SEPARATORS),
+        decimal=_character(parsed.decimal, DECIMALS),
         header_row=header,
         sheet=parsed.sheet,
     )
@@ -123,7 +139,8 @@ def _replacement(given: str) -> tuple[str, float]:
     return text.strip(), typed_number(number, "A replacement")
 
 
-def _mark(given: str | None, names: Mapping[str, str]) -> str | None:
+def _character(given: str | None, names: Mapping[str, str]) -> str | None:
+    """The character that a name such as "comma" stands for. Other text is returned as it is."""
     marks = {name: mark for mark, name in names.items()} | {"\\t": "\t", "space": " ", "dot": "."}
     return None if given is None else marks.get(given, given)
 
@@ -135,15 +152,3 @@ def _source(parsed: argparse.Namespace) -> Source:
         if (text := getattr(parsed, name)) is not None
     }
     return Shape(parsed.data, **sizes) if sizes else str(parsed.data)
-
-
-def declare_file(parser: argparse.ArgumentParser) -> Any:
-    file = parser.add_argument_group("how to read the file (default: detect it)")
-    file.add_argument("--encoding", metavar="NAME", help="such as utf-8, cp1250 or latin-1")
-    file.add_argument(
-        "--separator", metavar="MARK", help=f"{', '.join(SEPARATORS.values())}, or a character"
-    )
-    file.add_argument("--decimal", metavar="point|comma", help="the decimal mark")
-    file.add_argument("--header-row", metavar="N|none", help="the line that holds the names")
-    file.add_argument("--sheet", metavar="NAME", help="of a workbook, by name or position")
-    return file
