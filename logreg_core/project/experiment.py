@@ -1,8 +1,9 @@
-"""All that one .logreg file holds."""
+"""The contents of a .logreg file, and the constants of its format."""
 
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from logreg_core.data.problem import Problem
 from logreg_core.data.table import Table
@@ -25,6 +26,8 @@ RECORD_COLUMNS = {
     "highest": HIGHEST,
     "test_cost": TEST_COST,
 }
+
+Json = dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,22 +55,27 @@ class Pin:
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
+    """The contents of a .logreg file: the current run, the view state, pins and a lesson."""
+
     saved_run: SavedRun
     view_state: ViewState = field(default_factory=ViewState)
     pins: tuple[Pin, ...] = ()
     lesson: Lesson = field(default_factory=Lesson)
-    other_tables: tuple[Setup, ...] = ()  # edited tables that are not on show
-    race: Race = field(default_factory=dict)  # among the pins, those that run with the take
+    other_tables: tuple[Setup, ...] = ()  # edited tables other than the current one
+    race: Race = field(default_factory=dict)  # the pins that train alongside the current run
 
     @property
     def saved_runs(self) -> list[SavedRun]:
+        """The current run, then those of the pins, the scenes and the other tables."""
         kept = (each.saved_run for group in (self.pins, self.lesson.scenes) for each in group)
         return [self.saved_run, *kept, *map(SavedRun, self.other_tables)]
 
     @property
     def tables(self) -> list[Table]:
+        """The distinct tables that the saved runs use."""
         return list(dict.fromkeys(saved_run.setup.table for saved_run in self.saved_runs))
 
 
 def is_experiment(source: object) -> bool:
+    """Whether `source` is a path that ends in .logreg."""
     return isinstance(source, str | PathLike) and Path(source).suffix.lower() == SUFFIX

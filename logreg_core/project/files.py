@@ -1,4 +1,4 @@
-"""Writing a file whole or not at all, and never over the data that it came from."""
+"""Safe file output: atomic writes, and checks against overwriting the input data."""
 
 import os
 import re
@@ -19,17 +19,21 @@ if sys.platform != "win32":  # Windows needs no lock, since it will not delete a
     import fcntl
 
 
-_DRAFT_NAME = re.compile(r"\.(?P<target>.+)\.[0-9a-f]{8}\.part")
-_NAME_LETTERS = 40  # of the target's, so that a draft's name is never too long
+_TEMP_NAME = re.compile(r"\.(?P<target>.+)\.[0-9a-f]{8}\.part")
+_NAME_LENGTH = 40  # characters kept of the target's name, so that a temporary name is not too long
 
 
 def check_output_path(
     path: Path, tables: Iterable[Table], replace: bool, *inputs: Path | None
 ) -> None:
-    """`inputs` are further files that must be kept, such as the experiment being exported."""
+    """Raise `InputError` unless `path` can be written without overwriting any input.
+
+    The inputs are the source files of `tables`, and `inputs`, such as the experiment being
+    exported. Any other existing file is accepted only with `replace`.
+    """
     name, tables = quoted(str(path), 200), list(tables)
     folder = Path(os.path.realpath(path)).parent
-    if not os.path.isdir(folder):  # noqa: PTH112 (Path.is_dir raises where this says no)
+    if not os.path.isdir(folder):  # noqa: PTH112 (Path.is_dir can raise)
         raise InputError(f"Cannot write {name}: there is no such folder.")
     if not os.access(path if os.path.exists(path) else folder, os.W_OK):  # noqa: PTH110
         raise InputError(f"Cannot write {name}: it is read-only.")
@@ -42,7 +46,7 @@ def check_output_path(
         _is_same_file(path, source) for source in sources if isinstance(source, Path)
     ):
         raise InputError(f"{name} is where the data came from. Choose another name.")
-    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises where this says no)
+    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file can raise)
         raise InputError(f"{name} is not an ordinary file. Choose another name.")
     if not replace:
         raise InputError(f"{name} already exists. Choose another name, or add --force.")
@@ -57,20 +61,20 @@ def _is_same_file(one: Path, other: Path) -> bool:
 
 @contextmanager
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
-    """What is written takes the place of `path` only once all of it is on the disk."""
+    """Yield a temporary file that replaces `path` only once it is completely written to disk."""
     target = Path(os.path.realpath(path))
-    _remove_abandoned_drafts(target)
+    _remove_stale_temp_files(target)
     try:
         if target.exists() and not os.access(target, os.W_OK):
             raise PermissionError(0, "it is read-only")
-        with _locked_draft(target) as (draft, file):
+        with _locked_temp_file(target) as (temp, file):
             with file:
                 if target.exists():
-                    shutil.copymode(target, draft)
+                    shutil.copymode(target, temp)
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(target)
+            temp.replace(target)
     except OSError as error:
         raise InputError(
             f"Cannot write {quoted(str(path), 200)}: {error.strerror or error}."
@@ -78,40 +82,40 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def _locked_draft(target: Path) -> Iterator[tuple[Path, BinaryIO]]:
+def _locked_temp_file(target: Path) -> Iterator[tuple[Path, BinaryIO]]:
     """A new hidden file beside `target`, which no other save deletes until the block ends."""
     with ExitStack() as stack:
         while True:
-            draft = target.with_name(f".{target.name[:_NAME_LETTERS]}.{secrets.token_hex(4)}.part")
-            file = draft.open("xb")
-            stack.callback(_remove, draft)
+            temp = target.with_name(f".{target.name[:_NAME_LENGTH]}.{secrets.token_hex(4)}.part")
+            file = temp.open("xb")
+            stack.callback(_remove, temp)
             stack.enter_context(file)
             if sys.platform != "win32":
                 lock = os.dup(file.fileno())  # so that the lock outlasts the closing of the file
                 stack.callback(os.close, lock)
-                with suppress(OSError):  # on a file system with no locks, no draft is deleted
+                with suppress(OSError):  # without file locks, no other save deletes it either
                     fcntl.flock(lock, fcntl.LOCK_EX)
-            if draft.exists():  # or else another save deleted it just before it was locked
+            if temp.exists():  # or else another save deleted it just before it was locked
                 break
-        yield draft, file
+        yield temp, file
 
 
-def _remove_abandoned_drafts(target: Path) -> None:
-    """Delete what killed saves left in this folder, of this file or of any experiment."""
+def _remove_stale_temp_files(target: Path) -> None:
+    """Delete the temporary files that killed saves of `target` or of any experiment left here."""
     with suppress(OSError):
         for path in target.parent.glob(".*.part"):
-            name = match["target"] if (match := _DRAFT_NAME.fullmatch(path.name)) else ""
-            if (name == target.name[:_NAME_LETTERS] or name.endswith(SUFFIX)) and path.is_file():
+            name = match["target"] if (match := _TEMP_NAME.fullmatch(path.name)) else ""
+            if (name == target.name[:_NAME_LENGTH] or name.endswith(SUFFIX)) and path.is_file():
                 _remove_unless_locked(path)
 
 
-def _remove_unless_locked(draft: Path) -> None:
+def _remove_unless_locked(temp: Path) -> None:
     if sys.platform == "win32":
-        _remove(draft)
+        _remove(temp)
     else:
-        with suppress(OSError), draft.open("rb") as file:
+        with suppress(OSError), temp.open("rb") as file:
             fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-            _remove(draft)
+            _remove(temp)
 
 
 def _remove(path: Path) -> None:

@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Json = dict[str, Any]
+from logreg_core.project.experiment import Json
+
+ArrayReader = Callable[[Any, type, int], NDArray[Any]]  # (array number, dtype, dimensions)
 
 # Format 1 named tabs and check boxes by their titles in version 0.1.0.
 _KEYS = {"0.5 lines": "class-boundaries", "test": "test-cost"}
@@ -18,12 +20,9 @@ _OPTIMIZER_ARRAYS = {
 }
 
 
-def upgrade(index: Json, array: Callable[[Any, type, int], NDArray[Any]]) -> None:
-    """Rewrite the index in place, with the values under which the file keeps its results."""
-    _rename(
-        index,
-        {"take": "run", "outlook": "view_state", "shelved": "other_tables", "runs": "recordings"},
-    )
+def upgrade(index: Json, array: ArrayReader) -> None:
+    """Convert a format-1 index to format 2 in place, giving new keys values that keep results."""
+    _rename(index, take="run", outlook="view_state", shelved="other_tables", runs="recordings")
     for column in index["columns"]:
         column |= {"missing_codes": [], "replacements": {}, "is_confirmed": False}
         if formula := column["formula"]:
@@ -33,22 +32,22 @@ def upgrade(index: Json, array: Callable[[Any, type, int], NDArray[Any]]) -> Non
     for problem in index["problems"]:
         problem["keep_unseen"] = True
     for pin in index["pins"]:
-        _rename(pin, {"take": "run", "from_race": "is_automatic"})
+        _rename(pin, take="run", from_race="is_automatic")
     for scene in index["scenes"]:
-        _rename(scene, {"take": "run", "outlook": "view_state"})
+        _rename(scene, take="run", outlook="view_state")
         scene["figures"] = [{"what": what, "published": text} for what, text in scene["figures"]]
     for each in (index, *index["scenes"]):
         _upgrade_view_state(each["view_state"])
     runs = (each["run"] for each in (index, *index["pins"], *index["scenes"]))
     for run in (*runs, *index["other_tables"]):
-        _rename(run, {"run": "recording"})
+        _rename(run, run="recording")
         run["task"] |= {"references": [], "drop_repeats": False}
     for recording in index["recordings"]:
         optimizer = index["settings"][recording["moments"][0]["settings"]]["optimizer"]
         _upgrade_recording(recording, optimizer, array)
 
 
-def _rename(saved: Json, new_keys: dict[str, str]) -> None:
+def _rename(saved: Json, **new_keys: str) -> None:
     saved.update({new: saved.pop(old) for old, new in new_keys.items()})
 
 
@@ -61,11 +60,9 @@ def _upgrade_view_state(saved: Json) -> None:
     saved["speed"] = saved.pop("pace").lower().replace(",", "").removesuffix("/s")
 
 
-def _upgrade_recording(
-    saved: Json, optimizer: str, array: Callable[[Any, type, int], NDArray[Any]]
-) -> None:
+def _upgrade_recording(saved: Json, optimizer: str, array: ArrayReader) -> None:
     """Split each checkpoint's one vector, and the table of cost records, into named arrays."""
-    _rename(saved, {"moments": "checkpoints"})
+    _rename(saved, moments="checkpoints")
     saved["path"] = array(saved["path"], float, 3)
     models, _, weights = saved["path"].shape
     columns = np.moveaxis(array(saved["records"], float, 3), 2, 0)

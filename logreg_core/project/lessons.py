@@ -1,4 +1,4 @@
-"""Lessons: short runs of scenes. Those built in are data files, and their results are all live."""
+"""Lessons and their scenes. The built-in ones are TOML files, and hold no stored results."""
 
 import tomllib
 from collections.abc import Callable, Mapping
@@ -14,87 +14,89 @@ from logreg_core.data.table import Table
 from logreg_core.data.task import task_from_names
 from logreg_core.formatting import listed
 from logreg_core.model.fit import RunState
+from logreg_core.model.metrics import ConfusionMatrix
 from logreg_core.project.setup import Race, SavedRun, Setup, race_of_alphas
 from logreg_core.settings import Settings
+from logreg_core.training.snapshot import Snapshot
 
 MOST_SCENES = 200
 
 
-_LIVE: dict[str, Callable[[RunState], str]] = {
-    "steps": lambda run: listed(f"{steps:,}" for steps in run.snapshot.steps),
-    "test rows correct": lambda run: (
-        f"{run.evaluation.test.correct} of {run.evaluation.test.n_rows}"
-    ),
-    "θ": lambda run: ", ".join(f"{each:.2f}" for each in run.snapshot.theta[0, :9]).replace(
-        "-", "−"
-    ),
+# The text of each figure that a lesson can compare with a published value.
+_FIGURES: dict[str, Callable[[Snapshot, ConfusionMatrix], str]] = {
+    "steps": lambda run, _: listed(f"{steps:,}" for steps in run.steps),
+    "test rows correct": lambda _, test: f"{test.correct} of {test.n_rows}",
+    "θ": lambda run, _: ", ".join(f"{each:.2f}" for each in run.theta[0, :9]).replace("-", "−"),
 }
 
 
 @dataclass(frozen=True)
 class ViewState:
-    """What the window shows, by keys that no title changes. An unknown key is ignored."""
+    """The window's tabs, check boxes and tool, named by stable keys. Unknown keys are ignored."""
 
     view: str = "boundary"
     panel: str = "results"
     checked: tuple[str, ...] = ("log-steps", "optimum")  # the check boxes beside the plots
     speed: str = "auto"
     tool: str = ""
-    score: int | None = None  # whose weights are in focus
+    score: int | None = None  # the index of the score whose weights are shown
     slice: Mapping[int, float] = field(default_factory=dict)
 
 
 class PublishedValue(NamedTuple):
-    """A published figure, to stand beside the run's own."""
+    """A published result, shown beside the same result of the current run."""
 
     what: str
     published: str
 
     def live(self, run: RunState | None) -> str:
-        return _LIVE[self.what](run) if run and self.what in _LIVE else "…"
+        """The same result for `run`, or "…" if there is no run or `what` is unknown."""
+        figure = _FIGURES.get(self.what)
+        return figure(run.snapshot, run.evaluation.test) if run and figure else "…"
 
 
 @dataclass(frozen=True, eq=False)
 class LessonScene:
+    """One page of a lesson: a saved run, how to show it, and the text that goes with it."""
+
     saved_run: SavedRun
     view_state: ViewState = field(default_factory=ViewState)
     caption: str = ""
     question: str = ""
     answer: str = ""  # shown once the run has ended
     controls: tuple[str, ...] | None = None  # None shows them all
-    from_start: bool = False  # and not at the step that its run was kept at
+    from_start: bool = False  # open at step 0, instead of at the saved step
     race: Race = field(default_factory=dict)
     figures: tuple[PublishedValue, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
+    """A titled sequence of scenes."""
+
     title: str = "My lesson"
     scenes: tuple[LessonScene, ...] = ()
 
 
 def built_in_lessons() -> dict[str, Mapping[str, Any]]:
-    """Each title, with what `lesson_from` makes a lesson of."""
-    found = sorted((files("logreg_assets") / "lessons").iterdir(), key=lambda each: each.name)
-    written = (tomllib.loads(file.read_text(encoding="utf-8")) for file in found)
-    return {each["title"]: each for each in written}
+    """The parsed TOML of each built-in lesson, by title."""
+    paths = sorted((files("logreg_assets") / "lessons").iterdir(), key=lambda each: each.name)
+    documents = (tomllib.loads(file.read_text(encoding="utf-8")) for file in paths)
+    return {each["title"]: each for each in documents}
 
 
-def lesson_from(written: Mapping[str, Any]) -> Lesson:
-    """What a lesson says outside its scenes holds in each of them, unless that says otherwise."""
+def lesson_from(document: Mapping[str, Any]) -> Lesson:
+    """Build a lesson from parsed TOML, whose top-level keys are defaults for every scene."""
     tables: dict[str | Shape, Table] = {}
     scenes = []
-    for own in written["scenes"]:
-        scene = {
-            **written,
-            **own,
-            "settings": written.get("settings", {}) | own.get("settings", {}),
-        }
+    for overrides in document["scenes"]:
+        settings = document.get("settings", {}) | overrides.get("settings", {})
+        scene = {**document, **overrides, "settings": settings}
         source = scene["data"] if isinstance(scene["data"], str) else Shape(**scene["data"])
         if source not in tables:
             tables[source] = load(source)
         scenes.append(_scene_from(scene, tables[source]))
-    return Lesson(written["title"], tuple(scenes))
+    return Lesson(document["title"], tuple(scenes))
 
 
 def _scene_from(scene: Mapping[str, Any], table: Table) -> LessonScene:
@@ -107,10 +109,10 @@ def _scene_from(scene: Mapping[str, Any], table: Table) -> LessonScene:
         on_pair=plotted[0] is not None,
         start=np.array([scene["start"]], float) if "start" in scene else None,
     )
-    looks = {name: scene[name] for name in ("view", "panel", "speed", "tool") if name in scene}
+    view_keys = {name: scene[name] for name in ("view", "panel", "speed", "tool") if name in scene}
     return LessonScene(
         saved_run=SavedRun(setup),
-        view_state=ViewState(**looks, checked=tuple(scene.get("checked", ViewState.checked))),
+        view_state=ViewState(**view_keys, checked=tuple(scene.get("checked", ViewState.checked))),
         **{name: scene.get(name, "") for name in ("caption", "question", "answer")},
         controls=tuple(scene["controls"]) if "controls" in scene else None,
         race=race_of_alphas(scene.get("race", ())),

@@ -34,6 +34,7 @@ from logreg_core.project.experiment import (
     RECORD_COLUMNS,
     VERSION,
     Experiment,
+    Json,
     Pin,
 )
 from logreg_core.project.lessons import MOST_SCENES, Lesson, LessonScene, PublishedValue, ViewState
@@ -42,30 +43,27 @@ from logreg_core.settings import Settings
 from logreg_core.training.snapshot import Change, Checkpoint, Event, Jump, Recording, SettingsChange
 from logreg_core.training.state import RECORDED_STEPS, History, history_for
 
-_FAULTS = (
+_DAMAGE_ERRORS = (
     *(ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RuntimeError, EOFError),
     *(zipfile.BadZipFile, zlib.error, struct.error, TokenError, SyntaxError, MemoryError, OSError),
 )
 
-Json = dict[str, Any]
-Arrays = Callable[[Any, type, int | None], NDArray[Any]]  # by its number, type and dimensions
-
 Value = TypeVar("Value")
 
 
-class _Refused(InputError):
-    """For a reason other than damage."""
+class _OpenError(InputError):
+    """An error whose message `reporting_damage` passes on unchanged."""
 
 
 @contextmanager
 def reporting_damage(path: Path) -> Iterator[None]:
-    """Whatever does not fit together in here is damage."""
+    """Turn errors raised inside the block into an `InputError` that says the file is damaged."""
     try:
         yield
-    except _Refused:
+    except _OpenError:
         raise
-    except _FAULTS:
-        raise _Refused(
+    except _DAMAGE_ERRORS:
+        raise _OpenError(
             f"Cannot open {quoted(path.name)}: it is damaged, or is not a saved experiment. "
             "Try another copy."
         ) from None
@@ -74,6 +72,7 @@ def reporting_damage(path: Path) -> Iterator[None]:
 def open_experiment(
     path: Path, on_progress: Callable[[float], None] = lambda _: None
 ) -> Experiment:
+    """Read and validate a .logreg file. Raises `InputError` if it cannot be opened."""
     try:
         file = path.open("rb")
     except OSError as error:
@@ -81,14 +80,14 @@ def open_experiment(
     with file, reporting_damage(path), zipfile.ZipFile(file) as archive:
         size = sum(member.file_size for member in archive.infolist())
         if size > MAX_BYTES or archive.getinfo(INDEX).file_size > MAX_INDEX_BYTES:
-            raise _Refused(
+            raise _OpenError(
                 f"Cannot open {quoted(path.name)}: it unpacks to more than the limit of 4 GB of "
                 "data and 50 MB of text."
             )
         index = json.loads(archive.read(INDEX))
-        require(index["format"] == FORMAT and count(index["version"]) > 0)
+        require(index["format"] == FORMAT and integer(index["version"]) > 0)
         if index["version"] > VERSION:
-            raise _Refused(
+            raise _OpenError(
                 f"{quoted(path.name)} was saved by a newer LogReg Lab, in format "
                 f"{index['version']}. This one reads up to format {VERSION}, so update it."
             )
@@ -96,6 +95,8 @@ def open_experiment(
 
 
 class _Reader:
+    """Builds an `Experiment` from a file's JSON index and arrays."""
+
     def __init__(
         self, archive: zipfile.ZipFile, index: Json, on_progress: Callable[[float], None]
     ) -> None:
@@ -103,9 +104,13 @@ class _Reader:
         self._unread = set(archive.namelist())
         if index["version"] == 1:
             format_1.upgrade(index, self._array)
-        self._data = DataReader(index, self._array)
+        self._settings = [Settings(**each) for each in index["settings"]]
+        self._columns: list[Column] = []
+        for each in index["columns"]:  # one by one, since a column can refer to an earlier one
+            self._columns.append(self._column(each))
+        self._tables = [self._table(each) for each in index["tables"]]
         self._problems: dict[int, tuple[Setup, Problem]] = {}
-        self._runs: dict[int, Recording] = {}
+        self._recordings: dict[int, Recording] = {}
 
     def experiment(self) -> Experiment:
         index = self._index
@@ -113,41 +118,39 @@ class _Reader:
         saved_run = self._saved_run(index["run"])
         pins, race = tuple(map(self._pin, index["pins"])), _race(index["race"], saved_run)
         racing = {pin.name: pin.saved_run.recording for pin in pins if pin.name in race}
-        require(
-            all(
-                run and saved_run.recording and run.problem is saved_run.recording.problem
-                for run in racing.values()
-            )
-        )
+        current = saved_run.recording
+        require(all(run and current and run.problem is current.problem for run in racing.values()))
         return Experiment(
             saved_run=saved_run,
             view_state=_view_state(index["view_state"], saved_run),
             pins=pins,
             race={name: race[name] for name in racing},
             lesson=Lesson(text(index["title"]), tuple(map(self._scene, index["scenes"]))),
-            other_tables=tuple(map(self._data.setup, index["other_tables"])),
+            other_tables=tuple(map(self._setup, index["other_tables"])),
         )
 
     def _array(self, which: Any, kind: type, dimensions: int | None) -> NDArray[Any]:
         if isinstance(which, np.ndarray):  # from a migration
             return which
-        self._unread.remove(name := f"{count(which)}.npy")  # each is used once, which bounds memory
+        self._unread.remove(
+            name := f"{integer(which)}.npy"
+        )  # each is used once, which bounds memory
         self._on_progress(0.8 * (1 - len(self._unread) / len(self._archive.filelist)))
         with self._archive.open(name) as stream:
             array: NDArray[Any] = np.lib.format.read_array(stream, allow_pickle=False)
-            require(
-                dimensions in (None, array.ndim) and not stream.read(1)
-            )  # the end checks the CRC
+            require(dimensions in (None, array.ndim))
+            require(not stream.read(1))  # reading to the end also checks the CRC
         return array.astype(kind, casting="equiv", order="C", copy=False)
 
     def _pin(self, saved: Json) -> Pin:
         saved_run, verdicts = self._saved_run(saved["run"]), tuple(map(text, saved["verdicts"]))
         require(saved_run.recording and len(verdicts) == saved_run.recording.problem.n_models)
-        name, colour = text(saved["name"]), count(saved["colour"])
+        name, colour = text(saved["name"]), integer(saved["colour"])
         return Pin(name, colour, saved_run, verdicts, bool(saved["is_automatic"]))
 
     def _scene(self, saved: Json) -> LessonScene:
         saved_run, controls = self._saved_run(saved["run"]), saved["controls"]
+        figures = [PublishedValue(text(f["what"]), text(f["published"])) for f in saved["figures"]]
         return LessonScene(
             saved_run=saved_run,
             view_state=_view_state(saved["view_state"], saved_run),
@@ -157,87 +160,45 @@ class _Reader:
             controls=None if controls is None else tuple(map(text, controls)),
             from_start=of_type(bool, saved["from_start"]),
             race=_race(saved["race"], saved_run),
-            figures=tuple(
-                PublishedValue(text(each["what"]), text(each["published"]))
-                for each in saved["figures"]
-            ),
+            figures=tuple(figures),
         )
 
     def _saved_run(self, saved: Json) -> SavedRun:
-        setup, which = self._data.setup(saved), saved["recording"]
+        setup, which = self._setup(saved), saved["recording"]
         if which is None:
             return SavedRun(setup)
         run = item_at(self._index["recordings"], which)
         if run["problem"] not in self._problems:
             preprocessing = item_at(self._index["problems"], run["problem"])
-            self._problems[run["problem"]] = setup, problem_from(preprocessing, setup)
+            self._problems[run["problem"]] = setup, _problem(preprocessing, setup)
         first, problem = self._problems[run["problem"]]
         require(first.table is setup.table and problem.task == setup.trained_task)
-        if which not in self._runs:
-            self._runs[which] = RunReader(self._data.settings, self._array).read(run, problem)
-        recording = self._runs[which]
+        if which not in self._recordings:
+            self._recordings[which] = self._recording(run, problem)
+        recording = self._recordings[which]
         require(not setup.settings.needs_new_run(recording.settings))
         require(setup.start is None or setup.start.shape == recording.start.shape)
         return SavedRun(setup, recording)
 
-
-def _race(saved: Json, saved_run: SavedRun) -> Race:
-    for rival in saved.values():
-        require(len(saved) < MOST_PINS and rival.keys() <= {"alpha", "optimizer"})
-        replace(saved_run.setup.settings, **rival)
-    return {text(name): rival for name, rival in saved.items()}
-
-
-def _view_state(saved: Json, saved_run: SavedRun) -> ViewState:
-    width = len(saved_run.setup.table.columns)
-    return ViewState(
-        view=text(saved["view"]),
-        panel=text(saved["panel"]),
-        checked=tuple(map(text, saved["checked"])),
-        speed=text(saved["speed"]),
-        tool=text(saved["tool"]),
-        score=None if saved["score"] is None else count(saved["score"]),
-        slice={count(n, width): number(value) for n, value in saved["slice"]},
-    )
-
-
-class DataReader:
-    def __init__(self, index: Json, array: Arrays) -> None:
-        self._array = array
-        self.settings = [Settings(**each) for each in index["settings"]]
-        self._columns: list[Column] = []
-        for each in index["columns"]:
-            self._columns.append(self._column(each))
-        self._tables = [self._table(each) for each in index["tables"]]
-
-    def setup(self, saved: Json) -> Setup:
+    def _setup(self, saved: Json) -> Setup:
         table, axes, start = item_at(self._tables, saved["table"]), saved["axes"], saved["start"]
         task = _task(saved["task"], table)
         if axes is not None:
-            x, y = (n if n is None else count(n, len(table.columns)) for n in axes)
+            x, y = (n if n is None else integer(n, len(table.columns)) for n in axes)
             require(x is not None and x != y and task.target not in (x, y))
             axes = x, y
-        settings = item_at(self.settings, saved["settings"])
+        settings = item_at(self._settings, saved["settings"])
         on_pair = of_type(bool, saved["on_pair"])
         start = None if start is None else self._array(start, float, 2)
         return Setup(table, task, settings, axes, on_pair, start)
 
     def _column(self, saved: Json) -> Column:
         values, levels = self._array(saved["values"], float, 1), tuple(map(text, saved["levels"]))
-        kind, formula, extent, written = (
-            saved[n] for n in ("kind", "formula", "extent", "as_written")
-        )
+        kind, extent, written = saved["kind"], saved["extent"], saved["as_written"]
         require(kind in ("number", "category", "text") and not np.isinf(values).any())
         if kind != "number":
             require(np.isin(values[~np.isnan(values)], np.arange(len(levels))).all())
-        if formula is not None:
-            operation, sources, constant = (
-                formula[n] for n in ("operation", "sources", "constant")
-            )
-            constant = constant and (count(constant[0], 2), number(constant[1]))
-            formula = Formula(operation, tuple(map(count, sources)), constant or None)
-            operands = len(formula.sources) + bool(constant)
-            require(sources and OPERATIONS[operation][0].count("{}") == operands)
+        formula = None if saved["formula"] is None else _formula(saved["formula"])
         as_written = None if written is None else item_at(self._columns, written)
         require(as_written is None or len(as_written.values) == len(values))
         name, unit, left_out = (text(saved[each]) for each in ("name", "unit", "left_out"))
@@ -245,7 +206,7 @@ class DataReader:
         require(as_written is None or as_written.kind != "number")
         return Column(
             *(name, kind, values, levels, unit, left_out, formula, as_written, extent),
-            missing_codes={number(code): count(rows) for code, rows in saved["missing_codes"]},
+            missing_codes={number(code): integer(rows) for code, rows in saved["missing_codes"]},
             replacements={text(old): number(new) for old, new in saved["replacements"].items()},
             is_confirmed=of_type(bool, saved["is_confirmed"]),
         )
@@ -273,84 +234,16 @@ class DataReader:
         return Table(
             name=text(saved["name"]),
             columns=columns,
-            target=None if target is None else count(target, width),
-            first_pair=pair and (count(pair[0], width), count(pair[1], width)),
+            target=None if target is None else integer(target, width),
+            first_pair=pair and (integer(pair[0], width), integer(pair[1], width)),
             fixed_splits=splits,
             is_edited=of_type(bool, saved["is_edited"]),
             is_canvas=of_type(bool, saved["is_canvas"]),
             file_name=text(saved["file_name"]),
-            file_width=count(saved["file_width"]),
+            file_width=integer(saved["file_width"]),
         )
 
-
-def problem_from(saved: Json, setup: Setup) -> Problem:
-    """With the scaling that it was trained with, which after an edit is not the rows' own."""
-    features = setup.trained_task.features
-    factors = [
-        Factor(
-            text(each["name"]),
-            features[features.index(each["feature"])],
-            None if each["level"] is None else count(each["level"]),
-            *(number(each[name]) for name in ("mean", "centre", "spread")),
-        )
-        for each in saved["factors"]
-    ]
-    columns = setup.table.columns
-    for factor in factors:
-        column = columns[factor.feature]
-        require(factor.level in ([None] if column.kind == "number" else range(len(column.levels))))
-    terms = [Term(((factor, 1),)) for factor in factors]
-    for each in saved["products"]:
-        powers = tuple((item_at(factors, n), count(power, 7)) for n, power in each["powers"])
-        require(1 < sum(power for _, power in powers) <= setup.settings.degree)
-        terms.append(Term(powers, number(each["centre"]), number(each["spread"])))
-    require(
-        len(terms) < MAX_TERMS
-        and all(each.spread > 0 for group in (factors, terms) for each in group)
-    )
-    preprocessing = Preprocessing(
-        Terms(terms), {count(n): number(value) for n, value in saved["fills"]}
-    )
-    for feature, fill in preprocessing.fills.items():
-        require(columns[feature].kind == "number" or fill in range(len(columns[feature].levels)))
-    keep_unseen = of_type(bool, saved["keep_unseen"])
-    problem = build_problem(
-        setup.table,
-        setup.trained_task,
-        setup.settings,
-        preprocessing=preprocessing,
-        keep_unseen=keep_unseen,
-    )
-    require(problem.can_train and len(problem.terms.to_own_units))
-    return problem
-
-
-def _task(saved: Json, table: Table) -> Task:
-    width = len(table.columns)
-    kept = saved["classes"]
-    positive = saved["positive"]
-    cut = saved["cut"]
-    target, cut = count(saved["target"], width), None if cut is None else number(cut)
-    levels = len(class_column(table, target, cut).levels)
-    return Task(
-        target=target,
-        features=tuple(count(n, width) for n in saved["features"]),
-        classes=None if kept is None else tuple(count(n, levels) for n in kept),
-        positive=None if positive is None else count(positive, levels),
-        cut=cut,
-        references=tuple(
-            (count(n, width), count(level, len(table.columns[n].levels)))
-            for n, level in saved["references"]
-        ),
-        drop_repeats=of_type(bool, saved["drop_repeats"]),
-    )
-
-
-class RunReader:
-    def __init__(self, settings: list[Settings], array: Arrays) -> None:
-        self._settings, self._array = settings, array
-
-    def read(self, saved: Json, problem: Problem) -> Recording:
+    def _recording(self, saved: Json, problem: Problem) -> Recording:
         events = tuple(map(self._event, saved["events"]))
         arrays = {name: self._array(each, float, None) for name, each in saved["arrays"].items()}
         require({len(each) for each in arrays.values()} == {len(saved["checkpoints"])})
@@ -378,57 +271,137 @@ class RunReader:
         return run
 
     def _event(self, saved: Json) -> Event:
-        tick = count(saved["tick"])
+        tick = integer(saved["tick"])
         if "theta" in saved:
-            return Jump(
-                tick, self._array(saved["theta"], float, 2), np.array(saved["models"], bool)
-            )
+            theta = self._array(saved["theta"], float, 2)
+            return Jump(tick, theta, np.array(saved["models"], bool))
         return SettingsChange(tick, item_at(self._settings, saved["settings"]))
 
     def _checkpoint(
         self, saved: Json, arrays: NamedArrays, problem: Problem, events: int
     ) -> Checkpoint:
-        changes = tuple(
-            Change(
-                each["setting"],
-                each["value"] and number(each["value"]),
-                tuple(map(count, each["steps"])),
-            )
-            for each in saved["changes"]
-        )
-        for change in changes:
-            require(
-                change.setting in ("alpha", "epsilon", "jump")
-                and len(change.steps) == problem.n_models
-            )
-        tick, taken = count(saved["tick"]), count(saved["events_taken"], events + 1)
+        changes = tuple(_change(each, problem.n_models) for each in saved["changes"])
+        tick, taken = integer(saved["tick"]), integer(saved["events_taken"], events + 1)
         return Checkpoint(tick, taken, item_at(self._settings, saved["settings"]), changes, arrays)
 
 
+def _race(saved: Json, saved_run: SavedRun) -> Race:
+    for rival in saved.values():
+        require(len(saved) < MOST_PINS and rival.keys() <= {"alpha", "optimizer"})
+        replace(saved_run.setup.settings, **rival)
+    return {text(name): rival for name, rival in saved.items()}
+
+
+def _view_state(saved: Json, saved_run: SavedRun) -> ViewState:
+    width = len(saved_run.setup.table.columns)
+    return ViewState(
+        view=text(saved["view"]),
+        panel=text(saved["panel"]),
+        checked=tuple(map(text, saved["checked"])),
+        speed=text(saved["speed"]),
+        tool=text(saved["tool"]),
+        score=None if saved["score"] is None else integer(saved["score"]),
+        slice={integer(n, width): number(value) for n, value in saved["slice"]},
+    )
+
+
+def _formula(saved: Json) -> Formula:
+    operation, sources, constant = saved["operation"], saved["sources"], saved["constant"]
+    constant = (integer(constant[0], 2), number(constant[1])) if constant else None
+    require(sources and OPERATIONS[operation][0].count("{}") == len(sources) + bool(constant))
+    return Formula(operation, tuple(map(integer, sources)), constant)
+
+
+def _problem(saved: Json, setup: Setup) -> Problem:
+    """Rebuild a problem with its saved preprocessing, which after an edit differs from a refit."""
+    columns = setup.table.columns
+    factors = [_factor(each, setup) for each in saved["factors"]]
+    terms = [Term(((factor, 1),)) for factor in factors]
+    for each in saved["products"]:
+        powers = tuple((item_at(factors, n), integer(power, 7)) for n, power in each["powers"])
+        require(1 < sum(power for _, power in powers) <= setup.settings.degree)
+        terms.append(Term(powers, number(each["centre"]), number(each["spread"])))
+    require(len(terms) < MAX_TERMS)
+    require(all(each.spread > 0 for group in (factors, terms) for each in group))
+    fills = {integer(n): number(value) for n, value in saved["fills"]}
+    for feature, fill in fills.items():
+        require(columns[feature].kind == "number" or fill in range(len(columns[feature].levels)))
+    problem = build_problem(
+        setup.table,
+        setup.trained_task,
+        setup.settings,
+        preprocessing=Preprocessing(Terms(terms), fills),
+        keep_unseen=of_type(bool, saved["keep_unseen"]),
+    )
+    require(problem.can_train and len(problem.terms.to_own_units))
+    return problem
+
+
+def _factor(saved: Json, setup: Setup) -> Factor:
+    features = setup.trained_task.features
+    feature = features[features.index(saved["feature"])]  # fails unless the task uses it
+    column = setup.table.columns[feature]
+    level = None if saved["level"] is None else integer(saved["level"], len(column.levels))
+    require((level is None) == (column.kind == "number"))
+    mean, centre, spread = (number(saved[key]) for key in ("mean", "centre", "spread"))
+    return Factor(text(saved["name"]), feature, level, mean, centre, spread)
+
+
+def _task(saved: Json, table: Table) -> Task:
+    width = len(table.columns)
+    target, kept, positive = integer(saved["target"], width), saved["classes"], saved["positive"]
+    cut = None if saved["cut"] is None else number(saved["cut"])
+    levels = len(class_column(table, target, cut).levels)
+    return Task(
+        target=target,
+        features=tuple(integer(n, width) for n in saved["features"]),
+        classes=None if kept is None else tuple(integer(n, levels) for n in kept),
+        positive=None if positive is None else integer(positive, levels),
+        cut=cut,
+        references=tuple(
+            (integer(n, width), integer(level, len(table.columns[n].levels)))
+            for n, level in saved["references"]
+        ),
+        drop_repeats=of_type(bool, saved["drop_repeats"]),
+    )
+
+
+def _change(saved: Json, n_models: int) -> Change:
+    setting, value, steps = saved["setting"], saved["value"], tuple(map(integer, saved["steps"]))
+    require(setting in ("alpha", "epsilon", "jump") and len(steps) == n_models)
+    return Change(setting, value and number(value), steps)
+
+
 def require(condition: object) -> None:
+    """Raise `ValueError` unless the condition is true."""
     if not condition:
         raise ValueError("not what a saved experiment holds")
 
 
 def of_type(kind: type[Value], value: Any) -> Value:
+    """Return `value`, checking that its type is exactly `kind`."""
     require(type(value) is kind)
     result: Value = value
     return result
 
 
 def text(value: Any) -> str:
-    return of_type(str, value).encode().decode()  # which half of a surrogate pair fails
+    """Return `value`, checking that it is a valid Unicode string."""
+    return of_type(str, value).encode().decode()  # encoding fails on an unpaired surrogate
 
 
 def number(value: Any) -> float:
+    """Return `value` as a float, checking that it is a finite number."""
     require(type(value) in (int, float) and math.isfinite(value))
     return float(value)
 
 
-def count(value: Any, below: float = 2**53) -> int:
+def integer(value: Any, below: float = 2**53) -> int:
+    """Return `value`, checking that it is an integer with 0 ≤ value < `below`."""
     require(0 <= of_type(int, value) < below)
     return int(value)
 
 
-def item_at(items: Sequence[Value], place: Any) -> Value:
-    return items[count(place, len(items))]
+def item_at(items: Sequence[Value], index: Any) -> Value:
+    """Return `items[index]`, checking that the index is in range and not negative."""
+    return items[integer(index, len(items))]

@@ -1,4 +1,4 @@
-"""Experiment → file: a zip of one JSON index and plain .npy arrays. See docs/saving.md."""
+"""Writing a .logreg file: a zip of one JSON index and plain .npy arrays. See docs/saving.md."""
 
 import json
 import zipfile
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from logreg_core.data.edits import with_fixed_split
 from logreg_core.data.preprocessing import Factor
 from logreg_core.data.problem import Problem
-from logreg_core.data.table import Column, Table
+from logreg_core.data.table import Column, Formula, Table
 from logreg_core.data.target import level_counts
 from logreg_core.data.task import Task
 from logreg_core.errors import InputError
@@ -25,6 +25,7 @@ from logreg_core.project.experiment import (
     RECORD_COLUMNS,
     VERSION,
     Experiment,
+    Json,
     Pin,
 )
 from logreg_core.project.files import atomic_write
@@ -33,31 +34,30 @@ from logreg_core.project.setup import SavedRun, Setup
 from logreg_core.settings import OPTIONS, Settings
 from logreg_core.training.snapshot import Checkpoint, Event, Jump, Recording
 
-Json = dict[str, Any]
 _MOST_CHECKPOINTS, _CHECKPOINT_BYTES = 400, 8 * 10**6
-# In bytes. A larger array is measurements, which are slow to compress and barely shrink.
-_WORTH_COMPRESSING = 10**6
+# Larger arrays hold measurements, which are slow to compress and barely shrink.
+_MAX_COMPRESSED_BYTES = 10**6
 
 
 def save_experiment(experiment: Experiment, path: Path) -> None:
+    """Write an experiment to a .logreg file atomically."""
     writer = _Writer(experiment)
     index = json.dumps(writer.index(), allow_nan=False).encode()
-    if (
-        len(index) > MAX_INDEX_BYTES
-        or sum(each.nbytes for each in writer.arrays) > 0.99 * MAX_BYTES
-    ):
+    array_bytes = sum(each.nbytes for each in writer.arrays)
+    if len(index) > MAX_INDEX_BYTES or array_bytes > 0.99 * MAX_BYTES:
         raise InputError("This is more than the 4 GB that a saved file can hold. Remove some runs.")
     with atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(zipfile.ZipInfo(INDEX), index, zipfile.ZIP_DEFLATED)
         for n, array in enumerate(writer.arrays):
             member = zipfile.ZipInfo(f"{n}.npy")
-            member.compress_type = zipfile.ZIP_DEFLATED * (array.nbytes < _WORTH_COMPRESSING)
+            if array.nbytes < _MAX_COMPRESSED_BYTES:
+                member.compress_type = zipfile.ZIP_DEFLATED
             with archive.open(member, "w") as stream:
                 np.save(stream, array, allow_pickle=False)
 
 
 def what_is_saved(experiment: Experiment) -> str:
-    """Which data goes into the file and which stays out, to know before sharing it."""
+    """A sentence that says which tables a saved file holds and which columns it leaves out."""
     tables, kept = experiment.tables, _kept_columns(experiment)
     names = dict.fromkeys(quoted(table.name) for table in tables)
     ignored = dict.fromkeys(
@@ -66,12 +66,13 @@ def what_is_saved(experiment: Experiment) -> str:
         for n, column in enumerate(table.columns)
         if n not in kept[table]
     )
-    without = f", without the ignored column{'s' * (len(ignored) > 1)} {listed(ignored, 30)}"
-    return f"It holds the rows of {listed(names, 30)}{without * bool(ignored)}."
+    noun = "columns" if len(ignored) > 1 else "column"
+    without = f", without the ignored {noun} {listed(ignored, 30)}" if ignored else ""
+    return f"It holds the rows of {listed(names, 30)}{without}."
 
 
 def _kept_columns(experiment: Experiment) -> dict[Table, dict[int, int]]:
-    """For each table, the place of each column that is saved among those that are."""
+    """For each table, a map from each saved column's index to its position in the file."""
     used: dict[Table, set[int | None]] = {table: set() for table in experiment.tables}
     for setup in (saved_run.setup for saved_run in experiment.saved_runs):
         used[setup.table] |= {setup.task.target, *setup.task.features, *(setup.axes or ())}
@@ -79,12 +80,12 @@ def _kept_columns(experiment: Experiment) -> dict[Table, dict[int, int]]:
     for table, in_use in used.items():
         wanted = (n for n, each in enumerate(table.columns) if n in in_use or not each.left_out)
         with_sources = {each for n in wanted for each in (n, *table.sources_of(n))}
-        kept[table] = {n: place for place, n in enumerate(sorted(with_sources))}
+        kept[table] = {n: position for position, n in enumerate(sorted(with_sources))}
     return kept
 
 
 class _Writer:
-    """What several takes share is written once, in a list, and referred to by its place there."""
+    """Converts an experiment to a JSON index and a list of arrays."""
 
     def __init__(self, experiment: Experiment) -> None:
         self.arrays: list[NDArray[Any]] = []
@@ -92,7 +93,7 @@ class _Writer:
         self._lists: dict[str, list[Json]] = {
             name: [] for name in ("columns", "tables", "settings", "problems", "recordings")
         }
-        self._places: dict[Hashable, int] = {}
+        self._indices: dict[Hashable, int] = {}
 
     def index(self) -> Json:
         experiment = self._experiment
@@ -109,11 +110,12 @@ class _Writer:
             **self._lists,
         }
 
-    def _listed(self, name: str, thing: Hashable, describe: Callable[[], Json]) -> int:
-        if thing not in self._places:
+    def _shared(self, name: str, key: Hashable, describe: Callable[[], Json]) -> int:
+        """The index of an object in the list `name`, where it is written on first use only."""
+        if key not in self._indices:
             self._lists[name].append(describe())
-            self._places[thing] = len(self._lists[name]) - 1
-        return self._places[thing]
+            self._indices[key] = len(self._lists[name]) - 1
+        return self._indices[key]
 
     def _array(self, array: NDArray[Any]) -> int:
         self.arrays.append(array)
@@ -121,7 +123,7 @@ class _Writer:
 
     def _settings(self, settings: Settings) -> int:
         values = {name: getattr(settings, name) for name in OPTIONS}  # by their public names
-        return self._listed("settings", settings, lambda: values)
+        return self._shared("settings", settings, lambda: values)
 
     def _pin(self, pin: Pin) -> Json:
         return {
@@ -146,7 +148,7 @@ class _Writer:
         }
 
     def _view_state(self, view_state: ViewState, saved_run: SavedRun) -> Json:
-        at = self._kept[saved_run.setup.table]
+        position = self._kept[saved_run.setup.table]
         return {
             "view": view_state.view,
             "panel": view_state.panel,
@@ -154,44 +156,41 @@ class _Writer:
             "speed": view_state.speed,
             "tool": view_state.tool,
             "score": view_state.score,
-            "slice": [[at[n], value] for n, value in view_state.slice.items()],
+            "slice": [[position[n], value] for n, value in view_state.slice.items()],
         }
 
     def _saved_run(self, saved_run: SavedRun) -> Json:
         setup, run = saved_run.setup, saved_run.recording
-        at = self._kept[setup.table]
+        position = self._kept[setup.table]
         return {
-            "table": self._listed("tables", setup.table, lambda: self._table(setup.table)),
-            "task": _task(setup.task, at),
+            "table": self._shared("tables", setup.table, lambda: self._table(setup.table)),
+            "task": _task(setup.task, position),
             "settings": self._settings(setup.settings),
-            "axes": setup.axes and [None if n is None else at[n] for n in setup.axes],
+            "axes": setup.axes and [None if n is None else position[n] for n in setup.axes],
             "on_pair": setup.on_pair,
             "start": None if setup.start is None else self._array(setup.start),
-            "recording": run and self._listed("recordings", run, lambda: self._run(run, setup)),
+            "recording": run and self._shared("recordings", run, lambda: self._run(run, setup)),
         }
 
     def _table(self, table: Table) -> Json:
-        at, held = self._kept[table], table
+        position, with_splits = self._kept[table], table
         # Another version of NumPy might draw other test rows from the same seed.
-        for setup in (
-            saved_run.setup
-            for saved_run in self._experiment.saved_runs
-            if saved_run.setup.table is table
-        ):
-            held = with_fixed_split(held, setup.task, setup.settings)
-        pair = table.first_pair
+        for setup in (saved_run.setup for saved_run in self._experiment.saved_runs):
+            if setup.table is table:
+                with_splits = with_fixed_split(with_splits, setup.task, setup.settings)
+        pair = [position[n] for n in table.first_pair or () if n in position]
         return {
             "name": table.name,
             "file_name": table.file_name,
-            "columns": [self._column(table.columns[n], at, table) for n in at],
-            "target": None if table.target is None else at.get(table.target),
-            "first_pair": [at[n] for n in pair] if pair and at.keys() >= set(pair) else None,
+            "columns": [self._column(table.columns[n], table) for n in position],
+            "target": None if table.target is None else position.get(table.target),
+            "first_pair": pair if len(pair) == 2 else None,
             "is_edited": table.is_edited,
             "is_canvas": table.is_canvas,
             "file_width": table.file_width,
             "splits": [
                 {
-                    "target": at[key.target],
+                    "target": position[key.target],
                     "classes": key.classes,
                     "positive": key.positive,
                     "cut": key.cut,
@@ -200,14 +199,14 @@ class _Writer:
                     "split": key.split,
                     "is_test": self._array(is_test),
                 }
-                for key, is_test in held.fixed_splits.items()
-                if key.target in at
+                for key, is_test in with_splits.fixed_splits.items()
+                if key.target in position
             ],
         }
 
-    def _column(self, column: Column, at: dict[int, int], table: Table) -> int:
+    def _column(self, column: Column, table: Table) -> int:
         formula = column.formula
-        sources = tuple(at[n] for n in formula.sources) if formula else ()
+        sources = tuple(self._kept[table][n] for n in formula.sources) if formula else ()
 
         def describe() -> Json:
             return {
@@ -221,21 +220,16 @@ class _Writer:
                 "missing_codes": list(column.missing_codes.items()),
                 "replacements": dict(column.replacements),
                 "is_confirmed": column.is_confirmed,
-                "formula": formula
-                and {
-                    "operation": formula.operation,
-                    "sources": sources,
-                    "constant": formula.constant,
-                },
-                "as_written": column.as_written and self._column(column.as_written, at, table),
+                "formula": formula and _formula(formula, sources),
+                "as_written": column.as_written and self._column(column.as_written, table),
             }
 
-        return self._listed("columns", (column, sources), describe)
+        return self._shared("columns", (column, sources), describe)
 
     def _problem(self, problem: Problem, setup: Setup) -> Json:
-        at = self._kept[setup.table]
+        position = self._kept[setup.table]
         factors = [term.powers[0][0] for term in problem.terms if term.is_linear]
-        place = {factor: n for n, factor in enumerate(factors)}
+        factor_index = {factor: n for n, factor in enumerate(factors)}
         columns = problem.table.columns
         levels = {n: _saved_levels(columns[n], problem.table) for n in problem.task.features}
 
@@ -245,7 +239,7 @@ class _Writer:
                 name = f"{columns[n].name} = {levels[n][factor.level]}"
             return {
                 "name": name,
-                "feature": at[n],
+                "feature": position[n],
                 "level": factor.level,
                 "mean": factor.mean,
                 "centre": factor.centre,
@@ -257,25 +251,24 @@ class _Writer:
             "keep_unseen": problem.has_unseen_levels,
             "products": [
                 {
-                    "powers": [[place[factor], power] for factor, power in term.powers],
+                    "powers": [[factor_index[factor], power] for factor, power in term.powers],
                     "centre": term.centre,
                     "spread": term.spread,
                 }
                 for term in problem.terms
                 if not term.is_linear
             ],
-            "fills": [[at[feature], value] for feature, value in problem.fills.items()],
+            "fills": [[position[feature], value] for feature, value in problem.fills.items()],
         }
 
     def _run(self, run: Recording, setup: Setup) -> Json:
         count = len(run.checkpoints)
         most = max(2, min(_MOST_CHECKPOINTS, _CHECKPOINT_BYTES // run.present.nbytes))
-        spread = np.linspace(0, count - 1, min(most, count)).round()
-        checkpoints = [*(run.checkpoints[int(n)] for n in spread), run.present]
+        chosen = np.linspace(0, count - 1, min(most, count)).round()
+        checkpoints = [*(run.checkpoints[int(n)] for n in chosen), run.present]
+        problem = run.problem
         return {
-            "problem": self._listed(
-                "problems", run.problem, lambda: self._problem(run.problem, setup)
-            ),
+            "problem": self._shared("problems", problem, lambda: self._problem(problem, setup)),
             "events": [self._event(event) for event in run.events],
             "checkpoints": [self._checkpoint(each) for each in checkpoints],
             "arrays": {
@@ -291,11 +284,8 @@ class _Writer:
 
     def _event(self, event: Event) -> Json:
         if isinstance(event, Jump):
-            return {
-                "tick": event.tick,
-                "theta": self._array(event.theta),
-                "models": event.models.tolist(),
-            }
+            theta = self._array(event.theta)
+            return {"tick": event.tick, "theta": theta, "models": event.models.tolist()}
         return {"tick": event.tick, "settings": self._settings(event.settings)}
 
     def _checkpoint(self, checkpoint: Checkpoint) -> Json:
@@ -310,21 +300,25 @@ class _Writer:
         }
 
 
-def _task(task: Task, at: dict[int, int]) -> Json:
+def _task(task: Task, position: dict[int, int]) -> Json:
     return {
-        "target": at[task.target],
-        "features": [at[n] for n in task.features],
+        "target": position[task.target],
+        "features": [position[n] for n in task.features],
         "classes": task.classes,
         "positive": task.positive,
         "cut": task.cut,
         "drop_repeats": task.drop_repeats,
-        "references": [[at[n], level] for n, level in task.references if n in at],
+        "references": [[position[n], level] for n, level in task.references if n in position],
     }
+
+
+def _formula(formula: Formula, sources: tuple[int, ...]) -> Json:
+    return {"operation": formula.operation, "sources": sources, "constant": formula.constant}
 
 
 def _saved_levels(column: Column, table: Table) -> list[str]:
     """A column's levels, with a placeholder for each whose rows have all been erased."""
     if not table.is_edited or table.is_canvas or table.first_pair or not column.levels:
-        return list(column.levels)  # the labels of a built-in table are no one's secret
+        return list(column.levels)  # nothing was erased, or the labels are not private
     counts = level_counts(column)
     return [name if counts[n] else f"(erased {n + 1})" for n, name in enumerate(column.levels)]
