@@ -7,6 +7,7 @@ from itertools import starmap
 from typing import Any
 
 from logreg_core.data.checks import Check
+from logreg_core.data.problem import Problem
 from logreg_core.formatting import counted, printable, quoted, short_number
 from logreg_core.model.fit import Fit, FittedModel
 from logreg_core.model.inference import Statistics
@@ -26,14 +27,14 @@ from logreg_core.reports.tables import (
     STATISTICS_HEADINGS,
     confusion_table,
     fit_metrics_table,
-    give_every_weight,
+    has_every_coefficient,
     statistics_table,
     weights_table,
 )
 
 
 def aligned(rows: Sequence[Sequence[str]], left: Sequence[int] = (0,)) -> list[str]:
-    """The lines of a table. Columns are set to the right, except those in `left`."""
+    """The lines of a text table, with columns right-aligned except for those in `left`."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return [
         "  ".join(
@@ -45,11 +46,12 @@ def aligned(rows: Sequence[Sequence[str]], left: Sequence[int] = (0,)) -> list[s
 
 
 def as_text(lines: Sequence[str]) -> str:
+    """Join lines for the terminal, replacing any control characters."""
     return "\n".join(map(printable, lines))
 
 
 def as_json(report: dict[str, Any]) -> str:
-    """Strict JSON: a number that overflowed becomes null."""
+    """Format a report as strict JSON, in which infinity and NaN become null."""
     finite = json.loads(json.dumps(report), parse_constant=lambda _: None)
     return json.dumps(finite, indent=2, allow_nan=False)
 
@@ -64,22 +66,21 @@ def checks_as_lines(checks: Sequence[Check]) -> list[str]:
     lines = []
     for check in checks:
         lines += ["", f"{check.outcome.capitalize()}: {check.sentence}"]
-        lines += [
-            f"  {remedy.label}: {remedy.option}" for remedy in check.remedies if remedy.option
-        ]
+        lines += [f"  {each.label}: {each.option}" for each in check.remedies if each.option]
     return lines
 
 
 def print_notes(notes: Sequence[str]) -> None:
-    """On standard error, where they do not mix with the results."""
+    """Print notes to standard error, where they do not mix with the results."""
     for note in notes:
         print(f"logreg: {printable(note)}", file=sys.stderr)
 
 
 def as_report(result: Fit, folds: list[Metrics] | None) -> dict[str, Any]:
+    """The results of `logreg fit` as a dict, for --json."""
     problem, rule = result.problem, result.snapshot.rule
     classes = problem.classes
-    cards = {"train": result.metrics(test=False), "test": result.metrics(test=True)}
+    metrics = {"train": result.metrics(test=False), "test": result.metrics(test=True)}
     return {
         "rows": problem.table.n_rows,
         "rows_used": len(problem.table_rows),
@@ -90,8 +91,8 @@ def as_report(result: Fit, folds: list[Metrics] | None) -> dict[str, Any]:
         "epsilon": None if result.solved else rule.epsilon,
         "train_accuracy": result.train_accuracy,
         "test_accuracy": result.test_accuracy,
-        "metrics": {name: card and card._asdict() for name, card in cards.items()},
-        "folds": folds and [card._asdict() for card in folds],
+        "metrics": {name: each and each._asdict() for name, each in metrics.items()},
+        "folds": folds and [each._asdict() for each in folds],
         "seconds": result.seconds,
         "notes": [*result.notes, *_remarks(result)],
         "checks": checks_as_json(result.checks),
@@ -100,14 +101,12 @@ def as_report(result: Fit, folds: list[Metrics] | None) -> dict[str, Any]:
 
 
 def _model_report(result: Fit, model: FittedModel) -> dict[str, Any]:
-    statistics, softmax = model.statistics, result.problem.family.is_joint
-    own = [each for each in statistics.contrasts if each.positive == model.positive]
-    contrast = own[0] if own and result.solved else None
-    is_bounded = (
-        softmax
-        and statistics.separated_classes
-        and model.positive not in statistics.separated_classes
-    )
+    statistics, is_softmax = model.statistics, result.problem.family.is_joint
+    contrasts = [each for each in statistics.contrasts if each.positive == model.positive]
+    contrast = contrasts[0] if contrasts and result.solved else None
+    separated = statistics.separated_classes
+    is_bounded = is_softmax and separated and model.positive not in separated
+    errors = contrast.standard_errors.tolist() if contrast else None
     return {
         "positive": model.positive,
         "steps": model.steps,
@@ -118,12 +117,12 @@ def _model_report(result: Fit, model: FittedModel) -> dict[str, Any]:
         "coefficients": model.coefficients.tolist(),
         "unbounded_terms": () if is_bounded else statistics.unbounded_terms,
         "collinear_terms": statistics.collinear_terms,
-        "standard_errors": contrast.standard_errors.tolist() if contrast and not softmax else None,
+        "standard_errors": None if is_softmax else errors,
         "statistics": contrast
         and {
             "against": contrast.against,
             "coefficients": contrast.coefficients.tolist(),
-            "standard_errors": contrast.standard_errors.tolist(),
+            "standard_errors": errors,
             "z": contrast.z.tolist(),
             "p": contrast.p.tolist(),
             "odds_ratios": contrast.odds_ratios[0].tolist(),
@@ -137,18 +136,17 @@ def _model_report(result: Fit, model: FittedModel) -> dict[str, Any]:
 
 
 def _remarks(result: Fit) -> list[str]:
-    problem = result.problem
-    return [
-        f"Model for {name}: {remark}"
-        for name, each in zip(problem.model_titles, result.statistics, strict=True)
-        for remark in (
-            remarks_on(each, problem) if result.solved else [separation_described(each, problem)]
-        )
-        if remark
-    ]
+    problem, lines = result.problem, []
+    for name, statistics in zip(problem.model_titles, result.statistics, strict=True):
+        if result.solved:
+            lines += [f"Model for {name}: {each}" for each in remarks_on(statistics, problem)]
+        elif separation := separation_described(statistics, problem):
+            lines.append(f"Model for {name}: {separation}")
+    return lines
 
 
 def as_lines(result: Fit, folds: list[Metrics] | None) -> list[str]:
+    """The results of `logreg fit` as lines of text."""
     problem = result.problem
     opening = (
         f"{problem.table.name}: predicting {quoted(problem.classes.column.name)} from "
@@ -156,33 +154,27 @@ def as_lines(result: Fit, folds: list[Metrics] | None) -> list[str]:
         f"{counted(problem.train.n_rows, 'training row')} and "
         f"{counted(problem.test.n_rows, 'test row')}."
     )
-    parts = [
-        [opening, *result.notes, *checks_as_lines(result.checks)],
-        _verdicts(result) + _remarks(result),
-    ]
-    with_errors = [each for each in result.statistics if each.contrasts] if result.solved else []
-    if not (result.solved and give_every_weight(result.statistics)):
+    parts = [[opening, *result.notes, *checks_as_lines(result.checks)]]
+    parts.append(_verdicts(result) + _remarks(result))
+    if not (result.solved and has_every_coefficient(result.statistics)):
         parts.append(_weights(result))
-    parts += [_statistics(result, each) for each in with_errors]
-    parts += [_measures(result, folds), aligned(confusion_table(result.evaluation))]
+    if result.solved:
+        parts += [_statistics(each, problem) for each in result.statistics if each.contrasts]
+    parts += [_metrics(result, folds), aligned(confusion_table(result.evaluation))]
     return [line for part in parts for line in ("", *part)][1:]
 
 
 def _verdicts(result: Fit) -> list[str]:
-    run = result.snapshot
-    lines = (
-        []
-        if result.solved
-        else [f"α = {short_number(run.rule.alpha)}, ε = {short_number(run.rule.epsilon)}"]
-    )
-    for n, (name, verdict) in enumerate(
-        zip(result.problem.model_titles, result.verdicts, strict=True)
-    ):
+    rule, lines = result.snapshot.rule, []
+    if not result.solved:
+        lines.append(f"α = {short_number(rule.alpha)}, ε = {short_number(rule.epsilon)}")
+    for n, name in enumerate(result.problem.model_titles):
         model = result.models[n]
         how = why_stopped(model.stopped, model.steps) if model.stopped else "solved exactly"
-        lines += [f"Model for {name}: {how}.", f"  {verdict.sentence}"]
-        found = result.remedies(n)
-        for remedy in found[: 2 if found and found[0].data else 1]:
+        lines += [f"Model for {name}: {how}.", f"  {result.verdicts[n].sentence}"]
+        remedies = result.remedies(n)
+        n_shown = 2 if remedies and remedies[0].data else 1
+        for remedy in remedies[:n_shown]:
             if remedy.data:
                 lines.append(f"  {remedy.label}: {remedy.data.option}")
                 continue
@@ -192,6 +184,7 @@ def _verdicts(result: Fit) -> list[str]:
 
 
 def _as_option(name: str, value: float | str | None) -> str:
+    """How to give a setting this value on the command line."""
     flag = f"--{name.replace('_', '-')}"
     if value is None or value is True:
         return f"(without {flag if value is None else f'--no-{name}'})"
@@ -204,21 +197,17 @@ def _weights(result: Fit) -> list[str]:
     return [*aligned(weights_table(model, "In original units")), *filter(None, [remark])]
 
 
-def _statistics(result: Fit, statistics: Statistics) -> list[str]:
-    lines, problem = [], result.problem
+def _statistics(statistics: Statistics, problem: Problem) -> list[str]:
+    lines = []
     for contrast in statistics.centred_contrasts:
         lines.append(f"{contrast_described(contrast, problem)}, on {rows_described(problem)}:")
-        lines += aligned(
-            [STATISTICS_HEADINGS, *statistics_table(contrast, statistics, result.problem)]
-        )
-    return [
-        *lines,
-        *filter(None, [references_described(result.problem)]),
-        fit_described(statistics),
-    ]
+        lines += aligned([STATISTICS_HEADINGS, *statistics_table(contrast, statistics, problem)])
+    if references := references_described(problem):
+        lines.append(references)
+    return [*lines, fit_described(statistics)]
 
 
-def _measures(result: Fit, folds: list[Metrics] | None) -> list[str]:
+def _metrics(result: Fit, folds: list[Metrics] | None) -> list[str]:
     parts = {"Training": result.evaluation.train, "Test": result.evaluation.test}
     lines = [
         f"{name} accuracy: {percent(each)} ({each.correct:,} of {each.n_rows:,})"

@@ -45,7 +45,7 @@ def write_script(fit: Fit, recording: Recording, file: BinaryIO, data_file: Bina
 
 
 def _source_of(roots: list[str], modules: Sequence[ModuleType]) -> tuple[set[str], list[str]]:
-    """The outside imports of some modules, and the definitions that the `roots` depend on.
+    """The external imports of `modules`, and the definitions that the `roots` depend on.
 
     A later module's definition takes the place of an earlier one of the same name.
     """
@@ -66,12 +66,12 @@ def _source_of(roots: list[str], modules: Sequence[ModuleType]) -> tuple[set[str
 
 
 def _arrays(fit: Fit, recording: Recording) -> dict[str, Any]:
-    """The training rows as prepared, and each model's labels and start."""
+    """The arrays of the data file: the preprocessed training rows, labels and initial weights."""
     problem, run = fit.problem, fit.snapshot
     labels = problem.labels[: problem.train.n_rows]
     y = (labels[:, None] == np.array(problem.classes.positives)).astype(float)
-    is_jumped = np.array(run.stopped) == "optimum"
-    start = np.where(is_jumped[:, None], run.theta, recording.start)
+    has_jumped = np.array(run.stopped) == "optimum"
+    start = np.where(has_jumped[:, None], run.theta, recording.start)
     return {
         "X": rows_of(problem.train, np.arange(len(labels))),
         "y": y[None] if problem.family.is_joint else y.T,
@@ -84,20 +84,18 @@ def _arrays(fit: Fit, recording: Recording) -> dict[str, Any]:
 
 
 def _schedule(fit: Fit, recording: Recording, model: int) -> str:
+    """One model's line of the script's SCHEDULES: its (learning rate, steps) pairs."""
     run = fit.snapshot
     if run.stopped[model] == "optimum":
         return "[],  # this model was put at its optimum, so that is its start here"
-    at_0 = [
-        each.settings
-        for each in recording.events
-        if isinstance(each, SettingsChange) and not each.tick
-    ]
+    initial = recording.settings
+    for event in recording.events:
+        if isinstance(event, SettingsChange) and event.tick == 0:
+            initial = event.settings
     changes = [each for each in run.changes if each.setting == "alpha"]
-    alphas = [
-        step_rule(run.problem, [recording.settings, *at_0][-1]).alpha,
-        *(c.value for c in changes),
-    ]
+    alphas = [step_rule(run.problem, initial).alpha, *(each.value for each in changes)]
     steps = np.diff([0, *(each.steps[model] for each in changes), run.steps[model]]).tolist()
     pieces = [(alpha, count) for alpha, count in zip(alphas, steps, strict=True) if count]
-    why = {"epsilon": f"the mean change then fell below epsilon, {run.rule.epsilon!r}"}
-    return f"{pieces},  # {why.get(run.stopped[model] or '', 'as far as the run went')}"
+    if run.stopped[model] == "epsilon":
+        return f"{pieces},  # the mean change then fell below epsilon, {run.rule.epsilon!r}"
+    return f"{pieces},  # as far as the run went"

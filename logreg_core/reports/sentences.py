@@ -6,7 +6,7 @@ from logreg_core.model.inference import Contrast, Statistics
 from logreg_core.model.metrics import ConfusionMatrix
 from logreg_core.training.snapshot import Snapshot
 
-_WHY = {
+_STOP_PHRASES = {
     "epsilon": "stopped by ε after {}",
     "step_limit": "reached the limit of {}",
     "overflow": "overflowed after {}",
@@ -16,37 +16,38 @@ _WHY = {
 
 
 def model_subjects(problem: Problem) -> list[str]:
-    """Each model, as the subject of a sentence."""
+    """The name of each model for use in a sentence, or "the model" if there is only one."""
     return problem.model_titles if problem.n_models > 1 else ["the model"]
 
 
 def why_stopped(reason: str, steps: int) -> str:
-    return _WHY[reason].format(counted(steps, "step"))
+    """A phrase for why and when a model stopped, such as "stopped by ε after 12 steps"."""
+    return _STOP_PHRASES[reason].format(counted(steps, "step"))
 
 
 def stops_described(snapshot: Snapshot) -> str:
     """Why each stopped model stopped, and when. Models that stopped alike share a phrase."""
     names = model_subjects(snapshot.problem)
-    alike: dict[str, list[str]] = {}
+    groups: dict[str, list[str]] = {}
     for name, reason, steps in zip(names, snapshot.stopped, snapshot.steps, strict=True):
         if reason:
-            alike.setdefault(why_stopped(reason, steps), []).append(name)
-    phrases = [f"{listed(group)} {why}" for why, group in alike.items()]
+            groups.setdefault(why_stopped(reason, steps), []).append(name)
+    phrases = [f"{listed(group)} {why}" for why, group in groups.items()]
     return "; ".join(phrases) + "." if phrases else ""
 
 
 def percent(confusion: ConfusionMatrix) -> str:
-    """To one decimal, and never 100% while a row is wrong."""
+    """The accuracy as a percentage to one decimal, never rounded up to 100%."""
     if confusion.accuracy is None:
         return "–"
     return "100%" if confusion.accuracy == 1 else f"{min(confusion.accuracy, 0.999):.1%}"
 
 
 def rows_described(problem: Problem) -> str:
-    m = problem.train.n_rows
-    return (
-        f"the {counted(m, 'training row')}" if problem.test.n_rows else f"all {counted(m, 'row')}"
-    )
+    """A phrase for the rows that a model is fitted on: "the 120 training rows", "all 150 rows"."""
+    if problem.test.n_rows:
+        return f"the {counted(problem.train.n_rows, 'training row')}"
+    return f"all {counted(problem.train.n_rows, 'row')}"
 
 
 def contrast_described(contrast: Contrast, problem: Problem) -> str:
@@ -56,6 +57,7 @@ def contrast_described(contrast: Contrast, problem: Problem) -> str:
 
 
 def fit_described(statistics: Statistics) -> str:
+    """A sentence that gives the deviance, null deviance, AIC and McFadden's R²."""
     return (
         f"Deviance {statistics.deviance:,.2f} (null {statistics.null_deviance:,.2f}), "
         f"AIC {statistics.aic:,.2f}, McFadden's R² {statistics.mcfadden_r2:.4f}."
@@ -63,7 +65,7 @@ def fit_described(statistics: Statistics) -> str:
 
 
 def separation_described(statistics: Statistics, problem: Problem) -> str:
-    """Empty unless only some weights are unbounded. A verdict tells of complete separation."""
+    """A sentence on quasi-complete separation, if any. The verdict reports complete separation."""
     terms = statistics.unbounded_terms
     if statistics.separated_classes:
         names = listed(map(problem.classes.title_of, statistics.separated_classes), most=4)
@@ -75,6 +77,7 @@ def separation_described(statistics: Statistics, problem: Problem) -> str:
 
 
 def remarks_on(statistics: Statistics, problem: Problem) -> list[str]:
+    """Sentences that explain missing statistics: withheld, separated or collinear."""
     remarks = [statistics.withheld, separation_described(statistics, problem)]
     if statistics.collinear_terms:
         names = listed(map(quoted, statistics.collinear_terms), most=3)
@@ -83,7 +86,7 @@ def remarks_on(statistics: Statistics, problem: Problem) -> list[str]:
 
 
 def collinearity_described(statistics: Statistics) -> str:
-    """For a run's weights shown without statistics. Empty unless some terms are collinear."""
+    """A sentence that names the collinear terms, or "" if there are none."""
     if not statistics.collinear_terms:
         return ""
     names = listed(map(quoted, statistics.collinear_terms), most=3)

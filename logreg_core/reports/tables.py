@@ -15,13 +15,12 @@ from logreg_core.model.prediction import Model, centring_of
 
 STATISTICS_HEADINGS = ("Term", "Coefficient", "Std. error", "z", "p", "Odds ratio", "95% interval")
 
-ROW, PART, CLASS, PREDICTED, PROBABILITY = range(5)
-_PARTS = ("training", "test", "left out")
+ROW, PART, CLASS, PREDICTED, PROBABILITY = range(5)  # the fixed columns of a RowTable
 Cells = list[list[str]]
 
 
 def statistics_table(contrast: Contrast, statistics: Statistics, problem: Problem) -> Cells:
-    """A row under `STATISTICS_HEADINGS` for each term of one of the centred contrasts."""
+    """The coefficient table of a centred contrast: a row of `STATISTICS_HEADINGS` for each term."""
     columns = contrast.coefficients, contrast.standard_errors, contrast.z, contrast.p
     rows = []
     names = problem.term_names, centring_of(problem).term_names
@@ -31,35 +30,25 @@ def statistics_table(contrast: Contrast, statistics: Statistics, problem: Proble
         if math.isnan(error):
             why = "collinear" if term in statistics.collinear_terms else "unbounded"
             rows.append([name, why, "–", "–", "–", why, "–"])
-        else:
-            digits = min(
-                10, max(4, 2 - math.floor(math.log10(error)))
-            )  # an income's odds are near 1
-            probability = f"{p:.3g}" if p >= 1e-300 else "< 1e-300"
-            interval = f"{low:.{digits}g} to {high:.{digits}g}"
-            rows.append(
-                [
-                    name,
-                    f"{b:.{statistics.digits}g}",
-                    f"{error:.6g}",
-                    f"{z:.2f}",
-                    probability,
-                    f"{odds:.{digits}g}",
-                    interval,
-                ]
-            )
+            continue
+        # A small standard error needs more digits, as for an income, whose odds ratio is near 1.
+        digits = min(10, max(4, 2 - math.floor(math.log10(error))))
+        estimate = f"{b:.{statistics.digits}g}", f"{error:.6g}", f"{z:.2f}"
+        p_value = f"{p:.3g}" if p >= 1e-300 else "< 1e-300"
+        interval = f"{low:.{digits}g} to {high:.{digits}g}"
+        rows.append([name, *estimate, p_value, f"{odds:.{digits}g}", interval])
     return rows
 
 
 def metric_text(value: float) -> str:
-    """One measure to three decimals, or a dash where it is 0/0."""
+    """A metric to three decimals, or a dash where it is undefined."""
     return "–" if math.isnan(value) else f"{value:.3f}" if value < 100 else f"{value:.3g}"
 
 
 def metrics_table(
     metrics: Mapping[str, Metrics | None], folds: list[Metrics] | None = None
 ) -> Cells:
-    """Headings, then a row for each measure, with a column for each named set of rows."""
+    """Headings, then a row for each metric, with a column for each named set of rows."""
     columns = [["", *METRIC_TITLES]]
     columns += [[name, *map(metric_text, each)] for name, each in metrics.items() if each]
     if folds:
@@ -81,8 +70,8 @@ def confusion_table(evaluation: Evaluation) -> Cells:
     return [[corner, *names], *rows]
 
 
-def give_every_weight(statistics: Sequence[Statistics]) -> bool:
-    """Whether the tables of statistics alone are enough to compute the optimum's predictions."""
+def has_every_coefficient(statistics: Sequence[Statistics]) -> bool:
+    """Whether the tables of statistics give every coefficient of every model."""
     return all(each.contrasts and not each.unbounded_terms for each in statistics)
 
 
@@ -98,81 +87,78 @@ def weights_table(model: Model, corner: str) -> Cells:
 
 
 class RowTable:
-    """Rows are the table's. After the five fixed columns come the features in use."""
+    """The cells of the data table: five fixed columns, the features in use, then the rest."""
 
     def __init__(self, problem: Problem, evaluation: Evaluation | None = None) -> None:
         self.problem, self.evaluation = problem, evaluation
         table, task = problem.table, problem.task
         # A column that was cut in two is shown again, with its numbers.
         others = (n for n in range(len(table.columns)) if n != task.target or task.cut is not None)
-        self._columns = [table.columns[n] for n in dict.fromkeys([*task.features, *others])]
+        columns = [table.columns[n] for n in dict.fromkeys([*task.features, *others])]
+        self._columns = {CLASS: problem.classes.column, **dict(enumerate(columns, PROBABILITY + 1))}
         names = problem.classes.titles
         probability = f"P({names[1]})" if len(names) == 2 else "P(predicted)"
         fixed = ["Row", "Used for", problem.classes.column.name, "Predicted", probability]
-        self.titles = fixed + [column.title for column in self._columns]
+        self.titles = fixed + [column.title for column in columns]
 
     def is_number(self, column: int) -> bool:
         if column <= PROBABILITY:
             return column in (ROW, PROBABILITY)
-        return self._columns[column - PROBABILITY - 1].kind == "number"
+        return self._columns[column].kind == "number"
 
     def is_wrong(self, row: int) -> bool:
-        place = self.problem.positions[row]
-        if place < 0 or self.evaluation is None:
+        """Whether a row is misclassified."""
+        position = self.problem.positions[row]
+        if position < 0 or self.evaluation is None:
             return False
-        return bool(
-            self.evaluation.predicted_in(np.array([place]))[0] != self.problem.labels[place]
-        )
+        predicted = self.evaluation.predicted_in(np.array([position]))[0]
+        return bool(predicted != self.problem.labels[position])
 
     def text(self, row: int, column: int) -> str:
+        """The text of one cell."""
         problem = self.problem
-        place = int(problem.positions[row])
+        position = int(problem.positions[row])
         if column == ROW:
             return f"{row + 1:,}"
-        if column == PART:
-            return _PARTS[2 if place < 0 else place >= problem.train.n_rows]
-        if column not in (PREDICTED, PROBABILITY):
-            source = (
-                problem.classes.column
-                if column == CLASS
-                else self._columns[column - PROBABILITY - 1]
-            )
-            source = source.as_written or source
+        if column in self._columns:
+            source = self._columns[column].as_written or self._columns[column]
             return source.text_of(source.values[row])
-        if place < 0 or self.evaluation is None:
+        if position < 0:
+            return "left out" if column == PART else ""
+        if column == PART:
+            return "training" if position < problem.train.n_rows else "test"
+        if self.evaluation is None:
             return ""
         if column == PREDICTED:
-            return problem.classes.names[int(self.evaluation.predicted_in(np.array([place]))[0])]
+            return problem.classes.names[int(self.evaluation.predicted_in(np.array([position]))[0])]
         model = self.evaluation.model
-        return f"{_shown_probability(model, model.score_of_row(place))[0]:.4f}"
+        return f"{_shown_probability(model, model.score_of_row(position))[0]:.4f}"
 
     def order(self, column: int, descending: bool) -> Indices:
-        """The rows sorted by a column. Empty cells come last either way."""
-        keys = self._keys(column)
+        """The row indices sorted by a column, with empty cells last in either direction."""
+        keys = self._sort_keys(column)
         return np.argsort(-keys if descending else keys, kind="stable")
 
-    def _keys(self, column: int) -> Vector:
+    def _sort_keys(self, column: int) -> Vector:
         problem, evaluation = self.problem, self.evaluation
         if column == ROW:
             return np.arange(problem.table.n_rows, dtype=float)
-        if column == CLASS:
-            return problem.classes.column.values
-        if column > PROBABILITY:
-            return self._columns[column - PROBABILITY - 1].values
+        if column in self._columns:
+            return self._columns[column].values
         keys = np.full(problem.table.n_rows, 2.0 if column == PART else np.nan)
         if column == PART:
             keys[problem.table_rows] = np.arange(len(problem.table_rows)) >= problem.train.n_rows
         elif evaluation and column == PREDICTED:
             keys[problem.table_rows] = evaluation.predicted
         elif evaluation:
-            parts = evaluation.model.all_scores()
-            keys[problem.table_rows] = np.concatenate(
-                [_shown_probability(evaluation.model, part) for part in parts]
-            )
+            model = evaluation.model
+            blocks = [_shown_probability(model, scores) for scores in model.all_scores()]
+            keys[problem.table_rows] = np.concatenate(blocks)
         return keys
 
 
 def _shown_probability(model: Model, scores: Matrix) -> Vector:
+    """The probability of the positive class, or with more than two classes the largest one."""
     probabilities = model.probabilities(scores)
     shown: Vector = probabilities[1] if len(probabilities) == 2 else probabilities.max(axis=0)
     return shown

@@ -13,13 +13,16 @@ from logreg_core.reports.sentences import why_stopped
 from logreg_core.training.snapshot import Snapshot
 
 MOST_TERMS = 60
-_TERMS_BEFORE_Z = 6  # with more, z and h come first, where they are in sight
+_TERMS_BEFORE_Z = 6  # with more, z and h come first, to be visible without scrolling
 Part = tuple[str, list[list[str]]]  # a formula, and a table whose first row is its headings
 
 
 @dataclass(frozen=True, eq=False)
 class WorkedStep:
-    """`x` and `shares` are (rows, terms). The gradient is the sum of shares, rest and penalty."""
+    """The intermediate values of one update of one score's weights, for a few training rows.
+
+    `x` and `shares` are (rows, terms), and gradient = shares.sum(axis=0) + rest + penalty.
+    """
 
     rows: Indices  # in training order
     x: Matrix
@@ -33,12 +36,12 @@ class WorkedStep:
     gradient: Vector
     before: Vector
     after: Vector
-    mean_change: float  # over all of the model's weights, which is what ε judges
+    mean_change: float  # over all of the model's weights, which is compared with ε
     is_jump: bool
 
 
 def first_rows(problem: Problem, score: int) -> Indices:
-    """The first two training rows with y = 1, and the first two with y = 0."""
+    """The indices of the first two training rows with y = 1, and the first two with y = 0."""
     y = problem.labels[: problem.train.n_rows] == problem.classes.positives[score]
     return np.sort(np.concatenate([np.flatnonzero(side)[:2] for side in (y, ~y)]))
 
@@ -46,6 +49,7 @@ def first_rows(problem: Problem, score: int) -> Indices:
 def compute_step(
     run: Snapshot, next_theta: Matrix, score: int, rows: Indices, is_jump: bool = False
 ) -> WorkedStep:
+    """Compute the `WorkedStep` from `run.theta` to `next_theta`, for one score and some rows."""
     problem, m = run.problem, run.problem.train.n_rows
     x, labels = rows_of(problem.train, rows), problem.labels[rows]
     with np.errstate(all="ignore"):
@@ -77,6 +81,8 @@ def compute_step(
 
 @dataclass(frozen=True)
 class WorkedText:
+    """A `WorkedStep` as a heading, three tables and a closing sentence."""
+
     run: Snapshot
     score: int
     step: WorkedStep
@@ -85,23 +91,24 @@ class WorkedText:
     @property
     def heading(self) -> str:
         steps = self.run.steps[self._model]
-        return (
-            f"At step {steps:,}" if self._stopped else f"From step {steps:,} to step {steps + 1:,}"
-        )
+        if self._stopped:
+            return f"At step {steps:,}"
+        return f"From step {steps:,} to step {steps + 1:,}"
 
     @property
     def parts(self) -> list[Part]:
+        """The formula and table of each stage: the errors, the gradient and the update."""
         return [self._errors(), self._gradient(), self._update()]
 
     @property
     def outcome(self) -> str:
+        """A sentence that says whether the model stops after this step, and why."""
         change, epsilon = self.step.mean_change, self.run.rule.epsilon
+        steps = self.run.steps[self._model]
         if self.is_exercise:
             return "Take the step to fill in the rest."
         if self._stopped:
-            return (
-                f"This model {why_stopped(self._stopped, self.run.steps[self._model])}, so θ stays."
-            )
+            return f"This model {why_stopped(self._stopped, steps)}, so θ stays."
         whose = " of all the classes' weights" if self.run.problem.family.is_joint else ""
         opening = f"Mean |change|{whose} = {change:.4g}"
         if self.step.is_jump:
@@ -110,7 +117,7 @@ class WorkedText:
             return f"{opening}. With ε = 0, that never stops the model."
         if change < epsilon:
             verdict = "below ε = {}, so this step is the last"
-        elif self.run.steps[self._model] + 1 >= self.run.rule.max_steps:
+        elif steps + 1 >= self.run.rule.max_steps:
             verdict = "not below ε = {}, but the step limit makes this step the last"
         else:
             verdict = "not below ε = {}, so it goes on"
@@ -129,62 +136,62 @@ class WorkedText:
         return [f"{symbol}{subscript(n)}\n{name}" for n, name in enumerate(names)]
 
     def _results(self, values: Vector, digits: int = 4) -> list[str]:
-        figures = _figures(values[:MOST_TERMS], digits)
-        return ["?" for _ in figures] if self.is_exercise else figures
+        """Values as text, or question marks in an exercise."""
+        cells = _formatted(values[:MOST_TERMS], digits)
+        return ["?" for _ in cells] if self.is_exercise else cells
 
     def _row_names(self) -> list[str]:
         return [f"row {row + 1:,}" for row in self.run.problem.table_rows[self.step.rows]]
 
     def _errors(self) -> Part:
         step, problem = self.step, self.run.problem
-        x = list(zip(self._titles("x"), map(_figures, step.x.T), strict=False))
+        x = list(zip(self._titles("x"), map(_formatted, step.x.T), strict=False))
         results = [
-            ("z\nscore", _figures(step.z, 5)),
-            ("h\nprobability", _figures(step.h, 6)),
-            ("y\nlabel", _figures(step.y)),
-            ("h − y\nerror", _figures(step.h - step.y)),
-            *[("w\nweight", _figures(step.row_weights))] * problem.balanced,
+            ("z\nscore", _formatted(step.z, 5)),
+            ("h\nprobability", _formatted(step.h, 6)),
+            ("y\nlabel", _formatted(step.y)),
+            ("h − y\nerror", _formatted(step.h - step.y)),
         ]
-        columns = [
-            ("", self._row_names()),
-            *(x + results if len(x) <= _TERMS_BEFORE_Z else results + x),
-        ]
+        if problem.balanced:
+            results.append(("w\nweight", _formatted(step.row_weights)))
+        columns = x + results if len(x) <= _TERMS_BEFORE_Z else results + x
+        titles, cells = zip(("", self._row_names()), *columns, strict=True)
+        table = [list(row) for row in (titles, *zip(*cells, strict=True))]
         h = problem.family.h_formula
         positive = problem.classes.titles[problem.classes.positives[self.score]]
-        table = [
-            list(each) for each in zip(*([title, *cells] for title, cells in columns), strict=True)
-        ]
         return f"1.  z = θ·x and h = {h}.  y is 1 for {quoted(positive, 30)}.", table
 
     def _gradient(self) -> Part:
         step, problem = self.step, self.run.problem
         m, others = problem.train.n_rows, problem.train.n_rows - len(step.rows)
         lines = list(zip(self._row_names(), step.shares, strict=True))
-        lines += [(counted(others, "other row"), step.rest)] * (others > 0)
-        lines += [("penalty λθ/m", step.penalty)] * (problem.l2 > 0)
+        if others > 0:
+            lines.append((counted(others, "other row"), step.rest))
+        if problem.l2 > 0:
+            lines.append(("penalty λθ/m", step.penalty))
         lines.append(("gradient", step.gradient))
-        share = f"{'w·' * problem.balanced}(h − y)·x/m"
+        share = "w·(h − y)·x/m" if problem.balanced else "(h − y)·x/m"
         table = [["", *self._titles("θ")], *([name, *self._results(each)] for name, each in lines)]
-        return (
-            f"2.  Each row's contribution is {share}, with m = {m:,}. They add up to the gradient.",
-            table,
-        )
+        formula = f"Each row's contribution is {share}, with m = {m:,}."
+        return f"2.  {formula} They add up to the gradient.", table
 
     def _update(self) -> Part:
         step, run = self.step, self.run
-        # Enough digits to see the change in.
-        lost = np.log10((np.abs(step.before).max() or 1) / (step.mean_change or 1))
-        digits = int(np.clip(4 + lost, 5, 12))
+        # A change that is small beside θ needs more digits to be visible.
+        extra_digits = np.log10((np.abs(step.before).max() or 1) / (step.mean_change or 1))
+        digits = int(np.clip(4 + extra_digits, 5, 12))
         lines = [
-            ["θ before", *_figures(step.before[:MOST_TERMS], digits)],
+            ["θ before", *_formatted(step.before[:MOST_TERMS], digits)],
             ["change", *self._results(step.after - step.before)],
             ["θ after", *self._results(step.after, digits)],
         ]
         rule = f"{run.settings.optimizer_traits.formula}, with α = {short_number(run.rule.alpha)}"
-        rule += ". L1 then shrinks each slope towards 0" * (run.problem.l1 > 0)
-        rule = "the optimum, by a jump" if step.is_jump else rule
+        if step.is_jump:
+            rule = "the optimum, by a jump"
+        elif run.problem.l1 > 0:
+            rule += ". L1 then shrinks each slope towards 0"
         return f"3.  θ after = {rule}.", [["", *self._titles("θ")], *lines]
 
 
-def _figures(values: Iterable[float], digits: int = 4) -> list[str]:
+def _formatted(values: Iterable[float], digits: int = 4) -> list[str]:
     return [f"{value + 0.0:.{digits}g}".replace("e-0", "e-").replace("-", "−") for value in values]
