@@ -1,4 +1,7 @@
-"""The verdict on a model, which is not the same as why it stopped, and its remedies."""
+"""The verdict on a model, such as converged or unstable, and the remedies for a bad one.
+
+A verdict compares the cost with the optimum, so it is not the same as why the run stopped.
+"""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -23,35 +26,31 @@ Name = Literal["separable", "converged", "unstable", "unknown", "short"]
 # A deviance this near the lowest puts every weight within a third of a standard error of its best.
 _CLOSE_DEVIANCE = 0.1
 _SIGNIFICANCE = 0.05
-
-_MOST_STEPS = int((OPTIONS["max_steps"].limits or (0, 0))[1])
+_MAX_STEPS = int((OPTIONS["max_steps"].limits or (0, 0))[1])
 _LONG_RUN = 100_000  # steps; more of the same is unlikely to help
-_SMALLEST_EPSILON = 1e-15
+_MIN_EPSILON = 1e-15
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """Whether a model converged, as a name and a sentence for the user."""
+
     name: Name
     sentence: str
-    is_weak: bool = (
-        False  # converged, but no better than the intercept-only model or majority class
-    )
+    is_weak: bool = False  # converged, but no better than the intercept-only model or the majority
 
 
 def verdict_of(
     run: Snapshot, evaluation: Evaluation, optimum: Optimum | None, model: int
 ) -> Verdict:
-    """The first that fits. `optimum` is None while it is still being worked out."""
+    """Return the verdict on one model. `optimum` is None while it is still being computed."""
     problem, cost = run.problem, run.costs[model]
-    m, right = problem.train.n_rows, evaluation.correct_by_model[model]
+    m, correct = problem.train.n_rows, evaluation.correct_by_model[model]
     best = optimum.costs[model] if optimum else None
-    if right == m and not (
-        problem.penalised or problem.outcome_counts(model)[-1] or problem.family.is_joint
-    ):
-        return Verdict(
-            "separable", "Its class has no training row, so it never predicts that class."
-        )
-    if right == m and not problem.penalised:
+    if correct == m and not problem.penalised:
+        if not problem.family.is_joint and not problem.outcome_counts(model)[-1]:
+            sentence = "Its class has no training row, so it never predicts that class."
+            return Verdict("separable", sentence)
         where = " at a threshold of 0.5" if _correct_rows(evaluation, model) < m else ""
         return Verdict(
             "separable",
@@ -64,18 +63,21 @@ def verdict_of(
         return Verdict("unstable", "Unstable: its steps grew until the numbers overflowed.")
     if _keeps_rising(run, model):
         step = run.last_rise[model]
-        return Verdict(
-            "unstable", f"Unstable: its cost, now {cost:.3g}, last rose at step {step:,}."
-        )
+        sentence = f"Unstable: its cost, now {cost:.3g}, last rose at step {step:,}."
+        return Verdict("unstable", sentence)
     if best is None:
         why = "could not be found" if optimum else "is still being computed"
         return Verdict("unknown", f"Its cost is {cost:.4g}, and the optimum {why}.")
     if optimum and optimum.separable[model]:
-        return Verdict(
-            "short", f"Not converged: its cost is {cost:.3g}, and the classes are separable."
-        )
-    now, lowest = _told_apart(cost, best)
+        sentence = f"Not converged: its cost is {cost:.3g}, and the classes are separable."
+        return Verdict("short", sentence)
+    now, lowest = _distinct_texts(cost, best)
     return Verdict("short", f"Not converged: its cost is {now}, and the optimum's is {lowest}.")
+
+
+def verdicts_of(evaluation: Evaluation, run: Snapshot, optimum: Optimum | None) -> tuple[str, ...]:
+    """Return the name of each model's verdict."""
+    return tuple(verdict_of(run, evaluation, optimum, n).name for n in range(len(run.steps)))
 
 
 def _converged(run: Snapshot, evaluation: Evaluation, best: float, model: int) -> Verdict:
@@ -107,26 +109,27 @@ def _correct_rows(evaluation: Evaluation, model: int) -> int:
 
 
 def _keeps_rising(run: Snapshot, model: int) -> bool:
-    """In the last half of the steps since alpha was last changed."""
+    """Whether the cost rose in the last half of the steps since α was last changed."""
     since = max((c.steps[model] for c in run.changes if c.setting == "alpha"), default=0)
     halfway = (since + run.steps[model]) / 2
     if run.last_rise[model] <= halfway:
         return False
     if not run.settings.optimizer_traits.uses_batches:
         return True
-    # Mini-batch always jitters. It is unstable only where it jumps to well above a blind guess.
+    # A mini-batch cost is always noisy, so it must rise well above log K, the cost at θ = 0.
     curve, classes = run.curves[model], len(run.problem.outcome_counts(model))
     return bool(np.max(curve.highest[curve.steps > halfway]) > 1.25 * math.log(classes))
 
 
-def _told_apart(cost: float, best: float) -> tuple[str, str]:
+def _distinct_texts(cost: float, best: float) -> tuple[str, str]:
+    """Format two costs with the fewest digits, from 3 to 12, that tell them apart."""
     texts = [(f"{cost:.{digits}g}", f"{best:.{digits}g}") for digits in range(3, 13)]
     return next((pair for pair in texts if pair[0] != pair[1]), texts[-1])
 
 
 @dataclass(frozen=True)
 class Remedy:
-    """Change these settings, and train."""
+    """A suggested change to the settings or the data, after which to train again."""
 
     label: str
     changes: Mapping[str, Any]
@@ -147,19 +150,19 @@ def remedies(
     better: BetterDegree | None = None,
     checks: Sequence[Check] = (),
 ) -> list[Remedy]:
+    """Return the changes that could fix a model's verdict, the likeliest first."""
     problem = run.problem
     if verdict.name == "unstable":
         return _for_instability(run, settings)
     if verdict.name == "short":
-        return _for_falling_short(run, settings, model) if run.stopped[model] else []
+        return _for_non_convergence(run, settings, model) if run.stopped[model] else []
     if verdict.name == "unknown":
         return [_STANDARDISE] if run.stopped[model] and not problem.scaled else []
     if verdict.name == "separable" or (statistics and statistics.unbounded_terms):
         leave_out = _for_leaks(problem, checks)
-        # A rate that got away with it so far would make a penalised run explode.
-        if (
-            not settings.optimizer_traits.uses_hessian
-            and (settings.alpha or 0) * (problem.max_curvature + 1 / problem.train.n_rows) > 2
+        # An α above 2/L can work on separable rows, but would make a penalised run diverge.
+        if not settings.optimizer_traits.uses_hessian and (
+            (settings.alpha or 0) * (problem.max_curvature + 1 / problem.train.n_rows) > 2
         ):
             return [*leave_out, Remedy("Add a penalty and lower α", {"l2": 1.0, "alpha": None})]
         return [*leave_out, Remedy("Add a penalty", {"l2": 1.0})]
@@ -186,50 +189,41 @@ def _for_leaks(problem: Problem, checks: Sequence[Check]) -> list[Remedy]:
 
 def _for_instability(run: Snapshot, settings: Settings) -> list[Remedy]:
     problem, alpha = run.problem, run.rule.alpha
-    usual = default_alpha(problem, settings)
-    if settings.optimizer_traits.overshoots and alpha <= usual and run.step < 1000:
+    default = default_alpha(problem, settings)
+    if settings.optimizer_traits.overshoots and alpha <= default and run.step < 1000:
         # These overshoot at first by design, and settle by themselves.
         return [Remedy("Continue", {"max_steps": max(run.rule.max_steps, 10_000)})]
-    # Weights that were flung far out would take ages to come back, so the run starts again.
-    found = [_new_alpha("Lower", usual if usual < alpha else alpha / 10, {}, restart=True)]
+    # Weights that have diverged would take very long to come back, so the run starts again.
+    found = [_new_alpha("Lower", default if default < alpha else alpha / 10, {}, restart=True)]
     # Standardised terms have λmax ≤ their number, which bounds L without building them.
-    curvature = (
-        (1 + len(problem.terms)) * problem.class_weights.max() * problem.family.max_curvature
-    )
+    terms = 1 + len(problem.terms)
+    curvature = terms * problem.class_weights.max() * problem.family.max_curvature
     is_safe_then = alpha < 2 / (curvature + problem.l2 / problem.train.n_rows)
     if not problem.scaled and settings.optimizer_traits.is_monotone and is_safe_then:
         found.insert(0, _STANDARDISE)
     return found
 
 
-def _for_falling_short(run: Snapshot, settings: Settings, model: int) -> list[Remedy]:
+def _for_non_convergence(run: Snapshot, settings: Settings, model: int) -> list[Remedy]:
     problem, (alpha, epsilon, limit) = run.problem, run.rule
-    steps, usual = run.steps[model], default_alpha(problem, settings)
-    more = min(max(10 * limit, 1000), _MOST_STEPS)
-    room = {"max_steps": more} if limit - steps < limit / 2 else {}
+    steps, default = run.steps[model], default_alpha(problem, settings)
+    more = min(max(10 * limit, 1000), _MAX_STEPS)
+    extension = {"max_steps": more} if limit - steps < limit / 2 else {}
 
     found = [] if problem.scaled else [_STANDARDISE]
-    weights = run.theta.size // problem.n_models
-    if (
-        steps >= _LONG_RUN
-        and not settings.optimizer_traits.uses_hessian
-        and not problem.l1
-        and weights <= MAX_HESSIAN_SIDE
-    ):
-        found.append(
-            Remedy("Use Newton's method", {"optimizer": newton.OPTIMIZER.name, "alpha": None})
-        )
-    is_jittering = settings.optimizer_traits.uses_batches and run.last_rise[model] > steps / 2
-    if is_jittering:
-        found.append(
-            _new_alpha("Lower", alpha / 10, {"max_steps": min(steps + limit, _MOST_STEPS)})
-        )
-    elif alpha < usual / 10 and not any(change.setting == "alpha" for change in run.changes):
-        found.append(_new_alpha("Raise", usual, room))
-    if run.stopped[model] == "epsilon" and epsilon > _SMALLEST_EPSILON:
+    suits_newton = not problem.l1 and problem.weights_per_model <= MAX_HESSIAN_SIDE
+    if steps >= _LONG_RUN and suits_newton and not settings.optimizer_traits.uses_hessian:
+        changes = {"optimizer": newton.OPTIMIZER.name, "alpha": None}
+        found.append(Remedy("Use Newton's method", changes))
+    is_noisy = settings.optimizer_traits.uses_batches and run.last_rise[model] > steps / 2
+    if is_noisy:
+        found.append(_new_alpha("Lower", alpha / 10, {"max_steps": min(steps + limit, _MAX_STEPS)}))
+    elif alpha < default / 10 and not any(change.setting == "alpha" for change in run.changes):
+        found.append(_new_alpha("Raise", default, extension))
+    if run.stopped[model] == "epsilon" and epsilon > _MIN_EPSILON:
         lower = float(f"{min(epsilon / 100, default_epsilon(problem.train.n_rows)):.2g}")
-        found.append(Remedy(f"Lower ε to {short_number(lower)}", {"epsilon": lower, **room}))
-    elif run.stopped[model] == "step_limit" and more > limit and not is_jittering:
+        found.append(Remedy(f"Lower ε to {short_number(lower)}", {"epsilon": lower, **extension}))
+    elif run.stopped[model] == "step_limit" and more > limit and not is_noisy:
         found.append(Remedy(f"Continue to {more:,} steps", {"max_steps": more}))
     return found
 
@@ -237,8 +231,3 @@ def _for_falling_short(run: Snapshot, settings: Settings, model: int) -> list[Re
 def _new_alpha(verb: str, alpha: float, others: Mapping[str, Any], restart: bool = False) -> Remedy:
     alpha = float(f"{alpha:.2g}")
     return Remedy(f"{verb} α to {short_number(alpha)}", {"alpha": alpha, **others}, restart)
-
-
-def verdicts_of(evaluation: Evaluation, run: Snapshot, optimum: Optimum | None) -> tuple[str, ...]:
-    """The name of each model's verdict."""
-    return tuple(verdict_of(run, evaluation, optimum, n).name for n in range(len(run.steps)))

@@ -1,8 +1,7 @@
-"""A model's coefficients as text that gives the model's own predictions.
+"""A model's coefficients as text that is precise enough to reproduce its predictions.
 
-Two things can stop it. A feature far from 0, such as a year, makes huge terms that nearly cancel,
-so it is centred, as in (year − 2017)². And rounding moves the scores, so the number of digits is
-chosen by trying it on the rows.
+A feature far from 0, such as a year, makes huge terms that nearly cancel, so it is centred, as in
+(year − 2017)². Rounding changes the scores, so the number of digits is chosen by trial on the rows.
 """
 
 import re
@@ -25,20 +24,20 @@ _TIE = 1e-9  # a row this near the boundary is on it, and no number of digits se
 
 @dataclass(frozen=True, eq=False)
 class Equation:
-    """The scores of a model, in original units or with θ as trained."""
+    """The formulas of a model's scores, in original units or with θ as trained."""
 
     model: Model
     as_trained: bool = False
 
     @cached_property
     def weights(self) -> Matrix:
-        """(scores, 1 + terms)."""
+        """The coefficients in the formulas, as (scores, 1 + terms)."""
         if self.as_trained:
             return self.model.theta
         return self.model.theta @ self.model.centring.from_trained.T
 
     def digits(self, fewest: int, check: Callable[[], None] = lambda: None) -> int:
-        """The significant digits that the weights need. `check` may raise to give up."""
+        """Return the significant digits that the weights need. `check` may raise to cancel."""
         from_trained = None if self.as_trained else self.model.centring.from_trained
         return digits_needed(self.model, self.weights, from_trained, fewest, check)
 
@@ -57,8 +56,8 @@ class Equation:
                 inner, centre, spread = _operand(factor.name), factor.centre, factor.spread
             else:
                 inner, centre, spread = _standardised_product(term, 0), term.centre, term.spread
-            less = f"{'+' if centre < 0 else '−'} {abs(centre)!r}"
-            lines.append(f"{self._term_text(term, 0)} = ({inner} {less}) / {spread!r}")
+            minus_centre = f"{'+' if centre < 0 else '−'} {abs(centre)!r}"
+            lines.append(f"{self._term_text(term, 0)} = ({inner} {minus_centre}) / {spread!r}")
         return lines
 
     def _term_text(self, term: Term, longest: int) -> str:
@@ -67,7 +66,7 @@ class Equation:
             return product if term.is_linear else f"std({product})"
 
         def factor_text(factor: Factor) -> str:
-            name = _operand(_cut(factor.name, longest))
+            name = _operand(_truncated(factor.name, longest))
             return name if self.as_trained else self.model.centring.centred_name(factor, name)
 
         return product_name(term.powers, factor_text)
@@ -132,7 +131,7 @@ def _line(weights: Vector, texts: Sequence[str], digits: int) -> str:
 
 
 def _standardised_product(term: Term, longest: int) -> str:
-    return product_name(term.powers, lambda factor: f"std({_cut(factor.name, longest)})")
+    return product_name(term.powers, lambda factor: f"std({_truncated(factor.name, longest)})")
 
 
 def _operand(name: str) -> str:
@@ -140,5 +139,5 @@ def _operand(name: str) -> str:
     return f"[{name}]" if re.search(r" [-+*/=] ", name) else name
 
 
-def _cut(name: str, longest: int) -> str:
+def _truncated(name: str, longest: int) -> str:
     return shortened(name, longest) if longest else name

@@ -45,7 +45,7 @@ from logreg_core.training.timeline import Timeline
 
 @dataclass(frozen=True, eq=False)
 class FittedModel:
-    """One class's score. Under softmax, all share their steps, cost and verdict."""
+    """The results for one class's score. Under softmax, all share their steps, cost and verdict."""
 
     positive: str
     steps: int
@@ -63,12 +63,14 @@ class FittedModel:
 
     @property
     def statistics(self) -> Statistics:
-        """Of the optimum, wherever this model's own weights are."""
+        """The statistics at the optimum, even if this model's weights are elsewhere."""
         return self._fit.statistics[self._model]
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
+    """A trained or solved model, with its metrics, verdicts, statistics and predictions."""
+
     snapshot: Snapshot
     seconds: float
     solved: Optimum | None = None  # for an exact fit
@@ -97,7 +99,7 @@ class Fit:
 
     @cached_property
     def checks(self) -> tuple[Check, ...]:
-        """What the data checks found, most pressing first."""
+        """The findings of the data checks, the most serious first."""
         return run_checks(self.problem.table, self.problem.task)
 
     @cached_property
@@ -123,7 +125,6 @@ class Fit:
 
     @cached_property
     def statistics(self) -> tuple[Statistics, ...]:
-
         return compute_statistics(self.optimum)
 
     @cached_property
@@ -134,9 +135,8 @@ class Fit:
             steps = self.solved.iterations[n] if self.solved else run.steps[n]
             stopped = None if self.solved else run.stopped[n] or "user"
             weights = run.theta[score], self._predictor.coefficients[score]
-            found.append(
-                FittedModel(name, steps, stopped, run.costs[n], *weights, run.curves[n], self, n)
-            )
+            each = FittedModel(name, steps, stopped, run.costs[n], *weights, run.curves[n], self, n)
+            found.append(each)
         return found
 
     @property
@@ -146,39 +146,37 @@ class Fit:
 
     @cached_property
     def comparable_model(self) -> Model:
-        """The run's model, with coefficients that can stand beside the statistics."""
+        """The run's model, in the same parametrisation as the statistics."""
         return comparable(self._predictor, self.optimum, self.statistics)
 
     def remedies(self, model: int) -> list[Remedy]:
-        """What to change for one model, likeliest first."""
+        """Return the changes that could fix one model's verdict, the likeliest first."""
         verdict, statistics = self.verdicts[model], self.statistics[model]
         better = better_degree(self.problem, model) if verdict.name == "converged" else None
-        return remedies(
-            verdict, self.snapshot, self.settings, model, statistics, better, self.checks
-        )
+        run = self.snapshot
+        return remedies(verdict, run, run.settings, model, statistics, better, self.checks)
 
     def metrics(self, test: bool = True) -> Metrics | None:
-        """On the test rows or the training rows. None when there are no such rows."""
+        """Return the metrics on the test or training rows, or None when there are no such rows."""
         if test and not self.problem.test.n_rows:
             return None
         return classification_metrics(self.evaluation, roc_metrics(self._predictor, test), test)
 
     def cross_validate(self, folds: float = 5) -> list[Metrics]:
+        """Return the metrics of each stratified fold, predicted by the optimum of the others."""
         return cross_validate(self.problem, self.settings, folds)
 
     def probabilities(self, rows: Any) -> Matrix:
-        """(rows, classes), for named columns or for rows of values in the order of the features."""
-        return self._predictor.probabilities(self._scores(rows)).T
+        """Return (rows, classes) probabilities, for named columns or rows in feature order."""
+        return self._predictor.probabilities(scores_for(self._predictor, rows)).T
 
     def predict(self, rows: Any) -> NDArray[np.str_]:
-        return np.array(self.classes)[self._predictor.predict(self._scores(rows))]
+        """Return each row's predicted class, for named columns or rows in feature order."""
+        return np.array(self.classes)[self._predictor.predict(scores_for(self._predictor, rows))]
 
     @cached_property
     def _predictor(self) -> Model:
         return Model(self.problem, self.snapshot.theta, self.settings.threshold)
-
-    def _scores(self, rows: Any) -> Matrix:
-        return scores_for(self._predictor, rows)
 
 
 def train(timeline: Timeline, keep_going: Callable[[int], bool] = lambda step: True) -> Fit:
@@ -208,7 +206,7 @@ def solve_exactly(problem: Problem, settings: Settings) -> Fit:
 
 @dataclass(frozen=True, eq=False)
 class RunState:
-    """One run at one moment, with its predictions."""
+    """A run's current snapshot, with its predictions and its recording."""
 
     snapshot: Snapshot
     evaluation: Evaluation
@@ -219,7 +217,7 @@ class RunState:
 def run_state_of(
     timeline: Timeline, threshold: float, counts: Evaluation | None = None
 ) -> RunState:
-    """With `counts`, the rows are not gone through again."""
+    """Return a timeline's current state. Passing earlier `counts` saves a pass over the rows."""
     snapshot = timeline.run.snapshot()
     model = Model(snapshot.problem, snapshot.theta, threshold)
     evaluation = replace(counts, model=model, is_current=False) if counts else evaluate(model)

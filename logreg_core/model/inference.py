@@ -14,21 +14,28 @@ from logreg_core.model.equation import TABLE_DIGITS, digits_needed
 from logreg_core.model.metrics import null_cost
 from logreg_core.model.prediction import Model, centring_of
 from logreg_core.model.separation import unbounded_directions
-from logreg_core.training.conditioning import Basis, basis_in, far_rows, standardised, well_scaled
+from logreg_core.training.conditioning import (
+    Basis,
+    basis_in,
+    outlier_rows,
+    standardised,
+    well_scaled,
+)
 from logreg_core.training.evaluator import LossEvaluator, hessian, row_probabilities
 from logreg_core.training.objective import objective_of
-from logreg_core.training.solver import BUDGET_SECONDS, Optimum, polish
+from logreg_core.training.solver import BUDGET_SECONDS, Optimum, newton_minimise
 
-_Z_95 = 1.959963984540054
-
-_SURE_SCORE = 7  # a probability of 0.999
-
-_SAME_SCORE = 1e-6
+_Z_95 = 1.959963984540054  # the normal quantile for a 95% interval
+_CERTAIN_SCORE = 7  # a probability of 0.999
+_SCORE_TOLERANCE = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
 class Contrast:
-    """One class against another, or the rest. Each array is (1 + terms,), NaN where withheld."""
+    """The coefficients of one class against another or the rest, with their standard errors.
+
+    Each array is (1 + terms,), and NaN for a collinear or unbounded term.
+    """
 
     positive: str
     against: str
@@ -37,28 +44,31 @@ class Contrast:
 
     @property
     def z(self) -> Vector:
+        """The Wald statistics: coefficient / standard error."""
         return self.coefficients / self.standard_errors
 
     @property
     def p(self) -> Vector:
-        """Two-sided, from the normal distribution."""
+        """The two-sided p-values of the Wald tests."""
         return np.array([math.erfc(abs(z) / math.sqrt(2)) for z in self.z])
 
     @property
     def odds_ratios(self) -> Matrix:
         """(3, 1 + terms): the ratio, then the ends of its 95% Wald interval."""
-        reach = np.outer([0, -_Z_95, _Z_95], self.standard_errors)
+        offsets = np.outer([0, -_Z_95, _Z_95], self.standard_errors)
         with np.errstate(over="ignore"):
-            ratios: Matrix = np.exp(self.coefficients + reach)
-        return ratios
+            return np.asarray(np.exp(self.coefficients + offsets))
 
 
 @dataclass(frozen=True, eq=False)
 class Statistics:
-    """Of one model. With a reason in `withheld`, only the lists of terms are filled in."""
+    """One model's coefficient table and goodness of fit at the optimum.
+
+    With a reason in `withheld`, only the lists of terms are filled in.
+    """
 
     withheld: str = ""
-    collinear_terms: tuple[str, ...] = ()  # each is a mix of earlier terms, and is left out
+    collinear_terms: tuple[str, ...] = ()  # left out, as linear combinations of earlier terms
     unbounded_terms: tuple[str, ...] | None = ()  # None when that could not be decided in time
     separated_classes: tuple[str, ...] = ()  # for softmax, those with unbounded terms
     contrasts: tuple[Contrast, ...] = ()
@@ -70,17 +80,19 @@ class Statistics:
 
     @property
     def aic(self) -> float:
+        """Akaike's information criterion: deviance + 2·parameters."""
         return self.deviance + 2 * self.parameters
 
     @property
     def mcfadden_r2(self) -> float:
+        """McFadden's pseudo-R²: 1 − deviance / null deviance."""
         return max(0.0, 1 - self.deviance / self.null_deviance)
 
 
 def compute_statistics(
     optimum: Optimum, budget: float = BUDGET_SECONDS, check: Callable[[], None] = lambda: None
 ) -> tuple[Statistics, ...]:
-    """One for each model. `check` is called between them, and may raise to give up."""
+    """Return the statistics of each model. `check` may raise to cancel."""
     problem, deadline = optimum.problem, time.monotonic() + budget
     if problem.penalised:
         reason = "A penalty pulls the weights towards 0, so their standard errors would mislead."
@@ -99,9 +111,8 @@ def compute_statistics(
             statistics = Statistics(reason, unbounded_terms=problem.term_names)
         else:
             with LossEvaluator(objective_of(problem).only(model), basis.blocks) as evaluator:
-                statistics = _statistics(
-                    optimum, model, evaluator, basis, deadline - time.monotonic(), check
-                )
+                seconds = deadline - time.monotonic()
+                statistics = _statistics(optimum, model, evaluator, basis, seconds, check)
         found.append(replace(statistics, collinear_terms=collinear))
     digits = _digits(optimum, found, check)
     return tuple(replace(each, digits=digits) for each in found)
@@ -128,25 +139,24 @@ def _statistics(
     seconds: float,
     check: Callable[[], None],
 ) -> Statistics:
+    """Return one model's statistics, with (m·H)⁻¹ as the covariance of its weights."""
     problem, kept = optimum.problem, basis.kept
     names, terms = problem.classes.names, len(problem.term_names)
     theta = optimum.theta.reshape(problem.n_models, -1, terms)[model] @ basis.from_trained.T
-    polished = polish(evaluator, theta.ravel(), check)
-    theta = polished.theta.reshape(theta.shape) @ basis.to_trained.T @ basis.from_trained.T
+    solution = newton_minimise(evaluator, theta.ravel(), check)
+    theta = solution.theta.reshape(theta.shape) @ basis.to_trained.T @ basis.from_trained.T
     if problem.family.is_joint:
         reference = _reference_class(problem, evaluator, theta)
         theta = theta - theta[reference]
         scores = [k for k in range(len(names)) if k != reference]
         pairs = [(names[k], names[reference]) for k in scores]
     else:
-        scores = [0]
-        pairs = [
-            (names[problem.classes.positives[model]], names[0] if len(names) == 2 else "the rest")
-        ]
+        against = names[0] if len(names) == 2 else "the rest"
+        scores, pairs = [0], [(names[problem.classes.positives[model]], against)]
     free = (terms * np.array(scores)[:, None] + kept).ravel()
 
-    runaway = unbounded_directions(evaluator, theta.ravel(), free, seconds)
-    if runaway is None:
+    directions = unbounded_directions(evaluator, theta.ravel(), free, seconds)
+    if directions is None:
         return Statistics("There was no time to check for separation.", unbounded_terms=None)
     is_kept = np.tile(np.isin(np.arange(terms), kept), len(scores))
 
@@ -154,31 +164,29 @@ def _statistics(
         return np.asarray(np.kron(np.eye(len(scores)), from_trained @ basis.to_trained[:, kept]))
 
     def unbounded(to_units: Matrix) -> Mask:
-        drift = np.linalg.norm(to_units @ runaway, axis=1)
-        is_drifting = drift > 1e-7 * np.linalg.norm(to_units, axis=1)
-        return np.reshape(is_kept & is_drifting, (-1, terms))
+        change = np.linalg.norm(to_units @ directions, axis=1)
+        is_changed = change > 1e-7 * np.linalg.norm(to_units, axis=1)
+        return np.reshape(is_kept & is_changed, (-1, terms))
 
     to_own = from_free(problem.terms.to_own_units)
     is_unbounded = unbounded(to_own)
     separated = [name for (name, _), row in zip(pairs, is_unbounded, strict=True) if row.any()]
-    facts = Statistics(
+    separation = Statistics(
         unbounded_terms=tuple(np.array(problem.term_names, object)[is_unbounded.any(axis=0)]),
         separated_classes=tuple(separated) if problem.family.is_joint else (),
     )
     if problem.balanced:
         reason = "Class weights count rows unequally, so the standard errors would be wrong."
-        return replace(facts, withheld=reason)
+        return replace(separation, withheld=reason)
 
     m = problem.train.n_rows
-    information = hessian(evaluator, theta.ravel())[np.ix_(free, free)] + runaway @ runaway.T
-    size = np.sqrt(
-        information.diagonal()
-    )  # evened out first, since the terms' bends can differ hugely
+    information = hessian(evaluator, theta.ravel())[np.ix_(free, free)] + directions @ directions.T
+    size = np.sqrt(information.diagonal())  # for scaling, since curvatures can differ hugely
     covariance = np.linalg.pinv(m * information / np.outer(size, size), rcond=1e-15, hermitian=True)
 
     def contrasts_in(to_units: Matrix) -> tuple[Contrast, ...]:
-        even = to_units / size
-        variances = ((even @ covariance) * even).sum(axis=1)
+        scaled = to_units / size
+        variances = ((scaled @ covariance) * scaled).sum(axis=1)
         shown = is_kept.reshape(-1, terms) & ~unbounded(to_units)
         errors = np.where(shown, np.sqrt(np.abs(variances)).reshape(-1, terms), np.nan)
         coefficients = np.where(shown, (to_units @ theta.ravel()[free]).reshape(-1, terms), np.nan)
@@ -190,44 +198,46 @@ def _statistics(
     if centring.origins:
         centred = contrasts_in(from_free(centring.from_trained))
     return replace(
-        facts,
+        separation,
         contrasts=contrasts,
         centred_contrasts=centred,
-        deviance=2 * m * polished.cost,
+        deviance=2 * m * solution.cost,
         null_deviance=2 * m * null_cost(problem, model),
         parameters=len(free),
     )
 
 
 def _reference_class(problem: Problem, evaluator: LossEvaluator, theta: Matrix) -> int:
-    """The first class, unless it is split off: then every contrast with it would be unbounded."""
+    """Return the first class that is not separated, since contrasts with one are unbounded."""
     p = row_probabilities(evaluator, theta.ravel())
     is_mixed = ((p > 1e-4) & (p < 1 - 1e-4) & (evaluator.blocks.labels >= 0)).any(axis=(1, 2))
     return int(np.argmax(is_mixed & (problem.training_counts > 0)))
 
 
 def basis_of(optimum: Optimum) -> Basis:
-    """In units that suit the rows whose class is still in doubt, since those settle the weights."""
+    """Return the independent terms, scaled to suit the uncertain rows, which determine θ."""
     problem = optimum.problem
     objective, rescaled = objective_of(problem), well_scaled(problem)
     basis = basis_in(objective, rescaled)
     if rescaled.has_outliers:
-        in_doubt = np.abs(optimum.theta @ problem.train.x).min(axis=1) < _SURE_SCORE
-        if np.count_nonzero(in_doubt & far_rows(rescaled.blocks)) > len(rescaled.to_trained):
+        is_uncertain = np.abs(optimum.theta @ problem.train.x).min(axis=1) < _CERTAIN_SCORE
+        if np.count_nonzero(is_uncertain & outlier_rows(rescaled.blocks)) > len(
+            rescaled.to_trained
+        ):
             wide = basis_in(objective, standardised(problem))
             return min(wide, basis, key=lambda each: len(each.dropped))
     return basis
 
 
 def without_collinear(optimum: Optimum) -> Optimum:
-    """The same scores, with no weight on terms that earlier ones make, to match the statistics."""
+    """Move the weight of collinear terms onto earlier ones, keeping the same scores."""
     if optimum.problem.penalised or not len((basis := basis_of(optimum)).dropped):
         return optimum
     return replace(optimum, theta=basis.without_dropped(optimum.theta))
 
 
 def comparable(model: Model, optimum: Optimum, statistics: Sequence[Statistics]) -> Model:
-    """The same probabilities, from coefficients that mean what those of the statistics mean.
+    """Return a model with the same probabilities, in the parametrisation of the statistics.
 
     Collinear terms pass their weight to the earlier terms that make them, and softmax classes are
     measured from the reference class.
@@ -240,7 +250,7 @@ def comparable(model: Model, optimum: Optimum, statistics: Sequence[Statistics])
         moved = basis_of(optimum).without_dropped(theta)
         # Terms can be collinear in the training rows alone.
         shifts = scores_in_parts(problem.test, moved - theta)
-        if all(np.abs(part).max() < _SAME_SCORE for part in shifts):
+        if all(np.abs(part).max() < _SCORE_TOLERANCE for part in shifts):
             theta = moved
     if problem.family.is_joint:
         theta = theta - theta[problem.classes.names.index(with_contrasts.contrasts[0].against)]

@@ -17,16 +17,16 @@ from logreg_core.model.prediction import Model
 from logreg_core.settings import Settings
 from logreg_core.training.solver import solve
 
-_MOST_POINTS = 600
-
-MOST_FOLDS = 20
-
+_MAX_CURVE_POINTS = 600
+_MAX_FOLDS = 20
 
 METRIC_TITLES = ("Accuracy", "Baseline", "Precision", "Recall", "F1", "Log loss", "AUC")
 
 
 @dataclass(frozen=True, eq=False)
 class ConfusionMatrix:
+    """The number of rows with each pairing of true class and predicted class."""
+
     counts: Indices  # (true class, predicted class)
 
     @property
@@ -44,47 +44,49 @@ class ConfusionMatrix:
     def false_positive_rates(self) -> Vector:
         """For each class, the share of other classes' rows that are predicted as it."""
         with np.errstate(invalid="ignore"):
-            wrongly = self.counts.sum(0) - self.counts.diagonal()
-            return np.asarray(wrongly / (self.n_rows - self.counts.sum(1)))
+            false_positives = self.counts.sum(0) - self.counts.diagonal()
+            return np.asarray(false_positives / (self.n_rows - self.counts.sum(1)))
 
     def precision_recall_f1(self) -> Matrix:
-        """(3, classes), and NaN where one is 0/0."""
-        hits, predicted, true = self.counts.diagonal(), self.counts.sum(0), self.counts.sum(1)
+        """Return each class's precision, recall and F1 as (3, classes), with NaN for 0/0."""
+        correct, predicted, true = self.counts.diagonal(), self.counts.sum(0), self.counts.sum(1)
         with np.errstate(invalid="ignore"):
-            return np.array([hits / predicted, hits / true, 2 * hits / (predicted + true)])
+            return np.array([correct / predicted, correct / true, 2 * correct / (predicted + true)])
 
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
+    """A model's predicted labels, with its confusion matrices on the training and test rows."""
+
     model: Model
     predicted: Indices  # a label for each row, in training order
     train: ConfusionMatrix
     test: ConfusionMatrix
-    correct_by_model: tuple[
-        int, ...
-    ]  # training rows on the right side of each model's own boundary
+    correct_by_model: tuple[int, ...]  # training rows on the right side of each model's boundary
     is_current: bool = True  # or else the counts are of a step shortly before the model's
 
     def predicted_in(self, rows: Indices) -> Indices:
+        """Return the predicted labels of some rows, recomputed if `predicted` is out of date."""
         return self.predicted[rows] if self.is_current else self.model.predict_rows(rows)
 
     def baseline(self, confusion: ConfusionMatrix) -> ConfusionMatrix:
-        """What always giving the commonest training class would score on the same rows."""
+        """Return the confusion matrix of always predicting the majority training class."""
         counts = np.zeros_like(confusion.counts)
         counts[:, self.model.problem.training_counts.argmax()] = confusion.counts.sum(axis=1)
         return ConfusionMatrix(counts)
 
 
 def evaluate(model: Model) -> Evaluation:
+    """Predict every row of a model's problem, and count the outcomes."""
     problem = model.problem
     m, classes = problem.train.n_rows, len(problem.classes.names)
     positives = np.array(problem.classes.positives)[:, None]
-    parts, right, done = [], np.zeros(len(positives), int), 0
+    parts, correct, done = [], np.zeros(len(positives), int), 0
     for scores in model.all_scores():
         parts.append(model.predict(scores))
         if done < m and not problem.family.is_joint:
             is_positive = problem.labels[done : done + scores.shape[1]] == positives
-            right += ((scores >= 0) == is_positive).sum(axis=1)
+            correct += ((scores >= 0) == is_positive).sum(axis=1)
         done += scores.shape[1]
 
     predicted = np.concatenate(parts)
@@ -93,12 +95,148 @@ def evaluate(model: Model) -> Evaluation:
         ConfusionMatrix(np.bincount(part, minlength=classes**2).reshape(classes, classes))
         for part in (cells[:m], cells[m:])
     )
-    by_model = (train.correct,) if problem.family.is_joint else tuple(right.tolist())
+    by_model = (train.correct,) if problem.family.is_joint else tuple(correct.tolist())
     return Evaluation(model, predicted, train, test, by_model)
 
 
+@dataclass(frozen=True, eq=False)
+class RocCurves:
+    """The ROC and precision-recall curves of one class against the rest.
+
+    They are empty, with NaN areas, when the rows hold only one of the two.
+    """
+
+    auc: float
+    average_precision: float
+    roc: Matrix  # (points, 2): false positive rate, true positive rate
+    precision_recall: Matrix  # (points, 2): recall, precision
+
+
+@dataclass(frozen=True, eq=False)
+class RocMetrics:
+    """The metrics that do not depend on the threshold: log loss, and each class's curves."""
+
+    log_loss: float  # with no penalty and no class weights
+    curves: tuple[RocCurves, ...]  # for each of `classes.positives`
+
+    @property
+    def auc(self) -> float:
+        return _nanmean(np.array([each.auc for each in self.curves]))
+
+
+def roc_metrics(model: Model, test: bool) -> RocMetrics:
+    """Compute the log loss and ROC curves on the test or training rows, which must not be empty."""
+    problem = model.problem
+    m = problem.train.n_rows
+    labels = problem.labels[m:] if test else problem.labels[:m]
+    parts = scores_in_parts(problem.test if test else problem.train, model.theta)
+    # Logs tell apart probabilities that would all round to 0 or 1.
+    logs = np.hstack([-problem.family.row_losses(part) for part in parts])
+    odds = logs[1:] - logs[:1] if len(logs) == 2 else logs
+    curves = tuple(
+        _curves(values, labels == label)
+        for values, label in zip(odds, problem.classes.positives, strict=True)
+    )
+    return RocMetrics(float(-logs[labels, np.arange(len(labels))].mean()), curves)
+
+
+def _curves(values: Vector, is_positive: Mask) -> RocCurves:
+    """Lower the threshold past each distinct value in turn, counting the true positives `tp`."""
+    if is_positive.all() or not is_positive.any():
+        return RocCurves(math.nan, math.nan, np.empty((0, 2)), np.empty((0, 2)))
+    order = np.argsort(-values)
+    cutoffs = np.append(np.flatnonzero(np.diff(values[order])), len(values) - 1)
+    tp = np.cumsum(is_positive[order])[cutoffs]
+    recall, precision = np.append(0, tp / tp[-1]), tp / (cutoffs + 1)
+    false_rate = np.append(0, (cutoffs + 1 - tp) / (len(values) - tp[-1]))
+
+    distance = (recall + false_rate) * _MAX_CURVE_POINTS / 2
+    shown = np.flatnonzero(np.diff(np.floor(distance), prepend=-1, append=np.inf)[:-1])
+    return RocCurves(
+        auc=float(np.trapezoid(recall, false_rate)),
+        average_precision=float(np.diff(recall) @ precision),
+        roc=np.column_stack((false_rate, recall))[shown],
+        precision_recall=np.column_stack((recall, np.append(precision[0], precision)))[shown],
+    )
+
+
+class Metrics(NamedTuple):
+    """Classification metrics of the positive class, or their macro average. NaN stands for 0/0."""
+
+    accuracy: float
+    baseline: float
+    precision: float
+    recall: float
+    f1: float
+    log_loss: float
+    auc: float
+
+
+def classification_metrics(evaluation: Evaluation, roc: RocMetrics, test: bool) -> Metrics:
+    """Collect the metrics on the test or training rows."""
+    confusion = evaluation.test if test else evaluation.train
+    measures = confusion.precision_recall_f1()[:, evaluation.model.problem.classes.positives]
+    if measures.shape[1] > 1:  # a class that occurs but is never predicted counts as 0
+        measures = np.nan_to_num(measures[:, ~np.isnan(measures[2])])
+    precision, recall, f1 = map(_nanmean, measures)
+    baseline = evaluation.baseline(confusion).correct / confusion.n_rows
+    accuracy = confusion.correct / confusion.n_rows
+    return Metrics(accuracy, baseline, precision, recall, f1, roc.log_loss, roc.auc)
+
+
+def _nanmean(values: Vector) -> float:
+    """The mean of the values that are not NaN. Unlike NumPy's, it does not warn if none is."""
+    known = values[~np.isnan(values)]
+    return float(known.mean()) if len(known) else math.nan
+
+
+def check_folds(problem: Problem, folds: float) -> None:
+    """Raise `InputError` unless the problem can be cross-validated with this many folds."""
+    most = min(_MAX_FOLDS, len(problem.table_rows))
+    if not (2 <= folds <= most and float(folds).is_integer()):
+        raise InputError(f"The number of folds must be a whole number from 2 to {most}.")
+    counts = np.bincount(problem.labels)
+    if np.count_nonzero(counts > 1) < 2:
+        lone = quoted(problem.classes.titles[int(np.argmax(counts == 1))])
+        raise InputError(
+            f"Class {lone} has only one row, so it cannot be both trained and tested on."
+        )
+
+
+def cross_validate(
+    problem: Problem,
+    settings: Settings,
+    folds: float,
+    on_progress: Callable[[float], None] = lambda _: None,
+) -> list[Metrics]:
+    """Return the metrics of each stratified fold, predicted by the optimum of the other folds."""
+    check_folds(problem, folds)
+    by_fold = []
+    for fold in range(int(folds)):
+        part = build_problem(problem.table, problem.task, settings, (fold, int(folds)))
+        if not part.test.n_rows:  # each had a level that the other folds lack
+            continue
+        optimum = solve(part, math.inf, partial(on_progress, fold / folds))
+        if None in optimum.costs:
+            raise InputError(f"The optimum of fold {fold + 1} was not found. Try a penalty.")
+        model = Model(part, optimum.theta, settings.threshold)
+        roc = roc_metrics(model, test=True)
+        by_fold.append(classification_metrics(evaluate(model), roc, test=True))
+    if not by_fold:
+        raise InputError("No fold has a row that the others can predict. Use fewer categories.")
+    return by_fold
+
+
+def mean_and_deviation(by_fold: list[Metrics]) -> list[str]:
+    """Format each metric as its mean ± its standard deviation over the folds."""
+    known = [column[~np.isnan(column)] for column in np.array(by_fold).T]
+    return [
+        f"{each.mean():.3f} ± {each.std(ddof=1):.3f}" if len(each) > 1 else "–" for each in known
+    ]
+
+
 def null_cost(problem: Problem, model: int) -> float:
-    """The lowest cost with an intercept alone."""
+    """Return the cost of the intercept-only model, −Σ pₖ·log pₖ over the class shares pₖ."""
     counts = problem.outcome_counts(model)
     shares = np.sign(counts[counts > 0]) if problem.balanced else counts[counts > 0]
     shares = shares / shares.sum()
@@ -123,134 +261,3 @@ def chi_squared_tail(statistic: float, degrees: int) -> float:
     powers = (n + is_odd / 2 for n in range(degrees // 2))
     series = sum(math.exp(k * math.log(half) - half - math.lgamma(k + 1)) for k in powers)
     return series + (math.erfc(math.sqrt(half)) if is_odd else 0.0)
-
-
-@dataclass(frozen=True, eq=False)
-class RocCurves:
-    """One class against the rest. NaN and empty when the rows hold only one of the two."""
-
-    auc: float
-    average_precision: float
-    roc: Matrix  # (points, 2): false positive rate, true positive rate
-    precision_recall: Matrix  # (points, 2): recall, precision
-
-
-@dataclass(frozen=True, eq=False)
-class RocMetrics:
-    log_loss: float  # with no penalty and no class weights
-    curves: tuple[RocCurves, ...]  # for each of `classes.positives`
-
-    @property
-    def auc(self) -> float:
-        return mean_of_known(np.array([each.auc for each in self.curves]))
-
-
-def mean_of_known(values: Vector) -> float:
-    known = values[~np.isnan(values)]
-    return float(known.mean()) if len(known) else math.nan
-
-
-def roc_metrics(model: Model, test: bool) -> RocMetrics:
-    """On the test rows or the training rows, of which there must be some."""
-    problem = model.problem
-    labels = (
-        problem.labels[problem.train.n_rows :] if test else problem.labels[: problem.train.n_rows]
-    )
-    parts = scores_in_parts(problem.test if test else problem.train, model.theta)
-    # Logs tell apart probabilities that would all round to 0 or 1.
-    logs = np.hstack([-problem.family.row_losses(part) for part in parts])
-    odds = logs[1:] - logs[:1] if len(logs) == 2 else logs
-    curves = tuple(
-        _curves(values, labels == label)
-        for values, label in zip(odds, problem.classes.positives, strict=True)
-    )
-    return RocMetrics(float(-logs[labels, np.arange(len(labels))].mean()), curves)
-
-
-def _curves(values: Vector, is_positive: Mask) -> RocCurves:
-    """Lower the threshold past each distinct value in turn, and count what it lets through."""
-    if is_positive.all() or not is_positive.any():
-        return RocCurves(math.nan, math.nan, np.empty((0, 2)), np.empty((0, 2)))
-    order = np.argsort(-values)
-    passed = np.append(np.flatnonzero(np.diff(values[order])), len(values) - 1)
-    hits = np.cumsum(is_positive[order])[passed]
-    recall, precision = np.append(0, hits / hits[-1]), hits / (passed + 1)
-    false_rate = np.append(0, (passed + 1 - hits) / (len(values) - hits[-1]))
-
-    along = (recall + false_rate) * _MOST_POINTS / 2
-    shown = np.flatnonzero(np.diff(np.floor(along), prepend=-1, append=np.inf)[:-1])
-    return RocCurves(
-        auc=float(np.trapezoid(recall, false_rate)),
-        average_precision=float(np.diff(recall) @ precision),
-        roc=np.column_stack((false_rate, recall))[shown],
-        precision_recall=np.column_stack((recall, np.append(precision[0], precision)))[shown],
-    )
-
-
-class Metrics(NamedTuple):
-    """Of the positive class, or with more classes their plain mean. NaN where a measure is 0/0."""
-
-    accuracy: float
-    baseline: float
-    precision: float
-    recall: float
-    f1: float
-    log_loss: float
-    auc: float
-
-
-def classification_metrics(evaluation: Evaluation, roc: RocMetrics, test: bool) -> Metrics:
-    confusion = evaluation.test if test else evaluation.train
-    measures = confusion.precision_recall_f1()[:, evaluation.model.problem.classes.positives]
-    if measures.shape[1] > 1:  # a class that occurs but is never predicted counts as 0
-        measures = np.nan_to_num(measures[:, ~np.isnan(measures[2])])
-    precision, recall, f1 = map(mean_of_known, measures)
-    baseline = evaluation.baseline(confusion).correct / confusion.n_rows
-    accuracy = confusion.correct / confusion.n_rows
-    return Metrics(accuracy, baseline, precision, recall, f1, roc.log_loss, roc.auc)
-
-
-def check_folds(problem: Problem, folds: float) -> None:
-    """Raise `InputError` unless the problem can be cross-validated with this many folds."""
-    most = min(MOST_FOLDS, len(problem.table_rows))
-    if not (2 <= folds <= most and float(folds).is_integer()):
-        raise InputError(f"The number of folds must be a whole number from 2 to {most}.")
-    counts = np.bincount(problem.labels)
-    if np.count_nonzero(counts > 1) < 2:
-        lone = quoted(problem.classes.titles[int(np.argmax(counts == 1))])
-        raise InputError(
-            f"Class {lone} has only one row, so it cannot be both trained and tested on."
-        )
-
-
-def cross_validate(
-    problem: Problem,
-    settings: Settings,
-    folds: float,
-    on_progress: Callable[[float], None] = lambda _: None,
-) -> list[Metrics]:
-    """Score each stratified fold of all the rows in use, by the optimum of the other folds."""
-    check_folds(problem, folds)
-    cards = []
-    for fold in range(int(folds)):
-        part = build_problem(problem.table, problem.task, settings, (fold, int(folds)))
-        if not part.test.n_rows:  # each had a level that the other folds lack
-            continue
-        optimum = solve(part, math.inf, partial(on_progress, fold / folds))
-        if None in optimum.costs:
-            raise InputError(f"The optimum of fold {fold + 1} was not found. Try a penalty.")
-        model = Model(part, optimum.theta, settings.threshold)
-        cards.append(
-            classification_metrics(evaluate(model), roc_metrics(model, test=True), test=True)
-        )
-    if not cards:
-        raise InputError("No fold has a row that the others can predict. Use fewer categories.")
-    return cards
-
-
-def mean_and_deviation(cards: list[Metrics]) -> list[str]:
-    """Each measure as its mean ± its standard deviation over the folds."""
-    known = [column[~np.isnan(column)] for column in np.array(cards).T]
-    return [
-        f"{each.mean():.3f} ± {each.std(ddof=1):.3f}" if len(each) > 1 else "–" for each in known
-    ]

@@ -16,12 +16,12 @@ from logreg_core.training.conditioning import Rescaled
 from logreg_core.training.objective import Objective, objective_of
 from logreg_core.training.solver import minimise
 
-_HIGHEST_DEGREE, _FOLDS = 3, 5
-_MOST_ROWS, _FEWEST_ROWS_PER_TERM = 2000, 3
-_MOST_WEIGHTS = 150  # in all the models together
-_LEAST_L2 = 0.1  # a fold can be separable where the whole is not
-_LEAST_PROBABILITY = 1e-3  # so that one stray row cannot decide the comparison
-_LEAST_GAIN = 0.05  # as a share of the intercept-only model's cost
+_MAX_DEGREE, _FOLDS = 3, 5
+_MAX_ROWS, _MIN_ROWS_PER_TERM = 2000, 3
+_MAX_WEIGHTS = 150  # in all the models together
+_MIN_L2 = 0.1  # a fold can be separable where the whole is not
+_MIN_PROBABILITY = 1e-3  # so that one stray row cannot decide the comparison
+_MIN_GAIN = 0.05  # as a share of the intercept-only model's cost
 _STANDARD_ERRORS = 2
 
 
@@ -36,20 +36,20 @@ class BetterDegree(NamedTuple):
 def better_degree(
     problem: Problem, model: int, check: Callable[[], None] = lambda: None
 ) -> BetterDegree | None:
-    """The lowest degree up to 3 that clearly helps, if one does. `check` may raise to give up."""
+    """Return the lowest degree up to 3 that clearly helps, or None. `check` may raise to cancel."""
     m, current = problem.train.n_rows, max((term.degree for term in problem.terms), default=1)
-    size = min(m, _MOST_ROWS)
-    degrees = [d for d in range(current + 1, _HIGHEST_DEGREE + 1) if _can_try(problem, d, size)]
+    size = min(m, _MAX_ROWS)
+    degrees = [d for d in range(current + 1, _MAX_DEGREE + 1) if _can_try(problem, d, size)]
     if not degrees:
         return None
     rows = np.random.default_rng(0).choice(m, size, replace=False)
     before = _held_out_losses(problem, model, rows, current, check)
-    least_gain = _LEAST_GAIN * null_cost(problem, model)
+    min_gain = _MIN_GAIN * null_cost(problem, model)
     for degree in degrees:
         after = _held_out_losses(problem, model, rows, degree, check)
         gains = before - after
         standard_error = gains.std(ddof=1) / math.sqrt(size)
-        if gains.mean() > max(least_gain, _STANDARD_ERRORS * standard_error):
+        if gains.mean() > max(min_gain, _STANDARD_ERRORS * standard_error):
             return BetterDegree(degree, float(before.mean()), float(after.mean()))
     return None
 
@@ -59,7 +59,7 @@ def _can_try(problem: Problem, degree: int, rows: int) -> bool:
     columns = (problem.table.columns[feature] for feature in problem.task.features)
     products = count_products([highest_power(column, degree) for column in columns], degree)
     terms = 1 + sum(term.is_linear for term in problem.terms) + products
-    most = min(_MOST_WEIGHTS / len(problem.classes.positives), rows / _FEWEST_ROWS_PER_TERM)
+    most = min(_MAX_WEIGHTS / len(problem.classes.positives), rows / _MIN_ROWS_PER_TERM)
     return terms <= most and terms_fit(problem, degree)
 
 
@@ -67,7 +67,6 @@ def _held_out_losses(
     problem: Problem, model: int, rows: Indices, degree: int, check: Callable[[], None]
 ) -> Vector:
     """Each row's weighted log loss under the optimum of the folds that it is not in."""
-
     x, labels = _model_matrix(problem, rows, degree), problem.labels[rows]
     objective, losses = _objective(problem, model, len(x)), np.zeros(len(rows))
     outcomes = objective.outcomes(labels)
@@ -79,7 +78,7 @@ def _held_out_losses(
         theta = minimise(objective, Rescaled(train, np.eye(len(x))), check).theta
         p = problem.family.probabilities(theta.reshape(-1, len(x)) @ x[:, is_held_out])
         own = p[outcomes[is_held_out], np.arange(p.shape[1])]
-        losses[is_held_out] = -np.log(np.maximum(own, _LEAST_PROBABILITY))
+        losses[is_held_out] = -np.log(np.maximum(own, _MIN_PROBABILITY))
     return np.asarray(losses * objective.outcome_weights[outcomes])
 
 
@@ -103,7 +102,6 @@ def _standardised(values: Vector) -> Vector:
 
 def _objective(problem: Problem, model: int, terms: int) -> Objective:
     """One model's loss and penalties, for this many terms."""
-
     objective = objective_of(problem).only(model)
     per_row = np.tile(np.arange(terms) > 0, objective.n_scores) / problem.train.n_rows
-    return objective._replace(l2=max(problem.l2, _LEAST_L2) * per_row, l1=problem.l1 * per_row)
+    return objective._replace(l2=max(problem.l2, _MIN_L2) * per_row, l1=problem.l1 * per_row)

@@ -1,7 +1,5 @@
 """A problem's weights, and what they predict for its own rows and for new ones.
 
-A problem's weights, and what they predict.
-
 Scores are (scores, ...) and probabilities (classes, ...). Two classes share one score.
 """
 
@@ -37,83 +35,23 @@ from logreg_core.data.table import Column, find_column
 from logreg_core.errors import InputError
 from logreg_core.formatting import counted, listed, quoted
 
-_MOST_CANCELLATION = 1e4  # (median / deviation)ᵖ, which would cost four more digits
-
-_CACHED_CELLS, _FEWEST_ROWS = 200_000, 4096
-_UNSEEN_SHARE = 1e-3
-
-
-@dataclass(frozen=True, eq=False)
-class Centring:
-    """A problem's terms in original units, with an origin taken off some features."""
-
-    terms: Terms
-    origins: Mapping[Factor, float]
-
-    @cached_property
-    def from_trained(self) -> Matrix:
-        """The upper triangular matrix that turns θ into the coefficients of these terms."""
-        return self.terms.to_centred(self.origins) if self.origins else self.terms.to_own_units
-
-    @cached_property
-    def term_names(self) -> tuple[str, ...]:
-        """With the intercept first."""
-
-        def factor_name(factor: Factor) -> str:
-            return self.centred_name(factor, bracketed(factor.name))
-
-        names = (
-            product_name(term.powers, factor_name)
-            if any(factor in self.origins for factor, _ in term.powers)
-            else term.name
-            for term in self.terms
-        )
-        return ("intercept", *names)
-
-    def centred_name(self, factor: Factor, name: str) -> str:
-        """ "(name − origin)" for a centred factor, and otherwise the name as it is."""
-        if (origin := self.origins.get(factor)) is None:
-            return name
-        return f"({name} {'+' if origin < 0 else '−'} {repr(abs(origin)).removesuffix('.0')})"
-
-
-_KNOWN: WeakKeyDictionary[Problem, Centring] = WeakKeyDictionary()
-
-
-def centring_of(problem: Problem) -> Centring:
-    """It depends on the training rows and not on θ, so terms keep their names through a run."""
-    if (centring := _KNOWN.get(problem)) is None:
-        centring = _KNOWN[problem] = Centring(problem.terms, _origins(problem))
-    return centring
-
-
-def _origins(problem: Problem) -> dict[Factor, float]:
-    """For each number far from 0, its median, rounded to the first digit of its deviation."""
-    degrees: dict[Factor, int] = {}
-    for term in problem.terms:
-        for factor, _ in term.powers:
-            if factor.level is None:
-                degrees[factor] = max(degrees.get(factor, 1), term.degree)
-    rows, origins = evenly_sampled(np.arange(problem.train.n_rows)), {}
-    for factor, degree in degrees.items() if len(rows) else ():
-        median, deviation = median_and_deviation(problem.values(factor.feature, rows))
-        if deviation and abs(median) > deviation * _MOST_CANCELLATION ** (1 / degree):
-            origins[factor] = round(median, -math.floor(math.log10(deviation)))
-    return origins
+_MAX_CANCELLATION = 1e4  # (median / deviation)ᵖ, which would cost four more digits
+_CACHED_CELLS, _MIN_ROWS = 200_000, 4096
+_INVISIBLE_CHANGE = 1e-3  # as a share of the largest weight
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
+    """A problem's weights θ and decision threshold, which together make predictions."""
+
     problem: Problem
     theta: Matrix  # (scores, 1 + terms), as trained
     threshold: float = 0.5  # counts with two classes only
-    slice_values: Mapping[int, float] = field(
-        default_factory=dict
-    )  # where a slice leaves the means
+    slice_values: Mapping[int, float] = field(default_factory=dict)  # for features not plotted
 
     @property
     def is_blank(self) -> bool:
-        """Every class ties everywhere, as at a start from zero."""
+        """Whether all classes have equal scores everywhere, as they do at θ = 0."""
         return not (self.theta if len(self.theta) == 1 else self.theta - self.theta[0]).any()
 
     @property
@@ -123,30 +61,28 @@ class Model:
 
     @cached_property
     def coefficients(self) -> Matrix:
-        """The same scores, written for the data's own units."""
+        """θ converted to the data's original units, as (scores, 1 + terms)."""
         return self.theta @ self.problem.terms.to_own_units.T
 
     @property
-    def centring(self) -> Centring:
+    def centring(self) -> "Centring":
         return centring_of(self.problem)
 
     def looks_like(self, other: "Model") -> bool:
-        """So nearly the same that a small plot of standardised terms could not tell them apart."""
+        """Whether two models are too alike for a small plot to show the difference."""
         if (self.problem, self.threshold) != (other.problem, other.threshold):
             return False
-        apart, size = np.abs(self.theta - other.theta), np.abs(self.theta).max(axis=1)
-        return self.problem.scaled and bool((apart.max(axis=1) < _UNSEEN_SHARE * size).all())
+        change, size = np.abs(self.theta - other.theta), np.abs(self.theta).max(axis=1)
+        return self.problem.scaled and bool((change.max(axis=1) < _INVISIBLE_CHANGE * size).all())
 
     def binary_model(self, score: int) -> "Model":
-        """One class's own model in one-vs-rest, whose boundary is where its σ(z) is 0.5."""
-        return (
-            self
-            if len(self.theta) == 1
-            else Model(self.problem, self.theta[[score]], 0.5, self.slice_values)
-        )
+        """Return one class's own model in one-vs-rest, whose boundary is where σ(z) is 0.5."""
+        if len(self.theta) == 1:
+            return self
+        return Model(self.problem, self.theta[[score]], 0.5, self.slice_values)
 
     def with_weight(self, score: int, term: int, weight: float, own_units: bool) -> Matrix:
-        """θ with one weight changed. The others stay as they are shown in the same units."""
+        """Return θ with one weight set, in original units or as trained, and the rest kept."""
         theta = self.theta.copy()
         if own_units:
             from_trained = self.centring.from_trained
@@ -166,18 +102,18 @@ class Model:
         return np.asarray(labels, np.int8)
 
     def scores_at(self, values: Mapping[int, Vector]) -> Matrix:
-        """z at feature values that broadcast together. Others are held, or at their means."""
-        slice_values = {
-            f: np.array(value) for f, value in self.slice_values.items() if f not in values
-        }
-        values = self.problem.with_added(values, slice_values)
-        slice_values = self.problem.with_added(slice_values)
-        at = frozenset((f, float(value)) for f, value in slice_values.items() if f not in values)
+        """Return z at feature values that broadcast together.
+
+        The other features are at their `slice_values`, or else at their means.
+        """
+        fixed = {f: np.array(value) for f, value in self.slice_values.items() if f not in values}
+        values = self.problem.with_added(values, fixed)
+        fixed = self.problem.with_added(fixed)
+        at = frozenset((f, float(value)) for f, value in fixed.items() if f not in values)
         shape = np.broadcast_shapes(*(each.shape for each in values.values()))
         mixing, products = self.problem.terms.sliced(frozenset(values), at)
-        coded = {
-            f: f.transform(values[f.feature]) for f in {f for each in products for f, _ in each}
-        }
+        factors = {factor for powers in products for factor, _ in powers}
+        coded = {factor: factor.transform(values[factor.feature]) for factor in factors}
         weights = (self.theta @ mixing).T.reshape(len(products), -1, *(1,) * len(shape))
         # On a grid most products vary along one axis only, and are cheap to add up first.
         by_shape: dict[tuple[int, ...], Matrix] = {}
@@ -191,17 +127,18 @@ class Model:
         terms, rows = self.problem.terms, len(next(iter(values.values())))
         scores = np.empty((len(self.theta), rows))
         # Few enough rows at a time for their terms to stay in the processor's cache.
-        x = np.empty((len(terms), min(rows, max(_CACHED_CELLS // (1 + len(terms)), _FEWEST_ROWS))))
+        x = np.empty((len(terms), min(rows, max(_CACHED_CELLS // (1 + len(terms)), _MIN_ROWS))))
         with np.errstate(all="ignore"):
             for first in range(0, rows, x.shape[1] or 1):
                 part = slice(first, first + x.shape[1])
-                filling = x[:, : len(range(rows)[part])]
+                x_part = x[:, : len(range(rows)[part])]
                 for n, column in enumerate(term_values(terms, values, part)):
-                    filling[n] = column
-                scores[:, part] = self.theta[:, 1:] @ filling + self.theta[:, :1]
+                    x_part[n] = column
+                scores[:, part] = self.theta[:, 1:] @ x_part + self.theta[:, :1]
         return scores
 
     def score_of_row(self, row: int) -> Matrix:
+        """Return z for one of the problem's rows, as (scores, 1)."""
         return self._scores_of_rows(np.array([row]))
 
     def predict_rows(self, rows: Indices) -> Indices:
@@ -223,16 +160,14 @@ class Model:
 
 
 def scores_for(model: Model, rows: Any) -> Matrix:
-    """From named columns, or from rows in the order of the features."""
+    """Return z, (scores, rows), for new data: named columns, or rows in feature order."""
     problem = model.problem
     names = problem.input_names
     if hasattr(rows, "keys") or hasattr(rows, "columns"):
         keys = list(getattr(rows, "columns", rows))
         texts = [str(key) for key in keys]
         exact = dict(zip(texts, keys, strict=True))
-        given = [
-            rows[exact[name] if name in exact else keys[find_column(texts, name)]] for name in names
-        ]
+        given = [rows[exact[n] if n in exact else keys[find_column(texts, n)]] for n in names]
     else:
         grid = np.asarray(rows, dtype=getattr(rows, "dtype", object))
         if grid.ndim != 2 or grid.shape[1] != len(names):
@@ -240,9 +175,8 @@ def scores_for(model: Model, rows: Any) -> Matrix:
             raise InputError(f"Give a list of rows, each with {wanted}.")
         given = list(grid.T)
 
-    values = {}
-    for feature, cells in zip(problem.inputs, given, strict=True):
-        values[feature] = _coded_like(problem, feature, cells)
+    columns = zip(problem.inputs, given, strict=True)
+    values = {feature: _feature_values(problem, feature, cells) for feature, cells in columns}
     if len({len(each) for each in values.values()}) > 1:
         raise InputError("The columns must all have the same number of rows.")
     values = problem.with_added(values)
@@ -252,14 +186,15 @@ def scores_for(model: Model, rows: Any) -> Matrix:
     is_finite = np.isfinite(scores).all()
     for feature in problem.task.features:
         column = problem.table.columns[feature]
-        if not (is_finite and column.kind == "number") and len(
-            gaps := np.flatnonzero(~np.isfinite(values[feature]))
-        ):
+        if is_finite and column.kind == "number":  # a missing number would have spoilt a score
+            continue
+        if len(gaps := np.flatnonzero(~np.isfinite(values[feature]))):
             raise InputError(f"Row {gaps[0] + 1} has no value for {quoted(column.name)}.")
     return scores
 
 
-def _coded_like(problem: Problem, feature: int, cells: Any) -> Vector:
+def _feature_values(problem: Problem, feature: int, cells: Any) -> Vector:
+    """Encode the user's cells for one feature, or raise `InputError` if they do not suit it."""
     known = problem.table.columns[feature]
     new = column_from(known.name, cells, to_keep=False)
     if known.kind == "number" and new.kind != "number":
@@ -272,7 +207,7 @@ def _coded_like(problem: Problem, feature: int, cells: Any) -> Vector:
 
 
 def recoded(problem: Problem, feature: int, new: Column) -> tuple[Vector, Mask]:
-    """New values as the model knows them, and which are a category that no training row has."""
+    """Encode a new column as in training, and return that with a mask of its unseen levels."""
     known = problem.table.columns[feature]
     if known.kind == "number":
         return new.values, np.zeros(len(new.values), bool)
@@ -288,23 +223,24 @@ def recoded(problem: Problem, feature: int, new: Column) -> tuple[Vector, Mask]:
 
 @dataclass(frozen=True, eq=False)
 class FeatureInput:
-    """A column that a prediction needs, and what its training rows are like."""
+    """A column that a prediction needs, with the range and centre of its training values."""
 
     feature: int
     column: Column
     low: float
-    typical: float
+    typical: float  # the median of a number, or the commonest level
     high: float
     central: float  # the mean of a number, which is where a slice lies, or the commonest level
 
     def stops_described(self, count: int) -> Vector:
-        """Round values from the lowest to the highest, for a slider."""
+        """Return `count` + 1 rounded values from the lowest to the highest, for a slider."""
         step = (self.high - self.low) / count or 1.0
         decimals = 0 if self.column.is_whole else 1 - math.floor(math.log10(step * 10) - 0.5)
         return np.linspace(self.low, self.high, count + 1).round(decimals)
 
 
 def inputs_of(problem: Problem, features: Iterable[int]) -> list[FeatureInput]:
+    """Summarise each of these features from a sample of the training rows."""
     sample = slice(0, problem.train.n_rows, 1 + problem.train.n_rows // 5000)
     means = {f.feature: f.mean for term in problem.terms for f, _ in term.powers if f.level is None}
     inputs = []
@@ -319,14 +255,73 @@ def inputs_of(problem: Problem, features: Iterable[int]) -> list[FeatureInput]:
 
 
 def completed(problem: Problem, row: Mapping[int, float]) -> dict[int, Vector]:
-    """One row of inputs as arrays, with its added features."""
+    """Return one row of inputs as arrays, with the features that are derived from them."""
     return problem.with_added({feature: np.array([value], float) for feature, value in row.items()})
 
 
 def prediction_at(model: Model, row: Mapping[int, float]) -> tuple[int, Vector] | None:
-    """The label and the probabilities, or None where the model has no value, as at log(0)."""
+    """Return one row's label and probabilities, or None if a score is undefined, as at log(0)."""
     with np.errstate(all="ignore"):
         scores = model.scores_at(completed(model.problem, row))
     if not np.isfinite(scores).all():
         return None
     return int(model.predict(scores)[0]), model.probabilities(scores)[:, 0]
+
+
+@dataclass(frozen=True, eq=False)
+class Centring:
+    """A problem's terms in original units, with an origin taken off some features."""
+
+    terms: Terms
+    origins: Mapping[Factor, float]
+
+    @cached_property
+    def from_trained(self) -> Matrix:
+        """The upper triangular matrix that turns θ into the coefficients of these terms."""
+        return self.terms.to_centred(self.origins) if self.origins else self.terms.to_own_units
+
+    @cached_property
+    def term_names(self) -> tuple[str, ...]:
+        """The names of the centred terms, with the intercept first."""
+
+        def factor_name(factor: Factor) -> str:
+            return self.centred_name(factor, bracketed(factor.name))
+
+        names = (
+            product_name(term.powers, factor_name)
+            if any(factor in self.origins for factor, _ in term.powers)
+            else term.name
+            for term in self.terms
+        )
+        return ("intercept", *names)
+
+    def centred_name(self, factor: Factor, name: str) -> str:
+        """Return "(name − origin)" for a centred factor, and otherwise the name as it is."""
+        if (origin := self.origins.get(factor)) is None:
+            return name
+        return f"({name} {'+' if origin < 0 else '−'} {repr(abs(origin)).removesuffix('.0')})"
+
+
+_CENTRINGS: WeakKeyDictionary[Problem, Centring] = WeakKeyDictionary()
+
+
+def centring_of(problem: Problem) -> Centring:
+    """Return a problem's centring. It ignores θ, so terms keep their names through a run."""
+    if (centring := _CENTRINGS.get(problem)) is None:
+        centring = _CENTRINGS[problem] = Centring(problem.terms, _origins(problem))
+    return centring
+
+
+def _origins(problem: Problem) -> dict[Factor, float]:
+    """For each number far from 0, its median, rounded to the first digit of its deviation."""
+    degrees: dict[Factor, int] = {}
+    for term in problem.terms:
+        for factor, _ in term.powers:
+            if factor.level is None:
+                degrees[factor] = max(degrees.get(factor, 1), term.degree)
+    rows, origins = evenly_sampled(np.arange(problem.train.n_rows)), {}
+    for factor, degree in degrees.items() if len(rows) else ():
+        median, deviation = median_and_deviation(problem.values(factor.feature, rows))
+        if deviation and abs(median) > deviation * _MAX_CANCELLATION ** (1 / degree):
+            origins[factor] = round(median, -math.floor(math.log10(deviation)))
+    return origins

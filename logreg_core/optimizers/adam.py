@@ -13,7 +13,7 @@ _BETA_1, _BETA_2 = 0.9, 0.999
 
 
 class Adam(NamedTuple):
-    """Each model's running means, and its number of updates."""
+    """Adam's state: each model's first and second moment estimates, and its number of updates."""
 
     m: Matrix  # (models, weights)
     v: Matrix

@@ -1,4 +1,4 @@
-"""What an optimizer declares, and what it can build on.
+"""The interface of an optimizer, and the functions that optimizers share.
 
 No optimizer imports Numba, so the window can list them before that has loaded.
 """
@@ -23,7 +23,7 @@ class CostFunction(Protocol):
 
     @property
     def projection(self) -> Matrix | None:
-        """The projection of a step onto its shortest form, where some terms are collinear."""
+        """The projection onto the minimum-norm step, or None if no terms are collinear."""
 
     def batch_buffers(self) -> Any:
         """The first argument of `batch_gradient`."""
@@ -52,7 +52,7 @@ class Stepper(Protocol):
 
 @dataclass(frozen=True)
 class Optimizer:
-    """One optimizer: its names, its two forms, and the traits that other code asks about."""
+    """An optimizer's names, its compiled and NumPy forms, and the traits that other code uses."""
 
     name: str  # in options and saved files
     label: str  # on screen
@@ -69,7 +69,7 @@ class Optimizer:
 
 
 def soft_threshold(weight: float, amount: float) -> float:
-    """Move a weight towards 0, and not past it. This is how L1 acts, and why it gives zeros."""
+    """Return sign(weight)·max(|weight| − amount, 0), the L1 step that makes weights exactly 0."""
     if weight > amount:
         return weight - amount
     return weight + amount if weight < -amount else weight - weight  # NaN stays NaN
@@ -78,7 +78,7 @@ def soft_threshold(weight: float, amount: float) -> float:
 def batch_gradient(
     buffers: Any, model: int, order: Indices, first: int, last: int, theta: Vector, out: Vector
 ) -> None:
-    """Write ∇J over the rows `order[first:last]`, counted round its end, to `out`.
+    """Write ∇J over the rows `order[first:last]`, wrapping round its end, to `out`.
 
     Only compiled code can call this. Numba takes its body from training/kernels/loss.py.
     """

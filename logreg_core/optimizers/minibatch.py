@@ -8,12 +8,12 @@ from logreg_core.arrays import Indices, NamedArrays, Vector
 from logreg_core.optimizers.base import CostFunction, Optimizer, batch_gradient, soft_threshold
 from logreg_core.textbook import optimizers as textbook
 
-_MOST_SHUFFLES, _MOST_SHUFFLED_ROWS = 256, 2_000_000
-_SHIFT = 7919  # a shuffle that comes round again starts this many rows further on
+_MAX_SHUFFLES, _MAX_SHUFFLED_ROWS = 256, 2_000_000
+_SHIFT = 7919  # a shuffle that is used again starts this many rows further on
 
 
 class MiniBatch(NamedTuple):
-    """The shuffles of the rows, and each model's number of epochs."""
+    """Mini-batch descent's state: the shuffles of the rows, and each model's number of epochs."""
 
     shuffles: Indices  # (shuffles, m), used in turn
     batches: int  # in an epoch
@@ -42,7 +42,7 @@ class MiniBatch(NamedTuple):
 
 def _start(cost: CostFunction, batch_size: int, seed: int) -> MiniBatch:
     m, (models, weights) = cost.n_rows, cost.shape
-    shuffles = np.tile(np.arange(m), (min(_MOST_SHUFFLES, 1 + _MOST_SHUFFLED_ROWS // m), 1))
+    shuffles = np.tile(np.arange(m), (min(_MAX_SHUFFLES, 1 + _MAX_SHUFFLED_ROWS // m), 1))
     np.random.default_rng([seed, 1]).permuted(shuffles, axis=1, out=shuffles)
     batches, epochs = -(-m // batch_size), np.zeros(models, int)
     return MiniBatch(shuffles, batches, epochs, cost.batch_buffers(), np.zeros(weights))
@@ -57,6 +57,6 @@ OPTIMIZER = Optimizer(
     start=_start,
     stepper=MiniBatch,
     numpy_form=textbook.minibatch,
-    numpy_arguments=lambda own: {"shuffles": own.shuffles, "batches": own.batches, "shift": _SHIFT},
+    numpy_arguments=lambda s: {"shuffles": s.shuffles, "batches": s.batches, "shift": _SHIFT},
     uses_batches=True,
 )

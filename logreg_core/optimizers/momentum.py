@@ -12,7 +12,7 @@ _BETA = 0.9
 
 
 class Momentum(NamedTuple):
-    """Each model's last step."""
+    """Momentum's state: each model's velocity, which is its last step."""
 
     velocity: Matrix  # (models, weights)
 

@@ -8,7 +8,7 @@ from logreg_core.arrays import NamedArrays, Vector
 from logreg_core.optimizers.base import CostFunction, Optimizer
 from logreg_core.textbook import optimizers as textbook
 
-_ROUNDING = 1e-13
+_COST_TOLERANCE = 1e-13  # a rise this small is rounding error
 
 
 class Newton(NamedTuple):
@@ -25,7 +25,8 @@ class Newton(NamedTuple):
         before = self.cost.value(model, theta)
         step = alpha * self.cost.newton_direction(model, theta, gradient)
         step *= before > 0  # on separable rows the cost reaches 0, and nothing is left to gain
-        while np.isfinite(step).all() and self.cost.value(model, theta + step) > before + _ROUNDING:
+        highest = before + _COST_TOLERANCE
+        while np.isfinite(step).all() and self.cost.value(model, theta + step) > highest:
             step /= 2
         out[:] = theta + step
 

@@ -1,1 +1,1 @@
-"""What builds on `gradient_descent.py`, in plain NumPy. Exported scripts are made of this code."""
+"""Softmax and the optimizers in plain NumPy. Exported scripts are made of this code."""

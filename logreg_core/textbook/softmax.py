@@ -37,7 +37,7 @@ def gradient(
 
 
 def hessian_and_gradient(theta: Array, X: Array, y: Array, w: Array) -> tuple[Array, Array]:
-    """Both summed over the rows and without the penalty, for one class's weights after another."""
+    """The Hessian and gradient of the summed loss, with the classes' weights end to end."""
     h, classes = predict_proba(theta, X), range(y.shape[1])
     one_minus_h = h @ (1 - np.eye(len(classes)))  # subtracting would round it to 0 for a large z
     blocks = [

@@ -15,26 +15,23 @@ MAX_HESSIAN_SIDE = 3000
 
 
 def safe_alpha(problem: Problem) -> float:
-    """Just under 2/L, to two digits. Up to this rate, every step lowers the cost."""
+    """Return a learning rate just under 2/L, up to which every gradient step lowers the cost."""
     return _two_digits(0.999 * 2 / problem.max_curvature)
 
 
-def _two_digits(value: float) -> float:
-    exponent = math.floor(math.log10(value)) - 1
-    return float(f"{math.floor(value / 10.0**exponent + 1e-9)}e{exponent}")
-
-
 def default_alpha(problem: Problem, settings: Settings) -> float:
+    """Return the optimizer's default learning rate for this problem, to two digits."""
     alpha = settings.optimizer_traits.default_alpha(safe_alpha(problem), settings.batch_size)
     return _two_digits(alpha)
 
 
 def default_epsilon(rows: int) -> float:
-    """The largest power of ten under 0.003/m: more rows pin the weights down more finely."""
+    """Return the largest power of ten below 0.003/m, since more rows fix θ more precisely."""
     return float(f"1e-{len(str(1000 * rows // 3))}")
 
 
 def check_hessian_fits(problem: Problem, method: str) -> None:
+    """Raise `InputError` if a model has too many weights for a method that uses the Hessian."""
     if (weights := problem.weights_per_model) > MAX_HESSIAN_SIDE:
         raise InputError(
             f"{method} takes models of up to {MAX_HESSIAN_SIDE:,} weights, and this has "
@@ -43,6 +40,7 @@ def check_hessian_fits(problem: Problem, method: str) -> None:
 
 
 def step_rule(problem: Problem, settings: Settings) -> StepRule:
+    """Return α, ε and the step limit from the settings, with defaults for those not set."""
     if settings.optimizer_traits.uses_hessian:
         check_hessian_fits(problem, f"The {settings.optimizer_traits.label} optimizer")
     alpha, epsilon = settings.alpha, settings.epsilon
@@ -54,7 +52,7 @@ def step_rule(problem: Problem, settings: Settings) -> StepRule:
 
 
 def starting_weights(problem: Problem, settings: Settings) -> Matrix:
-    """θ at step 0, (scores, 1 + terms)."""
+    """Return θ at step 0, as (scores, 1 + terms)."""
     shape = len(problem.classes.positives), 1 + len(problem.terms)
     random = np.random.default_rng(settings.seed)
     starts: dict[str, Callable[[tuple[int, int]], Matrix]] = {
@@ -64,3 +62,9 @@ def starting_weights(problem: Problem, settings: Settings) -> Matrix:
         "normal": random.standard_normal,
     }
     return starts[settings.init](shape)
+
+
+def _two_digits(value: float) -> float:
+    """Round down to two significant digits."""
+    exponent = math.floor(math.log10(value)) - 1
+    return float(f"{math.floor(value / 10.0**exponent + 1e-9)}e{exponent}")

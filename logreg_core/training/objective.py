@@ -1,7 +1,7 @@
-"""The cost that is lowered, J = loss + λ₂/2m·Σθ² + λ₁/m·Σ|θ|, and its gradient.
+"""The description of the cost to minimise, J = loss + λ₂/2m·Σθ² + λ₁/m·Σ|θ|, for the kernels.
 
 A model's weights are one flat vector: one row of θ, or for softmax all its rows end to end. Rows
-are measured in fixed chunks whose sums are added in order, so the result is the same bit for bit
+are summed in fixed chunks whose sums are added in order, so the result is the same bit for bit
 however many threads share the chunks.
 """
 
@@ -15,14 +15,14 @@ from logreg_core.data.blocks import Blocks
 from logreg_core.data.problem import Problem
 from logreg_core.families import LOGISTIC, SOFTMAX, Family
 
-SPARE_ROWS = 3
+SPARE_ROWS = 3  # that the kernels need in a work array, after one for each score
 
 Sums = NDArray[np.float64]  # (chunks, models, weights + 1): a part of ∇J, then of J
 PerRow = NDArray[np.float64]  # (..., blocks, BLOCK)
 
 
 class LogLoss(NamedTuple):
-    """For models that each tell one class from the others. Each array is (models,)."""
+    """The log loss of binary models: each one's positive class and class weights, as (models,)."""
 
     positive: Indices
     positive_weight: Vector
@@ -30,10 +30,14 @@ class LogLoss(NamedTuple):
 
 
 class SoftmaxLoss(NamedTuple):
+    """The softmax (multinomial) loss, with a weight for each class."""
+
     class_weights: Vector
 
 
 class Objective(NamedTuple):
+    """A loss together with the L2 and L1 penalty on each weight."""
+
     loss: LogLoss | SoftmaxLoss
     l2: Vector  # (weights,) λ/m, and 0 for an intercept
     l1: Vector
@@ -44,7 +48,7 @@ class Objective(NamedTuple):
 
     @property
     def n_scores(self) -> int:
-        """In each model."""
+        """The number of scores in each model."""
         return 1 if isinstance(self.loss, LogLoss) else len(self.loss.class_weights)
 
     @property
@@ -53,27 +57,27 @@ class Objective(NamedTuple):
 
     @property
     def outcome_weights(self) -> Vector:
-        """For an objective of one model, as is `outcomes`."""
+        """The class weight of each value of `outcomes`, for an objective of one model."""
         loss = self.loss
         if isinstance(loss, SoftmaxLoss):
             return loss.class_weights
         return np.concatenate((loss.other_weight, loss.positive_weight))
 
     def outcomes(self, labels: Indices) -> Indices:
-        """Labels as the model sees them. With one score, 1 is positive and 0 any other."""
-        loss = self.loss
-        return (
-            labels if isinstance(loss, SoftmaxLoss) else (labels == loss.positive[0]).view(np.int8)
-        )
+        """Encode labels for an objective of one model: if binary, 1 for positive and else 0."""
+        if isinstance(self.loss, SoftmaxLoss):
+            return labels
+        return np.asarray(labels == self.loss.positive[0]).view(np.int8)
 
     def only(self, model: int) -> "Objective":
+        """Return the objective of one of the models."""
         if isinstance(self.loss, SoftmaxLoss):
             return self
         return self._replace(loss=LogLoss._make(each[model : model + 1] for each in self.loss))
 
 
 class BatchBuffers(NamedTuple):
-    """What the gradient over a mini-batch needs."""
+    """The data and scratch arrays for computing the gradient over a mini-batch."""
 
     objective: Objective
     blocks: Blocks
@@ -83,15 +87,14 @@ class BatchBuffers(NamedTuple):
 
 
 def objective_of(problem: Problem) -> Objective:
+    """Build the objective from a problem's family, class weights and penalties."""
     weights, positive = problem.class_weights, np.array(problem.classes.positives)
-    per_row = np.full(
-        (len(positive) // problem.n_models, 1 + len(problem.terms)), 1 / problem.train.n_rows
-    )
-    per_row[:, 0] = 0
-    l2, l1 = problem.l2 * per_row.ravel(), problem.l1 * per_row.ravel()
+    shape = len(positive) // problem.n_models, 1 + len(problem.terms)
+    scale = np.full(shape, 1 / problem.train.n_rows)
+    scale[:, 0] = 0  # the intercept is not penalised
+    l2, l1 = problem.l2 * scale.ravel(), problem.l1 * scale.ravel()
     if problem.family.is_joint:
         return Objective(SoftmaxLoss(weights[0]), l2, l1)
     models = np.arange(problem.n_models)
-    return Objective(
-        LogLoss(positive, weights[models, positive], weights[models, positive - 1]), l2, l1
-    )
+    loss = LogLoss(positive, weights[models, positive], weights[models, positive - 1])
+    return Objective(loss, l2, l1)

@@ -1,4 +1,4 @@
-"""One training run: the models of a problem, stepping from their start until each stops."""
+"""One training run, which steps each of a problem's models from its start until it stops."""
 
 from dataclasses import replace
 from functools import cached_property
@@ -25,9 +25,9 @@ from logreg_core.training.state import (
     STEP_LIMIT,
     History,
     TrainingState,
+    count_records,
     curve_until,
     history_for,
-    records_closed,
     stop_reason,
 )
 
@@ -38,7 +38,7 @@ _REASONS: dict[int, Stopped] = {
     OPTIMUM: "optimum",
 }
 _EFFORT_PER_BATCH = 30_000_000  # a few milliseconds
-_EFFORT_WORTH_THREADS = 3_000_000
+_MIN_EFFORT_FOR_THREADS = 3_000_000
 
 
 class _TrainingCost:
@@ -77,7 +77,7 @@ class _TrainingCost:
 
 
 class Run:
-    """Belongs to one thread. Other threads read its snapshots."""
+    """The mutable state of training. It belongs to one thread, and others read its snapshots."""
 
     def __init__(
         self,
@@ -92,8 +92,8 @@ class Run:
         self._objective = objective_of(problem)
         self._evaluator = LossEvaluator(self._objective, problem.train, threads)
         start = starting_weights(problem, settings) if start is None else start.copy()
-        theta = start.reshape(problem.n_models, -1)
         models = problem.n_models
+        theta = start.reshape(models, -1)
         cost, traits = _TrainingCost(self._evaluator), settings.optimizer_traits
         self.stepper = traits.start(cost, settings.batch_size, settings.seed)
         self._test = problem.test if follow_test else blocks_for(problem.labels[:0], 1)
@@ -114,17 +114,17 @@ class Run:
         self._changes: tuple[Change, ...] = ()
         self._move_to(theta, np.ones(models, bool))  # which records the start as step 0
         self._state.mean_change[:] = np.inf
-        self._note_stops()
+        self._update_stopped()
         self.advance(0)  # compiles the loop now, and not at the first press of Train
 
     @property
     def batch(self) -> int:
-        """How many steps take a few milliseconds."""
+        """The number of steps that take a few milliseconds."""
+        if self.holds_gil:
+            return 1
         is_batched = self._settings.optimizer_traits.uses_batches
         passes = 3 + BLOCK // self._settings.batch_size if is_batched else 1
-        return (
-            1 if self.holds_gil else max(1, _EFFORT_PER_BATCH // (self._evaluator.effort * passes))
-        )
+        return max(1, _EFFORT_PER_BATCH // (self._evaluator.effort * passes))
 
     @property
     def holds_gil(self) -> bool:
@@ -151,20 +151,20 @@ class Run:
         """Take up to `steps` steps with each model that has not stopped. Returns how many."""
         if self.finished:
             return 0
-        before = self._tries()
+        before = self._attempted_steps()
         self._take_steps(steps)
-        self._note_stops()
-        return int((self._tries() - before).max())
+        self._update_stopped()
+        return int((self._attempted_steps() - before).max())
 
     def update_settings(self, settings: Settings) -> None:
-        """Take up new live settings from the next step on."""
+        """Use new settings from the next step on, and log any change of α or ε."""
         old, new = self._rule, step_rule(self.problem, settings)
         self._rule, self._settings = new, settings
         if new.alpha > old.alpha:  # the next step may be long enough to pass epsilon
             self._state.mean_change[:] = np.inf
         if new.alpha < old.alpha:  # or short enough not to overflow
             self._state.halted[self._state.halted == OVERFLOW] = RUNNING
-        self._note_stops()
+        self._update_stopped()
         steps = self._steps()
         for setting in ("alpha", "epsilon"):
             if any(steps) and getattr(new, setting) != getattr(old, setting):
@@ -178,33 +178,35 @@ class Run:
             self._changes = (*self._changes, Change("jump", None, self._steps()))
             self._move_to(optimum.reshape(self._state.theta.shape), models)
             self._state.halted[models] = OPTIMUM
-            self._note_stops()
+            self._update_stopped()
 
     def checkpoint(self, tick: int, events_taken: int) -> Checkpoint:
+        """Copy all that the next step depends on."""
         arrays = {name: array.copy() for name, array in self._arrays().items()}
         return Checkpoint(tick, events_taken, self._settings, self._changes, arrays)
 
     def restore(self, checkpoint: Checkpoint) -> None:
-        """Go back or on to a checkpoint that this run's history has passed through."""
+        """Return to a checkpoint, earlier or later, that this run's history has passed through."""
         for name, array in self._arrays().items():
             array[:] = checkpoint.arrays[name].reshape(array.shape)
-        self._state.open_record[:] = list(map(records_closed, self._steps()))
+        self._state.open_record[:] = list(map(count_records, self._steps()))
         self._settings, self._changes = checkpoint.settings, checkpoint.changes
         self._rule = step_rule(self.problem, checkpoint.settings)
-        self._note_stops()
+        self._update_stopped()
 
-    def write_on_copy(self, history: History) -> None:
-        """Go on from a copy of `history`, so that snapshots which share it stay as they are."""
+    def copy_history(self, history: History) -> None:
+        """Continue on a copy of `history`, so that snapshots which share it stay as they are."""
         self._state = self._state._replace(history=history_for(*self._evaluator.shape, history))
 
     def snapshot(self) -> Snapshot:
+        """Return an immutable record of the run at its current step."""
         state, steps = self._state, self._steps()
         curves = tuple(map(curve_until, state.history.records, steps, state.cost, state.cost_range))
         for model, curve in enumerate(curves):
             if self._test.n_rows and np.isnan(curve.test_cost[-1]):
-                spare, work = self._evaluator.sums[0, model], self._evaluator.work[0]
+                scratch, work = self._evaluator.sums[0, model], self._evaluator.work[0]
                 curve.test_cost[-1] = kernels.loss_on(
-                    self._objective, model, self._test, state.theta[model], spare, work
+                    self._objective, model, self._test, state.theta[model], scratch, work
                 )
         theta = self.theta
         return Snapshot(
@@ -236,37 +238,29 @@ class Run:
             **self.stepper.saved_arrays(),
         }
 
-    def _tries(self) -> Indices:
-        """Steps, with the one that overflowed."""
+    def _attempted_steps(self) -> Indices:
+        """Each model's number of steps, counting one that overflowed."""
         return np.asarray(self._state.steps + (self._state.halted == OVERFLOW))
 
     def _take_steps(self, steps: int) -> None:
-        state, rule, stepper, evaluator = (self._state, self._rule, self.stepper, self._evaluator)
-        if evaluator.effort < _EFFORT_WORTH_THREADS and not self.holds_gil:
-            rows = self.problem.train, self._test
-            kernels.descend(
-                state,
-                rule,
-                stepper,
-                self._objective,
-                *rows,
-                steps,
-                evaluator.sums,
-                evaluator.work[0],
-            )
+        state, rule, stepper, evaluator = self._state, self._rule, self.stepper, self._evaluator
+        if evaluator.effort < _MIN_EFFORT_FOR_THREADS and not self.holds_gil:
+            train, test = self.problem.train, self._test
+            sums, work = evaluator.sums, evaluator.work[0]
+            kernels.descend(state, rule, stepper, self._objective, train, test, steps, sums, work)
             return
         propose_step = kernels.propose.py_func if self.holds_gil else kernels.propose  # type: ignore[attr-defined]
         with evaluator:
             for _ in range(steps):
                 if not propose_step(state, rule, stepper, self._objective.l1):
                     return
-                self._measure_and_accept()
+                self._evaluate_and_accept()
 
     def _move_to(self, theta: Matrix, models: Mask) -> None:
         self._state.proposed[:], self._state.is_running[:] = theta, models
-        self._measure_and_accept()
+        self._evaluate_and_accept()
 
-    def _measure_and_accept(self) -> None:
+    def _evaluate_and_accept(self) -> None:
         state, evaluator = self._state, self._evaluator
         evaluator.accumulate(state.proposed, state.is_running)
         kernels.accept(state, self._objective, evaluator.sums, self._test, evaluator.work[0])
@@ -274,15 +268,15 @@ class Run:
     def _steps(self) -> tuple[int, ...]:
         return tuple(self._state.steps.tolist())
 
-    def _note_stops(self) -> None:
-        self._stopped = tuple(
-            _REASONS.get(stop_reason(self._state, self._rule, n))
-            for n in range(self.problem.n_models)
-        )
+    def _update_stopped(self) -> None:
+        reasons = (stop_reason(self._state, self._rule, n) for n in range(self.problem.n_models))
+        self._stopped = tuple(map(_REASONS.get, reasons))
 
 
 def snapshot_at(optimum: Optimum, settings: Settings) -> Snapshot:
-    """A run that starts at the solver's weights, and takes no step."""
+    """Return the snapshot of a run that starts at the solver's weights and takes no step."""
     # With alpha given, there is no need to work out its default, which takes a pass or two.
-    still = replace(settings, alpha=1.0, max_steps=0, optimizer=Settings.optimizer)
-    return replace(Run(optimum.problem, still, start=optimum.theta).snapshot(), settings=settings)
+    no_steps = replace(settings, alpha=1.0, max_steps=0, optimizer=Settings.optimizer)
+    return replace(
+        Run(optimum.problem, no_steps, start=optimum.theta).snapshot(), settings=settings
+    )

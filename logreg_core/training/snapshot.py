@@ -1,9 +1,8 @@
-"""Immutable records of a run, which any thread may read: one step of it, or all of it.
+"""Immutable records of a run, which any thread may read.
 
-All that it takes to bring a run back: its settings as they changed, and states on the way.
-
-Time is counted in ticks. In a tick each model that has not stopped takes a step, so the two
-counts agree unless a stopped model is sent on again.
+A `Snapshot` is a run at one step. A `Recording` is all of it: its checkpoints, and the events that
+changed it. Time is counted in ticks. In a tick each model that has not stopped takes a step, so
+ticks and steps agree unless a stopped model is resumed.
 """
 
 from dataclasses import dataclass
@@ -31,7 +30,10 @@ class Change:
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """Each tuple but `changes` has one entry for each model."""
+    """A run's weights, costs and progress at one step.
+
+    Each tuple but `changes` has one entry for each model.
+    """
 
     problem: Problem
     rule: StepRule
@@ -54,12 +56,11 @@ class Snapshot:
         return tuple(float(curve.cost[-1]) for curve in self.curves)
 
     def weights_of(self, model: int) -> Vector:
-        """One row of θ, or for softmax all its rows end to end."""
-        weights: Vector = self.theta.reshape(len(self.steps), -1)[model]
-        return weights
+        """Return one model's weights: one row of θ, or for softmax all its rows end to end."""
+        return np.asarray(self.theta.reshape(len(self.steps), -1)[model])
 
     def path(self, model: int, weights: list[int]) -> Matrix:
-        """(points, weights): where some of a model's weights have been, ending where they are."""
+        """Return the history of some of a model's weights up to now, as (points, weights)."""
         earlier = self.history.until(self.steps[model]).path[model][:, weights]
         return np.vstack((earlier, self.weights_of(model)[weights]))
 
@@ -81,7 +82,7 @@ class Checkpoint:
 
 @dataclass(frozen=True, eq=False)
 class SettingsChange:
-    """New settings, for the steps after this tick."""
+    """An event that gives new settings for the steps after its tick."""
 
     tick: int
     settings: Settings
@@ -89,7 +90,7 @@ class SettingsChange:
 
 @dataclass(frozen=True, eq=False)
 class Jump:
-    """A move to the optimum, in place of the step that ends at this tick."""
+    """An event that moves some models to the optimum, replacing the step that ends at its tick."""
 
     tick: int
     theta: Matrix
@@ -101,6 +102,8 @@ Event = SettingsChange | Jump
 
 @dataclass(frozen=True, eq=False)
 class Recording:
+    """An immutable copy of a timeline, from which any of its steps can be replayed."""
+
     problem: Problem
     events: tuple[Event, ...]
     checkpoints: tuple[Checkpoint, ...]  # in order, from the start
@@ -109,7 +112,7 @@ class Recording:
 
     @property
     def settings(self) -> Settings:
-        """At the start."""
+        """The settings at the start of the run."""
         return self.checkpoints[0].settings
 
     @property
@@ -118,7 +121,7 @@ class Recording:
 
     @property
     def has_own_start(self) -> bool:
-        """Set by hand, or carried over an edit."""
+        """Whether the starting weights were set by hand or kept from before an edit."""
         return not np.array_equal(self.start, starting_weights(self.problem, self.settings))
 
     @property
@@ -127,6 +130,7 @@ class Recording:
 
     @property
     def jumps_next(self) -> bool:
+        """Whether the tick after the present one is a jump to the optimum."""
         tick = self.present.tick + 1
         return any(isinstance(event, Jump) and event.tick == tick for event in self.events)
 
@@ -135,7 +139,7 @@ class Recording:
         return checkpoint.arrays["theta"].reshape(scores, terms)
 
     def tick_of(self, step: int) -> int:
-        """When the model that is furthest on had taken this many steps."""
-        behind = (each for each in reversed(self.checkpoints) if each.arrays["steps"].max() < step)
-        last = next(behind, self.checkpoints[0])
+        """Return the tick at which the leading model had taken this many steps."""
+        earlier = (each for each in reversed(self.checkpoints) if each.arrays["steps"].max() < step)
+        last = next(earlier, self.checkpoints[0])
         return last.tick + step - int(last.arrays["steps"].max())

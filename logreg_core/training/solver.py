@@ -1,6 +1,4 @@
-"""The exact solver, which finds where a problem's cost is lowest.
-
-The lowest cost of one model, in as few passes over the rows as can be.
+"""The exact solver, which finds where a problem's cost is lowest in as few passes as it can.
 
 It is Newton's method with a line search. Where a Hessian costs many passes, the first comes from a
 sample of the rows and later ones from the BFGS update, until progress slows.
@@ -18,7 +16,7 @@ import numpy as np
 from logreg_core.arrays import Mask, Matrix, Vector
 from logreg_core.data.blocks import Blocks, every_nth_block
 from logreg_core.data.problem import Problem
-from logreg_core.training.conditioning import Rescaled, decorrelated, well_scaled, without_outliers
+from logreg_core.training.conditioning import Rescaled, clip_outliers, decorrelated, well_scaled
 from logreg_core.training.defaults import MAX_HESSIAN_SIDE
 from logreg_core.training.evaluator import LossEvaluator, hessian
 from logreg_core.training.newton_step import QuasiNewtonHessian, lasso_step
@@ -26,11 +24,11 @@ from logreg_core.training.objective import Objective, objective_of
 
 BUDGET_SECONDS = 30.0
 
-_LEFT_PER_WEIGHT, _MOST_LEFT = 2e-12, 5e-10  # of the gain, when BFGS stops
-_FINEST_GAIN = 1e-13
-_MOST_ITERATIONS = 300
-_SAMPLE_ROWS_PER_WEIGHT, _FEWEST_SAMPLE_ROWS = 50, 6000
-_MANY_WEIGHTS, _GLANCE_ROWS_PER_WEIGHT = 150, 4
+_BFGS_TOLERANCE_PER_WEIGHT, _MAX_BFGS_TOLERANCE = 2e-12, 5e-10
+_TOLERANCE = 1e-13  # tolerances are on the squared Newton decrement, ∇JᵀH⁻¹∇J
+_MAX_ITERATIONS = 300
+_SAMPLE_ROWS_PER_WEIGHT, _MIN_SAMPLE_ROWS = 50, 6000
+_MANY_WEIGHTS, _HESSIAN_ROWS_PER_WEIGHT = 150, 4
 
 
 class _OutOfTime(Exception):
@@ -39,7 +37,7 @@ class _OutOfTime(Exception):
 
 @dataclass(frozen=True, eq=False)
 class Optimum:
-    """Tuples have one entry for each model."""
+    """The weights that minimise a problem's cost. Tuples have one entry for each model."""
 
     problem: Problem
     theta: Matrix  # (scores, 1 + terms), as trained
@@ -49,21 +47,23 @@ class Optimum:
 
     @cached_property
     def attained(self) -> Mask:
+        """For each model, whether its minimum was found and lies at finite weights."""
         pairs = zip(self.costs, self.separable, strict=True)
         return np.array([cost is not None and not separable for cost, separable in pairs])
 
     def weights_of(self, model: int) -> Vector | None:
+        """Return one model's optimal weights, or None if its minimum is not attained."""
         return self.theta.reshape(len(self.costs), -1)[model] if self.attained[model] else None
 
     def in_place_of(self, theta: Matrix) -> Matrix:
-        """A run's weights, with each model that has an optimum moved to it."""
+        """Return a run's θ with each model that has an optimum moved to it."""
         return np.where(self.attained[:, None], self.theta, theta)
 
 
 def solve(
     problem: Problem, budget: float = BUDGET_SECONDS, check: Callable[[], None] = lambda: None
 ) -> Optimum:
-    """`check` is called often, and may raise to give up."""
+    """Minimise each model's cost within `budget` seconds. `check` may raise to cancel."""
     deadline = time.monotonic() + budget
 
     def check_time() -> None:
@@ -73,19 +73,15 @@ def solve(
 
     scaled = well_scaled(problem)
     optimum = _solve_in(problem, scaled, check_time)
-    # A penalty is on the terms as they are, so only a plain cost can change to others.
-    if (
-        None in optimum.costs
-        and not problem.penalised
-        and time.monotonic() < deadline
-        and any(optimum.iterations)
-    ):
+    has_failed = None in optimum.costs and any(optimum.iterations)
+    # A penalty is on the terms as they are, so only an unpenalised cost can be tried in others.
+    if has_failed and not problem.penalised and time.monotonic() < deadline:
         return _solve_in(problem, decorrelated(scaled), check_time)
     return optimum
 
 
 def _solve_in(problem: Problem, rescaled: Rescaled, check: Callable[[], None]) -> Optimum:
-
+    """Solve each model in the rescaled terms, and convert θ back to the problem's own."""
     objective, to_trained = objective_of(problem), rescaled.to_trained
     if problem.penalised:  # the penalty stays that of the weights as trained
         size = np.tile(to_trained.diagonal(), objective.n_scores)
@@ -112,56 +108,57 @@ def _solve_in(problem: Problem, rescaled: Rescaled, check: Callable[[], None]) -
 
 
 class Solution(NamedTuple):
+    """The result of minimising one model's cost."""
+
     theta: Vector
     cost: float
     iterations: int
-    separates: bool  # every row is on its right side with no penalty, so J* is 0 and never reached
     solved: bool
+    separates: bool = False  # every row is classified correctly with no penalty, so J* is 0
     is_exact: bool = False  # it ended on a true Newton step, and not one of BFGS
 
 
 def minimise(objective: Objective, rescaled: Rescaled, check: Callable[[], None]) -> Solution:
-    """`check` is called between iterations, and may raise to give up."""
+    """Minimise one model's cost by the method that suits its size. `check` may raise to cancel."""
     rows = rescaled.blocks
-    theta = _intercepts_alone(objective, rows)
+    theta = _intercept_only(objective, rows)
     if rescaled.has_outliers:
-        # A far row bends the cost so sharply that Newton would creep. Start beyond it if that pays.
-        tamed = minimise(
-            objective, Rescaled(without_outliers(rows), rescaled.to_trained), check
-        ).theta
+        # An outlier curves the cost so sharply that Newton's steps would be tiny. The optimum
+        # with outliers clipped is often a better start.
+        clipped = minimise(objective, Rescaled(clip_outliers(rows), rescaled.to_trained), check)
         with LossEvaluator(objective, rows) as evaluator:
-            start = min(theta, tamed, key=lambda each: evaluator.cost_and_gradient(each)[0])
-            return polish(evaluator, start, check)
+            start = min(theta, clipped.theta, key=lambda each: evaluator.cost_and_gradient(each)[0])
+            return newton_minimise(evaluator, start, check)
 
-    stride = rows.n_rows // max(_FEWEST_SAMPLE_ROWS, _SAMPLE_ROWS_PER_WEIGHT * len(theta))
+    stride = rows.n_rows // max(_MIN_SAMPLE_ROWS, _SAMPLE_ROWS_PER_WEIGHT * len(theta))
     if stride < 3 and len(theta) < _MANY_WEIGHTS:
         with LossEvaluator(objective, rows) as evaluator:
-            return polish(evaluator, theta, check)
-    if stride < 3:  # too few rows to solve on a sample, but one still gives the bowl's rough shape
-        glance = every_nth_block(
-            rows, max(1, rows.n_rows // (_GLANCE_ROWS_PER_WEIGHT * len(theta)))
-        )
-        with LossEvaluator(objective, glance) as evaluator:
+            return newton_minimise(evaluator, theta, check)
+
+    if stride < 3:  # too few rows to solve on a sample, but one still gives a rough Hessian
+        stride = max(1, rows.n_rows // (_HESSIAN_ROWS_PER_WEIGHT * len(theta)))
+        with LossEvaluator(objective, every_nth_block(rows, stride)) as evaluator:
             quasi_newton = QuasiNewtonHessian(hessian(evaluator, theta))
-        with LossEvaluator(objective, rows) as evaluator:
-            return _iterate(evaluator, theta, quasi_newton, _FINEST_GAIN, check)
-
-    sample = every_nth_block(rows, stride)
-    # A sample can be separable where the whole is not, so it gets a slight penalty.
-    damping = np.full(len(theta), 0.01 / sample.n_rows)
-    with LossEvaluator(objective._replace(l2=objective.l2 + damping), sample) as evaluator:
-        # It is no use coming closer to the sample's optimum than that is to the whole's.
-        theta = _iterate(evaluator, theta, None, 0.3 * len(theta) / sample.n_rows, check).theta
-        quasi_newton = QuasiNewtonHessian(hessian(evaluator, theta))
+        tolerance = _TOLERANCE
+    else:
+        sample = every_nth_block(rows, stride)
+        # A sample can be separable where the whole is not, so it gets a slight penalty.
+        damping = np.full(len(theta), 0.01 / sample.n_rows)
+        with LossEvaluator(objective._replace(l2=objective.l2 + damping), sample) as evaluator:
+            # It is no use coming closer to the sample's optimum than that is to the whole's.
+            theta = _iterate(evaluator, theta, None, 0.3 * len(theta) / sample.n_rows, check).theta
+            quasi_newton = QuasiNewtonHessian(hessian(evaluator, theta))
+        tolerance = min(_BFGS_TOLERANCE_PER_WEIGHT * len(theta), _MAX_BFGS_TOLERANCE)
     with LossEvaluator(objective, rows) as evaluator:
-        return _iterate(
-            evaluator, theta, quasi_newton, min(_LEFT_PER_WEIGHT * len(theta), _MOST_LEFT), check
-        )
+        return _iterate(evaluator, theta, quasi_newton, tolerance, check)
 
 
-def polish(evaluator: LossEvaluator, theta: Vector, check: Callable[[], None]) -> Solution:
-    """So near the optimum that even one row which can be split off has been."""
-    tolerance = min(_FINEST_GAIN, 1e-8 / evaluator.blocks.n_rows)
+def newton_minimise(evaluator: LossEvaluator, theta: Vector, check: Callable[[], None]) -> Solution:
+    """Minimise from θ to a tight tolerance, ending on an exact Newton step.
+
+    The tolerance shrinks with m, so that separation of even a single row can be detected.
+    """
+    tolerance = min(_TOLERANCE, 1e-8 / evaluator.blocks.n_rows)
     near = _iterate(evaluator, theta, None, tolerance, check)
     if near.is_exact or near.separates or not near.solved:
         return near
@@ -169,8 +166,8 @@ def polish(evaluator: LossEvaluator, theta: Vector, check: Callable[[], None]) -
     return last._replace(iterations=near.iterations + last.iterations)
 
 
-def _intercepts_alone(objective: Objective, rows: Blocks) -> Vector:
-    """The best weights that ignore the features, which is a far better start for a rare class."""
+def _intercept_only(objective: Objective, rows: Blocks) -> Vector:
+    """Return the intercept-only model's θ, which is a far better start than 0 for a rare class."""
     outcomes = objective.outcomes(rows.labels.ravel()[: rows.n_rows])
     weights = objective.outcome_weights
     counts = [np.count_nonzero(outcomes == k) + 0.5 for k in range(len(weights))]
@@ -187,58 +184,55 @@ def _iterate(
     tolerance: float,
     check: Callable[[], None],
 ) -> Solution:
+    """Take Newton or BFGS steps from θ until the gain is below `tolerance`.
+
+    The gain is −∇J·step, which is twice the fall in cost that the quadratic model predicts.
+    Whenever `quasi_newton` is None, the exact Hessian is computed.
+    """
     objective, terms = evaluator.objective, evaluator.blocks.x.shape[1]
     l1, has_l1 = objective.l1, bool(objective.l1.any())
     # A row on the wrong side costs at least log 2 by itself.
-    one_miss = math.log(2) * objective.outcome_weights.min() / evaluator.blocks.n_rows
-    separating_cost = -1.0 if has_l1 or objective.l2.any() else 0.01 * one_miss
+    min_error_cost = math.log(2) * objective.outcome_weights.min() / evaluator.blocks.n_rows
+    separating_cost = -1.0 if has_l1 or objective.l2.any() else 0.01 * min_error_cost
     passes_per_hessian = 3 + terms * objective.n_scores / 12
-
     is_cheap = evaluator.blocks.x.size * len(theta) < 2_000_000
 
     cost, gradient = evaluator.cost_and_gradient(theta)
     slow_passes, earlier_gain = 0, math.inf
-    for iteration in range(_MOST_ITERATIONS):
+    for iteration in range(_MAX_ITERATIONS):
         check()
         if cost < separating_cost:
-            return Solution(theta, cost, iteration, separates=True, solved=True)
-        is_fresh = quasi_newton is None
+            return Solution(theta, cost, iteration, solved=True, separates=True)
+        is_exact = quasi_newton is None
         quasi_newton = quasi_newton or QuasiNewtonHessian(hessian(evaluator, theta))
-        move = (
-            lasso_step(quasi_newton.as_matrix(), gradient, l1, theta)
-            if has_l1
-            else quasi_newton.newton_step(gradient)
-        )
-        gain = -float(gradient @ move)  # twice what the bowl promises
         if has_l1:
-            gain -= float(l1 @ (np.abs(theta + move) - np.abs(theta)))
-        if is_fresh:  # near an optimum, each true Newton step squares what is left
+            step = lasso_step(quasi_newton.as_matrix(), gradient, l1, theta)
+            gain = -float(gradient @ step) - float(l1 @ (np.abs(theta + step) - np.abs(theta)))
+        else:
+            step = quasi_newton.newton_step(gradient)
+            gain = -float(gradient @ step)
+        if is_exact:  # near an optimum, each true Newton step squares the gain
             is_last = gain < min(1e-5 / evaluator.blocks.n_rows, 1e-8, 30 * earlier_gain**2)
-        else:  # and a BFGS step takes about the same share of it as the step before did
+        else:  # and a BFGS step shrinks it by about the same factor as the step before did
             is_last = 0 <= gain < 50 * tolerance and gain * gain < tolerance * earlier_gain
-        is_there = gain < tolerance and (is_fresh or gain >= 0)
-        if is_there or (is_last and iteration > 0 and not has_l1):
-            return Solution(
-                theta + move,
-                cost - gain / 2,
-                iteration + 1,
-                separates=False,
-                solved=True,
-                is_exact=is_fresh,
-            )
+        has_converged = gain < tolerance and (is_exact or gain >= 0)
+        if has_converged or (is_last and iteration > 0 and not has_l1):
+            theta, cost = theta + step, cost - gain / 2
+            return Solution(theta, cost, iteration + 1, solved=True, is_exact=is_exact)
 
         if objective.n_scores == 1 and iteration == 0 and not theta[1:].any():
             # From there `gain` is R², and Newton's step is 1 − R² of a discriminant analysis's.
-            move /= max(1 - gain, 0.4)
-        # A sample that lacks a rare level promises far more gain than there is cost.
-        for _ in range(80 if is_fresh else 4 * (0 < gain < 100 * cost)):
-            new_cost, new_gradient = evaluator.cost_and_gradient(theta + move)
+            step /= max(1 - gain, 0.4)
+        # The Hessian of a sample that lacks a rare level predicts a gain far above the cost.
+        bfgs_tries = 4 if 0 < gain < 100 * cost else 0
+        for _ in range(80 if is_exact else bfgs_tries):  # a backtracking line search
+            new_cost, new_gradient = evaluator.cost_and_gradient(theta + step)
             if new_cost <= cost + 1e-15:
                 break
-            move /= 3
+            step /= 3
         else:
-            if is_fresh:  # rounding hides whatever is left
-                return Solution(theta, cost, iteration + 1, separates=False, solved=gain < 1e-9)
+            if is_exact:  # any gain that is left is below rounding error
+                return Solution(theta, cost, iteration + 1, solved=gain < 1e-9)
             quasi_newton = None
             continue
 
@@ -246,6 +240,6 @@ def _iterate(
         if is_cheap or slow_passes >= passes_per_hessian / 2:
             quasi_newton, slow_passes = None, 0
         else:
-            quasi_newton.update(move, new_gradient - gradient)
-        theta, cost, gradient, earlier_gain = theta + move, new_cost, new_gradient, gain
-    return Solution(theta, cost, _MOST_ITERATIONS, separates=False, solved=False)
+            quasi_newton.update(step, new_gradient - gradient)
+        theta, cost, gradient, earlier_gain = theta + step, new_cost, new_gradient, gain
+    return Solution(theta, cost, _MAX_ITERATIONS, solved=False)

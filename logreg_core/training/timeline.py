@@ -6,7 +6,7 @@ every other one is dropped.
 
 from bisect import bisect_right
 from operator import attrgetter
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from logreg_core.arrays import Matrix
 from logreg_core.data.problem import Problem
@@ -14,16 +14,14 @@ from logreg_core.settings import Settings
 from logreg_core.training.run import Run
 from logreg_core.training.snapshot import Checkpoint, Event, Jump, Recording, Snapshot
 
-if TYPE_CHECKING:
-    pass
-
-
 _CHECKPOINT_BYTES = 32 * 10**6
-_FEWEST_CHECKPOINTS, _MOST_CHECKPOINTS = 4, 2048
+_MIN_CHECKPOINTS, _MOST_CHECKPOINTS = 4, 2048
 _TICK = attrgetter("tick")
 
 
 class Timeline:
+    """A run that can be rewound and replayed, with the events that changed it on the way."""
+
     def __init__(
         self,
         problem: Problem,
@@ -39,18 +37,19 @@ class Timeline:
         self._checkpoints = [self._checkpoint()]
         self._spacing = max(1, self.run.batch // 4)
         affordable = _CHECKPOINT_BYTES // self._checkpoints[0].nbytes
-        self._most = min(max(affordable, _FEWEST_CHECKPOINTS), _MOST_CHECKPOINTS)
-        self._at_end: Snapshot | None = None
+        self._max_checkpoints = min(max(affordable, _MIN_CHECKPOINTS), _MOST_CHECKPOINTS)
+        self._end_snapshot: Snapshot | None = None
 
     @classmethod
     def resumed(cls, recording: Recording) -> Self:
+        """Rebuild a timeline from a recording, at the recording's present tick."""
         timeline = cls(recording.problem, recording.settings, recording.start)
-        timeline.run.write_on_copy(recording.history)
+        timeline.run.copy_history(recording.history)
         timeline.events = list(recording.events)
-        timeline._checkpoints = sorted({*recording.checkpoints, recording.present}, key=_order)
+        timeline._checkpoints = sorted({*recording.checkpoints, recording.present}, key=_position)
         timeline._restore(timeline._checkpoints[-1])
         timeline.end = timeline.tick
-        timeline._leave_for(recording.present)
+        timeline._go_to(recording.present)
         return timeline
 
     @property
@@ -59,22 +58,23 @@ class Timeline:
 
     @property
     def furthest(self) -> Snapshot | None:
-        """The run as far as it has ever got, while it is rewound."""
-        return self._at_end if self.tick < self.end else None
+        """The snapshot at the furthest tick reached, or None unless the run is rewound."""
+        return self._end_snapshot if self.tick < self.end else None
 
     def is_at(self, tick: int) -> bool:
+        """Whether the run has reached `tick`, or finished before it, with no event left due."""
         has_arrived = self.tick == tick or (self.tick < tick and self.run.finished)
-        return has_arrived and self._event_by(tick) is None
+        return has_arrived and self._next_event_by(tick) is None
 
     def move_towards(self, tick: int, batches: int = 1) -> None:
-        """A few milliseconds of work for each batch."""
+        """Rewind or advance towards `tick`, for a few milliseconds per batch at most."""
         nearest = self._checkpoints[bisect_right(self._checkpoints, tick, key=_TICK) - 1]
         if tick < self.tick or self.tick < nearest.tick:
-            self._leave_for(nearest)
+            self._go_to(nearest)
         allowed = batches * self.run.batch
         while allowed > 0 and not self.is_at(tick):
-            event = self._event_by(tick)
-            until = tick if event is None else event.tick - isinstance(event, Jump)
+            event = self._next_event_by(tick)
+            until = tick if event is None else _applies_at(event)
             if event and (self.tick >= until or self.run.finished):
                 self._apply(event)
                 self.tick, self._events_taken = event.tick, self._events_taken + 1
@@ -83,25 +83,26 @@ class Timeline:
                 self.tick, allowed = self.tick + self.run.advance(steps), allowed - steps
             self.end = max(self.end, self.tick)
             if self.tick >= self._checkpoints[-1].tick + self._spacing:
-                self._keep()
+                self._add_checkpoint()
 
     def schedule(self, event: Event) -> None:
-        """Whatever was recorded after the event is forgotten."""
-        self.cut(event.tick - isinstance(event, Jump))
+        """Add an event, and discard whatever was recorded after it."""
+        self.cut(_applies_at(event))
         self.events.append(event)
 
     def cut(self, tick: int) -> None:
+        """Discard the events and checkpoints after `tick`, rewinding if the run is past it."""
         self.events = [event for event in self.events if event.tick <= tick]
         if self.end > tick:
             del self._checkpoints[bisect_right(self._checkpoints, tick, key=_TICK) :]
             if self.tick > tick:
                 self._restore(self._checkpoints[-1])
-            self.end, self._at_end = max(self.tick, self._checkpoints[-1].tick), None
-            self.run.write_on_copy(self.run.history)
+            self.end, self._end_snapshot = max(self.tick, self._checkpoints[-1].tick), None
+            self.run.copy_history(self.run.history)
 
     def next_weights(self) -> Matrix:
-        """θ one tick on, without going there."""
-        now, event = self._checkpoint(), self._event_by(self.tick + 1)
+        """Return θ after the next tick, leaving the run where it is."""
+        now, event = self._checkpoint(), self._next_event_by(self.tick + 1)
         if isinstance(event, Jump):
             self._apply(event)
         else:
@@ -111,13 +112,11 @@ class Timeline:
         return theta
 
     def recording(self) -> Recording:
+        events, checkpoints = tuple(self.events), tuple(self._checkpoints)
         history = self.run.history.until(self.end)
-        checkpoints = tuple(self._checkpoints)
-        return Recording(
-            self.run.problem, tuple(self.events), checkpoints, self._checkpoint(), history
-        )
+        return Recording(self.run.problem, events, checkpoints, self._checkpoint(), history)
 
-    def _event_by(self, tick: int) -> Event | None:
+    def _next_event_by(self, tick: int) -> Event | None:
         waiting = self.events[self._events_taken : self._events_taken + 1]
         return waiting[0] if waiting and waiting[0].tick <= tick else None
 
@@ -130,32 +129,37 @@ class Timeline:
     def _checkpoint(self) -> Checkpoint:
         return self.run.checkpoint(self.tick, self._events_taken)
 
-    def _keep(self) -> None:
-        if len(self._checkpoints) >= self._most:
+    def _add_checkpoint(self) -> None:
+        if len(self._checkpoints) >= self._max_checkpoints:
             del self._checkpoints[1::2]
             self._spacing = max(self._spacing, self.tick // len(self._checkpoints))
         self._checkpoints.append(self._checkpoint())
 
-    def _leave_for(self, checkpoint: Checkpoint) -> None:
+    def _go_to(self, checkpoint: Checkpoint) -> None:
+        """Restore a checkpoint, first saving the present state if it is the furthest."""
         if self.tick == self.end:
-            self._at_end = self.run.snapshot()
-            if (self.tick, self._events_taken) > _order(self._checkpoints[-1]):
-                self._keep()
+            self._end_snapshot = self.run.snapshot()
+            if (self.tick, self._events_taken) > _position(self._checkpoints[-1]):
+                self._add_checkpoint()
         self._restore(checkpoint)
 
     def _restore(self, checkpoint: Checkpoint) -> None:
-        self.tick, self._events_taken = _order(checkpoint)
+        self.tick, self._events_taken = _position(checkpoint)
         self.run.restore(checkpoint)
 
 
-def _order(checkpoint: Checkpoint) -> tuple[int, int]:
-    return checkpoint.tick, checkpoint.events_taken
-
-
 def previous_step(recording: Recording) -> tuple[Snapshot, bool]:
-    """The run one tick before the recording's present, and whether that tick was a jump."""
-
+    """Return the run one tick before a recording's present, and whether that tick was a jump."""
     timeline, tick = Timeline.resumed(recording), recording.present.tick - 1
     while not timeline.is_at(tick):
         timeline.move_towards(tick)
     return timeline.run.snapshot(), timeline.recording().jumps_next
+
+
+def _applies_at(event: Event) -> int:
+    """The tick at which an event is applied. A jump replaces the step that ends at its own."""
+    return event.tick - 1 if isinstance(event, Jump) else event.tick
+
+
+def _position(checkpoint: Checkpoint) -> tuple[int, int]:
+    return checkpoint.tick, checkpoint.events_taken

@@ -22,7 +22,7 @@ _LN2_LOW = float.fromhex("0x1.a39ef35793c76p-33")
 _ROUNDER = 1.5 * 2.0**52
 _SERIES = tuple(1 / math.factorial(power) for power in range(13))
 # e⁻⁶⁰⁰ is 1e-261. Calling it 0 keeps clear of subnormal numbers, which are very slow.
-_VANISHES = 600.0
+_UNDERFLOW = 600.0
 
 _CELLS_PER_CACHE_LINE = 8
 
@@ -31,7 +31,7 @@ allow_in_kernels(soft_threshold)
 
 @compiled("contract", helper=True)
 def exp_of_minus(x: float) -> float:
-    """e⁻ˣ for x ≥ 0, as 2ᵏ·eʳ with k whole and |r| ≤ ln(2)/2, where a short series is exact."""
+    """Return e⁻ˣ for x ≥ 0, as 2ᵏ·eʳ with k whole and eʳ from its Taylor series, |r| ≤ ln(2)/2."""
     rounded = _ROUNDER - x * _LOG2_E
     k = rounded - _ROUNDER
     r = -x - k * _LN2_HIGH - k * _LN2_LOW
@@ -40,7 +40,7 @@ def exp_of_minus(x: float) -> float:
     odd = c[3] + r2 * (c[5] + r2 * (c[7] + r2 * (c[9] + r2 * c[11])))
     series = 1.0 + (r + r2 * (even + r * odd))
     two_to_k = np.int64((np.float64(rounded).view(np.int64) + 1023) << 52).view(np.float64)
-    return series * two_to_k if x < _VANISHES else 0.0
+    return series * two_to_k if x < _UNDERFLOW else 0.0
 
 
 def _prefetch(_typing: Any, array: Any, cell: Any) -> Any:
@@ -61,13 +61,16 @@ prefetch = cast(Callable[[Matrix, int], None], intrinsic(_prefetch))
 
 @compiled("contract", helper=True)
 def block_scores(x: Matrix, theta: Vector, scores: int, z: Matrix) -> None:
-    """z = Xθ, in the first rows of `z`. `theta` holds each score's weights, end to end."""
+    """Write z = Xθ for one block to the first `scores` rows of `z`.
+
+    `x` is (terms, BLOCK), and `theta` holds each score's weights, end to end.
+    """
     terms = len(x)
     for k in range(scores):
         for row in range(BLOCK):
             z[k, row] = theta[k * terms]
-    fours = 1 + (terms - 1) // 4 * 4
-    for term in range(1, fours, 4):
+    unrolled = 1 + (terms - 1) // 4 * 4
+    for term in range(1, unrolled, 4):  # four terms at a time, to read and write z less often
         for k in range(scores):
             at = k * terms + term
             a, b, c, d = theta[at], theta[at + 1], theta[at + 2], theta[at + 3]
@@ -78,7 +81,7 @@ def block_scores(x: Matrix, theta: Vector, scores: int, z: Matrix) -> None:
                     + c * x[term + 2, row]
                     + d * x[term + 3, row]
                 )
-    for term in range(fours, terms):
+    for term in range(unrolled, terms):
         for k in range(scores):
             weight = theta[k * terms + term]
             for row in range(BLOCK):
@@ -87,7 +90,7 @@ def block_scores(x: Matrix, theta: Vector, scores: int, z: Matrix) -> None:
 
 @compiled("contract", "reassoc", helper=True)
 def four_dots(rows: Matrix, first: int, vector: Vector) -> tuple[float, float, float, float]:
-    """Four of `rows`, from the `first`, each times `vector`."""
+    """Return the dot product of `vector` with each of `rows[first : first + 4]`."""
     a = b = c = d = 0.0
     for n in range(BLOCK):
         value = vector[n]
@@ -97,21 +100,24 @@ def four_dots(rows: Matrix, first: int, vector: Vector) -> tuple[float, float, f
 
 
 @compiled("contract", "reassoc", helper=True)
-def add_block_gradient(x: Matrix, error: Vector, share: float, gradient: Vector) -> None:
-    """Add one block's part of Xᵀ·error/m."""
+def add_block_gradient(x: Matrix, error: Vector, scale: float, gradient: Vector) -> None:
+    """Add scale·Xᵀ·error for one block to `gradient`."""
     for term in range(len(x)):
-        fetch_ahead(x, term)
+        _prefetch_next_block(x, term)
         total = 0.0
         for row in range(BLOCK):
             total += x[term, row] * error[row]
-        gradient[term] += total * share
+        gradient[term] += total * scale
 
 
 @compiled("contract", "reassoc", helper=True)
 def add_block_gradients(x: Matrix, errors: Matrix, scores: int, gradient: Vector) -> None:
-    """Add Xᵀ·errors for each score, end to end. `errors` has three rows to spare."""
+    """Add Xᵀ·errors[k] for each score k to `gradient`, end to end.
+
+    Scores are taken four at a time, so `errors` needs three spare rows.
+    """
     for term in range(len(x)):
-        fetch_ahead(x, term)
+        _prefetch_next_block(x, term)
         for first in range(0, scores, 4):
             totals = four_dots(errors, first, x[term])
             for n in range(4):
@@ -120,7 +126,7 @@ def add_block_gradients(x: Matrix, errors: Matrix, scores: int, gradient: Vector
 
 
 @compiled(helper=True)
-def fetch_ahead(x: Matrix, term: int) -> None:
-    """The next block's cells of this term. Memory would otherwise idle during the arithmetic."""
+def _prefetch_next_block(x: Matrix, term: int) -> None:
+    """Prefetch this term of the next block, so that reading memory overlaps the arithmetic."""
     for cell in range(0, BLOCK, _CELLS_PER_CACHE_LINE):
         prefetch(x, x.size + term * BLOCK + cell)

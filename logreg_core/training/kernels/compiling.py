@@ -34,7 +34,7 @@ _INLINED = _OPTIONS | {"forceinline": True}
 
 
 class _TolerantCache(FunctionCache):
-    """Numba's own raises on a full disk or a damaged file, and nothing could then be trained."""
+    """Numba's disk cache, changed so that a full disk or a damaged file does not stop training."""
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
@@ -52,17 +52,19 @@ class _TolerantCache(FunctionCache):
 def compiled(
     *fastmath: str, helper: bool = False, rare: bool = False
 ) -> Callable[[Function], Function]:
-    """Compile a function that allocates nothing, with only the named floating-point liberties.
+    """Return a decorator that compiles a function, which must not allocate arrays.
 
-    "contract" allows fused multiply-adds and "reassoc" lets a sum run in vector lanes. Blanket
-    fastmath would also remove the checks for NaN and infinity. A `helper` is called only from
-    other compiled functions. A `rare` one is not inlined, where it would crowd the hot loop.
+    `fastmath` flags: "contract" allows fused multiply-adds and "reassoc" lets a sum be vectorised.
+    Full fastmath would also remove the checks for NaN and infinity. A `helper` is called only from
+    other compiled functions. A `rare` one is not inlined, which keeps the hot loop small.
     """
 
     def compile_function(function: Function) -> Function:
         function.__qualname__ += f"_{_VERSION}"
-        own: dict[str, Any] = {"no_cpython_wrapper": helper, "forceinline": not rare}
-        kernel: Any = numba.njit(nogil=True, fastmath=set(fastmath), **own, **_OPTIONS)(function)
+        options: dict[str, Any] = {"no_cpython_wrapper": helper, "forceinline": not rare}
+        kernel: Any = numba.njit(nogil=True, fastmath=set(fastmath), **options, **_OPTIONS)(
+            function
+        )
         if not helper:
             with suppress(RuntimeError):  # no folder can be written to, so each launch compiles
                 kernel._cache = _TolerantCache(function)  # type: ignore[no-untyped-call] # noqa: SLF001
@@ -72,9 +74,9 @@ def compiled(
 
 
 def by_type(versions: Mapping[Any, Callable[..., Any]]) -> Callable[..., Any]:
-    """One function that runs the version for the class of its first argument, a NamedTuple.
+    """Return a function that dispatches on the class of its first argument, a NamedTuple.
 
-    The choice is made while compiling, so a run neither compiles nor pays for the other versions.
+    The version is chosen at compile time, so a run neither compiles nor pays for the others.
     """
 
     def call(first: Any, *rest: Any) -> Any:

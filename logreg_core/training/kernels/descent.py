@@ -29,7 +29,7 @@ from logreg_core.training.state import (
     stop_reason,
 )
 
-_NOTICEABLE_RISE = 1e-9
+_RISE_TOLERANCE = 1e-9
 
 next_weights = by_type({each.stepper: each.stepper.step for each in OPTIMIZERS.values()})
 allow_in_kernels(stop_reason)
@@ -37,7 +37,7 @@ allow_in_kernels(stop_reason)
 
 @compiled()
 def propose(state: TrainingState, rule: StepRule, stepper: Stepper, l1: Vector) -> bool:
-    """θ' for each model that has not stopped. False when all have."""
+    """Write the next weights θ' of each model that is still running, and return whether any is."""
     is_any_running = False
     for model in range(len(state.theta)):
         state.is_running[model] = stop_reason(state, rule, model) == RUNNING
@@ -50,13 +50,16 @@ def propose(state: TrainingState, rule: StepRule, stepper: Stepper, l1: Vector) 
 
 @compiled(rare=True)
 def loss_on(
-    objective: Objective, model: int, rows: Blocks, theta: Vector, spare: Vector, work: Matrix
+    objective: Objective, model: int, rows: Blocks, theta: Vector, scratch: Vector, work: Matrix
 ) -> float:
-    """The loss alone, with no penalty, or NaN when there are no rows."""
+    """Return one model's loss on `rows`, without the penalty, or NaN when there are no rows.
+
+    `scratch` receives the gradient, which is not used.
+    """
     loss = 0.0 if rows.n_rows else math.nan
     for block in range(len(rows.x)):
         x, labels = rows.x[block], rows.labels[block]
-        loss += add_block(objective.loss, model, x, labels, theta, 1 / rows.n_rows, spare, work)
+        loss += add_block(objective.loss, model, x, labels, theta, 1 / rows.n_rows, scratch, work)
     return loss
 
 
@@ -69,7 +72,7 @@ def accept(
         if not state.is_running[model]:
             continue
         theta, proposed = state.theta[model], state.proposed[model]
-        gradient = sums[0, model]  # set aside there, until the cost is known to be finite
+        gradient = sums[0, model]  # kept apart until the cost is known to be finite
         cost = total_cost(objective, sums, model, proposed, gradient)
         if not math.isfinite(cost):
             state.halted[model] = OVERFLOW
@@ -81,7 +84,7 @@ def accept(
             theta[n], state.gradient[model, n] = proposed[n], gradient[n]
         state.mean_change[model] = change / len(theta)
         state.steps[model] += 1
-        if cost > state.cost[model] + _NOTICEABLE_RISE:
+        if cost > state.cost[model] + _RISE_TOLERANCE:
             state.last_rise[model] = state.steps[model]
         state.cost[model] = cost
 
@@ -110,7 +113,7 @@ def descend(
     sums: Sums,
     work: Matrix,
 ) -> None:
-    """Take up to `steps` steps on one thread."""
+    """Take up to `steps` steps of the optimizer, on one thread."""
     first = len(sums) * 0  # a literal 0 would make Numba compile `accumulate` a second time
     for _ in range(steps):
         if not propose(state, rule, stepper, objective.l1):

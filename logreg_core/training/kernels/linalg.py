@@ -14,7 +14,10 @@ _RIDGE = 1e-13
 
 @compiled("contract", "reassoc")
 def add_gram(x: PerRow, weights: PerRow, first: int, last: int, gram: Matrix, work: Matrix) -> None:
-    """Add XᵀWX for some blocks. Its lower triangle is worked out four rows at a time."""
+    """Add XᵀWX for blocks `first` to `last` − 1 to `gram`, which needs three spare rows.
+
+    The lower triangle is computed four rows at a time, and then mirrored.
+    """
     terms = x.shape[1]
     for block in range(first, last):
         for top in range(0, terms, 4):
@@ -32,40 +35,41 @@ def add_gram(x: PerRow, weights: PerRow, first: int, last: int, gram: Matrix, wo
 
 @compiled("contract")
 def set_curvatures(loss: LogLoss, rows: Blocks, theta: Vector, curvatures: PerRow) -> None:
-    """w·h·(1 − h)/m for each row, where h·(1 − h) is e/(1 + e)² with e = exp(−|z|)."""
+    """Write each row's w·h·(1 − h)/m, using h·(1 − h) = e/(1 + e)² with e = exp(−|z|)."""
     positive = loss.positive[0]
-    own, other = loss.positive_weight[0] / rows.n_rows, loss.other_weight[0] / rows.n_rows
+    w1, w0 = loss.positive_weight[0] / rows.n_rows, loss.other_weight[0] / rows.n_rows
     for block in range(len(rows.x)):
         z, labels = curvatures[block], rows.labels[block]
         block_scores(rows.x[block], theta, 1, curvatures[block:])
         for row in range(BLOCK):
             e = exp_of_minus(abs(z[row]))
-            z[row] = (own if labels[row] == positive else other) * e / ((1 + e) * (1 + e))
+            z[row] = (w1 if labels[row] == positive else w0) * e / ((1 + e) * (1 + e))
 
 
 @compiled("contract", "reassoc")
 def cholesky(matrix: Matrix) -> None:
-    """H = LLᵀ, in place. LAPACK's threads would go on spinning, and slow the next pass.
+    """Overwrite the lower triangle of H with its Cholesky factor L, where H = LLᵀ.
 
-    A trace of ridge keeps L finite where terms are collinear or the bowl is flat.
+    A tiny ridge keeps L finite where H is singular. LAPACK is avoided because its threads go on
+    spinning afterwards, which slows the next pass over the rows.
     """
     for n in range(len(matrix)):
         row, ridge = matrix[n], _RIDGE * max(matrix[n, n], 1e-20)
         for other in range(n + 1):
-            left, above = row[other], matrix[other]
+            rest, above = row[other], matrix[other]
             for k in range(other):
-                left -= row[k] * above[k]
-            row[other] = left / above[other] if other < n else math.sqrt(max(left, 0.0) + ridge)
+                rest -= row[k] * above[k]
+            row[other] = rest / above[other] if other < n else math.sqrt(max(rest, 0.0) + ridge)
 
 
 @compiled("contract", "reassoc")
 def cholesky_solve(lower: Matrix, vector: Vector) -> None:
-    """v becomes (LLᵀ)⁻¹v."""
+    """Overwrite `vector` with (LLᵀ)⁻¹·vector, by forward and back substitution."""
     for n in range(len(vector)):
-        left = vector[n]
+        rest = vector[n]
         for k in range(n):
-            left -= lower[n, k] * vector[k]
-        vector[n] = left / lower[n, n]
+            rest -= lower[n, k] * vector[k]
+        vector[n] = rest / lower[n, n]
     for n in range(len(vector) - 1, -1, -1):
         solved = vector[n] = vector[n] / lower[n, n]
         for k in range(n):
@@ -74,14 +78,14 @@ def cholesky_solve(lower: Matrix, vector: Vector) -> None:
 
 @compiled("contract")
 def coordinate_descent(
-    hessian: Matrix, slope: Vector, l1: Vector, theta: Vector, sweeps: int
+    hessian: Matrix, gradient: Vector, l1: Vector, theta: Vector, sweeps: int
 ) -> None:
-    """Coordinate descent: set each weight in turn to its best value, and keep `slope` current."""
+    """Minimise a quadratic with an L1 penalty one weight at a time, updating θ and `gradient`."""
     for _ in range(sweeps):
         for n in range(len(theta)):
             curvature = max(hessian[n, n], 1e-20)
-            move = soft_threshold(theta[n] - slope[n] / curvature, l1[n] / curvature) - theta[n]
-            if move != 0:
-                theta[n] += move
+            step = soft_threshold(theta[n] - gradient[n] / curvature, l1[n] / curvature) - theta[n]
+            if step != 0:
+                theta[n] += step
                 for other in range(len(theta)):
-                    slope[other] += move * hessian[n, other]
+                    gradient[other] += step * hessian[n, other]

@@ -1,27 +1,25 @@
-"""The cost and its gradient, compiled: `cost` and `gradient` of gradient_descent.py in one pass.
+"""The cost and its gradient in one pass: `cost` and `gradient` of gradient_descent.py, compiled.
 
-The log loss and its gradient, in one pass over the rows.
+X is (m, terms), with a column of ones first, and w is the weight of a row's class. The log loss is
 
-    z = Xθ                                X is (m, terms), with a column of ones first
+    z = Xθ
     h = σ(z) = 1 / (1 + e⁻ᶻ)
-    J = mean of w·(−y·log h − (1 − y)·log(1 − h))         w is the weight of the row's class
+    J = mean of w·(−y·log h − (1 − y)·log(1 − h))
     ∇J = Xᵀw(h − y) / m
 
-Each row is worked from its margin t, which is z for a positive row and −z for any other. With
-e = exp(−|z|), which cannot overflow,
+It is computed from each row's margin t, which is z for a positive row and −z for any other. With
+e = exp(−|z|), which cannot overflow, the cost is finite for every finite score:
 
-    loss = max(−t, 0) + log(1 + e)
+    loss = max(−t, 0) + log(1 + e)        the first part is called `hinge` below
     |h − y| = e / (1 + e) where t > 0, and 1 / (1 + e) elsewhere
 
-so the cost is finite for every finite score.
-
-The softmax loss. Each class k has a score zₖ = Xθₖ, and
+For the softmax loss, each class k has a score zₖ = Xθₖ, and y is the row's class:
 
     pₖ = exp(zₖ) / Σ exp(zⱼ)
-    J = mean of −w·log p_y                y is the row's class, and w the weight of that class
+    J = mean of −w·log p_y
     ∇ₖJ = Xᵀw(pₖ − [y = k]) / m
 
-Taking the top score off every score changes no p, and keeps the exponentials from overflowing.
+Subtracting the top score from every score changes no p, and prevents overflow.
 """
 
 import math
@@ -45,53 +43,53 @@ def log_loss_block(
     x: Matrix,
     labels: Indices,
     theta: Vector,
-    share: float,
+    scale: float,
     gradient: Vector,
     work: Matrix,
 ) -> float:
-    """One block's part of J, where a row's `share` is 1/m. Adds its part of ∇J to `gradient`."""
+    """Return one block's part of the log loss, and add its part of ∇J. `scale` is 1/m."""
     z, error, positive = work[0], work[1], loss.positive[model]
-    share *= loss.other_weight[model]
+    scale *= loss.other_weight[model]
     block_scores(x, theta, 1, work)
-    cost = _loss_and_errors(z, labels, positive, share, error)
+    cost = _loss_and_errors(z, labels, positive, scale, error)
     if loss.positive_weight[model] != loss.other_weight[model]:
         ratio = loss.positive_weight[model] / loss.other_weight[model]
-        cost += _weigh_positives(z, labels, positive, share, ratio, error)
-    add_block_gradient(x, error, share, gradient)
+        cost += _weight_positives(z, labels, positive, scale, ratio, error)
+    add_block_gradient(x, error, scale, gradient)
     return cost
 
 
 @compiled("contract", "reassoc", helper=True)
 def _loss_and_errors(
-    z: Vector, labels: Indices, positive: int, share: float, error: Vector
+    z: Vector, labels: Indices, positive: int, scale: float, error: Vector
 ) -> float:
-    """The loss of a block whose rows count equally. Leaves h − y in `error`."""
-    wrong_side = 0.0
+    """Return `scale` times the summed log loss of a block, and write h − y to `error`."""
+    hinge = 0.0
     product = 1.0  # the log of a product is one log a block, not one a row; at most 2¹²⁸
     for row in range(BLOCK):
         is_positive = labels[row] == positive
         margin = z[row] if is_positive else -z[row]
         margin = math.inf if labels[row] == PADDING else margin
         e = exp_of_minus(abs(margin))
-        wrong_side += 0.0 if margin > 0 else -margin * share
+        hinge += 0.0 if margin > 0 else -margin * scale
         product *= 1.0 + e
-        miss = (e if margin > 0 else 1.0) / (1.0 + e)
-        error[row] = -miss if is_positive else miss
-    return wrong_side + math.log(product) * share
+        abs_error = (e if margin > 0 else 1.0) / (1.0 + e)
+        error[row] = -abs_error if is_positive else abs_error
+    return hinge + math.log(product) * scale
 
 
 @compiled("contract", "reassoc", helper=True, rare=True)
-def _weigh_positives(
-    z: Vector, labels: Indices, positive: int, share: float, ratio: float, error: Vector
+def _weight_positives(
+    z: Vector, labels: Indices, positive: int, scale: float, ratio: float, error: Vector
 ) -> float:
-    """Make positive rows count `ratio` times. Returns what that adds to the loss."""
-    wrong_side, product = 0.0, 1.0
+    """Multiply the errors of positive rows by `ratio`, and return what that adds to the loss."""
+    hinge, product = 0.0, 1.0
     for row in range(BLOCK):
-        miss = -error[row] if labels[row] == positive else 0.0
-        wrong_side += -z[row] * share if miss >= 0.5 else 0.0
-        product *= max(miss, 1 - miss)  # which is 1 / (1 + e)
-        error[row] -= (ratio - 1) * miss
-    return (ratio - 1) * (wrong_side - math.log(product) * share)
+        abs_error = -error[row] if labels[row] == positive else 0.0
+        hinge += -z[row] * scale if abs_error >= 0.5 else 0.0
+        product *= max(abs_error, 1 - abs_error)  # which is 1 / (1 + e)
+        error[row] -= (ratio - 1) * abs_error
+    return (ratio - 1) * (hinge - math.log(product) * scale)
 
 
 def softmax_block(
@@ -100,54 +98,56 @@ def softmax_block(
     x: Matrix,
     labels: Indices,
     theta: Vector,
-    share: float,
+    scale: float,
     gradient: Vector,
     work: Matrix,
 ) -> float:
-    """One block's part of J, where a row's `share` is 1/m. Adds its part of ∇J to `gradient`."""
+    """Return one block's part of the softmax loss, and add its part of ∇J. `scale` is 1/m."""
     block_scores(x, theta, len(loss.class_weights), work)
-    cost = _scores_to_errors(work, labels, loss.class_weights, share)
+    cost = _scores_to_errors(work, labels, loss.class_weights, scale)
     add_block_gradients(x, work, len(loss.class_weights), gradient)
     return cost
 
 
 @compiled("contract", "reassoc", helper=True)
-def _scores_to_errors(work: Matrix, labels: Indices, weights: Vector, share: float) -> float:
-    """One block's part of J. `work` starts with a row of scores for each class, and ends with
-    w(pₖ − [y = k])/m in their place. A row's `share` is 1/m."""
+def _scores_to_errors(work: Matrix, labels: Indices, weights: Vector, scale: float) -> float:
+    """Return one block's part of the softmax loss, and turn its scores into errors.
+
+    `work[k]` holds the scores zₖ on entry, and w(pₖ − [y = k])/m on return. `scale` is 1/m.
+    """
     classes = len(weights)
-    top, total, row_share = work[classes], work[classes + 1], work[classes + 2]
+    top, total, row_scale = work[classes], work[classes + 1], work[classes + 2]
     for row in range(BLOCK):
-        top[row], total[row], row_share[row] = work[0, row], 0.0, 0.0
+        top[row], total[row], row_scale[row] = work[0, row], 0.0, 0.0
     for k in range(classes):
-        own_share = share * weights[k]
+        class_scale = scale * weights[k]
         for row in range(BLOCK):
             top[row] = work[k, row] if work[k, row] > top[row] else top[row]
-            row_share[row] += own_share if labels[row] == k else 0.0
+            row_scale[row] += class_scale if labels[row] == k else 0.0
 
-    loss, even = 0.0, True
+    loss, is_unweighted = 0.0, True
     for k in range(classes):
-        even &= weights[k] == 1
+        is_unweighted &= weights[k] == 1
         for row in range(BLOCK):
-            behind = top[row] - work[k, row]
-            loss += behind * row_share[row] if labels[row] == k else 0.0
-            work[k, row] = exp_of_minus(behind)
+            gap = top[row] - work[k, row]
+            loss += gap * row_scale[row] if labels[row] == k else 0.0
+            work[k, row] = exp_of_minus(gap)
             total[row] += work[k, row]
 
-    if even:
+    if is_unweighted:
         product = 1.0  # at most 100¹²⁸
         for row in range(BLOCK):
             product *= 1.0 if labels[row] == PADDING else total[row]
-        loss += share * math.log(product)
+        loss += scale * math.log(product)
     else:
         for row in range(BLOCK):
-            loss += row_share[row] * math.log(total[row])
+            loss += row_scale[row] * math.log(total[row])
 
     for row in range(BLOCK):
-        total[row] = row_share[row] / total[row]
+        total[row] = row_scale[row] / total[row]
     for k in range(classes):
         for row in range(BLOCK):
-            work[k, row] = work[k, row] * total[row] - (row_share[row] if labels[row] == k else 0.0)
+            work[k, row] = work[k, row] * total[row] - (row_scale[row] if labels[row] == k else 0.0)
     return loss
 
 
@@ -159,14 +159,15 @@ def accumulate(
     objective: Objective,
     rows: Blocks,
     theta: Matrix,
-    wanted: Mask,
+    active: Mask,
     sums: Sums,
     first: int,
     last: int,
     work: Matrix,
 ) -> None:
-    """Fill in chunks `first` to `last` − 1 of `sums`, for the `wanted` models."""
-    share, per_chunk = 1.0 / rows.n_rows, (len(rows.x) + len(sums) - 1) // len(sums)
+    """Write the loss and gradient of chunks `first` to `last` − 1 to `sums`, for active models."""
+    scale, per_chunk = 1.0 / rows.n_rows, (len(rows.x) + len(sums) - 1) // len(sums)
+    loss = objective.loss
     for chunk in range(first, last):
         for model in range(len(theta)):
             for n in range(sums.shape[2]):
@@ -174,26 +175,24 @@ def accumulate(
         for block in range(chunk * per_chunk, min((chunk + 1) * per_chunk, len(rows.x))):
             x, labels = rows.x[block], rows.labels[block]
             for model in range(len(theta)):
-                if wanted[model]:
-                    own = sums[chunk, model]
-                    cost = add_block(
-                        objective.loss, model, x, labels, theta[model], share, own, work
-                    )
-                    own[-1] += cost
+                if active[model]:
+                    out = sums[chunk, model]
+                    cost = add_block(loss, model, x, labels, theta[model], scale, out, work)
+                    out[-1] += cost
 
 
 @compiled()
 def total_cost(
     objective: Objective, sums: Sums, model: int, theta: Vector, gradient: Vector
 ) -> float:
-    """J from measured sums. `gradient` becomes ∇J, without the L1 part."""
+    """Return J, the sum of the chunks and the penalties, and write ∇J without its L1 part."""
     cost = 0.0
     for n in range(len(theta)):
-        slope = objective.l2[n] * theta[n]
-        cost += slope * theta[n] / 2 + objective.l1[n] * abs(theta[n])
+        derivative = objective.l2[n] * theta[n]
+        cost += derivative * theta[n] / 2 + objective.l1[n] * abs(theta[n])
         for chunk in range(len(sums)):
-            slope += sums[chunk, model, n]
-        gradient[n] = slope
+            derivative += sums[chunk, model, n]
+        gradient[n] = derivative
     for chunk in range(len(sums)):
         cost += sums[chunk, model, len(theta)]
     return cost
@@ -204,14 +203,15 @@ def cost_at_each(
     objective: Objective,
     blocks: Blocks,
     thetas: Matrix,
-    wanted: Mask,
+    active: Mask,
     sums: Sums,
     work: Matrix,
     costs: Vector,
 ) -> None:
+    """Write one model's cost J at each row of `thetas`, (points, weights), to `costs`."""
     first = len(sums) * 0  # a literal 0 would make Numba compile `accumulate` a second time
     for n in range(len(thetas)):
-        accumulate(objective, blocks, thetas[n : n + 1], wanted, sums, first, len(sums), work)
+        accumulate(objective, blocks, thetas[n : n + 1], active, sums, first, len(sums), work)
         costs[n] = total_cost(objective, sums, first, thetas[n], sums[0, 0])
 
 
@@ -224,6 +224,7 @@ def _batch_gradient(
     theta: Vector,
     out: Vector,
 ) -> None:
+    """The compiled body of `batch_gradient`, which gathers the batch one block at a time."""
     for n in range(len(theta)):
         out[n] = batch.objective.l2[n] * theta[n]
     for at in range(first, last, BLOCK):
@@ -234,8 +235,8 @@ def _batch_gradient(
             batch.labels[slot] = batch.blocks.labels[block, row]
             for term in range(len(batch.x)):
                 batch.x[term, slot] = batch.blocks.x[block, term, row]
-        share = 1.0 / (last - first)
-        add_block(batch.objective.loss, model, batch.x, batch.labels, theta, share, out, batch.work)
+        scale = 1.0 / (last - first)
+        add_block(batch.objective.loss, model, batch.x, batch.labels, theta, scale, out, batch.work)
 
 
 allow_in_kernels(batch_gradient, _batch_gradient)
