@@ -13,55 +13,56 @@ CLASS_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00
 REST_COLOUR = "#7b8594"
 
 Ticks = list[tuple[float, str]]
-
 Span = tuple[float, float]
 
-_SMALLEST_COST = 1e-16  # a cost below this is rounding error
-_LARGEST_COST = 1e300
+_MIN_COST = 1e-16  # a cost below this is rounding error
+_MAX_COST = 1e300
 
 
 def round_up(value: float) -> float:
-    """The next of 1, 2, 5, 10, 20… at or above a positive value."""
+    """Round a positive value up to 1, 2 or 5 times a power of ten."""
     decade = 10.0 ** math.floor(math.log10(value))
     return next(step * decade for step in (1, 2, 5, 10) if step * decade >= value * (1 - 1e-9))
 
 
 def even_ticks(low: float, high: float, most: float) -> Ticks:
+    """Return labelled ticks at round values, which cut the range into at most `most` intervals."""
     step = round_up((high - low) / max(most, 2))
-    places = [n * step for n in range(math.ceil(low / step), math.floor(high / step + 1e-9) + 1)]
+    values = [n * step for n in range(math.ceil(low / step), math.floor(high / step + 1e-9) + 1)]
     decimals = max(0, -math.floor(math.log10(step) + 1e-9))
     if step >= 1e6:
-        brief = (np.format_float_scientific(each, 9, trim="-", exp_digits=1) for each in places)
-        return [
-            (at, text.replace("+", "") if at else "0")
-            for at, text in zip(places, brief, strict=True)
-        ]
+        texts = (np.format_float_scientific(at, 9, trim="-", exp_digits=1) for at in values)
+        pairs = zip(values, texts, strict=True)
+        return [(at, text.replace("+", "") if at else "0") for at, text in pairs]
     if decimals > 4:
-        return [(place, short_number(place)) for place in places]
+        return [(value, short_number(value)) for value in values]
     grouping = "," if step >= 1000 else ""
-    return [(place, f"{place:{grouping}.{decimals}f}".replace("-", "−")) for place in places]
+    return [(value, f"{value:{grouping}.{decimals}f}".replace("-", "−")) for value in values]
 
 
 @dataclass(frozen=True)
 class StepScale:
-    """The log scale is log(1 + step), which has a place for step 0."""
+    """A linear or logarithmic axis of steps. The log is of 1 + step, so that step 0 is on it."""
 
     log: bool
     last: float
 
     @classmethod
     def reaching(cls, step: int, log: bool) -> "StepScale":
-        reach = max(step, 10)
-        return cls(log, 10.0 ** math.ceil(math.log10(reach)) if log else round_up(reach))
+        """Return a scale that ends at a round number at or after `step`."""
+        last = max(step, 10)
+        return cls(log, 10.0 ** math.ceil(math.log10(last)) if log else round_up(last))
 
     @property
     def span(self) -> Span:
         return 0.0, math.log10(1 + self.last) if self.log else self.last
 
     def place(self, steps: Vector) -> Vector:
+        """Convert steps to axis coordinates."""
         return np.log10(1 + steps) if self.log else steps
 
     def step_at(self, place: float) -> int:
+        """Convert an axis coordinate to the nearest step."""
         return max(0, round(10 ** min(place, 10) - 1 if self.log else place))
 
     def ticks(self, most: float) -> Ticks:
@@ -75,12 +76,15 @@ class StepScale:
 
 @dataclass(frozen=True)
 class CostScale:
+    """A linear or logarithmic axis of costs."""
+
     log: bool
     span: Span
 
     @classmethod
     def holding(cls, lowest: float, highest: float, log: bool) -> "CostScale":
-        lowest, highest = (min(max(c, _SMALLEST_COST), _LARGEST_COST) for c in (lowest, highest))
+        """Return a scale with round ends that covers this range of costs."""
+        lowest, highest = (min(max(c, _MIN_COST), _MAX_COST) for c in (lowest, highest))
         if log:
             bottom = math.floor(math.log10(lowest))
             return cls(log, (bottom, max(math.ceil(math.log10(highest)), bottom + 1)))
@@ -88,7 +92,8 @@ class CostScale:
         return cls(log, (0.0, step * math.ceil(highest / step)))
 
     def place(self, costs: Vector) -> Vector:
-        return np.log10(np.maximum(costs, _SMALLEST_COST)) if self.log else costs
+        """Convert costs to axis coordinates."""
+        return np.log10(np.maximum(costs, _MIN_COST)) if self.log else costs
 
     def ticks(self, most: float) -> Ticks:
         if not self.log:
@@ -100,15 +105,8 @@ class CostScale:
         return [(math.log10(cost), short_number(cost)) for cost in costs]
 
 
-def _compact(step: float) -> str:
-    for size, suffix in ((1e6, "M"), (1e3, "k")):
-        if step >= size:
-            return f"{step / size:g}{suffix}"
-    return f"{step:g}"
-
-
 def curve_outline(curve: CostCurve, columns: Vector) -> tuple[Indices, Vector]:
-    """The records and costs to join up, given the pixel column that each record falls in.
+    """Downsample a cost curve to (records, costs), given the pixel column of each record.
 
     A column needs only its last cost while the curve falls, and also its extremes where it jumps.
     """
@@ -123,3 +121,10 @@ def curve_outline(curve: CostCurve, columns: Vector) -> tuple[Indices, Vector]:
     )
     needed[0, 0] = highest[0] > cost[0]
     return np.repeat(lasts, needed.sum(axis=1)), np.column_stack((highest, lowest, cost))[needed]
+
+
+def _compact(step: float) -> str:
+    for size, suffix in ((1e6, "M"), (1e3, "k")):
+        if step >= size:
+            return f"{step / size:g}{suffix}"
+    return f"{step:g}"

@@ -12,22 +12,23 @@ from logreg_core.model.prediction import Model
 from logreg_core.plotting.axes import Span
 from logreg_core.plotting.plane import Plane
 
-_FIRST_STEEPNESS = 12.0  # the rise in z across the view, for a model that has no line yet
-_LEAD = 2.0  # with one feature, how far above the threshold the second handle's z is
+_DEFAULT_STEEPNESS = 12.0  # the rise in z across the view, for a model that has no line yet
+_HANDLE_GAP = 2.0  # with one feature, the second handle's z minus the first's
 
 
 @dataclass(frozen=True, eq=False)
 class Shading:
-    """Both (cells, cells), from the lowest y up, and measured at the centres of the cells."""
+    """The decision regions on a grid. Both arrays are (cells, cells), from the lowest y up."""
 
     predicted: Indices
     margin: Matrix  # the top probability minus the second: 0 on a boundary
 
 
 def shading(plane: Plane, model: Model, x: Span, y: Span, cells: int) -> Shading:
+    """Predict at the centre of each cell of a grid over the view."""
     centres = (np.arange(cells) + 0.5) / cells
-    across, up = (low + centres * (high - low) for low, high in (x, y))
-    scores = plane.scores(model, across[None, :], up[:, None])
+    xs, ys = (low + centres * (high - low) for low, high in (x, y))
+    scores = plane.scores(model, xs[None, :], ys[:, None])
     top = second = np.zeros((cells, cells))
     for probability in model.probabilities(scores - model.cutoff):
         top, second = np.maximum(top, probability), np.maximum(second, np.minimum(top, probability))
@@ -35,27 +36,27 @@ def shading(plane: Plane, model: Model, x: Span, y: Span, cells: int) -> Shading
 
 
 def boundary_segments(plane: Plane, model: Model, x: Span, y: Span, cells: int = 96) -> Matrix:
-    """Line segments along which the prediction changes, as (segments, 2 ends, xy).
+    """Return the decision boundary as line segments, (segments, 2 ends, xy).
 
-    The plane is cut into triangles, inside which every score is linear, or for a curved model
-    all but linear. There two classes tie along one segment, which is a boundary for as long as
-    no third class beats them.
+    The plane is cut into triangles, inside which every score is linear, or nearly so for a
+    nonlinear model. There two classes tie along one segment, which is a boundary for as long as
+    no third class has a higher score.
     """
     cells = cells if plane.problem.is_nonlinear else 1
-    across, up = plane.x.corners(x, cells), plane.y.corners(y, cells)
-    scores = plane.scores(model, across[None, :], up[:, None])
-    winners = model.predict(scores).ravel()
+    xs, ys = plane.x.corners(x, cells), plane.y.corners(y, cells)
+    scores = plane.scores(model, xs[None, :], ys[:, None])
+    labels = model.predict(scores).ravel()
     if len(scores) == 1:
         scores = np.concatenate((scores, np.full_like(scores, model.cutoff)))
     # A point is its x, its y and then every score, so that all are interpolated together.
-    points = np.empty((len(up), len(across), 2 + len(scores)))
-    points[..., 0], points[..., 1], points[..., 2:] = across, up[:, None], scores.transpose(1, 2, 0)
+    points = np.empty((len(ys), len(xs), 2 + len(scores)))
+    points[..., 0], points[..., 1], points[..., 2:] = xs, ys[:, None], scores.transpose(1, 2, 0)
 
-    corners = _triangles(len(up), len(across))
-    contested = corners[(winners[corners] != winners[corners[:, :1]]).any(axis=1)]
-    triangles = points.reshape(len(winners), -1)[contested]
+    corners = _triangles(len(ys), len(xs))
+    mixed = corners[(labels[corners] != labels[corners[:, :1]]).any(axis=1)]
+    triangles = points.reshape(len(labels), -1)[mixed]
     segments, tied = _ties(triangles[np.isfinite(triangles).all(axis=(1, 2))])  # as for log(−1)
-    return _where_unbeaten(segments, tied)
+    return _clip_to_top_classes(segments, tied)
 
 
 @lru_cache
@@ -79,29 +80,28 @@ def _ties(triangles: Matrix) -> tuple[Matrix, Indices]:
     triangle, pair, start = np.nonzero((gaps >= 0) != (gaps[..., [1, 2, 0]] >= 0))
     end = (start + 1) % 3
     before, after = gaps[triangle, pair, start], gaps[triangle, pair, end]
-    origin, share = triangles[triangle, start], (before / (before - after))[:, None]
-    crossings = origin + share * (triangles[triangle, end] - origin)
+    origin, fraction = triangles[triangle, start], (before / (before - after))[:, None]
+    crossings = origin + fraction * (triangles[triangle, end] - origin)
     return crossings.reshape(-1, 2, triangles.shape[2]), pairs[pair[::2]]
 
 
-def _where_unbeaten(segments: Matrix, tied: Indices) -> Matrix:
+def _clip_to_top_classes(segments: Matrix, tied: Indices) -> Matrix:
     """The xy of the part of each segment where no other score is above the two that tie."""
     each, scores = np.arange(len(segments)), segments[..., 2:]
     lead = scores[each, :, tied[:, 0]][..., None] - scores
     lead[each, :, tied[:, 1]] = 0
     at_start, at_end = lead[:, 0], lead[:, 1]
     with np.errstate(divide="ignore", invalid="ignore"):
-        level_at = at_start / (at_start - at_end)
-    first = np.where(at_start < 0, np.where(at_end < 0, 1, level_at), 0).max(axis=1)
-    last = np.where(at_end < 0, np.where(at_start < 0, 0, level_at), 1).min(axis=1)
+        crossing = at_start / (at_start - at_end)
+    first = np.where(at_start < 0, np.where(at_end < 0, 1, crossing), 0).max(axis=1)
+    last = np.where(at_end < 0, np.where(at_start < 0, 0, crossing), 1).min(axis=1)
     start, end = segments[:, :1, :2], segments[:, 1:, :2]
-    parts: Matrix = (start + np.column_stack((first, last))[..., None] * (end - start))[
-        first < last
-    ]
-    return parts
+    clipped = start + np.column_stack((first, last))[..., None] * (end - start)
+    return np.asarray(clipped[first < last])
 
 
 def why_no_handles(plane: Plane) -> str:
+    """Return why the boundary on this plane cannot be dragged, or "" if it can."""
     if plane.problem.family.is_joint:
         return "Softmax boundaries each depend on two classes' weights, so they cannot be dragged."
     if plane.problem.is_nonlinear:
@@ -116,64 +116,68 @@ def why_no_handles(plane: Plane) -> str:
 
 
 def handles_of(plane: Plane, model: Model, score: int, x: Span, y: Span) -> Matrix:
-    """(2, xy), in view. Going from the first to the second, the positive side is on the left.
+    """Return two points in view, (2, xy), by which to drag one model's boundary.
 
-    With one feature they are on the S-curve, at the threshold and part of the way up from it.
+    Going from the first to the second, the positive side is on the left. With one feature they
+    are on the sigmoid curve, at the threshold and part of the way up from it.
     """
-    own, (corner, size) = model.binary_model(score), _frame(x, y)
-    slopes = _slopes(plane, own) * size
+    binary, (corner, size) = model.binary_model(score), _corner_and_size(x, y)
+    slopes = _slopes(plane, binary) * size
     if plane.is_sigmoid:
-        heights = sigmoid(own.cutoff + np.array([0, _LEAD]))
+        gaps = np.array([0, _HANDLE_GAP])
         with np.errstate(all="ignore"):
-            along = (np.array([0, _LEAD]) + own.cutoff - _score(plane, own, corner)) / slopes[0]
+            along = (gaps + binary.cutoff - _score(plane, binary, corner)) / slopes[0]
         along = along if np.all((along > 0) & (along < 1)) else np.array([0.5, 0.65])
-        return np.column_stack((corner[0] + along * size[0], heights))
-    shares = np.array([[0.3, 0.7], [0.7, 0.3]])
-    ends = (boundary_segments(plane, own, x, y).reshape(-1, 2) - corner) / size
+        return np.column_stack((corner[0] + along * size[0], sigmoid(binary.cutoff + gaps)))
+    fractions = np.array([[0.3, 0.7], [0.7, 0.3]])
+    ends = (boundary_segments(plane, binary, x, y).reshape(-1, 2) - corner) / size
     if len(ends) and slopes.any():
         along = ends @ (slopes[1], -slopes[0])
         first, last = ends[along.argmin()], ends[along.argmax()]
         if np.hypot(*(last - first)) > 0.1:
-            shares = first + np.array([[0.25], [0.75]]) * (last - first)
-    handles: Matrix = corner + shares * size
-    return handles
+            fractions = first + np.array([[0.25], [0.75]]) * (last - first)
+    return np.asarray(corner + fractions * size)
 
 
 def through_handles(
     plane: Plane, model: Model, score: int, handles: Matrix, x: Span, y: Span
 ) -> Matrix:
-    """θ with one model's line moved. It stays as steep on screen, and its other weights stay."""
-    own, (_, size) = model.binary_model(score), _frame(x, y)
-    across, up = (handles[1] - handles[0]) / size
+    """Return θ with one model's boundary moved to pass through the handles.
+
+    The score stays as steep on screen, and the weights of the features not plotted are kept.
+    """
+    binary, (_, size) = model.binary_model(score), _corner_and_size(x, y)
+    dx, dy = (handles[1] - handles[0]) / size
     if plane.is_sigmoid:
-        slopes = np.array([_LEAD / (across or 1e-3), 0]) / size
+        slopes = np.array([_HANDLE_GAP / (dx or 1e-3), 0]) / size
     else:
-        steepness = np.hypot(*(_slopes(plane, own) * size)) or _FIRST_STEEPNESS
-        slopes = steepness * np.array([-up, across]) / (np.hypot(across, up) or 1) / size
+        steepness = np.hypot(*(_slopes(plane, binary) * size)) or _DEFAULT_STEEPNESS
+        slopes = steepness * np.array([-dy, dx]) / (np.hypot(dx, dy) or 1) / size
     theta = model.theta.copy()
-    for place, spread, slope in zip(*_axis_terms(plane), slopes, strict=False):
-        theta[score, place] = slope * spread
+    for index, spread, slope in zip(*_axis_terms(plane), slopes, strict=False):
+        theta[score, index] = slope * spread
     moved = Model(plane.problem, theta, model.threshold, model.slice_values).binary_model(score)
-    theta[score, 0] += own.cutoff - _score(plane, moved, handles[0])
+    theta[score, 0] += binary.cutoff - _score(plane, moved, handles[0])
     return theta
 
 
-def _frame(x: Span, y: Span) -> tuple[Vector, Vector]:
+def _corner_and_size(x: Span, y: Span) -> tuple[Vector, Vector]:
     return np.array([x[0], y[0]]), np.array([x[1] - x[0], y[1] - y[0]])
 
 
-def _score(plane: Plane, own: Model, place: Vector) -> float:
-    return float(plane.scores(own, place[:1], place[1:])[0, 0])
+def _score(plane: Plane, binary: Model, place: Vector) -> float:
+    return float(plane.scores(binary, place[:1], place[1:])[0, 0])
 
 
 def _axis_terms(plane: Plane) -> tuple[list[int], list[float]]:
-    """Each axis's place in θ, and the spread that it is divided by."""
+    """Return each axis's index in θ, and the spread that its feature is divided by."""
     factors = [term.powers[0][0] for term in plane.problem.terms]
     features = [factor.feature for factor in factors]
-    places = [features.index(axis.feature) for axis in plane.axes if axis.feature is not None]
-    return [1 + n for n in places], [factors[n].spread for n in places]
+    indices = [features.index(axis.feature) for axis in plane.axes if axis.feature is not None]
+    return [1 + n for n in indices], [factors[n].spread for n in indices]
 
 
-def _slopes(plane: Plane, own: Model) -> Vector:
-    places, spreads = _axis_terms(plane)
-    return np.append(own.theta[0, places] / spreads, 0)[:2]
+def _slopes(plane: Plane, binary: Model) -> Vector:
+    """Return (∂z/∂x, ∂z/∂y) in the units of the axes."""
+    indices, spreads = _axis_terms(plane)
+    return np.append(binary.theta[0, indices] / spreads, 0)[:2]

@@ -1,4 +1,4 @@
-"""A problem seen on two axes: where its rows are, and what the model predicts at each place."""
+"""The scatter plot of a problem: where its rows lie on two axes, and the tooltips for it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -13,17 +13,14 @@ from logreg_core.plotting.axes import Span
 
 Axes = tuple[int, int | None]  # features; a table with only one has nothing for y
 _JITTER = 0.3
-
 MOST_POINTS = 3000
-_RARE = 400  # a class with no more rows than this in view is still drawn row by row
-
-_MOST_FEATURES = 8
-_MOST_CLASSES = 4
+_MAX_RARE_ROWS = 400  # a class with no more rows than this in view is still drawn row by row
+_MAX_FEATURES, _MAX_CLASSES = 8, 4  # in a tooltip
 
 
 @dataclass(frozen=True, eq=False)
 class Axis:
-    """A number is at its value. A level is a strip of width 1, with its rows scattered inside."""
+    """One axis of a scatter plot. Each level of a category is a strip of width 1, with jitter."""
 
     feature: int | None  # None spreads the rows out, one strip for each class
     column: Column
@@ -35,10 +32,10 @@ class Axis:
         return self.column.kind != "number"
 
     def values_at(self, places: Vector) -> Vector:
+        """Convert axis coordinates to feature values, which for a category are level numbers."""
         if not self.is_strips:
             return places
-        levels: Vector = np.clip(np.round(places), 0, len(self.column.levels) - 1)
-        return levels
+        return np.asarray(np.clip(np.round(places), 0, len(self.column.levels) - 1))
 
     def corners(self, span: Span, cells: int) -> Vector:
         """The ends of evenly sized cells, or both edges of every strip."""
@@ -51,6 +48,8 @@ class Axis:
 
 @dataclass(frozen=True, eq=False)
 class Plane:
+    """A problem plotted on two axes."""
+
     problem: Problem
     x: Axis
     y: Axis
@@ -61,7 +60,7 @@ class Plane:
 
     @property
     def is_sigmoid(self) -> bool:
-        """With one feature and two classes, the way up can show the probability."""
+        """Whether y can show the probability, as it can with one feature and two classes."""
         return self.y.feature is None and len(self.problem.classes.names) == 2
 
     @property
@@ -80,7 +79,7 @@ class Plane:
         return [axis.column.name for axis in self.axes if axis.feature not in known]
 
     def place_of(self, values: Mapping[int, Vector]) -> tuple[Vector, ...]:
-        """Where a row would be drawn. Along an axis that it has no value for, in the middle."""
+        """Return a new row's (x, y), in the middle of any axis that it has no value for."""
         known: dict[int | None, Vector] = dict(values.items())
         return tuple(known.get(axis.feature, np.array([sum(axis.span) / 2])) for axis in self.axes)
 
@@ -93,6 +92,7 @@ class Plane:
 
 
 def plane_of(problem: Problem, axes: Axes) -> Plane:
+    """Place a problem's rows on the axes of two features."""
     return Plane(problem, _axis(problem, axes[0]), _axis(problem, axes[1]))
 
 
@@ -119,7 +119,7 @@ def _axis(problem: Problem, feature: int | None) -> Axis:
 
 
 def nonsingular(low: float, high: float) -> Span:
-    """The span, widened if floating point can barely tell its ends apart."""
+    """Return the span, widened if floating point can barely tell its ends apart."""
     least = max(1e-13 * max(abs(low), abs(high)), 1e-290)
     return (low, high) if high - low >= least else (low - least, high + least)
 
@@ -131,7 +131,7 @@ def _with_margin(low: float, high: float) -> Span:
 
 @dataclass(frozen=True, eq=False)
 class Density:
-    """Rows counted on a grid of cells, from the lowest y up."""
+    """A two-dimensional histogram of the rows, by class, from the lowest y up."""
 
     x: Span
     y: Span
@@ -141,6 +141,8 @@ class Density:
 
 @dataclass(frozen=True, eq=False)
 class VisiblePoints:
+    """The rows in view: those drawn as points, and a density for the rest."""
+
     rows: Indices  # drawn one by one
     density: Density | None = None
 
@@ -148,24 +150,25 @@ class VisiblePoints:
 def visible_points_in(
     plane: Plane, x: Span, y: Span, cells: int, most: int = MOST_POINTS
 ) -> VisiblePoints:
-    across, up = plane.x.positions, plane.y.positions
-    rows = np.flatnonzero((across >= x[0]) & (across <= x[1]) & (up >= y[0]) & (up <= y[1]))
+    """Find the rows in view. Above `most` of them, all but rare classes become a density."""
+    xs, ys = plane.x.positions, plane.y.positions
+    rows = np.flatnonzero((xs >= x[0]) & (xs <= x[1]) & (ys >= y[0]) & (ys <= y[1]))
     if len(rows) <= most:
         return VisiblePoints(rows)
 
     classes = len(plane.problem.classes.names)
     labels = plane.problem.labels[rows]
     totals = np.bincount(labels, minlength=classes)
-    is_rare = totals <= min(_RARE, most // classes)
+    is_rare = totals <= min(_MAX_RARE_ROWS, most // classes)
 
     def cell(positions: Matrix, span: Span) -> Indices:
         scaled = (positions[rows] - span[0]) * (cells / (span[1] - span[0]))
         return np.minimum(scaled.astype(np.intp), cells - 1)
 
-    place = (cell(up, y) * cells + cell(across, x)) * classes + labels
-    counts = np.bincount(place, minlength=cells**2 * classes).reshape(cells, cells, classes)
+    index = (cell(ys, y) * cells + cell(xs, x)) * classes + labels
+    counts = np.bincount(index, minlength=cells**2 * classes).reshape(cells, cells, classes)
     counts[..., is_rare] = 0
-    # Each class is measured against its own size, so that a big one cannot bury a small one.
+    # Each class is measured against its own size, so that a big one cannot hide a small one.
     shares = counts / np.maximum(totals, 1)
     mix = shares / np.maximum(shares.sum(axis=2, keepdims=True), 1e-300)
     strength = np.sqrt((counts / np.maximum(counts.max(axis=(0, 1)), 1)).max(axis=2))
@@ -173,6 +176,7 @@ def visible_points_in(
 
 
 def about_row(plane: Plane, model: Model | None, row: int) -> list[str]:
+    """Return the tooltip lines for a row: its class, its features and its probabilities."""
     problem, rows = plane.problem, np.array([row])
     names, label = problem.classes.titles, problem.labels[row]
     level = problem.classes.column.text_of(problem.classes.column.values[problem.table_rows[row]])
@@ -182,12 +186,12 @@ def about_row(plane: Plane, model: Model | None, row: int) -> list[str]:
 
     shown = [axis.feature for axis in plane.axes if axis.feature is not None]
     features = list(dict.fromkeys([*shown, *problem.task.features]))
-    for feature in features[:_MOST_FEATURES]:
+    for feature in features[:_MAX_FEATURES]:
         column = problem.table.columns[feature]
         filled = " (filled in)" if np.isnan(column.values[problem.table_rows[row]]) else ""
         lines.append(f"{column.name}: {column.text_of(problem.values(feature, rows)[0])}{filled}")
-    if len(features) > _MOST_FEATURES:
-        lines.append(f"and {len(features) - _MOST_FEATURES:,} more features")
+    if len(features) > _MAX_FEATURES:
+        lines.append(f"and {len(features) - _MAX_FEATURES:,} more features")
 
     if model is not None:
         scores = model.score_of_row(row)
@@ -199,6 +203,7 @@ def about_row(plane: Plane, model: Model | None, row: int) -> list[str]:
 
 
 def about_place(plane: Plane, model: Model, x: float, y: float) -> list[str]:
+    """Return the tooltip lines for a point on the plane: its coordinates and probabilities."""
     at = np.array([x]), np.array([y])
     lines = []
     for axis, place in zip(plane.axes, at, strict=True):
@@ -213,9 +218,6 @@ def _probability_lines(model: Model, scores: Matrix) -> list[str]:
     names, probabilities = model.problem.classes.titles, model.probabilities(scores)[:, 0]
     if np.isnan(probabilities).any():
         return ["The model has no value here."]
-    labels = (
-        [1]
-        if len(names) == 2
-        else np.argsort(-probabilities, kind="stable")[:_MOST_CLASSES].tolist()
-    )
+    likeliest = np.argsort(-probabilities, kind="stable")[:_MAX_CLASSES].tolist()
+    labels = [1] if len(names) == 2 else likeliest
     return [f"P({names[label]}) = {probabilities[label]:.3f}" for label in labels]
