@@ -17,14 +17,14 @@ from ..widgets.basic import button, label, no_shortcut, restyle
 from ..widgets.layouts import clear_layout, column, framed, hidden_when_presenting, row
 from ..widgets.theme import theme
 
-_PATIENCE_SECONDS = 0.15
-
+_PROGRESS_DELAY_SECONDS = 0.15  # so that the bar does not flash up for a quick job
 _MOST_REMEDIES = 3
-
-_LONGEST = 700
+_LONGEST_CAPTION = 700  # characters
 
 
 class NoticeBar(QFrame):
+    """A bar that shows the session's current message or error until it is dismissed."""
+
     def __init__(self, session: Session, review: Callable[[Source, ReadOptions], None]) -> None:
         super().__init__()
         self.session = session
@@ -34,13 +34,13 @@ class NoticeBar(QFrame):
         self.text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         dismiss = button("Dismiss", "Hide this message", lambda: session.notify(None), "link")
         self._open_review = review
-        self._review = button("Review…", "See and change how the table is read", self._ask, "link")
+        self._review = button("Review…", "See and change how the table is read", self._open, "link")
         self._review.setAccessibleName("Review this file")
         self.setLayout(row(self.text, self._review, dismiss, margins=(12, 6, 8, 6), wide=0))
         self.hide()
         session.notice_changed.connect(self._show)
 
-    def _ask(self) -> None:
+    def _open(self) -> None:
         if self.session.notice and self.session.notice.review:
             self._open_review(*self.session.notice.review)
 
@@ -54,6 +54,8 @@ class NoticeBar(QFrame):
 
 
 class ProgressBar(QFrame):
+    """A bar with the title and progress of a slow background job, and a button to cancel it."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
@@ -76,7 +78,7 @@ class ProgressBar(QFrame):
         if not jobs.titled:
             self._idle_at = time.monotonic()
             self.hide()
-        elif time.monotonic() > self._idle_at + _PATIENCE_SECONDS:
+        elif time.monotonic() > self._idle_at + _PROGRESS_DELAY_SECONDS:
             channel, title = next(iter(jobs.titled.items()))
             self.text.setText(shortened(title, 70))
             self.bar.setValue(max(5, round(100 * (jobs.progress(channel) or 0))))
@@ -84,7 +86,7 @@ class ProgressBar(QFrame):
 
 
 class ChecksBar(View):
-    """Shows the most pressing check that has not been dismissed."""
+    """A bar with the first data check that has not been dismissed, and its remedies."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -96,25 +98,25 @@ class ChecksBar(View):
         self._dismiss = button("Dismiss", "Hide this finding", self._dismiss_first, "link")
         self._dismiss.setAccessibleName("Dismiss this check")
         content = row(self.text, self._remedies, self._dismiss, margins=(12, 6, 8, 6), wide=0)
-        self._strip = framed(content, "notice")
-        self.setLayout(column(self._strip))
+        self._frame = framed(content, "notice")
+        self.setLayout(column(self._frame))
         session.table_replaced.connect(self._dismissed.clear)
         session.theme_changed.connect(self._show_or_hide)
         self.show_only_if(self._applies)
 
     @property
-    def _waiting(self) -> list[Check]:
-        prepared = self.session.prepared
-        checks = prepared.checks if prepared.setup.table.is_users_own else ()
+    def _pending(self) -> list[Check]:
+        checks = self.session.prepared.checks if self.session.table.is_users_own else ()
         return [check for check in checks if (check.kind, check.columns) not in self._dismissed]
 
     def show_setup(self) -> None:
-        waiting = self._waiting
-        if not waiting or waiting == self._shown:
+        pending = self._pending
+        if not pending or pending == self._shown:
             return
-        self._shown, (check, *others) = waiting, waiting
+        self._shown = pending
+        check, *others = pending
         self.text.setText(check.sentence)
-        restyle(self._strip, "warning", check.outcome != "note")
+        restyle(self._frame, "warning", check.outcome != "note")
         clear_layout(self._remedies)
         earlier: QWidget | None = None
         for remedy in check.remedies[:_MOST_REMEDIES]:
@@ -127,45 +129,40 @@ class ChecksBar(View):
         self._dismiss.setText(f"Next ({len(others)} more)" if others else "Dismiss")
 
     def _applies(self) -> bool:
-        return bool(self._waiting) and not theme().is_presenting
+        return bool(self._pending) and not theme().is_presenting
 
     def _show_or_hide(self) -> None:
         self.setVisible(self._applies())
 
     def _dismiss_first(self) -> None:
-        self._dismissed.add((self._waiting[0].kind, self._waiting[0].columns))
+        self._dismissed.add((self._pending[0].kind, self._pending[0].columns))
         self._show_or_hide()
         self.invalidate()
 
 
 class LessonBar(QFrame):
+    """A bar with the current lesson scene's caption and question, and buttons to change scene."""
+
     def __init__(self, player: LessonPlayer) -> None:
         super().__init__()
         self.setObjectName("notice")
         self.player = player
         self.title, self.caption = label(name="heading", wrap=True), label(wrap=True)
         self.prompt, self.figures = label(name="prompt", wrap=True), label(muted=True, wrap=True)
-        self._back = button(
-            "Previous", "The scene before (Page Up)", lambda: player.move_by(-1), "link"
-        )
-        self._next = button("Next", "The next scene (Page Down)", lambda: player.move_by(1), "link")
-        self._every = button(
+        back, forward = partial(player.move_by, -1), partial(player.move_by, 1)
+        self._back = button("Previous", "The scene before (Page Up)", back, "link")
+        self._next = button("Next", "The next scene (Page Down)", forward, "link")
+        self._all_controls = button(
             "All controls",
             "Show or hide the controls that this scene leaves out",
             lambda: player.show_every_control(not player.shows_every_control),
             "link",
         )
         close = button("Close lesson", "Go on from here by yourself", player.close, "link")
-        top = row(
-            self.title,
-            self._back,
-            self._next,
-            hidden_when_presenting(row(self._every, close)),
-            wide=0,
-        )
-        self.setLayout(
-            column(top, self.caption, self.prompt, self.figures, margins=(12, 6, 8, 7), spacing=2)
-        )
+        extras = hidden_when_presenting(row(self._all_controls, close))
+        top = row(self.title, self._back, self._next, extras, wide=0)
+        parts = top, self.caption, self.prompt, self.figures
+        self.setLayout(column(*parts, margins=(12, 6, 8, 7), spacing=2))
         self.hide()
         player.changed.connect(self._show)
         player.session.frame_changed.connect(self._show_figures)
@@ -184,12 +181,14 @@ class LessonBar(QFrame):
             answer = scene.answer if player.is_answered else ""
             prompt = f"{scene.question} {answer}".strip()
         for line, text in ((self.caption, caption), (self.prompt, prompt)):
-            line.setText(shortened(text, _LONGEST))
+            line.setText(shortened(text, _LONGEST_CAPTION))
             line.setVisible(bool(text))
         self._back.setEnabled(bool(at))
         self._next.setEnabled(at is None or at + 1 < count)
-        self._every.setVisible(scene is not None and scene.controls is not None)
-        self._every.setText("Fewer controls" if player.shows_every_control else "All controls")
+        self._all_controls.setVisible(scene is not None and scene.controls is not None)
+        self._all_controls.setText(
+            "Fewer controls" if player.shows_every_control else "All controls"
+        )
         self._show_figures()
 
     def _show_figures(self) -> None:
@@ -198,9 +197,8 @@ class LessonBar(QFrame):
         figures = scene.figures if scene and not self.player.is_asking else ()
         self.figures.setVisible(bool(figures))
         run = frame.main if frame else None
-        self.figures.setText(
-            "\n".join(
-                f"Published {each.what}: {each.published}.   This run: {each.live(run)}"
-                for each in figures
-            )
+        lines = (
+            f"Published {each.what}: {each.published}.   This run: {each.live(run)}"
+            for each in figures
         )
+        self.figures.setText("\n".join(lines))

@@ -22,100 +22,102 @@ from ..widgets.layouts import hidden_when_presenting
 from ..widgets.theme import theme
 from .boundary_plot import BoundaryPlot, Ghost, ModelLayers
 
-_MOST_SELECTED = 2000  # that are marked on the plot
+Drag = Callable[[QPointF], None]  # called with each new position of the pointer
 
-Drag = Callable[[QPointF], None]
-_HANDLE_REACH, _BRUSH_REACH, _SLIP = 14, 11, 3  # pixels
-_PAINT_EVERY, _PAINT_SCATTER = 12, 11
+_MOST_SELECTED = 2000  # that are marked on the plot
+_HANDLE_RADIUS, _BRUSH_RADIUS, _DRAG_THRESHOLD = 14, 11, 3  # pixels
+_PAINT_SPACING, _PAINT_SCATTER = 12, 11  # pixels
 
 
 class ZoomablePlot(BoundaryPlot):
-    """It also marks the selected rows, and the row to predict."""
+    """A boundary plot that selects rows on a click, and marks them and the row to predict."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session.jobs)
         self.session = session
         self.whole_wanted.connect(self.show_everything)
-        self._selected = self.add_layer(self._draw_selection)
+        self._selection_layer = self.add_layer(self._draw_selection)
         session.selection.rows_changed.connect(self._selection_changed)
         session.selection.new_row_changed.connect(self._selection_changed)
 
     @property
-    def needs_own_lines(self) -> bool:
+    def is_editing_boundary(self) -> bool:
         return False
 
+    @property
+    def is_zoomed(self) -> bool:
+        if self.plane is None:
+            return False
+        return any(
+            abs(shown - whole) > 1e-3 * (span[1] - span[0])
+            for span, axis in zip(self.spans, self.plane.axes, strict=True)
+            for shown, whole in zip(span, axis.span, strict=True)
+        )
+
     def selected_rows(self) -> Indices:
-        """The selected rows that are in the problem, by their places in it."""
+        """The positions in the problem of the selected rows, without those that it leaves out."""
         if self.plane is None or self.plane.problem.table is not self.session.table:
             return np.empty(0, int)
         places = self.plane.problem.positions[self.session.selection.rows[:_MOST_SELECTED]]
         return places[np.flatnonzero(places >= 0)]
 
     def new_row_pixel(self) -> Matrix | None:
-        if self.plane is None or not self.session.selection.new_row:
+        """The pixel of the row entered in the Predict tab, if there is one."""
+        plane, new_row = self.plane, self.session.selection.new_row
+        if plane is None or not new_row:
             return None
         with np.errstate(all="ignore"):
-            return self.to_pixels(
-                *self.plane.place_of(completed(self.plane.problem, self.session.selection.new_row))
-            )
+            return self.to_pixels(*plane.place_of(completed(plane.problem, new_row)))
 
     def click_at(self, pixel: QPointF, event: QMouseEvent) -> None:
         if self.plane:
+            selection = self.session.selection
             rows = self.plane.problem.table_rows[self.rows_near(pixel)]
             toggling = event.modifiers() & Qt.KeyboardModifier.ControlModifier
-            self.session.selection.select(
-                np.setxor1d(self.session.selection.rows, rows) if toggling else rows
-            )
+            selection.select(np.setxor1d(selection.rows, rows) if toggling else rows)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.show_everything()
 
     def _selection_changed(self) -> None:
-        self._selected.update()
+        self._selection_layer.update()
 
     def _draw_selection(self, painter: QPainter) -> None:
         self.stamp_rows(painter, self.selected_rows(), "selected")
         if (pixel := self.new_row_pixel()) is not None:
             draw_markers(painter, pixel, 0, "cross", 11)
 
-    @property
-    def is_zoomed(self) -> bool:
-        if self.plane is None:
-            return False
-        pairs = zip(self.spans, self.plane.axes, strict=True)
-        return any(
-            abs(shown - whole) > 1e-3 * (span[1] - span[0])
-            for span, axis in pairs
-            for shown, whole in zip(span, axis.span, strict=True)
-        )
-
-    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self.show_everything()
-
 
 class EditablePlot(ZoomablePlot):
+    """A boundary plot on which the editing tools drag the boundary and change points."""
+
     def __init__(self, editor: EditController) -> None:
         super().__init__(editor.session)
         self.editor = editor
         self._drag: Drag | None = None
-        self._placed: tuple[Matrix, object, Matrix] | None = None  # θ, the view, and the handles
-        self._scatter = np.random.default_rng(0)
-        self._grips = self.add_layer(self._draw_handles)
+        self._last_drag: tuple[Matrix, object, Matrix] | None = None  # θ, view state and handles
+        self._rng = np.random.default_rng(0)
+        self._handle_layer = self.add_layer(self._draw_handles)
         editor.changed.connect(self._tool_changed)
 
     @property
-    def needs_own_lines(self) -> bool:
+    def is_editing_boundary(self) -> bool:
         return self.editor.tool == "boundary" and not self.editor.why_unavailable
 
     @property
     def handles(self) -> Matrix | None:
-        """Where the user left them, for as long as the line is as they left it."""
+        """The two points by which the boundary is dragged, as (2, xy) in data coordinates.
+
+        They stay where the user left them until the weights or the view state change.
+        """
         model, score = self.layers.model, self.session.selection.score
-        if self.plane is None or model is None or not self.needs_own_lines:
+        if self.plane is None or model is None or not self.is_editing_boundary:
             return None
-        if (
-            self._placed
-            and self._placed[1] == self._view_state()
-            and (self._drag or np.array_equal(self._placed[0], model.theta))
-        ):
-            return self._placed[2]
+        if self._last_drag:
+            theta, view_state, handles = self._last_drag
+            is_unchanged = self._drag or np.array_equal(theta, model.theta)
+            if is_unchanged and view_state == self._view_state():
+                return handles
         return handles_of(self.plane, model, score, *self.spans)
 
     def flip(self) -> None:
@@ -125,7 +127,7 @@ class EditablePlot(ZoomablePlot):
         if self.plane.is_sigmoid:
             handles = handles.copy()
             handles[1, 0] = 2 * handles[0, 0] - handles[1, 0]
-        self._put(handles if self.plane.is_sigmoid else handles[::-1])
+        self._set_handles(handles if self.plane.is_sigmoid else handles[::-1])
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         pixel, tool = self.pixel_under(event), self.editor.tool
@@ -133,7 +135,7 @@ class EditablePlot(ZoomablePlot):
             if why := self.editor.why_unavailable:
                 self.session.show_error(why)
             else:
-                self._begin(pixel)
+                self._begin_drag(pixel)
         if self._drag is None:
             super().mousePressEvent(event)
 
@@ -154,23 +156,24 @@ class EditablePlot(ZoomablePlot):
         if self._drag is None:
             super().mouseReleaseEvent(event)
         elif event.button() == Qt.MouseButton.LeftButton:
-            self._end()
+            self._end_drag()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._end()
+        self._end_drag()
 
     def read_out(self, pointer: QPointF) -> list[str]:
         return [] if self.editor.tool else super().read_out(pointer)
 
-    def _begin(self, pixel: QPointF) -> None:
+    def _begin_drag(self, pixel: QPointF) -> None:
+        """Start the current tool. Each returns the function that follows the pointer, if any."""
         self.editor.set_gesture(True)
         self.keeps_view = True
         starts = {"boundary": self._grab_handle, "move": self._grab_row, "add": self._paint}
         self._drag = starts.get(self.editor.tool or "", self._brush)(pixel)
         if self._drag is None:
-            self._end()
+            self._end_drag()
 
-    def _end(self) -> None:
+    def _end_drag(self) -> None:
         if self.keeps_view:
             self._drag, self.keeps_view = None, False
             self.editor.set_gesture(False)
@@ -184,20 +187,21 @@ class EditablePlot(ZoomablePlot):
         def drag(to: QPointF) -> None:
             handles = grabbed.copy()
             handles[which] = self.to_place(to)
-            if self.plane and self.plane.is_sigmoid:  # both keep their heights, and the first leads
+            if self.plane and self.plane.is_sigmoid:
+                # Both keep their heights, and the second moves along with the first.
                 handles[:, 1] = grabbed[:, 1]
                 handles[1, 0] += handles[0, 0] - grabbed[0, 0]
             if np.hypot(*np.diff(self.to_pixels(*handles.T), axis=0)[0]) > 2:
-                self._put(handles)
+                self._set_handles(handles)
 
-        return drag if distances[which] <= _HANDLE_REACH else None
+        return drag if distances[which] <= _HANDLE_RADIUS else None
 
-    def _put(self, handles: Matrix) -> None:
+    def _set_handles(self, handles: Matrix) -> None:
+        """Set the weights so that the boundary is the one that these handles define."""
         if self.plane and (model := self.layers.model):
-            theta = through_handles(
-                self.plane, model, self.session.selection.score, handles, *self.spans
-            )
-            self._placed = theta, self._view_state(), handles
+            score = self.session.selection.score
+            theta = through_handles(self.plane, model, score, handles, *self.spans)
+            self._last_drag = theta, self._view_state(), handles
             self.editor.set_weights(theta)
 
     def _grab_row(self, pixel: QPointF) -> Drag | None:
@@ -206,27 +210,27 @@ class EditablePlot(ZoomablePlot):
         if not len(rows):
             return None
         self.session.selection.select(rows)
-        grip = QPointF(*self.pixels_of(top)[0]) - pixel
+        offset = QPointF(*self.pixels_of(top)[0]) - pixel
         has_moved = False
 
         def drag(to: QPointF) -> None:
             nonlocal has_moved
-            has_moved |= (to - pixel).manhattanLength() > _SLIP
+            has_moved |= (to - pixel).manhattanLength() > _DRAG_THRESHOLD
             if has_moved:
-                self.editor.move(int(rows[0]), np.array([self.to_place(to + grip)]))
+                self.editor.move(int(rows[0]), np.array([self.to_place(to + offset)]))
 
         return drag
 
     def _paint(self, pixel: QPointF) -> Drag:
-        """A click adds a point just there, and a stroke scatters them along its way."""
+        """Add a point at a click, and scatter more along a drag."""
         last = np.array(pixel.toTuple())
 
         def drag(to: QPointF) -> None:
             nonlocal last
             stroke = to.toTuple() - last
-            if count := int(np.hypot(*stroke) // _PAINT_EVERY):
+            if count := int(np.hypot(*stroke) // _PAINT_SPACING):
                 along = last + stroke * np.linspace(0, 1, count + 1)[1:, None]
-                spots = self._scatter.normal(along, _PAINT_SCATTER)
+                spots = self._rng.normal(along, _PAINT_SCATTER)
                 spots = np.clip(spots, 2, (self.box.width() - 2, self.box.height() - 2))
                 last = along[-1]
                 self.editor.add(np.array([self.to_place(QPointF(*spot)) for spot in spots]))
@@ -235,6 +239,7 @@ class EditablePlot(ZoomablePlot):
         return drag
 
     def _brush(self, pixel: QPointF) -> Drag:
+        """Relabel or delete the rows under a click, and those along a drag."""
         act = self.editor.relabel if self.editor.tool == "relabel" else self.editor.delete
         act(self.session.problem.table_rows[self.rows_near(pixel)])
         return lambda to: act(self._rows_under(to))
@@ -242,17 +247,16 @@ class EditablePlot(ZoomablePlot):
     def _rows_under(self, pixel: QPointF) -> Indices:
         rows = self.visible_points.rows
         distances = np.hypot(*(self.pixels_of(rows) - pixel.toTuple()).T)
-        return self.session.problem.table_rows[rows[np.flatnonzero(distances <= _BRUSH_REACH)]]
+        return self.session.problem.table_rows[rows[np.flatnonzero(distances <= _BRUSH_RADIUS)]]
 
     def _view_state(self) -> object:
         return self.plane, self.session.selection.score, self.session.selection.slice
 
     def _tool_changed(self) -> None:
         is_brush = self.editor.tool in ("add", "relabel", "erase")
-        self.viewport().setCursor(
-            Qt.CursorShape.CrossCursor if is_brush else Qt.CursorShape.ArrowCursor
-        )
-        self._grips.update()
+        cursor = Qt.CursorShape.CrossCursor if is_brush else Qt.CursorShape.ArrowCursor
+        self.viewport().setCursor(cursor)
+        self._handle_layer.update()
 
     def _draw_handles(self, painter: QPainter) -> None:
         if (handles := self.handles) is not None:
@@ -263,37 +267,31 @@ class EditablePlot(ZoomablePlot):
 
 
 class BoundaryView(PlotView):
+    """The boundary plot with its legend, check boxes and caption."""
+
     def __init__(self, plot: ZoomablePlot, *extras: QWidget) -> None:
-        """`extras` are the tools' switch, the tools and the slice. Above Rows it has none."""
+        """`extras` are the Edit button, the tools and the slice controls. The Rows tab has none."""
         super().__init__(session := plot.session)
-        self._brief = not extras
+        self._is_compact = not extras
         self.plot = accessible(plot, "Boundary plot", "")
         self.plot.setAccessibleDescription("Arrow keys pan, plus and minus zoom, 0 shows all.")
         self.plot.setToolTip("")  # the plot reads out what is under the pointer instead
         self.plot.setMinimumHeight(150)
-        self.whole = button(
-            "Show all", "Undo zooming and panning (0)", self.plot.show_everything, "link"
-        )
+        tip = "Undo zooming and panning (0)"
+        self.show_all = button("Show all", tip, plot.show_everything, "link")
         self.own_lines = self.switch(
             "0.5 lines", "Each class's own line", "Where each class's own model gives 0.5"
         )
         self.optimum = self.switch(
             "optimum", "Show the optimum", "Dashed here, and as a floor on the cost plot"
         )
-        self.optimum.clicked.connect(
-            lambda: session.optimum_task.set_drawn(not session.optimum_task.is_drawn)
-        )
+        self.optimum.clicked.connect(self._toggle_optimum)
+        switches = self.show_all, self.own_lines, self.optimum
         if extras:
             editing, tools, slices = extras
-            self.lay_out(
-                [self.whole, self.own_lines, self.optimum, editing],
-                tools,
-                plot,
-                hidden_when_presenting(slices),
-                tall=1,
-            )
+            self.lay_out([*switches, editing], tools, plot, hidden_when_presenting(slices), tall=1)
         else:
-            self.lay_out([self.whole, self.own_lines, self.optimum], plot)
+            self.lay_out([*switches], plot)
         session.dragged.connect(self.invalidate)
         self.plot.visible_points_changed.connect(self._explain)
 
@@ -311,18 +309,23 @@ class BoundaryView(PlotView):
             session.optimum_task.drawn_optimum,
             session.selection.slice if session.plane.off_axis else {},
             tuple(Ghost.of(pin) for pin in session.pins.ghosts(lambda alike: alike.data)),
-            self.own_lines.isChecked() or self.plot.needs_own_lines,
+            self.own_lines.isChecked() or self.plot.is_editing_boundary,
         )
         self.plot.show_layers(layers)
         self._explain()
+
+    def _toggle_optimum(self) -> None:
+        optimum_task = self.session.optimum_task
+        optimum_task.set_drawn(not optimum_task.is_drawn)
 
     def _explain(self) -> None:
         plane, evaluation = self.session.plane, self.plot.evaluation
         sentences, hint = [], ""
         if plane.off_axis:
             sentences.append(self._slice_described())
-            sentences += ["Rings come from the full model."] * bool(len(self.plot.ringed))
-        elif self._brief:
+            if len(self.plot.ringed):
+                sentences.append("Rings come from the full model.")
+        elif self._is_compact:
             hint = "Click a point or a row to find it in both."
         elif evaluation is None or evaluation.model.is_blank:
             sentences.append("No boundary yet: every class is equally likely everywhere.")
@@ -333,8 +336,8 @@ class BoundaryView(PlotView):
         else:
             sentences.append("Deeper colour means a more confident prediction.")
         optimum = self.session.optimum
-        if optimum and len(self.plot.boundary_lines.best) and not self._brief:
-            partly = ", for the models that have one" * (not optimum.attained.all())
+        if optimum and len(self.plot.boundary_lines.best) and not self._is_compact:
+            partly = "" if optimum.attained.all() else ", for the models that have one"
             sentences.append(f"Dashed: the optimum{partly}.")
         if plane.unused:
             sentences.append(f"The model does not use {listed(plane.unused)}.")
@@ -344,12 +347,11 @@ class BoundaryView(PlotView):
             sentences.append("Each class shows as its density.")
             hint = "Zoom in for rows."
         self.explain(" ".join(sentences), hint)
-        self.whole.setVisible(self.plot.is_zoomed)
+        self.show_all.setVisible(self.plot.is_zoomed)
 
     def _slice_described(self) -> str:
         selection = self.session.selection
         if selection.slice_row is not None:
             return f"A slice of the model, through row {selection.slice_row + 1:,}."
-        return (
-            f"A slice of the model, at the {'values set' if selection.slice else 'training means'}."
-        )
+        where = "values set" if selection.slice else "training means"
+        return f"A slice of the model, at the {where}."

@@ -1,4 +1,4 @@
-"""One plane with its decision regions, boundaries and rows."""
+"""A plot of two features, with the rows, the decision regions and the decision boundaries."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -43,14 +43,15 @@ from ..widgets.drawing import (
 )
 from ..widgets.theme import theme
 
-NO_SEGMENTS: Matrix = np.empty((0, 2, 2))
-_MOST_OWN_LINES = 12
-
+_NO_SEGMENTS: Matrix = np.empty((0, 2, 2))
 _NO_ROWS = np.empty(0, int)
-_REACH = 9  # pixels from the pointer to a row that it points at
+_MOST_OWN_LINES = 12
+_PICK_RADIUS = 9  # pixels from the pointer to a row that it points at
 
 
 class Ghost(NamedTuple):
+    """A pinned or racing run's model, whose boundary is drawn faintly for comparison."""
+
     name: str
     colour: int
     model: Model
@@ -61,27 +62,27 @@ class Ghost(NamedTuple):
 
 
 class ModelLayers(NamedTuple):
-    """What a boundary plot is to show of the models."""
+    """The models that a boundary plot draws, and the slice at which it draws them."""
 
     evaluation: Evaluation | None = None
     optimum: Optimum | None = None
     slice_values: Mapping[int, float] = {}
     ghosts: tuple[Ghost, ...] = ()
-    own_lines: bool = False
+    own_lines: bool = False  # whether to draw each class's own boundary against the rest
 
     @property
     def model(self) -> Model | None:
-        return (
-            replace(self.evaluation.model, slice_values=self.slice_values)
-            if self.evaluation
-            else None
-        )
+        """The current model, with the features that are off the axes fixed at the slice."""
+        evaluation = self.evaluation
+        return replace(evaluation.model, slice_values=self.slice_values) if evaluation else None
 
 
 @dataclass(frozen=True, eq=False)
 class BoundaryLines:
-    boundary: Matrix = field(default_factory=NO_SEGMENTS.copy)
-    best: Matrix = field(default_factory=NO_SEGMENTS.copy)  # the optimum's
+    """The lines of a boundary plot in data coordinates, with segments as (segments, 2, xy)."""
+
+    boundary: Matrix = field(default_factory=_NO_SEGMENTS.copy)
+    best: Matrix = field(default_factory=_NO_SEGMENTS.copy)  # the optimum's
     own: Mapping[int, Matrix] = field(default_factory=dict)  # by the level of each class
     ghosts: Mapping[Ghost, Matrix] = field(default_factory=dict)
     curve: Matrix | None = None  # with one feature, the probability as (points, xy)
@@ -91,8 +92,10 @@ class BoundaryLines:
 def trace_boundaries(
     plane: Plane, layers: ModelLayers, x: Span, y: Span, cells: int
 ) -> BoundaryLines:
+    """Compute every line of a boundary plot within the ranges `x` and `y`."""
+
     def lines(model: Model) -> Matrix:
-        return NO_SEGMENTS if model.is_blank else boundary_segments(plane, model, x, y, cells)
+        return _NO_SEGMENTS if model.is_blank else boundary_segments(plane, model, x, y, cells)
 
     ghosts = {
         each: lines(replace(each.model, slice_values=layers.slice_values)) for each in layers.ghosts
@@ -100,7 +103,7 @@ def trace_boundaries(
     model, optimum = layers.model, layers.optimum
     if model is None:
         return BoundaryLines(ghosts=ghosts)
-    best, own, curve = NO_SEGMENTS, {}, None
+    best, own, curve = _NO_SEGMENTS, {}, None
     if optimum and optimum.attained.any() and not model.is_blank:
         best = lines(replace(model, theta=optimum.in_place_of(model.theta)))
     if layers.own_lines and plane.problem.n_models > 1:
@@ -108,53 +111,51 @@ def trace_boundaries(
         own = {level: lines(model.binary_model(n)) for n, level in enumerate(levels)}
     if plane.is_sigmoid:
         across = plane.x.corners(x, 300)
-        curve = np.column_stack(
-            (across, model.probabilities(plane.scores(model, across, across))[1])
-        )
-        curve = curve[np.isfinite(curve[:, 1])]
+        probabilities = model.probabilities(plane.scores(model, across, across))[1]
+        curve = np.column_stack((across, probabilities))[np.isfinite(probabilities)]
     return BoundaryLines(lines(model), best, own, ghosts, curve, model.threshold)
 
 
-def draw_boundary_lines(
-    painter: QPainter, canvas: PlotCanvas, boundary_lines: BoundaryLines, width: float
-) -> None:
+def _draw_lines(painter: QPainter, canvas: PlotCanvas, lines: BoundaryLines, width: float) -> None:
     def pixels(segments: Matrix) -> Matrix:
         return canvas.to_pixels(segments[..., 0], segments[..., 1])
 
-    for ghost, segments in boundary_lines.ghosts.items():
+    for ghost, segments in lines.ghosts.items():
         draw_segments(painter, pixels(segments), faded(ghost_colour(ghost.colour), 0.75), 1.4)
-    if len(boundary_lines.best):
-        draw_segments(painter, dashed(pixels(boundary_lines.best)), QColor(theme().muted), 1.4)
-    for level, segments in boundary_lines.own.items():
+    if len(lines.best):
+        draw_segments(painter, dashed(pixels(lines.best)), QColor(theme().muted), 1.4)
+    for level, segments in lines.own.items():
         draw_segments(painter, pixels(segments), colour_of(level), 2)
-    if boundary_lines.curve is not None:
-        level_line = np.column_stack((canvas.spans[0], (boundary_lines.threshold,) * 2))[None]
-        draw_segments(painter, dashed(pixels(level_line), 2), QColor(theme().muted), 1)
-        draw_line(painter, pixels(boundary_lines.curve), QColor(theme().accent), 2.5)
-    draw_segments(painter, pixels(boundary_lines.boundary), QColor(theme().text), width)
-    tags = LabelPlacer(painter, canvas.box.rect())
-    for ghost, segments in boundary_lines.ghosts.items():
+    if lines.curve is not None:
+        threshold_line = np.column_stack((canvas.spans[0], (lines.threshold,) * 2))[None]
+        draw_segments(painter, dashed(pixels(threshold_line), 2), QColor(theme().muted), 1)
+        draw_line(painter, pixels(lines.curve), QColor(theme().accent), 2.5)
+    draw_segments(painter, pixels(lines.boundary), QColor(theme().text), width)
+    labels = LabelPlacer(painter, canvas.box.rect())
+    for ghost, segments in lines.ghosts.items():
         if len(ends := pixels(segments).reshape(-1, 2)):
-            tags.write(ghost.name, ends[ends[:, 0].argmax()], ghost_colour(ghost.colour))
+            labels.write(ghost.name, ends[ends[:, 0].argmax()], ghost_colour(ghost.colour))
 
 
 class BoundaryPlot(PlotCanvas):
+    """A plot of the rows on a plane, over a model's decision regions and boundary."""
+
     visible_points_changed = Signal()
 
     def __init__(self, jobs: BackgroundJobs, small: bool = False) -> None:
         super().__init__({"bottom": TickAxis("bottom"), "left": TickAxis("left")})
-        self._worker = jobs
+        self._jobs = jobs
         self._small = small
         self.plane: Plane | None = None
         self.layers, self.boundary_lines = ModelLayers(), BoundaryLines()
         self.keeps_view = False  # even when the rows outgrow it, as during a drag
         self.visible_points = VisiblePoints(_NO_ROWS)
-        self.ringed: Indices = _NO_ROWS
+        self.ringed: Indices = _NO_ROWS  # the visible rows that are misclassified
         self._shading = QImage()
         self._density = QImage()
-        self._regions = self.add_layer(self._draw_shading)
-        self._rows = self.add_layer(self._draw_rows, cached=True)
-        self.add_layer(self._draw_marks)
+        self._shading_layer = self.add_layer(self._draw_shading)
+        self._row_layer = self.add_layer(self._draw_rows, cached=True)
+        self.add_layer(self._draw_lines_and_rings)
         self.box.sigRangeChanged.connect(self._view_changed)
 
     @property
@@ -183,26 +184,22 @@ class BoundaryPlot(PlotCanvas):
         self._view_changed()
 
     def show_layers(self, layers: ModelLayers) -> None:
-        evaluation = layers.evaluation
-        if self.plane is None or (
-            evaluation and evaluation.model.problem is not self.plane.problem
-        ):
+        plane, evaluation = self.plane, layers.evaluation
+        if plane is None or (evaluation and evaluation.model.problem is not plane.problem):
             layers = ModelLayers()
         if layers != self.layers:
             self.layers = layers
             self._trace_model()
 
     def show_everything(self) -> None:
+        """Zoom to the full range of both axes."""
         if self.plane is None:
             return
         limits: dict[str, float] = {}
-        for name, (low, high) in (("x", self.plane.x.span), ("y", self.plane.y.span)):
+        for name, (low, high) in (("X", self.plane.x.span), ("Y", self.plane.y.span)):
             # Zooming stops well before floating point runs out of digits.
             finest = max((high - low) * 1e-6, max(abs(low), abs(high)) * 1e-12)
-            limits |= {
-                f"min{name.upper()}Range": finest,
-                f"max{name.upper()}Range": (high - low) * 1e3,
-            }
+            limits |= {f"min{name}Range": finest, f"max{name}Range": (high - low) * 1e3}
         self.box.setLimits(**limits)
         self.box.setRange(xRange=self.plane.x.span, yRange=self.plane.y.span, padding=0)
 
@@ -210,10 +207,10 @@ class BoundaryPlot(PlotCanvas):
         """The drawn row nearest to the pointer, and any others at the very same place."""
         rows = self.visible_points.rows
         distances = np.hypot(*(self.pixels_of(rows) - (pointer.x(), pointer.y())).T)
-        return rows[np.flatnonzero(distances == distances.min(initial=_REACH))]
+        return rows[np.flatnonzero(distances == distances.min(initial=_PICK_RADIUS))]
 
     def top_row(self, rows: Indices) -> Indices:
-        """Of rows at one place, the one that stands for them: a ringed row, if there is one."""
+        """The first misclassified one of `rows`, or else the first, as an array of at most one."""
         ringed = rows[np.isin(rows, self.ringed)]
         return (ringed if len(ringed) else rows)[:1]
 
@@ -231,8 +228,14 @@ class BoundaryPlot(PlotCanvas):
             lines = about_place(self.plane, model, *self.to_place(pointer)) if model else []
         else:
             lines = about_row(self.plane, model, self.top_row(rows)[0])
-            lines += [f"and {len(rows) - 1:,} more here"] if len(rows) > 1 else []
+            if len(rows) > 1:
+                lines.append(f"and {len(rows) - 1:,} more here")
         return [shortened(line, 60) for line in lines]
+
+    def stamp_rows(self, painter: QPainter, rows: Indices, look: MarkerStyle) -> None:
+        """Draw a ring or a selection box around each row."""
+        shrink = 0.8 if self._is_crowded and look == "ring" else 1
+        draw_markers(painter, self.pixels_of(rows), 0, look, shrink * self._marker_size)
 
     def _view_changed(self) -> None:
         if (plane := self.plane) is None:
@@ -241,9 +244,9 @@ class BoundaryPlot(PlotCanvas):
         most = MOST_POINTS // 3 if self._small else MOST_POINTS
         quick = len(plane.problem.table_rows) <= 10 * MOST_POINTS
         if not quick:  # what is already drawn moves with the view until the new count is in
-            self._rows.update()
+            self._row_layer.update()
             self._trace_model()
-        self._worker.submit(
+        self._jobs.submit(
             id(self),
             lambda _: visible_points_in(plane, *spans, cells, most),
             self._show_visible_points,
@@ -252,15 +255,14 @@ class BoundaryPlot(PlotCanvas):
 
     def _show_visible_points(self, visible_points: VisiblePoints) -> None:
         self.visible_points = visible_points if self.plane else VisiblePoints(_NO_ROWS)
-        if self.plane and visible_points.density:
-            self._density = density_picture(
-                visible_points.density, self.plane.problem.classes.levels
-            )
-        self._rows.update()
+        if self.plane and (density := visible_points.density):
+            self._density = density_picture(density, self.plane.problem.classes.levels)
+        self._row_layer.update()
         self._trace_model()
         self.visible_points_changed.emit()
 
     def _trace_model(self) -> None:
+        """Recompute the lines, the shading and the misclassified rows for the current view."""
         plane, evaluation, model = self.plane, self.evaluation, self.layers.model
         self._shading, self.boundary_lines, self.ringed = QImage(), BoundaryLines(), _NO_ROWS
         if plane:
@@ -269,16 +271,11 @@ class BoundaryPlot(PlotCanvas):
             self.boundary_lines = trace_boundaries(plane, self.layers, *self.spans, cells)
             if evaluation and model and not model.is_blank:
                 grid = shading(plane, model, *self.spans, cells)
-                self._shading = shading_picture(
-                    grid, levels, 0.16 if self.visible_points.density else 0.36
-                )
+                opacity = 0.16 if self.visible_points.density else 0.36
+                self._shading = shading_picture(grid, levels, opacity)
                 self.ringed = rows[evaluation.predicted_in(rows) != plane.problem.labels[rows]]
-        self._regions.update()
+        self._shading_layer.update()
         self.update_readout()
-
-    def stamp_rows(self, painter: QPainter, rows: Indices, look: MarkerStyle) -> None:
-        shrink = 0.8 if self._is_crowded and look == "ring" else 1
-        draw_markers(painter, self.pixels_of(rows), 0, look, shrink * self._marker_size)
 
     @property
     def _is_crowded(self) -> bool:
@@ -305,8 +302,8 @@ class BoundaryPlot(PlotCanvas):
             painter.drawImage(QRectF(left, top, right - left, bottom - top), self._density)
         self._draw_markers(painter, self.visible_points.rows)
 
-    def _draw_marks(self, painter: QPainter) -> None:
+    def _draw_lines_and_rings(self, painter: QPainter) -> None:
         # Drawn again on top, or a ring could circle a correct row at the same place.
         self._draw_markers(painter, self.ringed)
-        draw_boundary_lines(painter, self, self.boundary_lines, 1.4 if self._small else 2)
+        _draw_lines(painter, self, self.boundary_lines, 1.4 if self._small else 2)
         self.stamp_rows(painter, self.ringed, "ring")

@@ -16,7 +16,6 @@ from PySide6.QtWidgets import (
 
 from logreg_core.arrays import Vector
 from logreg_core.data import Problem
-from logreg_core.errors import InputError
 from logreg_core.formatting import escape_formula, listed, shortened
 from logreg_core.model import (
     ALL_DIGITS,
@@ -49,35 +48,29 @@ from ..widgets.layouts import clear_layout, column, hidden_when_presenting, row
 from ..widgets.tables import Index, TextTable
 from ..widgets.theme import theme
 
-_QUICK_CELLS, _QUICK_WEIGHTS = 250_000, 100
-
+_QUICK_CELLS, _QUICK_WEIGHTS = 250_000, 100  # up to these sizes, the GUI thread finds the digits
 _MOST_TERMS = 12
 _MOST_MODELS = 10
 _LONGEST_NAME = 36
-
-_OWN_UNITS, _AS_TRAINED = 1, 2
-
+_ORIGINAL_UNITS, _AS_TRAINED = 1, 2  # columns of the Weights table
 _SHARE_FOR_NAMES = 0.45
-_FIRST = "Term", "Odds ratio", "95% interval", "p"  # in a narrow window, the rest scroll
+_FIRST_COLUMNS = "Term", "Odds ratio", "95% interval", "p"  # in a narrow window, the rest scroll
 
 
-class Digits:
-    """Finds the digits on the spot for a small table, and in the background for a large one."""
+class _SignificantDigits:
+    """Finds how many digits to show an equation with, in the background for a large table."""
 
     def __init__(self, session: Session, ready: Callable[[], None]) -> None:
         self._session = session
-        self._latest = {
-            units: LatestResult(session.jobs, _digits, ready) for units in (False, True)
-        }
+        # Both are keyed by `Equation.as_trained`.
+        self._latest = {key: LatestResult(session.jobs, _digits, ready) for key in (False, True)}
         self._known = {False: WINDOW_DIGITS, True: WINDOW_DIGITS}
 
     def of(self, equation: Equation) -> int:
-        """On a large table it stays as it was during training, which a search would slow."""
+        """The number of digits. A large table keeps its last during training, to save time."""
         model, as_trained = equation.model, equation.as_trained
-        weights = model.theta.size
-        quick = (
-            weights <= _QUICK_WEIGHTS and weights * len(model.problem.table_rows) <= _QUICK_CELLS
-        )
+        weights, rows = model.theta.size, len(model.problem.table_rows)
+        quick = weights <= _QUICK_WEIGHTS and weights * rows <= _QUICK_CELLS
         if quick or self._session.activity != "training":
             found = self._latest[as_trained].result(model.problem, (model, as_trained), quick)
             self._known[as_trained] = found or WINDOW_DIGITS
@@ -89,9 +82,11 @@ def _digits(request: tuple[Model, bool], on_progress: ProgressCallback) -> int:
 
 
 class Equations(QWidget):
+    """The equation z = θ₀ + θ₁x₁ + … of each score, in original units or as trained."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._digits = Digits(session, lambda: self.show_model(self._model))
+        self._digits = _SignificantDigits(session, lambda: self.show_model(self._model))
         self._model: Model | None = None
         self.lines: list[QLabel] = []
         self.meaning = label(muted=True, wrap=True)
@@ -101,9 +96,8 @@ class Equations(QWidget):
             lambda _: self.show_model(self._model),
         )
         self.units.addItems(["in original units", "θ as trained"])
-        self.copy = button(
-            "Copy", "Copy every equation, with all terms and digits", self._copy, "link"
-        )
+        tip = "Copy every equation, with all terms and digits"
+        self.copy = button("Copy", tip, self._copy, "link")
         self._grid = QGridLayout()
         self._grid.setColumnStretch(1, 1)
         self._grid.setSpacing(4)
@@ -149,7 +143,9 @@ class Equations(QWidget):
             QGuiApplication.clipboard().setText("\n".join(lines).replace("\u00a0", " "))
 
 
-class _Bars(QStyledItemDelegate):
+class _WeightBarDelegate(QStyledItemDelegate):
+    """Paints each weight as a bar to the left or right of the cell's centre."""
+
     lengths: Vector = np.empty(0)  # from −1 to 1
     colour = QColor()
 
@@ -162,36 +158,27 @@ class _Bars(QStyledItemDelegate):
 
 
 class WeightsView(TextView):
+    """The Weights tab: an editable table of one score's weights at the current step."""
+
     def __init__(self, editor: EditController, show_statistics: Callable[[], None]) -> None:
         super().__init__(session := editor.session)
         self.editor = editor
-        self._digits = Digits(session, self.refresh)
-        self.table = accessible(
-            TextTable(("Term", "Original units", "As trained", "")),
-            "Weights",
-            "The current weights",
-        )
-        self.table.texts.editable = (_OWN_UNITS, _AS_TRAINED)
+        self._digits = _SignificantDigits(session, self.refresh)
+        headings = "Term", "Original units", "As trained", ""
+        self.table = accessible(TextTable(headings), "Weights", "The current weights")
+        self.table.texts.editable = (_ORIGINAL_UNITS, _AS_TRAINED)
         # Queued, since the new run resets the table that the editor is still open in.
         self.table.texts.typed.connect(self._typed, Qt.ConnectionType.QueuedConnection)
         self.table.setSelectionMode(TextTable.SelectionMode.SingleSelection)
-        self._bars = _Bars(self.table)
+        self._bars = _WeightBarDelegate(self.table)
         self.table.setItemDelegateForColumn(3, self._bars)
-        header = self.table.horizontalHeader()
-        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.caption = label(muted=True, wrap=True)
-        more = button(
-            "Statistics…",
-            "Standard errors and odds ratios, at the optimum",
-            show_statistics,
-            "link",
-        )
-        parts = (
-            hidden_when_presenting(row(ModelChoice(session, "Weights of"), None, more)),
-            self.table,
-            hidden_when_presenting(self.caption),
-        )
-        self.setLayout(column(*parts, margins=(12, 10, 12, 8), tall=1))
+        tip = "Standard errors and odds ratios, at the optimum"
+        statistics = button("Statistics…", tip, show_statistics, "link")
+        top = hidden_when_presenting(row(ModelChoice(session, "Weights of"), None, statistics))
+        caption = hidden_when_presenting(self.caption)
+        self.setLayout(column(top, self.table, caption, margins=(12, 10, 12, 8), tall=1))
 
     def show_setup(self) -> None:
         problem = self.session.problem
@@ -213,29 +200,30 @@ class WeightsView(TextView):
         self._bars.lengths = slopes / (np.abs(slopes).max() or 1)
         self._bars.colour = colour_of(classes.levels[classes.positives[score]])
         columns = []
-        for section in (_OWN_UNITS, _AS_TRAINED):
+        for section in (_ORIGINAL_UNITS, _AS_TRAINED):
             equation = Equation(model, as_trained=section == _AS_TRAINED)
             digits = self._digits.of(equation)
             columns.append([f"{weight + 0:.{digits}g}" for weight in equation.weights[score]])
             widest = "-0.0000".ljust(7 + digits, "0")
             self.table.setColumnWidth(section, self.fontMetrics().horizontalAdvance(widest))
         rows = zip(model.centring.term_names, *columns, strict=True)
-        self.table.show_rows([(*cells, "") for cells in rows])
+        self.table.show_rows([(*cells, "") for cells in rows])  # the last column holds the bar
 
     def _typed(self, term: int, column: int, text: str) -> None:
         if (evaluation := self.session.evaluation) is None:
             return
-        try:
-            weight = typed_number(text, "A weight")
-        except InputError as error:
-            self.session.report_error(error)
-            return
         model, score = evaluation.model, self.session.selection.score
-        self.editor.set_weights(model.with_weight(score, term, weight, column == _OWN_UNITS))
+        with self.session.reporting_errors():
+            weight = typed_number(text, "A weight")
+            theta = model.with_weight(score, term, weight, column == _ORIGINAL_UNITS)
+            self.editor.set_weights(theta)
 
 
 class StatisticsView(View):
+    """The Statistics tab: standard errors, odds ratios and p-values at the optimum."""
+
     def __init__(self, session: Session, reference: QWidget) -> None:
+        """`reference` is the control that chooses the reference level of a category."""
         super().__init__(session)
         self._shown: tuple[Statistics, ...] | None = ()
         self._entries: list[tuple[Statistics, Contrast | None]] = []
@@ -250,25 +238,25 @@ class StatisticsView(View):
             "link",
         )
         self.copy = button("Copy", "Copy the table, for a spreadsheet", self._copy, "link")
-        self.which = combo(
+        self.contrast_choice = combo(
             "Statistics of", "Which class, against which", lambda _: self._show_entry()
         )
         self.table = accessible(
             TextTable(STATISTICS_HEADINGS), "Statistics", "For each term, in original units"
         )
         header = self.table.horizontalHeader()
-        for place, heading in enumerate(_FIRST):
+        for place, heading in enumerate(_FIRST_COLUMNS):
             header.moveSection(header.visualIndex(STATISTICS_HEADINGS.index(heading)), place)
         self.remarks = label(wrap=True)
         self.caption = label(muted=True, wrap=True)
         top = row(self.heading, self.all_features, self.all_rows, self.copy, wide=0)
-        parts = top, self.which, reference, self.remarks, self.table, self.caption
+        parts = top, self.contrast_choice, reference, self.remarks, self.table, self.caption
         self.setLayout(column(*parts, margins=(14, 12, 14, 10), spacing=8, tall=4))
 
     def show_setup(self) -> None:
-        problem, usable = (self.session.problem, len(self.session.setup.usable_features))
-        used = len(problem.task.features)
-        some = f", with {used:,} of {usable:,} features" * (used < usable)
+        problem = self.session.problem
+        used, usable = len(problem.task.features), len(self.session.setup.usable_features)
+        some = f", with {used:,} of {usable:,} features" if used < usable else ""
         self.heading.setText(f"At the optimum, on {rows_described(problem)}{some}")
         self.all_features.setVisible(used < usable)
         self.all_rows.setVisible(problem.test.n_rows > 0)
@@ -276,21 +264,18 @@ class StatisticsView(View):
         self.caption.setText(f"{meaning} {references_described(problem)}")
 
     def show_frame(self) -> None:
-        found = self.session.optimum_task.statistics
+        problem, found = self.session.problem, self.session.optimum_task.statistics
         if found is self._shown:
             return
         self._shown, self._entries, titles = found, [], []
-        for name, statistics in zip(self.session.problem.model_titles, found or (), strict=False):
+        for name, statistics in zip(problem.model_titles, found or (), strict=False):
             for contrast in statistics.centred_contrasts or (None,):
                 self._entries.append((statistics, contrast))
-                titles.append(
-                    contrast_described(contrast, self.session.problem)
-                    if contrast
-                    else f"{name}: withheld"
-                )
+                title = contrast_described(contrast, problem) if contrast else f"{name}: withheld"
+                titles.append(title)
         with_figures = (n for n, (_, contrast) in enumerate(self._entries) if contrast)
         if found:
-            refill(self.which, titles, next(with_figures, 0))
+            refill(self.contrast_choice, titles, next(with_figures, 0))
         self._show_entry()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -299,12 +284,12 @@ class StatisticsView(View):
     def _show_entry(self) -> None:
         problem, rows, remarks = self.session.problem, [], ["Computing the optimum…"]
         if self._entries:
-            statistics, contrast = self._entries[self.which.currentIndex()]
+            statistics, contrast = self._entries[self.contrast_choice.currentIndex()]
             remarks = remarks_on(statistics, problem)
             if contrast:
                 rows = statistics_table(contrast, statistics, problem)
                 remarks.insert(0, fit_described(statistics))
-        self.which.setEnabled(bool(self._entries))
+        self.contrast_choice.setEnabled(bool(self._entries))
         self.copy.setEnabled(bool(rows))
         self.remarks.setText("\n".join(remarks))
         self.table.show_rows(rows)

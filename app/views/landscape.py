@@ -38,23 +38,24 @@ from ..widgets.drawing import (
     tint_picture,
 )
 from ..widgets.figure import LegendEntry
-from ..widgets.layouts import hidden_when_presenting, row
+from ..widgets.layouts import Part, hidden_when_presenting, row
 from ..widgets.theme import theme
 
-_ARROW, _ARROW_HEAD, _MARKER_RADIUS = 48, 12, 7  # pixels
+_ARROW_LENGTH, _ARROW_HEAD, _MARKER_RADIUS = 48, 12, 7  # pixels
 _MOST_DOTS = 200
-
-_HELD_AT = ("at this step", "at the optimum")
+_FIXED_AT = ("at this step", "at the optimum")
 
 
 class WeightPath(NamedTuple):
+    """The path of two weights in a pinned run, or in the current run beyond a rewind."""
+
     points: Matrix
     colour: QColor
     name: str = ""
 
 
 class RunMarkers(NamedTuple):
-    """Of the run on show."""
+    """What the landscape plot draws of the current run: its path, gradient, cost and optimum."""
 
     path: Matrix
     level: int
@@ -64,6 +65,8 @@ class RunMarkers(NamedTuple):
 
 
 class LandscapePlot(PlotCanvas):
+    """A contour plot of the cost over two weights, with the paths of runs on top."""
+
     clicked = Signal(float, float)
     double_clicked = Signal()
 
@@ -71,25 +74,22 @@ class LandscapePlot(PlotCanvas):
         super().__init__({"bottom": TickAxis("bottom"), "left": TickAxis("left")})
         self.setAccessibleName("Landscape plot")
         self.axes["left"].setWidth(58)  # or wider ticks would resize the view, and so change them
-        self.box.setAspectLocked(True)  # so that a round bowl looks round
+        self.box.setAspectLocked(True)  # so that circular contours look circular
         self.box.setLimits(minXRange=1e-11, minYRange=1e-11, maxXRange=1e15, maxYRange=1e15)
         self.landscape: Landscape | None = None
         self.marks: RunMarkers | None = None
         self.other_paths: list[WeightPath] = []
         self._tint = QImage()
-        self._ground = self.add_layer(self._draw_ground, cached=True)
+        self._contour_layer = self.add_layer(self._draw_contours, cached=True)
         self._paths = self.add_layer(self._draw_paths)
-        self.box.sigRangeChanged.connect(lambda: self._ground.update())
+        self.box.sigRangeChanged.connect(lambda: self._contour_layer.update())
 
     def show_landscape(self, landscape: Landscape | None) -> None:
         if landscape is not self.landscape:
             self.landscape = landscape
-            self._tint = (
-                tint_picture(landscape.depth, QColor(theme().accent), 0.5)
-                if landscape
-                else QImage()
-            )
-            self._ground.update()
+            colour = QColor(theme().accent)
+            self._tint = tint_picture(landscape.depth, colour, 0.5) if landscape else QImage()
+            self._contour_layer.update()
             self.update_readout()
 
     def show_marks(self, marks: RunMarkers | None, other_paths: list[WeightPath]) -> None:
@@ -108,7 +108,7 @@ class LandscapePlot(PlotCanvas):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.double_clicked.emit()
 
-    def _draw_ground(self, painter: QPainter) -> None:
+    def _draw_contours(self, painter: QPainter) -> None:
         if (landscape := self.landscape) is None:
             return
         cut, cells = landscape.cut, len(landscape.costs)
@@ -123,50 +123,43 @@ class LandscapePlot(PlotCanvas):
         for _, lines in contours:
             for line in lines:
                 draw_line(painter, line, faded(theme().text, 0.3), 1)
-        tags = LabelPlacer(painter, self.box.rect())
+        labels = LabelPlacer(painter, self.box.rect())
+        target = 0.2 * self.box.width(), 0.85 * self.box.height()  # labels go near here
         for cost, lines in contours[::-2]:
             points = max(lines, key=len, default=np.zeros((1, 2)))
             if np.ptp(points, axis=0).min() > 70:  # the innermost have no room
-                across = np.abs(points - (0.2 * self.box.width(), 0.85 * self.box.height())).sum(
-                    axis=1
-                )
-                tags.write(
-                    short_number(cost), points[across.argmin()] - (12, 0), theme().muted, must=False
-                )
+                nearest = points[np.abs(points - target).sum(axis=1).argmin()]
+                labels.write(short_number(cost), nearest - (12, 0), theme().muted, must=False)
 
     def _draw_paths(self, painter: QPainter) -> None:
-        for other_path in self.other_paths:
-            draw_line(
-                painter, thinned(self.to_pixels(*other_path.points.T)), other_path.colour, 1.4
-            )
+        for points, colour, _ in self.other_paths:
+            draw_line(painter, thinned(self.to_pixels(*points.T)), colour, 1.4)
         if (marks := self.marks) is None:
             return
-        path, tags = self.to_pixels(*marks.path.T), LabelPlacer(painter, self.box.rect())
+        path, labels = self.to_pixels(*marks.path.T), LabelPlacer(painter, self.box.rect())
         if marks.optimum is not None:
             best = self.to_pixels(*marks.optimum[:, None])
             draw_markers(painter, best, 0, "cross", 10)
             if not self.box.rect().contains(*best[0]):
-                self._point_towards(tags, best[0])
+                self._label_distant_optimum(labels, best[0])
         draw_line(painter, thinned(path), QColor(theme().text), 1.6)
         self._draw_steps(painter, path[:_MOST_DOTS])
         if self.box.rect().contains(*path[-1]):
-            tags.write(f"J = {marks.cost:.4g}", path[-1] + (11, 15), theme().text)
-        for other_path in self.other_paths:
-            if other_path.name:
-                tags.write(
-                    other_path.name,
-                    self.to_pixels(*other_path.points[-1:].T)[0] + (5, 0),
-                    other_path.colour,
-                )
+            labels.write(f"J = {marks.cost:.4g}", path[-1] + (11, 15), theme().text)
+        for points, colour, name in self.other_paths:
+            if name:
+                labels.write(name, self.to_pixels(*points[-1]) + (5, 0), colour)
         self._draw_arrow(painter, path[-1], marks.arrow * (1, -1))
         draw_markers(painter, path[:1], marks.level, "hollow", 11)
         draw_markers(painter, path[-1:], marks.level, "solid", 2 * _MARKER_RADIUS)
 
-    def _point_towards(self, tags: LabelPlacer, optimum: Vector) -> None:
+    def _label_distant_optimum(self, labels: LabelPlacer, optimum: Vector) -> None:
+        """Write an arrow at the edge of the plot, towards an optimum that is out of view."""
         middle = np.array(self.box.rect().center().toTuple())
-        way = optimum - middle
-        arrow = "→↘↓↙←↖↑↗"[round(np.arctan2(way[1], way[0]) / (np.pi / 4)) % 8]
-        tags.write(f"optimum {arrow}", middle + way / np.abs(way / middle).max(), theme().text)
+        direction = optimum - middle
+        arrow = "→↘↓↙←↖↑↗"[round(np.arctan2(direction[1], direction[0]) / (np.pi / 4)) % 8]
+        edge = middle + direction / np.abs(direction / middle).max()
+        labels.write(f"optimum {arrow}", edge, theme().text)
 
     def _draw_steps(self, painter: QPainter, path: Matrix) -> None:
         """A dot for each step, while they are far enough apart to count."""
@@ -176,30 +169,32 @@ class LandscapePlot(PlotCanvas):
             painter.drawEllipse(QPointF(x, y), 2.4, 2.4)
 
     def _draw_arrow(self, painter: QPainter, start: Vector, arrow: Vector) -> None:
-        if (length := _ARROW * np.hypot(*arrow)) < 2:
+        if (length := _ARROW_LENGTH * np.hypot(*arrow)) < 2:
             return
-        along, colour = _ARROW * arrow / length, QColor(theme().danger)
+        along, colour = _ARROW_LENGTH * arrow / length, QColor(theme().danger)
         tip, head = start + (_MARKER_RADIUS + length) * along, min(_ARROW_HEAD, length) * along
-        aside = head[::-1] * (0.42, -0.42)
+        half_width = head[::-1] * (0.42, -0.42)
         draw_segments(painter, np.array([[start, tip - 0.75 * head]]), colour, 2.2)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(colour)
-        corners = tip, tip - head + aside, tip - head - aside
+        corners = tip, tip - head + half_width, tip - head - half_width
         painter.drawPolygon(QPolygonF([QPointF(*each) for each in corners]))
 
 
 class LandscapeView(PlotView):
+    """The Landscape tab: the contour plot, where a click sets the initial weights."""
+
     def __init__(self, editor: EditController) -> None:
         super().__init__(session := editor.session)
         self.editor, self.plot = editor, LandscapePlot()
         self.axes = [
-            combo(f"Weight on the {name} axis", "Which weight to vary", partial(self._choose, n))
+            combo(f"Weight on the {name} axis", "Which weight to vary", partial(self._set_axis, n))
             for n, name in enumerate("xy")
         ]
         self.other_weights = combo(
             "Other weights", "Where the weights that are off the axes are fixed", self.reframe
         )
-        self.other_weights.addItems([f"others {each}" for each in _HELD_AT])
+        self.other_weights.addItems([f"others {each}" for each in _FIXED_AT])
         self.other_weights.setMinimumContentsLength(15)
         self.close_up = self.switch(
             "close-up", "Close-up of the path", "Frame the path so far, without the optimum"
@@ -208,10 +203,10 @@ class LandscapeView(PlotView):
         self.whole = button("Show all", "Undo zooming and panning", self.reframe, "link")
         self._terms = (0, 0)
         self._term_names: tuple[str, ...] = ()
-        self._framed: tuple[object, tuple[Span, Span]] | None = None
+        self._fitted: tuple[object, tuple[Span, Span]] | None = None
         self._size = self.plot.box.size()
         self._was_scaled = True
-        self._clicked: Matrix | None = None
+        self._clicked_theta: Matrix | None = None
         self._is_moved = False  # by the user, whose view then stays
         self._landscapes: LatestResult[WeightSlice, Landscape] = LatestResult(
             session.jobs,
@@ -222,14 +217,13 @@ class LandscapeView(PlotView):
             row(label(name, muted=True), box, wide=1, spacing=5)
             for name, box in zip("xy", self.axes, strict=True)
         )
-        choices = hidden_when_presenting(
-            row(ModelChoice(session, "Landscape of"), x, y, margins=(8, 0, 0, 0))
-        )
+        choices = row(ModelChoice(session, "Landscape of"), x, y, margins=(8, 0, 0, 0))
         for box in (*self.axes, self.other_weights):
             box.setMinimumWidth(60)
-        self.lay_out([self.whole, self.close_up, self.other_weights], choices, self.plot, tall=1)
+        top: list[Part] = [self.whole, self.close_up, self.other_weights]
+        self.lay_out(top, hidden_when_presenting(choices), self.plot, tall=1)
         self.plot.clicked.connect(self._start_at)
-        self.plot.double_clicked.connect(self._show_all_instead)
+        self.plot.double_clicked.connect(self._undo_click_and_reframe)
         self.plot.moved.connect(self._moved)
         self.plot.whole_wanted.connect(self.reframe)
         self.plot.box.sigResized.connect(self.refresh)
@@ -239,14 +233,15 @@ class LandscapeView(PlotView):
         if problem.term_names != self._term_names:
             self._term_names = problem.term_names
             self._terms = first_terms(self.session.plane)
-        if problem.scaled != self._was_scaled:  # a zigzag is tiny beside the way to the optimum
+        if problem.scaled != self._was_scaled:
             self._was_scaled = problem.scaled
+            # Unscaled, the path zigzags over a tiny part of the distance to the optimum.
             self.close_up.setChecked(not problem.scaled)
         for box, term in zip(self.axes, self._terms, strict=True):
             box.clear()
             box.addItems([f"θ{subscript(n)} {name}" for n, name in enumerate(problem.term_names)])
             box.setCurrentIndex(term)
-        self.other_weights.setVisible(self._others > 0)
+        self.other_weights.setVisible(self._n_other_weights > 0)
         unit = "standardised" if problem.scaled else "unscaled"
         titles = [f"{shortened(box.currentText(), 40)} ({unit})" for box in self.axes]
         self.plot.set_titles(*titles)
@@ -261,15 +256,14 @@ class LandscapeView(PlotView):
             self.explain("There is no landscape until there are two weights and a run.")
             return
         main, problem, model = session.frame.main, session.problem, session.selection.model
-        run, weights, best = main.snapshot, list(self._weights), self._optimum
+        run, weights, best = main.snapshot, list(self._weight_indices), self._optimum
         other_paths = [
             WeightPath(pin.snapshot.path(model, weights), ghost_colour(pin.colour), pin.name)
             for pin in session.pins.ghosts(lambda alike: alike.weights)
         ]
         if main.furthest is not run:
-            other_paths.append(
-                WeightPath(main.furthest.path(model, weights), faded(theme().text, 0.3))
-            )
+            rewound = main.furthest.path(model, weights)
+            other_paths.append(WeightPath(rewound, faded(theme().text, 0.3)))
         level = problem.classes.levels[problem.classes.positives[session.selection.score]]
         marks = RunMarkers(
             run.path(model, weights),
@@ -278,24 +272,26 @@ class LandscapeView(PlotView):
             run.costs[model],
             None if best is None else best[weights],
         )
-        self._frame(marks, other_paths)
+        self._fit_view(marks, other_paths)
         plot.show_marks(marks, other_paths)
-        cut = self._cut(run)
-        plot.show_landscape(self._landscapes.result((problem, model, self._weights), cut))
+        subject = problem, model, self._weight_indices
+        plot.show_landscape(self._landscapes.result(subject, self._slice_through(run)))
         self._explain(marks)
 
+    def reframe(self, *_: object) -> None:
+        """Undo zooming and panning, and fit the view to the paths again."""
+        self._fitted, self._is_moved = None, False
+        self.refresh()
+
     @property
-    def _others(self) -> int:
+    def _n_other_weights(self) -> int:
         return self.session.problem.weights_per_model - 2
 
     @property
-    def _weights(self) -> tuple[int, int]:
-        """The two, by their places among all of the model's."""
-        first = (
-            self.session.selection.score
-            * len(self._term_names)
-            * self.session.problem.family.is_joint
-        )
+    def _weight_indices(self) -> tuple[int, int]:
+        """The indices of the two plotted weights among all of the model's weights."""
+        is_joint, score = self.session.problem.family.is_joint, self.session.selection.score
+        first = score * len(self._term_names) if is_joint else 0
         return first + self._terms[0], first + self._terms[1]
 
     @property
@@ -304,51 +300,52 @@ class LandscapeView(PlotView):
         return optimum.weights_of(self.session.selection.model) if optimum else None
 
     @property
-    def _holds_at_optimum(self) -> bool:
+    def _is_fixed_at_optimum(self) -> bool:
         return self.other_weights.currentIndex() == 1 and self._optimum is not None
 
-    def _cut(self, run: Snapshot) -> WeightSlice:
+    def _slice_through(self, run: Snapshot) -> WeightSlice:
+        """The plane of the two plotted weights, with the others fixed where the user chose."""
         model, best = self.session.selection.model, self._optimum
-        held = best if self._holds_at_optimum and best is not None else run.weights_of(model)
-        return WeightSlice.through(held, run.problem, model, self._weights, self.plot.spans)
+        fixed = best if self._is_fixed_at_optimum and best is not None else run.weights_of(model)
+        return WeightSlice.through(fixed, run.problem, model, self._weight_indices, self.plot.spans)
 
-    def _frame(self, marks: RunMarkers, other_paths: list[WeightPath]) -> None:
-        """The view grows in jumps, when a path would leave it."""
+    def _fit_view(self, marks: RunMarkers, other_paths: list[WeightPath]) -> None:
+        """Fit the view to the paths. It grows in jumps, when a path would leave it."""
         problem, box = self.session.problem, self.plot.box
         subject = problem.terms, self.session.selection.score, self._terms
-        if self._framed and self._framed[0] != subject:
-            self._framed, self._is_moved = None, False
+        if self._fitted and self._fitted[0] != subject:
+            self._fitted, self._is_moved = None, False
         if self._is_moved:
             return
         points: list[Matrix] = [marks.path]
         if not self.close_up.isChecked():
-            points += [other_path.points for other_path in other_paths if not other_path.name]
-            points += [] if marks.optimum is None else [marks.optimum[None]]
-            # A rival that has shot off would shrink all else to a dot.
+            points += [each.points for each in other_paths if not each.name]
+            if marks.optimum is not None:
+                points.append(marks.optimum[None])
+            # Including a run that has diverged would shrink the other paths to a dot.
             furthest = 2.5 * np.abs(np.vstack(points)).max()
             points += [each.points for each in other_paths if np.abs(each.points).max() <= furthest]
-        view = view_around(
-            np.vstack(points), problem.max_curvature, self._framed[1] if self._framed else None
-        )
-        if self._framed is None or view != self._framed[1] or self._size != box.size():
-            self._framed, self._size = (subject, view), box.size()
+        earlier = self._fitted[1] if self._fitted else None
+        view = view_around(np.vstack(points), problem.max_curvature, earlier)
+        if view != earlier or self._size != box.size():
+            self._fitted, self._size = (subject, view), box.size()
             box.setRange(xRange=view[0], yRange=view[1], padding=0)
 
     def _explain(self, marks: RunMarkers) -> None:
         entries = [
             LegendEntry("start", marks.level, "hollow"),
             LegendEntry("now", marks.level, "solid"),
+            LegendEntry("−∇J", 0, "arrow"),
         ]
-        entries += [LegendEntry("−∇J", 0, "arrow")]
-        entries += [] if marks.optimum is None else [LegendEntry("optimum", 0, "cross")]
+        if marks.optimum is not None:
+            entries.append(LegendEntry("optimum", 0, "cross"))
         self.legend.show_entries(entries)
         sentences = ["The cost over the model's two weights."]
-        if others := self._others:
+        if others := self._n_other_weights:
             which = "the third weight" if others == 1 else f"{others:,} other weights"
-            where = _HELD_AT[self._holds_at_optimum]
-            sentences = [
-                f"The cost with {which} fixed {where}. The path is projected onto these two."
-            ]
+            where = _FIXED_AT[self._is_fixed_at_optimum]
+            sentences = [f"The cost with {which} fixed {where}."]
+            sentences.append("The path is projected onto these two.")
         optimum, landscape = self.session.optimum, self.plot.landscape
         if optimum and optimum.separable[self.session.selection.model]:
             sentences.append("It has no minimum.")
@@ -356,7 +353,7 @@ class LandscapeView(PlotView):
             sentences.append(f"Contours are from a sample of {counted(landscape.n_rows, 'row')}.")
         self.explain(" ".join(sentences), "Click a start.")
 
-    def _choose(self, axis: int, term: int) -> None:
+    def _set_axis(self, axis: int, term: int) -> None:
         terms = list(self._terms)
         if term == terms[1 - axis]:
             terms[1 - axis] = terms[axis]
@@ -367,21 +364,17 @@ class LandscapeView(PlotView):
 
     def _start_at(self, x: float, y: float) -> None:
         if run := self.session.snapshot:
-            theta = self._cut(run).start_at(run, x, y)
+            theta = self._slice_through(run).start_at(run, x, y)
             self._is_moved |= self.close_up.isChecked()  # or it would close in on the one point
-            self._clicked = theta
+            self._clicked_theta = theta
             self.editor.set_weights(theta)
 
-    def _show_all_instead(self) -> None:
-        """The first click of the two has been taken for a new start."""
-        if self._clicked is not None and self.session.setup.start is self._clicked:
+    def _undo_click_and_reframe(self) -> None:
+        """Handle a double click, whose first click has already set new initial weights."""
+        if self._clicked_theta is not None and self.session.setup.start is self._clicked_theta:
             self.editor.undo()
         self.reframe()
 
     def _moved(self) -> None:
         self._is_moved = True
-        self.refresh()
-
-    def reframe(self, *_: object) -> None:
-        self._framed, self._is_moved = None, False
         self.refresh()

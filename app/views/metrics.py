@@ -1,6 +1,7 @@
 """How well the model predicts: the Results and ROC tabs, and cross-validation."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -36,12 +37,13 @@ from ..widgets.tables import ConfusionTable
 from ..widgets.theme import theme
 from .coefficients import Equations
 
-_QUICK_CELLS = 10_000
-
+_QUICK_CELLS = 10_000  # below this size, the GUI thread computes the curves
 _FOLDS = (3, 5, 10)
 
 
 class RowChoice(QWidget):
+    """A combo box that chooses between the test rows and the training rows."""
+
     def __init__(self, name: str, chosen: Callable[[], None]) -> None:
         super().__init__()
         self._box = combo(name, "Which rows to count", lambda _: chosen())
@@ -60,6 +62,8 @@ class RowChoice(QWidget):
 
 
 class _Accuracy(QWidget):
+    """An accuracy in large type, beside the count of correct rows and the baseline."""
+
     def __init__(self, title: str) -> None:
         super().__init__()
         self.figure, self.tally = label(name="figure"), label(name="fine", muted=True)
@@ -78,31 +82,23 @@ class _Accuracy(QWidget):
             self.tally.setText("no rows" if confusion else "")
         else:
             baseline = percent(evaluation.baseline(confusion))
-            self.tally.setText(
-                f"{confusion.correct:,} of {confusion.n_rows:,}\nbaseline {baseline}"
-            )
+            correct = f"{confusion.correct:,} of {confusion.n_rows:,}"
+            self.tally.setText(f"{correct}\nbaseline {baseline}")
 
 
 class ResultsView(TextView):
+    """The Results tab: accuracy, the confusion matrix and the model's equations."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.test, self.train = _Accuracy("Test accuracy"), _Accuracy("Training accuracy")
         self.rows = RowChoice("Rows of the confusion matrix", self.show_text)
         self.confusion = ConfusionTable()
         self.equations = Equations(session)
-        content = column(
-            row(self.test, self.train),
-            column(
-                row(self.rows, None, label("true ↓   predicted →", muted=True)),
-                self.confusion,
-                spacing=2,
-            ),
-            hidden_when_presenting(self.equations),
-            None,
-            margins=(12, 10, 12, 8),
-            spacing=6,
-        )
-        self.setLayout(column(scrolling(content)))
+        header = row(self.rows, None, label("true ↓   predicted →", muted=True))
+        confusion = column(header, self.confusion, spacing=2)
+        parts = row(self.test, self.train), confusion, hidden_when_presenting(self.equations)
+        self.setLayout(column(scrolling(column(*parts, None, margins=(12, 10, 12, 8)))))
 
     def show_setup(self) -> None:
         problem = self.session.problem
@@ -121,6 +117,8 @@ class ResultsView(TextView):
 
 
 class RocPlot(PlotCanvas):
+    """A plot of ROC or precision-recall curves, with a marker at each operating point."""
+
     def __init__(self) -> None:
         super().__init__({"bottom": TickAxis("bottom"), "left": TickAxis("left")})
         self.setAccessibleName("ROC plot")
@@ -135,16 +133,17 @@ class RocPlot(PlotCanvas):
 
     def show_kind(self, is_roc: bool) -> None:
         self._is_roc = is_roc
-        self.set_titles(
-            *(("false positive rate", "true positive rate") if is_roc else ("recall", "precision"))
-        )
+        if is_roc:
+            self.set_titles("false positive rate", "true positive rate")
+        else:
+            self.set_titles("recall", "precision")
 
     def show_curves(self, curves: list[Matrix], points: Matrix, levels: list[int]) -> None:
         self._curves, self.points, self._levels = curves, points, levels
         self._layer.update()
 
     def _draw(self, painter: QPainter) -> None:
-        if self._is_roc:  # what guessing would score
+        if self._is_roc:  # the curve of random guessing
             diagonal = np.array([[0.0, 1.0]])
             draw_segments(painter, self.to_pixels(diagonal, diagonal), QColor(theme().border), 1)
         for curve, level in zip(self._curves, self._levels, strict=False):
@@ -154,10 +153,12 @@ class RocPlot(PlotCanvas):
 
 
 class RocView(TextView):
+    """The ROC tab: the curves, the threshold, classification metrics and cross-validation."""
+
     def __init__(self, session: Session, threshold: QWidget) -> None:
         super().__init__(session)
         self.rows = RowChoice("Rows of the curves", self.show_text)
-        self.kind = combo("Kind of curve", "Which curve to draw", lambda _: self._restyle())
+        self.kind = combo("Kind of curve", "Which curve to draw", lambda _: self._kind_changed())
         self.kind.addItems(["ROC curve", "Precision and recall"])
         self.plot, self.confusion = RocPlot(), ConfusionTable()
         self.plot.setMinimumHeight(150)
@@ -171,7 +172,7 @@ class RocView(TextView):
             grid.addWidget(label(title, muted=True), n, 0)
             grid.addWidget(figure, n, 1)
         self.legend_entries: list[LegendEntry] = []
-        self.folds = Folds(session)
+        self.folds = CrossValidationView(session)
         self._roc: LatestResult[tuple[Model, bool], RocMetrics] = LatestResult(
             session.jobs, lambda request, _: roc_metrics(*request), self.refresh
         )
@@ -185,15 +186,14 @@ class RocView(TextView):
 
     @property
     def _is_test(self) -> bool:
-        """The last test row can be erased in the middle of a stroke."""
+        """Whether to use the test rows. The last of them can be erased during a drag."""
         return self.rows.is_test and self.session.problem.test.n_rows > 0
 
     @property
     def explanation(self) -> str:
-        rows = "test" if self._is_test else "training"
-        return (
-            f"{self.kind.currentText()}, on the {rows} rows. A marker is where the model predicts."
-        )
+        """The caption of an exported picture."""
+        kind, rows = self.kind.currentText(), "test" if self._is_test else "training"
+        return f"{kind}, on the {rows} rows. A marker is where the model predicts."
 
     def show_setup(self) -> None:
         problem = self.session.problem
@@ -202,11 +202,9 @@ class RocView(TextView):
         self.confusion.show_classes(problem.classes.names)
         self.confusion.setVisible(len(names) == 2)
         self.plot.show_kind(self.kind.currentIndex() == 0)
-        whose = (
-            f"are those of {shortened(names[1], 30)}"
-            if len(names) == 2
-            else "are means over the classes"
-        )
+        whose = "are means over the classes"
+        if len(names) == 2:
+            whose = f"are those of {shortened(names[1], 30)}"
         self.legend_entries = score_entries(problem)
         self.caption.setText(f"Precision, recall, F1 and AUC {whose}.")
 
@@ -230,64 +228,57 @@ class RocView(TextView):
             [classes.levels[each] for each in classes.positives],
         )
         self.confusion.show_counts(confusion.counts)
-        for figure, value in zip(
-            self.figures.values(), classification_metrics(evaluation, roc, is_test), strict=True
-        ):
+        values = classification_metrics(evaluation, roc, is_test)
+        for figure, value in zip(self.figures.values(), values, strict=True):
             figure.setText(metric_text(value))
 
     def _roc_for(self, model: Model) -> RocMetrics | None:
-        """The newest for these rows. Sorting many takes a while, so it may trail the run."""
+        """The newest curves for the chosen rows. On a large table they may lag behind the run."""
         is_test, problem = self._is_test, model.problem
         quick = len(problem.table_rows) * len(model.theta) < _QUICK_CELLS
         return self._roc.result((problem, is_test), (model, is_test), quick)
 
-    def _restyle(self) -> None:
+    def _kind_changed(self) -> None:
         self.show_setup()
         self.show_text()
 
 
-class Folds(View):
+class CrossValidationView(View):
+    """A button that runs k-fold cross-validation in the background, and its result."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.count = combo(
-            "Number of folds", "How many parts to split the rows into", lambda _: None
-        )
+        tip = "How many parts to split the rows into"
+        self.count = combo("Number of folds", tip, lambda _: None)
         self.count.addItems([f"{count} folds" for count in _FOLDS])
         self.count.setCurrentIndex(1)
-        start = button(
-            "Cross-validate", "Score each stratified fold by the optimum of the others", self._start
-        )
+        tip = "Score each stratified fold by the optimum of the others"
+        start = button("Cross-validate", tip, self._start)
         self.result = label(wrap=True)
-        self._asked_for: object = None
+        self._computed_for: object = None
         self.setLayout(column(row(start, self.count, None), self.result))
 
     def show_setup(self) -> None:
-        if self._asked_for != self._subject():
+        if self._computed_for != self._inputs():
             self.session.jobs.cancel(id(self))
             self.result.hide()
 
-    def _subject(self) -> object:
+    def _inputs(self) -> object:
         return self.session.problem, self.session.settings.threshold
 
     def _start(self) -> None:
-        prepared, count = self.session.prepared, _FOLDS[self.count.currentIndex()]
-        self._asked_for = self._subject()
+        count = _FOLDS[self.count.currentIndex()]
+        work = partial(cross_validate, self.session.problem, self.session.settings, count)
+        self._computed_for = self._inputs()
         self.result.setText("Working…")
         self.result.show()
-        self.session.jobs.submit(
-            id(self),
-            lambda on_progress: cross_validate(
-                prepared.problem, prepared.setup.settings, count, on_progress
-            ),
-            self._show,
-            self._refused,
-        )
+        self.session.jobs.submit(id(self), work, self._show, self._show_error)
 
-    def _show(self, cards: list[Metrics]) -> None:
-        lines = map("\t".join, metrics_table({}, cards)[1:])
-        heading = f"Mean ± standard deviation over {len(cards)} folds, each at its optimum:"
+    def _show(self, folds: list[Metrics]) -> None:
+        lines = map("\t".join, metrics_table({}, folds)[1:])
+        heading = f"Mean ± standard deviation over {len(folds)} folds, each at its optimum:"
         self.result.setText("\n".join([heading, *lines]))
         scroll_into_view(self.result)
 
-    def _refused(self, error: InputError) -> None:
+    def _show_error(self, error: InputError) -> None:
         self.result.setText(str(error))

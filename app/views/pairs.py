@@ -1,4 +1,4 @@
-"""The All pairs tab: up to six planes, live at once."""
+"""The All pairs tab: small boundary plots of up to six pairs of features."""
 
 from collections.abc import Callable
 from math import comb
@@ -23,6 +23,8 @@ from .boundary_plot import BoundaryPlot, ModelLayers
 
 
 class _SmallPlot(BoundaryPlot):
+    """A boundary plot with no readout, which acts as a button."""
+
     clicked = Signal()
 
     def read_out(self, pointer: QPointF) -> list[str]:
@@ -33,13 +35,15 @@ class _SmallPlot(BoundaryPlot):
 
 
 class PairPanel(QWidget):
-    chosen = Signal(object)
+    """A small boundary plot of one pair of features, under a button that enlarges it."""
+
+    chosen = Signal(object)  # the pair to enlarge
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
         self.pair: Pair = (0, 0)
-        self.is_ahead = False
+        self.has_lowest_cost = False
         self._drawn: tuple[Problem | None, Pair] | None = None
         self.title = button("Enlarge", "Enlarge this pair", self._choose, "link")
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -60,35 +64,39 @@ class PairPanel(QWidget):
 
     @property
     def run_state(self) -> RunState | None:
+        """The pair's own run when training on pairs, and otherwise the main run."""
         setup, frame = self.session.setup, self.session.frame
         if frame and setup.on_pair:
             return frame.runs.get(setup.features_for(self.pair))
         return frame.main if frame else None
 
     def show_frame(self) -> None:
-        prepared, frame, run_state = self.session.prepared, self.session.frame, self.run_state
-        if run_state and prepared.setup.on_pair:
-            train, test = run_state.evaluation.train, run_state.evaluation.test
-            tested = f", test {percent(test)}" if test.n_rows else ""
-            self.title.setText(f"{'★ ' * self.is_ahead}train {percent(train)}{tested}")
-        elif frame and prepared.setup.features_for(self.pair) in frame.refused:
-            self.title.setText("Cannot train: click for why")
+        session, run_state = self.session, self.run_state
+        self.title.setText(self._title_text(run_state))
+        if session.setup.on_pair:
+            self._show_problem(run_state.snapshot.problem if run_state else None)
         else:
-            self.title.setText("…" if prepared.setup.on_pair else "Enlarge")
-
-        own_problem = run_state.snapshot.problem if run_state else None
-        self._draw(own_problem if prepared.setup.on_pair else prepared.problem)
-        slice_values = {} if prepared.setup.on_pair else self.session.selection.slice
+            self._show_problem(session.problem)
+        slice_values = {} if session.setup.on_pair else session.selection.slice
         layers = ModelLayers(run_state.evaluation if run_state else None, slice_values=slice_values)
-        drawn = self.plot.layers
+        model, drawn = layers.model, self.plot.layers
         # Six plots take longer than a frame, and late in a run they hardly move.
-        is_in_flight = self.session.activity == "training" and slice_values == drawn.slice_values
-        if not (
-            is_in_flight and layers.model and drawn.model and layers.model.looks_like(drawn.model)
-        ):
+        may_skip = session.activity == "training" and slice_values == drawn.slice_values
+        if not (may_skip and model and drawn.model and model.looks_like(drawn.model)):
             self.plot.show_layers(layers)
 
-    def _draw(self, problem: Problem | None) -> None:
+    def _title_text(self, run_state: RunState | None) -> str:
+        setup, frame = self.session.setup, self.session.frame
+        if run_state and setup.on_pair:
+            train, test = run_state.evaluation.train, run_state.evaluation.test
+            star = "★ " if self.has_lowest_cost else ""
+            tested = f", test {percent(test)}" if test.n_rows else ""
+            return f"{star}train {percent(train)}{tested}"
+        if frame and setup.features_for(self.pair) in frame.refused:
+            return "Cannot train: click for why"
+        return "…" if setup.on_pair else "Enlarge"
+
+    def _show_problem(self, problem: Problem | None) -> None:
         pair = self.pair
         if self._drawn == (problem, pair):
             return
@@ -96,12 +104,8 @@ class PairPanel(QWidget):
         self.session.jobs.cancel(id(self))
         self.plot.show_plane(None)
         if problem:
-            self.session.jobs.submit(
-                id(self),
-                lambda _: plane_of(problem, pair),
-                self._show_plane,
-                quick=len(problem.table_rows) < 50_000,
-            )
+            jobs, quick = self.session.jobs, len(problem.table_rows) < 50_000
+            jobs.submit(id(self), lambda _: plane_of(problem, pair), self._show_plane, quick=quick)
 
     def _show_plane(self, plane: Plane) -> None:
         self.plot.show_plane(plane)
@@ -112,6 +116,8 @@ class PairPanel(QWidget):
 
 
 class PairsView(PlotView):
+    """The All pairs tab: a grid with a panel for each of the most informative pairs."""
+
     def __init__(self, session: Session, enlarged: Callable[[], None]) -> None:
         super().__init__(session)
         self._enlarged = enlarged
@@ -123,34 +129,35 @@ class PairsView(PlotView):
     def show_setup(self) -> None:
         for panel, pair in zip(self.panels, self.session.prepared.pairs, strict=False):
             panel.show_pair(pair)
-        self._add_a_panel()
+        self._add_panel()
         self.legend.show_entries(class_entries(self.session.problem))
 
-    def _add_a_panel(self, _: None = None) -> None:
-        """One at a time, so that the window never stalls."""
+    def _add_panel(self, _: None = None) -> None:
+        """Add one missing panel and queue the next, so that the window never stalls."""
         if wanted := self.session.prepared.pairs[len(self.panels) :]:
             self.panels.append(panel := PairPanel(self.session))
             panel.chosen.connect(self._enlarge)
             panel.show_pair(wanted[0])
             panel.show_frame()
-            self.session.jobs.submit(self, lambda _: None, self._add_a_panel)
+            self.session.jobs.submit(self, lambda _: None, self._add_panel)
         self._arrange()
 
     def show_frame(self) -> None:
-        prepared = self.session.prepared
-        shown, possible = len(prepared.pairs), comb(len(prepared.setup.task.features), 2)
+        setup = self.session.setup
+        shown, possible = len(self.session.prepared.pairs), comb(len(setup.task.features), 2)
         which = f"The {shown} most informative of {possible:,} pairs. " if possible > shown else ""
         where = "held as for the boundary" if self.session.selection.slice else "at their means"
         what = f"Each panel is a slice of the one model, with the other features {where}."
-        if prepared.setup.on_pair:
+        if setup.on_pair:
             what = "Each pair trains a model of its own."
         panels = self.panels[:shown]
         runs = [run.snapshot for each in panels if (run := each.run_state)]
-        ahead = lowest_cost(runs) if prepared.setup.on_pair and len(runs) == shown else None
-        what += " ★ has the lowest cost." * (ahead is not None)
+        lowest = lowest_cost(runs) if setup.on_pair and len(runs) == shown else None
+        if lowest is not None:
+            what += " ★ has the lowest cost."
         self.explain(f"{which}{what}", "Click one to enlarge it.")
         for n, panel in enumerate(panels):
-            panel.is_ahead = n == ahead
+            panel.has_lowest_cost = n == lowest
             panel.show_frame()
 
     def showEvent(self, event: QShowEvent) -> None:

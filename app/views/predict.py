@@ -20,6 +20,8 @@ _MOST_BARS = 5
 
 
 class _ProbabilityBars(QWidget):
+    """A horizontal bar chart of class probabilities."""
+
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("Probabilities")
@@ -35,53 +37,42 @@ class _ProbabilityBars(QWidget):
         return self.fontMetrics().height() + 8
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        start, height = self.width() * 0.3, self.line_height
-        length = self.width() - start - self.fontMetrics().horizontalAdvance("0.000  ")
+        start, height, metrics = self.width() * 0.3, self.line_height, self.fontMetrics()
+        length = self.width() - start - metrics.horizontalAdvance("0.000  ")
         with QPainter(self) as painter:
             painter.setPen(QColor(theme().text))
             for n, (name, level, probability) in enumerate(self.bars):
                 line = QRectF(0, n * height, self.width(), height)
-                fitted = self.fontMetrics().elidedText(
-                    name, Qt.TextElideMode.ElideMiddle, int(start) - 6
-                )
-                painter.drawText(line, LEFT, fitted)
+                elided = metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, int(start) - 6)
+                painter.drawText(line, LEFT, elided)
                 painter.drawText(line, RIGHT, f"{probability:.3f}")
-                painter.fillRect(
-                    QRectF(start, line.top() + 5, length, height - 10), QColor(theme().grid)
-                )
-                painter.fillRect(
-                    QRectF(start, line.top() + 5, length * probability, height - 10),
-                    colour_of(level),
-                )
+                bar = QRectF(start, line.top() + 5, length, height - 10)
+                painter.fillRect(bar, QColor(theme().grid))
+                bar.setWidth(length * probability)
+                painter.fillRect(bar, colour_of(level))
 
 
 class PredictView(TextView):
+    """The Predict tab: the predicted class and probabilities for a row that the user enters."""
+
     def __init__(self, session: Session, inputs: QWidget, score_a_file: Callable[[], None]) -> None:
         super().__init__(session)
         self.answer, self.probabilities = label(name="heading", wrap=True), _ProbabilityBars()
         self.caption = label(muted=True, wrap=True)
         editors = scrolling(column(inputs, None, margins=(0, 4, 2, 0)))
-        file = button(
-            "Score a file…", "Write predictions for a file of new rows", score_a_file, "link"
-        )
-        parts = (
-            row(self.answer, hidden_when_presenting(file), wide=0),
-            self.probabilities,
-            editors,
-            self.caption,
-        )
+        tip = "Write predictions for a file of new rows"
+        score_file = hidden_when_presenting(button("Score a file…", tip, score_a_file, "link"))
+        parts = row(self.answer, score_file, wide=0), self.probabilities, editors, self.caption
         self.setLayout(column(*parts, margins=(12, 10, 12, 8), tall=2))
         session.selection.new_row_changed.connect(self.show_text)
 
     def show_setup(self) -> None:
-        prepared = self.session.prepared
-        self.probabilities.setFixedHeight(
-            self.probabilities.line_height * min(len(prepared.problem.classes.names), _MOST_BARS)
-        )
-        off_slice = " The plot is a slice, so it need not agree there." * bool(
-            prepared.plane.off_axis
-        )
-        self.caption.setText(f"The cross on the plot is this row.{off_slice}")
+        n_bars = min(len(self.session.problem.classes.names), _MOST_BARS)
+        self.probabilities.setFixedHeight(self.probabilities.line_height * n_bars)
+        caption = "The cross on the plot is this row."
+        if self.session.plane.off_axis:
+            caption += " The plot is a slice, so it need not agree there."
+        self.caption.setText(caption)
 
     def show_text(self) -> None:
         evaluation, new_row = self.session.evaluation, self.session.selection.new_row
@@ -93,9 +84,7 @@ class PredictView(TextView):
             return
         (predicted, probabilities), classes = found, model.problem.classes
         shown = sorted((-probabilities).argsort(kind="stable")[:_MOST_BARS].tolist())
-        self.probabilities.show_bars(
-            [(classes.titles[n], classes.levels[n], probabilities[n]) for n in shown]
-        )
-        self.answer.setText(
-            "Train first." if model.is_blank else f"Predicted: {classes.titles[predicted]}"
-        )
+        bars = [(classes.titles[n], classes.levels[n], probabilities[n]) for n in shown]
+        self.probabilities.show_bars(bars)
+        answer = "Train first." if model.is_blank else f"Predicted: {classes.titles[predicted]}"
+        self.answer.setText(answer)

@@ -23,10 +23,12 @@ from ..widgets.tables import LEFT, RIGHT, ROOT, DataTable, Index, Role
 from ..widgets.theme import theme
 
 _REPAINT_SECONDS = 0.25
-_MOST_RANGES = 300
+_MOST_RANGES = 300  # that are copied into Qt's own selection
 
 
 class RowsModel(QAbstractTableModel):
+    """A Qt table model of every row and its prediction, in the current sort order."""
+
     def __init__(self, rows: RowTable) -> None:
         super().__init__()
         self.replace(rows)
@@ -58,12 +60,12 @@ class RowsModel(QAbstractTableModel):
         if role != Role.DisplayRole:
             return None
         row, column = int(self.order[index.row()]), index.column()
-        wrong = column == PREDICTED and self.rows.is_wrong(row)
-        return self.rows.text(row, column) + " ✗" * wrong
+        text = self.rows.text(row, column)
+        return f"{text} ✗" if column == PREDICTED and self.rows.is_wrong(row) else text
 
 
 class RowsDelegate(QStyledItemDelegate):
-    """Qt's delegate would call back into Python seven times for each cell."""
+    """Paints a cell directly, since Qt's delegate would call into Python seven times for each."""
 
     def __init__(self, model: RowsModel) -> None:
         super().__init__(model)
@@ -76,20 +78,18 @@ class RowsDelegate(QStyledItemDelegate):
             painter.fillRect(rect, QColor(colours.tint_border))
         wrong = column == PREDICTED and model.rows.is_wrong(row)
         left_out = model.rows.problem.positions[row] < 0
-        painter.setPen(
-            QColor(colours.danger if wrong else colours.muted if left_out else colours.text)
-        )
-        text = model.data(index)
+        colour = colours.danger if wrong else colours.muted if left_out else colours.text
+        painter.setPen(QColor(colour))
+        text, inside = model.data(index), rect.adjusted(4, 0, -4, 0)
         if len(text) > 6:
-            text = painter.fontMetrics().elidedText(
-                text, Qt.TextElideMode.ElideRight, rect.width() - 8
-            )
-        painter.drawText(
-            rect.adjusted(4, 0, -4, 0), RIGHT if model.rows.is_number(column) else LEFT, text
-        )
+            metrics = painter.fontMetrics()
+            text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, inside.width())
+        painter.drawText(inside, RIGHT if model.rows.is_number(column) else LEFT, text)
 
 
 class RowsView(View):
+    """The Rows tab: a sortable table whose selection is shared with the plots."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.model = RowsModel(RowTable(session.problem))
@@ -109,7 +109,7 @@ class RowsView(View):
         self.summary = label(muted=True)
         top = row(self.summary, None, label("Sort by", muted=True), self.sort_by)
         self.setLayout(column(top, self.table, margins=(12, 0, 12, 10), tall=1))
-        self._selecting = False
+        self._is_selecting = False
         self._painted_at = 0.0
         self._shown: Problem | None = None
         self._sorted_for: Evaluation | None = None
@@ -130,8 +130,8 @@ class RowsView(View):
 
     def show_frame(self) -> None:
         evaluation, rows = self.session.evaluation, self.model.rows
-        in_flight = self.session.activity == "training" and rows.evaluation is not None
-        if in_flight and time.monotonic() < self._painted_at + _REPAINT_SECONDS:
+        is_training = self.session.activity == "training" and rows.evaluation is not None
+        if is_training and time.monotonic() < self._painted_at + _REPAINT_SECONDS:
             return
         is_new, rows.evaluation = evaluation is not rows.evaluation, evaluation
         self._painted_at = time.monotonic()
@@ -141,7 +141,7 @@ class RowsView(View):
             self.table.viewport().update(left, 0, width, self.table.height())
         # Rows would jump about if they were sorted anew during training.
         by_model = self._header.sortIndicatorSection() in (PREDICTED, PROBABILITY)
-        if by_model and not in_flight and evaluation is not self._sorted_for:
+        if by_model and not is_training and evaluation is not self._sorted_for:
             self._sort()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -150,11 +150,8 @@ class RowsView(View):
 
     def _sort_by(self, column: int) -> None:
         up, down = Qt.SortOrder.AscendingOrder, Qt.SortOrder.DescendingOrder
-        again = (self._header.sortIndicatorSection(), self._header.sortIndicatorOrder()) == (
-            column,
-            up,
-        )
-        self._header.setSortIndicator(column, down if again else up)
+        current = self._header.sortIndicatorSection(), self._header.sortIndicatorOrder()
+        self._header.setSortIndicator(column, down if current == (column, up) else up)
 
     def _sort(self) -> None:
         rows, column = copy(self.model.rows), self._header.sortIndicatorSection()
@@ -163,23 +160,24 @@ class RowsView(View):
         self.sort_by.setCurrentIndex(column)
         quick = rows.problem.table.n_rows < 30_000
         self.session.jobs.submit(
-            id(self), lambda _: rows.order(column, descending), self._sorted, quick=quick
+            id(self), lambda _: rows.order(column, descending), self._show_order, quick=quick
         )
 
-    def _sorted(self, order: Indices) -> None:
+    def _show_order(self, order: Indices) -> None:
         self.model.order = order
         self._follow_selection(scroll=False)
 
     def _user_selected(self) -> None:
-        if not self._selecting:
+        if not self._is_selecting:
             selection = self.table.selectionModel().selection()
             ranges = map(selection.at, range(selection.count()))
             rows = [self.model.order[each.top() : each.bottom() + 1] for each in ranges]
-            self._selecting = True
+            self._is_selecting = True
             self.session.selection.select(np.concatenate(rows) if rows else np.empty(0, int))
-            self._selecting = False
+            self._is_selecting = False
 
     def _follow_selection(self, scroll: bool = True) -> None:
+        """Show the session's selected rows in the table."""
         if not self.isVisible() or self._shown is not self.session.problem:
             return
         model, selection = self.model, self.session.selection.rows
@@ -188,15 +186,15 @@ class RowsView(View):
         chosen = f", {len(selection):,} selected" if len(selection) else ""
         self.summary.setText(counted(len(model.order), "row") + chosen)
         self.table.viewport().update()
-        if self._selecting:
+        if self._is_selecting:
             return
         # Qt's own selection is only what Shift and Ctrl build on; the delegate paints ours.
         shown_at = np.flatnonzero(model.is_selected[model.order])[:_MOST_RANGES].tolist()
         ranges = QItemSelection()
         for at in shown_at:
             ranges.select(model.index(at, 0), model.index(at, model.columnCount() - 1))
-        self._selecting = True
+        self._is_selecting = True
         self.table.selectionModel().select(ranges, QItemSelectionModel.SelectionFlag.ClearAndSelect)
-        self._selecting = False
+        self._is_selecting = False
         if shown_at and scroll:
             self.table.scrollTo(model.index(shown_at[0], max(0, self.table.columnAt(0))))

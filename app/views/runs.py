@@ -1,11 +1,15 @@
 """The Runs tab: the current run beside those that are pinned or racing."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
-from logreg_core.project import Pin
+from logreg_core.data import Problem
+from logreg_core.project import Pin, Race
 from logreg_core.reports import percent
+from logreg_core.settings import Settings
 
 from ..controls.selection import ModelChoice
 from ..state.pins import alpha_race, describe_differences, optimizer_race
@@ -21,8 +25,8 @@ _HEADINGS = ("Run", "Steps", "Cost", "Train", "Test", "Verdict")
 _VERDICT_TITLES = {"short": "not converged"}
 
 
-class _TwoLines(QStyledItemDelegate):
-    """A run's figures, and below them its settings across the whole table."""
+class _TwoLineDelegate(QStyledItemDelegate):
+    """Paints a run's figures, and below them its settings across the whole table."""
 
     def __init__(self, table: QTableView) -> None:
         super().__init__(table)
@@ -39,48 +43,44 @@ class _TwoLines(QStyledItemDelegate):
         painter.setClipRect(cell)
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(cell, QColor(theme().tint))
-        for line, text, pen, side in (
+        for line, text, pen, alignment in (
             (upper, index.data(), colour, RIGHT if index.column() else LEFT),
             (lower, self.settings[index.row()], QColor(theme().muted), LEFT),
         ):
             painter.setPen(pen)
-            fitted = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, line.width())
-            painter.drawText(line, side, fitted)
+            elided = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, line.width())
+            painter.drawText(line, alignment, elided)
         painter.restore()
 
 
 class RunsView(TextView):
+    """The Runs tab: a table that compares the current run with pinned and racing runs."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._listed: list[Pin] = []
         self.table = accessible(TextTable(_HEADINGS), "Runs", "Double-click a run to restore it")
         self.table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        self._lines = _TwoLines(self.table)
-        self.table.setItemDelegate(self._lines)
+        self._delegate = _TwoLineDelegate(self.table)
+        self.table.setItemDelegate(self._delegate)
         self.table.activated.connect(self._restore)
         self.table.selectionModel().selectionChanged.connect(self._show_buttons)
         alphas = button(
             "Race α",
             "From the same start: this α, with 1/100, 1/10, 10 and 100 times it",
-            lambda: session.pins.start_race(
-                alpha_race(session.problem, session.settings), playing=True
-            ),
+            lambda: self._start_race(alpha_race),
         )
         optimizers = button(
             "Race optimizers",
             "From the same start: every other optimizer, at its own default α",
-            lambda: session.pins.start_race(
-                optimizer_race(session.problem, session.settings), playing=True
-            ),
+            lambda: self._start_race(optimizer_race),
         )
-        self.restore = button(
-            "Restore", "Go back to the selected run and its settings", self._restore, "link"
-        )
+        tip = "Go back to the selected run and its settings"
+        self.restore = button("Restore", tip, self._restore, "link")
         self.remove = button("Remove", "Forget the selected run", self._remove, "link")
-        self.clear = button(
-            "Clear", "Forget every run but the current one", session.pins.clear, "link"
-        )
+        tip = "Forget every run but the current one"
+        self.clear = button("Clear", tip, session.pins.clear, "link")
         self.caption = label(muted=True, wrap=True)
         choice = ModelChoice(session, "Runs compared on", under_softmax=False)
         parts = (
@@ -97,14 +97,13 @@ class RunsView(TextView):
     def show_text(self) -> None:
         pins = self.session.pins
         selected, current = self._selected, pins.current
-        self._listed = [*filter(None, [current]), *pins.others]
-        self._lines.colours = [
+        self._listed = [current, *pins.others] if current else pins.others
+        self._delegate.colours = [
             QColor(theme().text) if pin is current else ghost_colour(pin.colour)
             for pin in self._listed
         ]
-        self._lines.settings = list(
-            map(self._described, self._listed, describe_differences(self._listed))
-        )
+        differences = describe_differences(self._listed)
+        self._delegate.settings = list(map(self._settings_text, self._listed, differences))
         self.table.show_rows(list(map(self._cells, self._listed)))
         self.table.fit_figures()
         names = [pin.name for pin in self._listed]
@@ -112,15 +111,14 @@ class RunsView(TextView):
             self.table.selectRow(names.index(selected.name))
         self._show_buttons()
         if pins.hidden and not pins.others:
-            self.caption.setText("Your pinned runs come back when you close the lesson.")
+            caption = "Your pinned runs come back when you close the lesson."
         elif not pins.others:
-            self.caption.setText(
-                "Pin a run, or start a race, to compare runs here and on the plots."
-            )
+            caption = "Pin a run, or start a race, to compare runs here and on the plots."
         elif all(pins.comparability(pin).cost for pin in self._listed):
-            self.caption.setText("Each run is a ghost on the plots, in its colour.")
+            caption = "Each run is a ghost on the plots, in its colour."
         else:
-            self.caption.setText("A cost marked ≠ does not compare, so it is not drawn.")
+            caption = "A cost marked ≠ does not compare, so it is not drawn."
+        self.caption.setText(caption)
 
     @property
     def _selected(self) -> Pin | None:
@@ -131,25 +129,29 @@ class RunsView(TextView):
         run, evaluation = pin.snapshot, pin.evaluation
         names = pin.problem.score_titles
         wanted = self.session.problem.score_titles[self.session.selection.score]
-        model = (
-            names.index(wanted) if len(run.steps) > 1 and wanted in names else len(run.steps) - 1
-        )
+        n_models = len(run.steps)
+        model = names.index(wanted) if n_models > 1 and wanted in names else n_models - 1
+        mark = "" if self.session.pins.comparability(pin).cost else "≠ "
         return [
             pin.name,
             f"{run.steps[model]:,}",
-            f"{'≠ ' * (not self.session.pins.comparability(pin).cost)}{run.costs[model]:.4g}",
+            f"{mark}{run.costs[model]:.4g}",
             percent(evaluation.train),
             percent(evaluation.test),
             _VERDICT_TITLES.get(pin.verdicts[model], pin.verdicts[model]) if run.step else "–",
         ]
 
-    def _described(self, pin: Pin, settings: str) -> str:
-        alike = self.session.pins.comparability(pin)
-        return ("" if alike.cost else "Other cost: " if alike.data else "Other data: ") + (
-            "in the race" if settings == pin.name else settings
-        )
+    def _settings_text(self, pin: Pin, settings: str) -> str:
+        comparable = self.session.pins.comparability(pin)
+        prefix = "" if comparable.cost else "Other cost: " if comparable.data else "Other data: "
+        return prefix + ("in the race" if settings == pin.name else settings)
+
+    def _start_race(self, make_race: Callable[[Problem, Settings], Race]) -> None:
+        session = self.session
+        session.pins.start_race(make_race(session.problem, session.settings), playing=True)
 
     def _show_buttons(self) -> None:
+        # The current run has the colour −1.
         is_other = self._selected is not None and self._selected.colour >= 0
         self.restore.setEnabled(is_other)
         self.remove.setEnabled(is_other)

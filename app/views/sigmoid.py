@@ -39,14 +39,13 @@ from ..widgets.figure import class_entries
 from ..widgets.layouts import column
 from ..widgets.theme import theme
 
-MOST_STEMS, _MOST_SELECTED = 300, 200
-_REACH = 9
+_MOST_STEMS, _MOST_SELECTED = 300, 200
+_PICK_RADIUS = 9  # pixels
+_QUICK_CELLS = 300_000  # below this size, the GUI thread computes the scores
 
-_QUICK_CELLS = 300_000
 
-
-class _OverZ(PlotCanvas):
-    """Rows along z, each at a height that depends on its z and its y."""
+class _ScorePlot(PlotCanvas):
+    """A plot of the rows against their score z, each at a height that depends on z and y."""
 
     def __init__(
         self, selection: Selection, name: str, height: Callable[[Vector, Vector], Vector]
@@ -62,10 +61,10 @@ class _OverZ(PlotCanvas):
         selection.rows_changed.connect(self.viewport().update)
 
     def show_scores(
-        self, scores: ScoreDistribution | None, reach: float, heights: tuple[float, float]
+        self, scores: ScoreDistribution | None, z_limit: float, heights: tuple[float, float]
     ) -> None:
-        if self.spans != ((-reach, reach), heights):
-            self.box.setRange(xRange=(-reach, reach), yRange=heights, padding=0)
+        if self.spans != ((-z_limit, z_limit), heights):
+            self.box.setRange(xRange=(-z_limit, z_limit), yRange=heights, padding=0)
         if scores is not self.scores:
             self.scores = scores
             self._layer.update()
@@ -77,7 +76,7 @@ class _OverZ(PlotCanvas):
         return self.to_pixels(z, self._height(z, labels == self.scores.positive))
 
     def draw_curves(self, painter: QPainter, scores: ScoreDistribution, z: Vector) -> None:
-        """What lies behind the rows."""
+        """Draw whatever lies behind the rows, with curves through the points `z`."""
 
     def read_out(self, pointer: QPointF) -> list[str]:
         if self.scores is None or not len(rows := self._nearest(pointer)):
@@ -98,27 +97,26 @@ class _OverZ(PlotCanvas):
 
     def _nearest(self, pointer: QPointF) -> Indices:
         assert self.scores is not None
-        rows = np.concatenate(_wrong_and_right(self.scores))
+        rows = np.concatenate(_wrong_and_correct(self.scores))
         distances = np.hypot(*(self.pixels_of(rows) - pointer.toTuple()).T)
-        return rows[np.flatnonzero(distances == distances.min(initial=_REACH))[:1]]
+        return rows[np.flatnonzero(distances == distances.min(initial=_PICK_RADIUS))[:1]]
 
     def _draw(self, painter: QPainter) -> None:
         if (scores := self.scores) is None:
             return
         # Closer together near 0, where the curves bend.
-        self.draw_curves(
-            painter, scores, np.sinh(np.linspace(-1, 1, 101) * np.arcsinh(self.spans[0][1]))
-        )
+        z = np.sinh(np.linspace(-1, 1, 101) * np.arcsinh(self.spans[0][1]))
+        self.draw_curves(painter, scores, z)
         problem, size = scores.model.problem, 9 if len(scores.z) < 400 else 7
-        for rows in reversed(_wrong_and_right(scores)):  # so that no error is covered
+        for rows in reversed(_wrong_and_correct(scores)):  # so that no error is covered
             draw_rows(painter, problem, rows, self.pixels_of(rows), size)
         selected = self._selection.rows[:_MOST_SELECTED]
         places = problem.positions[selected[selected < problem.table.n_rows]]
         draw_markers(painter, self.pixels_of(places[places >= 0]), 0, "selected")
 
 
-def _wrong_and_right(scores: ScoreDistribution) -> tuple[Indices, Indices]:
-    """The drawn rows on the wrong side of the threshold, and those on the right side."""
+def _wrong_and_correct(scores: ScoreDistribution) -> tuple[Indices, Indices]:
+    """The drawn rows on the wrong side of the threshold, and those on the correct side."""
     rows = scores.drawn_rows
     y = scores.model.problem.labels[rows] == scores.positive
     is_wrong = (scores.z[rows] >= scores.model.cutoff) != y
@@ -126,20 +124,22 @@ def _wrong_and_right(scores: ScoreDistribution) -> tuple[Indices, Indices]:
 
 
 def _colours(scores: ScoreDistribution) -> tuple[QColor, QColor]:
-    """Of the rows with y = 0, and with y = 1."""
+    """The colours of the rows with y = 0 and of those with y = 1."""
     levels = scores.model.problem.classes.levels
     return colour_of(levels[0] if len(levels) == 2 else REST), colour_of(levels[scores.positive])
 
 
-class SigmoidPlot(_OverZ):
+class SigmoidPlot(_ScorePlot):
+    """A plot of h = σ(z), with each row at its predicted probability."""
+
     def __init__(self, selection: Selection) -> None:
         super().__init__(selection, "Sigmoid plot", lambda z, _: sigmoid(z))
 
     def draw_curves(self, painter: QPainter, scores: ScoreDistribution, z: Vector) -> None:
-        if len(scores.z) <= MOST_STEMS:
+        if len(scores.z) <= _MOST_STEMS:
             self._draw_stems(painter, scores)
         else:
-            self._draw_counts(painter, scores)
+            self._draw_histograms(painter, scores)
         cutoff, (left, right) = scores.model.cutoff, self.spans[0]
         threshold = float(sigmoid(np.array(cutoff)))
         across = np.array([[left, right], [cutoff, cutoff]])
@@ -149,53 +149,52 @@ class SigmoidPlot(_OverZ):
         targets = self.to_pixels(np.array([[left, right]] * 2), np.array([[0.0, 0], [1, 1]]))
         draw_segments(painter, targets, QColor(theme().border), 1)
         draw_line(painter, self.to_pixels(z, sigmoid(z)), QColor(theme().text), 1.6)
-        tags, (other, own) = LabelPlacer(painter, self.box.rect()), _colours(scores)
-        word = "threshold " * (len(scores.model.theta) == 1)
-        tags.write(f"{word}{threshold:.4g}", ends[0, 0] + (4, -10), theme().muted)
-        tags.write("y = 1", targets[1, 0] + (4, 10), own)
-        tags.write("y = 0", targets[0, 1] + (0, -10), other)
+        labels, (negative, positive) = LabelPlacer(painter, self.box.rect()), _colours(scores)
+        word = "threshold " if len(scores.model.theta) == 1 else ""
+        labels.write(f"{word}{threshold:.4g}", ends[0, 0] + (4, -10), theme().muted)
+        labels.write("y = 1", targets[1, 0] + (4, 10), positive)
+        labels.write("y = 0", targets[0, 1] + (0, -10), negative)
 
     def _draw_stems(self, painter: QPainter, scores: ScoreDistribution) -> None:
+        """Draw each row's error, as a line from its probability h to its label y."""
         y = scores.model.problem.labels == scores.positive
-        stems = np.stack(
-            (self.pixels_of(scores.drawn_rows), self.to_pixels(scores.z, y * 1.0)), axis=1
-        )
+        ends = self.pixels_of(scores.drawn_rows), self.to_pixels(scores.z, y.astype(float))
+        stems = np.stack(ends, axis=1)
         for side, colour in enumerate(_colours(scores)):
             draw_segments(painter, stems[y == side], faded(colour, 0.55), 1)
 
-    def _draw_counts(self, painter: QPainter, scores: ScoreDistribution) -> None:
+    def _draw_histograms(self, painter: QPainter, scores: ScoreDistribution) -> None:
         edges = np.linspace(-scores.limit, scores.limit, scores.counts.shape[1] + 1)
         for y, (counts, colour) in enumerate(zip(scores.counts, _colours(scores), strict=True)):
-            tips = y + (0.3 - 0.6 * y) * counts / max(counts.max(), 1)
-            corners = (
-                self.to_pixels(edges[:-1], np.full(len(tips), y)),
-                self.to_pixels(edges[1:], tips),
-            )
-            for base, tip in zip(*(each[counts > 0].tolist() for each in corners), strict=True):
-                painter.fillRect(
-                    QRectF(QPointF(*base), QPointF(*tip)).normalized(), faded(colour, 0.35)
-                )
+            heights = y + (0.3 - 0.6 * y) * counts / max(counts.max(), 1)  # up from 0, down from 1
+            bases = self.to_pixels(edges[:-1], np.full(len(heights), y))[counts > 0]
+            tips = self.to_pixels(edges[1:], heights)[counts > 0]
+            for base, tip in zip(bases.tolist(), tips.tolist(), strict=True):
+                bar = QRectF(QPointF(*base), QPointF(*tip)).normalized()
+                painter.fillRect(bar, faded(colour, 0.35))
 
 
-class LossPlot(_OverZ):
+class LossPlot(_ScorePlot):
+    """A plot of the log loss against z, for y = 0 and y = 1, with each row at its loss."""
+
     def __init__(self, selection: Selection) -> None:
         super().__init__(selection, "Loss plot", row_loss)
 
     def draw_curves(self, painter: QPainter, scores: ScoreDistribution, z: Vector) -> None:
         for y, colour in enumerate(_colours(scores)):
             draw_line(painter, self.to_pixels(z, row_loss(z, y)), colour, 1.6)
-        tags = LabelPlacer(painter, self.box.rect())
-        (other, own) = _colours(scores)
+        labels, (negative, positive) = LabelPlacer(painter, self.box.rect()), _colours(scores)
         top = 0.9 * self.spans[1][1]
-        tags.write(
-            "y = 0: −log(1 − h)", self.to_pixels(np.array(top), np.array(top)) + (12, 8), other
-        )
+        left, right = self.to_pixels(np.array([-top, top]), np.array([top, top]))
+        labels.write("y = 0: −log(1 − h)", right + (12, 8), negative)
         text = "y = 1: −log h"
-        shift = -12 - painter.fontMetrics().horizontalAdvance(text), 8
-        tags.write(text, self.to_pixels(np.array(-top), np.array(top)) + shift, own)
+        width = painter.fontMetrics().horizontalAdvance(text)
+        labels.write(text, left + (-12 - width, 8), positive)
 
 
 class SigmoidView(PlotView):
+    """The Sigmoid tab: the sigmoid plot above the loss plot, on the same z axis."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.curve, self.loss = SigmoidPlot(session.selection), LossPlot(session.selection)
@@ -213,7 +212,7 @@ class SigmoidView(PlotView):
         self.curve.set_titles("", "h = σ(z)")
         self.loss.set_titles(problem.family.log_odds_title, "loss")
         marks = "Lines show its error, h − y."
-        if len(problem.table_rows) > MOST_STEMS:
+        if len(problem.table_rows) > _MOST_STEMS:
             marks = "Bars count the rows of each y."
         if len(problem.table_rows) > MOST_SINGLE_ROWS:
             marks += " A marker stands for many."
@@ -221,13 +220,13 @@ class SigmoidView(PlotView):
         self.explain(f"Each row at its z, with its probability and its loss. {marks}{note}")
 
     def show_frame(self) -> None:
-        problem, score = (self.session.problem, self.session.selection.score)
-        scores, reach, worst = None, 6.0, 0.0
+        problem, score = self.session.problem, self.session.selection.score
+        scores, z_limit, worst = None, 6.0, 0.0
         if evaluation := self.session.evaluation:
             quick = problem.train.x.size * len(problem.classes.positives) < _QUICK_CELLS
             scores = self._scores.result((problem, score), (evaluation.model, score), quick)
         if scores:
-            reach, worst = scores.limit, scores.worst_loss
+            z_limit, worst = scores.limit, scores.worst_loss
         top = max(4, round_up(1.1 * worst + 1))
-        self.curve.show_scores(scores, 1.06 * reach, (-0.05, 1.05))
-        self.loss.show_scores(scores, 1.06 * reach, (-0.05 * top, 1.07 * top))
+        self.curve.show_scores(scores, 1.06 * z_limit, (-0.05, 1.05))
+        self.loss.show_scores(scores, 1.06 * z_limit, (-0.05 * top, 1.07 * top))

@@ -17,55 +17,44 @@ from ..widgets.layouts import column, hidden_when_presenting, row, scrolling
 from ..widgets.tables import WholeTable
 
 _MOST_ROWS = 20
+_TABLE_TIPS = {
+    "Scores and errors": "Each row's terms as trained, and what the model makes of them",
+    "Contributions to the gradient": "What each row adds to the gradient",
+    "The update": "The weights before and after this step",
+}
 
 
 class ThisStepView(TextView):
+    """The This step tab: the scores, gradient and update of one step, for a few rows."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.heading, self.outcome = label(name="heading", wrap=True), label(wrap=True)
         self.formulas = [label(wrap=True) for _ in range(3)]
-        self.tables = [
-            accessible(WholeTable(), name, tip)
-            for name, tip in (
-                (
-                    "Scores and errors",
-                    "Each row's terms as trained, and what the model makes of them",
-                ),
-                ("Contributions to the gradient", "What each row adds to the gradient"),
-                ("The update", "The weights before and after this step"),
-            )
-        ]
+        self.tables = [accessible(WholeTable(), name, tip) for name, tip in _TABLE_TIPS.items()]
         self.caption = label(muted=True, wrap=True)
         pairs = (column(*each, spacing=3) for each in zip(self.formulas, self.tables, strict=True))
         body = scrolling(column(*pairs, self.outcome, None, spacing=9))
-        self.last_step = accessible(
-            QCheckBox("last step"),
-            "Show the last step",
-            "Work out the step just taken, not the next. At step 0 the results are left blank.",
-        )
+        tip = "Work out the step just taken, not the next. At step 0 the results are left blank."
+        self.last_step = accessible(QCheckBox("last step"), "Show the last step", tip)
         self.last_step.setProperty("muted", True)
         self.last_step.toggled.connect(self.refresh)
         self._previous: LatestResult[Recording, tuple[Recording, Snapshot, bool]] = LatestResult(
             session.jobs, lambda run, _: (run, *previous_step(run)), self.refresh
         )
-        top = row(
-            self.heading,
-            hidden_when_presenting(self.last_step),
-            ModelChoice(session, "Step of"),
-            wide=0,
-        )
-        self.setLayout(
-            column(top, body, hidden_when_presenting(self.caption), margins=(14, 9, 14, 8), tall=1)
-        )
+        last_step = hidden_when_presenting(self.last_step)
+        top = row(self.heading, last_step, ModelChoice(session, "Step of"), wide=0)
+        caption = hidden_when_presenting(self.caption)
+        self.setLayout(column(top, body, caption, margins=(14, 9, 14, 8), tall=1))
         session.selection.rows_changed.connect(self.refresh)
 
     def show_text(self) -> None:
         frame, problem = self.session.frame, self.session.problem
-        rows, which = self._rows()
-        is_cut = len(problem.term_names) > MOST_TERMS
-        shortened = f" The first {MOST_TERMS} terms are shown." if is_cut else ""
+        rows, which = self._example_rows()
+        is_truncated = len(problem.term_names) > MOST_TERMS
+        note = f" The first {MOST_TERMS} terms are shown." if is_truncated else ""
         update = "last" if self._shows_last_step else "next"
-        self.caption.setText(f"The {update} update, on {which}, with terms as trained.{shortened}")
+        self.caption.setText(f"The {update} update, on {which}, with terms as trained.{note}")
         if frame is None:
             self.heading.setText("No step yet")
             for each in (*self.formulas, self.outcome):
@@ -74,9 +63,8 @@ class ThisStepView(TextView):
                 table.show_table([[]])
         elif text := self._worked_text(frame, rows):
             self.heading.setText(text.heading)
-            for formula, table, (words, cells) in zip(
-                self.formulas, self.tables, text.parts, strict=True
-            ):
+            parts = zip(self.formulas, self.tables, text.parts, strict=True)
+            for formula, table, (words, cells) in parts:
                 formula.setText(words)
                 table.show_table(cells)
             self.outcome.setText(text.outcome)
@@ -90,11 +78,11 @@ class ThisStepView(TextView):
 
     @property
     def _shows_last_step(self) -> bool:
-        frame = self.session.frame
-        return self.last_step.isChecked() and bool(frame and frame.main.snapshot.step)
+        snapshot = self.session.snapshot
+        return self.last_step.isChecked() and bool(snapshot and snapshot.step)
 
     def _worked_text(self, frame: Frame, rows: Indices) -> WorkedText | None:
-        """None while the other end of the step is still being worked out."""
+        """The worked step, or None while the weights before or after it are being computed."""
         recording, score = frame.main.recording, self.session.selection.score
         run, theta, is_jump = frame.main.snapshot, frame.next_theta, recording.jumps_next
         if self._shows_last_step:
@@ -107,7 +95,8 @@ class ThisStepView(TextView):
         is_exercise = self.last_step.isChecked() and not self._shows_last_step
         return WorkedText(run, score, compute_step(run, theta, score, rows, is_jump), is_exercise)
 
-    def _rows(self) -> tuple[Indices, str]:
+    def _example_rows(self) -> tuple[Indices, str]:
+        """The training rows to work through, and the words for them in the caption."""
         problem = self.session.problem
         places = problem.positions[self.session.selection.rows[:1000]]
         training = places[(places >= 0) & (places < problem.train.n_rows)][:_MOST_ROWS]
