@@ -1,1 +1,1 @@
-"""Widgets that change the state."""
+"""The widgets that change the session: its data, settings, selection and run."""

@@ -6,10 +6,9 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QSizePolicy
 
 from logreg_core.data import BUILT_IN, CANVAS, REST, Classes, Shape, Table, middle_cut, needs_a_cut
-from logreg_core.errors import InputError
 from logreg_core.formatting import counted, short_number, shortened
 from logreg_core.project import SavedRun, Setup
 from logreg_core.settings import typed_number
@@ -21,51 +20,40 @@ from ..widgets.basic import NumberEdit, accessible, button, combo, label, no_sho
 from ..widgets.drawing import marker
 from ..widgets.layouts import clear_layout, column, framed, row, scrolling
 
-_ALL, _SOFTMAX, _ONE_AGAINST_REST, _ONE_AGAINST_ANOTHER = range(4)
-_IN_SIGHT = 6
+_MODES = ["All, one-vs-rest", "All, softmax", "One against the rest", "One against another"]
+_ALL_OVR, _ALL_SOFTMAX, _ONE_AGAINST_REST, _ONE_AGAINST_ANOTHER = range(len(_MODES))
+_VISIBLE_CLASSES = 6
 
 
 class DataSection(View):
+    """The sidebar section that chooses the table and its class column."""
+
     def __init__(self, session: Session, review: Callable[[], None]) -> None:
         super().__init__(session)
         self.source = combo("Data", "A built-in table. Open data… reads your own.", self._open)
         self.summary = label(muted=True, wrap=True)
         self.target = combo("Class column", "The column to predict", self._choose_target)
-        self.cut = accessible(
-            QCheckBox("Cut in two at"),
-            "Cut in two",
-            "Make two classes: below a value, and from it up",
-        )
-        self.cut.clicked.connect(self._switch_cut)
+        tip = "Make two classes: below a value, and from it up"
+        self.cut = accessible(QCheckBox("Cut in two at"), "Cut in two", tip)
+        self.cut.clicked.connect(self._toggle_cut)
         self.cut_at = accessible(NumberEdit(), "Cut value", "The lowest value of the upper class")
         self.cut_at.typed.connect(self._cut_typed)
         self._target_row = framed(row(label("Predict"), self.target, wide=1))
         self._cut_row = framed(row(self.cut, None, self.cut_at))
-        self._review = button(
-            "Review…", "See and change how the table was read (Ctrl+I)", review, "link"
-        )
-        heading = row(label("Data", "heading"), None, self._review)
-        self.setLayout(
-            column(
-                heading,
-                self.source,
-                ShapeControls(session),
-                self._target_row,
-                self._cut_row,
-                self.summary,
-                spacing=5,
-            )
-        )
+        tip = "See and change how the table was read (Ctrl+I)"
+        heading = row(label("Data", "heading"), None, button("Review…", tip, review, "link"))
+        rows = self.source, ShapeControls(session), self._target_row, self._cut_row
+        self.setLayout(column(heading, *rows, self.summary, spacing=5))
 
     def show_setup(self) -> None:
         problem = self.session.problem
         table, task = problem.table, problem.task
         self.source.clear()
         built_in = built_in_name(table)
-        for own in [] if built_in else [table]:
-            self.source.addItem(own.name)
-        for position, other_tables in enumerate(self.session.open_tables.setups):
-            self.source.addItem(_table_title(other_tables.table), position)
+        if not built_in:
+            self.source.addItem(table.name)
+        for position, setup in enumerate(self.session.open_tables.setups):
+            self.source.addItem(_table_title(setup.table), position)
         for name, title in {**BUILT_IN, CANVAS: "Empty canvas"}.items():
             self.source.addItem(title, name)
         self.source.setCurrentIndex(self.source.findData(built_in) if built_in else 0)
@@ -78,9 +66,8 @@ class DataSection(View):
         self._target_row.setVisible(table.first_pair is None)
 
         is_number = table.columns[task.target].kind == "number"
-        self._cut_row.setVisible(
-            task.cut is not None or (is_number and len(problem.classes.counts) > 2)
-        )
+        can_cut = is_number and len(problem.classes.counts) > 2
+        self._cut_row.setVisible(task.cut is not None or can_cut)
         self.cut.setChecked(task.cut is not None)
         self.cut_at.setEnabled(task.cut is not None)
         self.cut_at.show_text("" if task.cut is None else short_number(task.cut))
@@ -96,7 +83,7 @@ class DataSection(View):
             self.session.open(chosen)
         elif chosen is not None:
             self.session.restore(SavedRun(self.session.open_tables.setups[chosen]))
-        self.show_setup()  # the box names what is on show, until the new table is
+        self.show_setup()  # the box names the current table until the new one has loaded
 
     def _choose_target(self, position: int) -> None:
         target = self.target.itemData(position)
@@ -111,12 +98,11 @@ class DataSection(View):
     def _set_target(self, target: int, cut: float | None) -> None:
         self.session.change(lambda setup: setup.with_target(target, cut))
 
-    def _switch_cut(self, is_on: bool) -> None:
+    def _toggle_cut(self, is_on: bool) -> None:
         def edit(setup: Setup) -> Setup:
             target = setup.task.target
-            return setup.with_target(
-                target, middle_cut(setup.table.columns[target]) if is_on else None
-            )
+            cut = middle_cut(setup.table.columns[target]) if is_on else None
+            return setup.with_target(target, cut)
 
         self.session.change(edit)
 
@@ -130,20 +116,19 @@ def _table_title(table: Table) -> str:
     return f"{table.name}, {counted(table.n_rows, 'row')}" if table.is_edited else table.name
 
 
-class ShapeControls(QWidget):
+class ShapeControls(View):
+    """The number of rows and the noise of a generated table, shown only for such a table."""
+
     def __init__(self, session: Session) -> None:
-        super().__init__()
-        self.session = session
+        super().__init__(session)
         self.rows = accessible(NumberEdit(), "Number of rows", "How many rows to generate")
-        self.noise = accessible(
-            NumberEdit(), "Noise", "The standard deviation of the noise added to each row"
-        )
+        tip = "The standard deviation of the noise added to each row"
+        self.noise = accessible(NumberEdit(), "Noise", tip)
         self.rows.typed.connect(lambda text: self._regenerate("rows", text))
         self.noise.typed.connect(lambda text: self._regenerate("noise", text))
         rows = row(label("Rows"), None, self.rows), row(label("Noise"), None, self.noise)
         self.setLayout(column(*rows, spacing=4))
-        self.hide()
-        session.setup_changed.connect(self._show)
+        self.show_only_if(lambda: self._shape is not None)
 
     @property
     def _shape(self) -> Shape | None:
@@ -151,34 +136,29 @@ class ShapeControls(QWidget):
         origin = None if table.is_edited else table.origin
         return origin.source if origin and isinstance(origin.source, Shape) else None
 
-    def _show(self) -> None:
+    def show_setup(self) -> None:
         if shape := self._shape:
             self.rows.show_text(f"{shape.rows:,.0f}")
             self.noise.show_text(short_number(shape.noise))
-        self.setVisible(shape is not None)
 
     def _regenerate(self, name: str, text: str) -> None:
-        try:
+        with self.session.reporting_errors():
             value: Any = typed_number(text, name.capitalize(), whole=name == "rows")
-        except InputError as error:
-            self.session.report_error(error)
-            return
-        if shape := self._shape:
-            self.session.open(replace(shape, **{name: value}))
+            if shape := self._shape:
+                self.session.open(replace(shape, **{name: value}))
 
 
 class ClassSection(View):
+    """The sidebar section that chooses which classes to tell apart, and how."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.mode = combo("Classes", "Which classes to tell apart", self._choose_mode)
-        self.mode.addItems(
-            ["All, one-vs-rest", "All, softmax", "One against the rest", "One against another"]
-        )
-        self.positive = combo(
-            "Positive class", "The class whose probability the model gives", self._choose_positive
-        )
+        self.mode.addItems(_MODES)
+        tip = "The class whose probability the model gives"
+        self.positive = combo("Positive class", tip, self._choose_positive)
         self.negative = combo("Other class", "The class to tell it from", self._choose_negative)
-        self.ticks: list[QCheckBox] = []
+        self.check_boxes: list[QCheckBox] = []
         self._listed: tuple[tuple[str, ...], tuple[int, ...]] = ((), ())
         self._grid = QGridLayout()
         self._grid.setContentsMargins(0, 0, 2, 0)
@@ -198,52 +178,53 @@ class ClassSection(View):
         classes = self._classes
         if self._listed != (tuple(classes.column.levels), classes.counts):
             self._list_classes(classes)
-        for level, tick in enumerate(self.ticks):
-            tick.setChecked(level in classes.kept)
+        for level, box in enumerate(self.check_boxes):
+            box.setChecked(level in classes.kept)
             in_rest = level in classes.kept and level not in classes.levels
-            tick.setIcon(QIcon(marker(REST if in_rest else level, size=10)))
+            box.setIcon(QIcon(marker(REST if in_rest else level, size=10)))
 
-        two = len(classes.names) == 2
-        mode = _ONE_AGAINST_REST if classes.levels[0] == REST else _ONE_AGAINST_ANOTHER
-        self.mode.setCurrentIndex(
-            mode if two else _SOFTMAX if self.session.problem.family.is_joint else _ALL
-        )
-        self.mode.setVisible(len(self.ticks) > 2)
-        self._positive_row.setVisible(two)
-        self._negative_row.setVisible(len(classes.kept) == 2 < len(self.ticks))
+        is_binary = len(classes.names) == 2
+        if is_binary:
+            mode = _ONE_AGAINST_REST if classes.levels[0] == REST else _ONE_AGAINST_ANOTHER
+        else:
+            mode = _ALL_SOFTMAX if self.session.problem.family.is_joint else _ALL_OVR
+        self.mode.setCurrentIndex(mode)
+        self.mode.setVisible(len(self.check_boxes) > 2)
+        self._positive_row.setVisible(is_binary)
+        self._negative_row.setVisible(len(classes.kept) == 2 < len(self.check_boxes))
         self.positive.setCurrentIndex(classes.levels[1])
         self.negative.setCurrentIndex(classes.levels[0])
 
     def _list_classes(self, classes: Classes) -> None:
         names = tuple(classes.column.levels)
         self._listed = names, classes.counts
-        for box in (self.positive, self.negative):
-            box.clear()
-            box.addItems(names)
+        for choice in (self.positive, self.negative):
+            choice.clear()
+            choice.addItems(names)
         clear_layout(self._grid)
-        self.ticks = []
+        self.check_boxes = []
         for level, (name, count) in enumerate(zip(names, classes.counts, strict=True)):
-            tick = QCheckBox(no_shortcut(shortened(name, 21)))
-            tick.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-            tick.clicked.connect(self._ticked)
-            self._grid.addWidget(accessible(tick, name, f"Untick to leave out {name}"), level, 0)
-            self._grid.addWidget(
-                label(f"{count:,}", muted=True), level, 1, Qt.AlignmentFlag.AlignRight
-            )
-            self.setTabOrder(self.ticks[-1] if self.ticks else self.negative, tick)
-            self.ticks.append(tick)
-        self._list.setFixedHeight(min(len(names), _IN_SIGHT) * (self.fontMetrics().height() + 7))
+            box = QCheckBox(no_shortcut(shortened(name, 21)))
+            box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            box.clicked.connect(self._boxes_changed)
+            self._grid.addWidget(accessible(box, name, f"Untick to leave out {name}"), level, 0)
+            count_label = label(f"{count:,}", muted=True)
+            self._grid.addWidget(count_label, level, 1, Qt.AlignmentFlag.AlignRight)
+            self.setTabOrder(self.check_boxes[-1] if self.check_boxes else self.negative, box)
+            self.check_boxes.append(box)
+        lines = min(len(names), _VISIBLE_CLASSES)
+        self._list.setFixedHeight(lines * (self.fontMetrics().height() + 7))
 
     def _choose(self, kept: tuple[int, ...], positive: int | None) -> None:
         self.session.change(lambda setup: setup.with_classes(tuple(sorted(kept)), positive))
 
-    def _ticked(self) -> None:
-        kept = tuple(level for level, tick in enumerate(self.ticks) if tick.isChecked())
+    def _boxes_changed(self) -> None:
+        kept = tuple(level for level, box in enumerate(self.check_boxes) if box.isChecked())
         self._choose(kept, self.session.setup.task.positive)
 
     def _choose_mode(self, mode: int) -> None:
         classes = self._classes
-        kept = classes.kept if len(classes.kept) > 2 else tuple(range(len(self.ticks)))
+        kept = classes.kept if len(classes.kept) > 2 else tuple(range(len(self.check_boxes)))
         positive = classes.levels[-1]
         if mode == _ONE_AGAINST_ANOTHER:
             other = [level for level in classes.kept if level != positive][-1]
@@ -251,7 +232,7 @@ class ClassSection(View):
         elif mode == _ONE_AGAINST_REST:
             self._choose(kept, positive)
         else:
-            multiclass = {"multiclass": "softmax" if mode == _SOFTMAX else "ovr"}
+            multiclass = {"multiclass": "softmax" if mode == _ALL_SOFTMAX else "ovr"}
             self.session.change(
                 lambda setup: setup.with_classes(kept, None).with_settings(multiclass)
             )

@@ -1,5 +1,7 @@
 """Controls for the features: those plotted, trained on and added, and their reference levels."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QRadioButton
 
 from logreg_core.formatting import listed
@@ -13,16 +15,15 @@ from ..widgets.layouts import column, framed, row
 
 
 class FeatureSection(View):
+    """The sidebar section that chooses the features to plot and those to train on."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.across = combo(
-            "Feature on the x axis", "The feature along the bottom", lambda n: self._put(0, n)
-        )
-        self.up = combo(
-            "Feature on the y axis", "The feature up the side", lambda n: self._put(1, n)
-        )
-        self._offered: tuple[int, ...] = ()
-        self._up_row = framed(row(label("y", muted=True), self.up, wide=1))
+        set_x, set_y = partial(self._set_axis, 0), partial(self._set_axis, 1)
+        self.x_axis = combo("Feature on the x axis", "The feature along the bottom", set_x)
+        self.y_axis = combo("Feature on the y axis", "The feature up the side", set_y)
+        self._features: tuple[int, ...] = ()
+        self._y_row = framed(row(label("y", muted=True), self.y_axis, wide=1))
         self.on_pair = accessible(
             QRadioButton("Train on this pair"),
             "Train on this pair",
@@ -34,40 +35,33 @@ class FeatureSection(View):
             "The model learns from any features you pick, and the plot shows a slice of it",
         )
         self.on_pair.clicked.connect(lambda: self._train_on(None))
-        self.on_chosen.clicked.connect(self._ask)
-        self.setLayout(
-            column(
-                label("Features", "heading"),
-                row(label("x", muted=True), self.across, wide=1),
-                self._up_row,
-                column(self.on_pair, self.on_chosen, spacing=2),
-                spacing=5,
-            )
-        )
+        self.on_chosen.clicked.connect(self._open_dialog)
+        x_row = row(label("x", muted=True), self.x_axis, wide=1)
+        choices = column(self.on_pair, self.on_chosen, spacing=2)
+        self.setLayout(column(label("Features", "heading"), x_row, self._y_row, choices, spacing=5))
 
     def show_setup(self) -> None:
         setup, axes = self.session.setup, self.session.prepared.axes
-        self._offered = setup.usable_features
-        titles = [setup.table.columns[feature].title for feature in self._offered]
-        for box, feature in zip((self.across, self.up), axes, strict=True):
+        self._features = setup.usable_features
+        titles = [setup.table.columns[feature].title for feature in self._features]
+        for box, feature in zip((self.x_axis, self.y_axis), axes, strict=True):
             box.clear()
-            box.addItems(titles)
-            box.addItems(["none: one feature"] * (box is self.up))
-            box.setCurrentIndex(len(titles) if feature is None else self._offered.index(feature))
-        for widget in (self._up_row, self.on_pair, self.on_chosen):
+            box.addItems([*titles, "none: one feature"] if box is self.y_axis else titles)
+            box.setCurrentIndex(len(titles) if feature is None else self._features.index(feature))
+        for widget in (self._y_row, self.on_pair, self.on_chosen):
             widget.setVisible(len(titles) > 1)
         (self.on_pair if setup.on_pair else self.on_chosen).setChecked(True)
         count = "" if setup.on_pair else f"{len(setup.task.features):,} "
         noun = "feature" if count == "1 " else "features"
         self.on_chosen.setText(f"Train on {count}chosen {noun}…")
 
-    def _put(self, axis: int, position: int) -> None:
-        feature = (*self._offered, None)[position]
+    def _set_axis(self, axis: int, position: int) -> None:
+        feature = (*self._features, None)[position]
         self.session.change(lambda setup: setup.with_axis(axis, feature))
 
-    def _ask(self) -> None:
+    def _open_dialog(self) -> None:
         setup = self.session.setup
-        names = {feature: setup.table.columns[feature].name for feature in self._offered}
+        names = {feature: setup.table.columns[feature].name for feature in self._features}
         dialog = FeaturesDialog(self, names, setup.task.features)
         dialog.accepted.connect(lambda: self._train_on(dialog.chosen))
         dialog.rejected.connect(self.show_setup)
@@ -78,17 +72,14 @@ class FeatureSection(View):
 
 
 class AddedFeatures(View):
+    """The buttons that add and remove features computed from other columns."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._add = button(
-            "Add a feature…", "A ratio, product, sum, difference or logarithm", self._ask
-        )
-        self._remove = button(
-            "Remove",
-            "Remove the added features",
-            lambda: session.change(Setup.without_added),
-            "link",
-        )
+        tip = "A ratio, product, sum, difference or logarithm"
+        self._add = button("Add a feature…", tip, self._open_dialog)
+        remove = partial(session.change, Setup.without_added)
+        self._remove = button("Remove", "Remove the added features", remove, "link")
         self._names = label(muted=True, wrap=True)
         self.setLayout(column(row(self._add, None, self._remove), self._names))
 
@@ -100,20 +91,13 @@ class AddedFeatures(View):
         self._add.setEnabled(bool(self._sources()))
 
     def _sources(self) -> dict[int, str]:
-        setup = self.session.setup
-        usable = setup.table.usable_features(setup.task.target)
-        columns = {
-            n: setup.table.columns[n]
-            for n in (*self.session.prepared.axes, *usable)
-            if n is not None
-        }
-        return {
-            n: each.name
-            for n, each in columns.items()
-            if each.kind == "number" and not each.formula
-        }
+        """The names of the columns that a new feature can be computed from, plotted ones first."""
+        table, target = self.session.table, self.session.setup.task.target
+        features = *self.session.prepared.axes, *table.usable_features(target)
+        columns = ((n, table.columns[n]) for n in features if n is not None)
+        return {n: each.name for n, each in columns if each.kind == "number" and not each.formula}
 
-    def _ask(self) -> None:
+    def _open_dialog(self) -> None:
         dialog = AddFeatureDialog(self, self._sources())
         dialog.accepted.connect(
             lambda: self.session.change(lambda setup: setup.with_added(dialog.formula))
@@ -127,14 +111,12 @@ class ReferenceControl(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._category = combo("Category", "A category in the model", lambda _: self._show_levels())
-        self._level = combo(
-            "Reference level", "The level that the others are compared with", self._choose
-        )
+        tip = "The level that the others are compared with"
+        self._level = combo("Reference level", tip, self._choose)
         for box in (self._category, self._level):
             box.setMinimumContentsLength(12)
-        self.setLayout(
-            row(label("Reference level of"), self._category, label("is"), self._level, None)
-        )
+        parts = label("Reference level of"), self._category, label("is"), self._level
+        self.setLayout(row(*parts, None))
         self.show_only_if(lambda: bool(session.problem.references))
 
     @property

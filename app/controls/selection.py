@@ -26,13 +26,14 @@ from ..widgets.basic import (
 )
 from ..widgets.layouts import clear_layout, column, row, scrolling
 
-MOST_INPUTS = 60
-_STOPS = 200
-
-_LINES_IN_SIGHT = 2
+_MOST_INPUTS = 60
+_SLIDER_STEPS = 200
+_VISIBLE_LINES = 2
 
 
 class ModelChoice(View):
+    """A combo box that chooses which class's weights the views show, when there are several."""
+
     def __init__(self, session: Session, name: str, under_softmax: bool = True) -> None:
         super().__init__(session)
         self.box = combo(name, "Each class has weights of its own", session.selection.set_score)
@@ -42,9 +43,8 @@ class ModelChoice(View):
 
         def applies() -> bool:
             problem = session.problem
-            return len(problem.classes.positives) > 1 and (
-                under_softmax or not problem.family.is_joint
-            )
+            has_choice = under_softmax or not problem.family.is_joint
+            return has_choice and len(problem.classes.positives) > 1
 
         self.show_only_if(applies)
 
@@ -57,6 +57,8 @@ class ModelChoice(View):
 
 
 class ValueInput(QWidget):
+    """An editor for one feature's value: a slider and a text box, or a combo box of levels."""
+
     def __init__(
         self,
         session: Session,
@@ -65,7 +67,7 @@ class ValueInput(QWidget):
         letters: int,
         changed: Callable[[int, float], None],
     ) -> None:
-        """`role` is what the value is for, which names the controls. `letters` fit its title."""
+        """`role` begins the accessible names, and `letters` is the width of the title."""
         super().__init__()
         self.session, self.about, self._changed = session, about, changed
         self._value: float | None = None
@@ -75,23 +77,22 @@ class ValueInput(QWidget):
         as_wide_as("n" * letters, title)
         tip = f"The {name} of the {role.lower()}"
         if about.column.kind != "number":
-            self._box = combo(f"{role} of {name}", tip, self._take)
+            self._box = combo(f"{role} of {name}", tip, self._set_value)
             self._box.addItems(list(about.column.levels))
             self._box.setPlaceholderText("average")
             self.setLayout(row(title, self._box, wide=1))
             return
-        self._stops = about.stops_described(_STOPS)
+        self._stops = about.stops_described(_SLIDER_STEPS)
         self._edit = accessible(NumberEdit("0.0000"), f"{role} of {name}", tip)
         self._edit.typed.connect(self._typed)
-        self._slider = accessible(
-            QSlider(Qt.Orientation.Horizontal), f"{role} slider for {name}", tip
-        )
-        self._slider.setRange(0, _STOPS)
-        self._slider.valueChanged.connect(lambda stop: self._take(float(self._stops[stop])))
+        self._slider = QSlider(Qt.Orientation.Horizontal)
+        accessible(self._slider, f"{role} slider for {name}", tip)
+        self._slider.setRange(0, _SLIDER_STEPS)
+        self._slider.valueChanged.connect(lambda stop: self._set_value(float(self._stops[stop])))
         self.setLayout(row(title, self._slider, self._edit, wide=1, spacing=5))
 
     def show_value(self, value: float | None) -> None:
-        """None is the mean."""
+        """Show a value, or the training mean for None."""
         self._value = value
         if self.about.column.kind != "number":
             self._box.setCurrentIndex(-1 if value is None else int(value))
@@ -103,57 +104,54 @@ class ValueInput(QWidget):
 
     def _typed(self, text: str) -> None:
         try:
-            self._take(typed_number(text, self.about.column.name))
+            self._set_value(typed_number(text, self.about.column.name))
         except InputError as error:
             self.session.report_error(error)
             self.show_value(self._value)
 
-    def _take(self, value: float) -> None:
+    def _set_value(self, value: float) -> None:
         self.show_value(value)
         self._changed(self.about.feature, value)
 
 
 class SliceControls(View):
+    """Editors for the values at which the boundary plot fixes the features off its axes."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._editors: list[ValueInput] = []
-        self._made_for: object = None
+        self._built_for: object = None
         self._shown: object = None
         self._grid = QGridLayout()
         self._grid.setContentsMargins(0, 0, 2, 0)
         self._grid.setHorizontalSpacing(10)
         self._grid.setVerticalSpacing(2)
         self._area = scrolling(self._grid)
-        self._means = button(
-            "Means",
-            "Put the slice back at the training means",
-            lambda: session.selection.set_slice({}),
-            "link",
-        )
+        tip = "Put the slice back at the training means"
+        self._means = button("Means", tip, lambda: session.selection.set_slice({}), "link")
         self.setLayout(row(self._area, self._means, margins=(8, 0, 0, 0), spacing=4, wide=0))
         self.show_only_if(lambda: bool(session.plane.off_axis))
 
     def show_setup(self) -> None:
         plane = self.session.plane
         subject = plane.problem.terms, plane.off_axis, self.font()
-        if subject == self._made_for:
+        if subject == self._built_for:
             return
-        self._made_for, self._shown = subject, None
+        self._built_for, self._shown = subject, None
         clear_layout(self._grid)
-        inputs = inputs_of(plane.problem, plane.off_axis[:MOST_INPUTS])
+        inputs = inputs_of(plane.problem, plane.off_axis[:_MOST_INPUTS])
         letters = min(max((len(each.column.name) for each in inputs), default=0), 10)
         self._editors = [
             ValueInput(self.session, each, "Slice", letters, self._set) for each in inputs
         ]
         for n, editor in enumerate(self._editors):
             self._grid.addWidget(editor, *divmod(n, 2))
-        if hidden := len(plane.off_axis[MOST_INPUTS:]):
+        if hidden := len(plane.off_axis[_MOST_INPUTS:]):
             more = label(f"Select a row to move the other {hidden:,}.", muted=True)
-            self._grid.addWidget(more, MOST_INPUTS // 2, 0, 1, 2)
-        lines = min((len(inputs) + 1) // 2, _LINES_IN_SIGHT)
-        self._area.setFixedHeight(
-            lines * (2 + max((each.sizeHint().height() for each in self._editors), default=0))
-        )
+            self._grid.addWidget(more, _MOST_INPUTS // 2, 0, 1, 2)
+        lines = min((len(inputs) + 1) // 2, _VISIBLE_LINES)
+        line_height = 2 + max((each.sizeHint().height() for each in self._editors), default=0)
+        self._area.setFixedHeight(lines * line_height)
 
     def show_frame(self) -> None:
         slice_values = self.session.selection.slice
@@ -168,26 +166,28 @@ class SliceControls(View):
 
 
 class PredictionInputs(View):
+    """Editors for the feature values of the row to predict."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._values: dict[int, float] = {}
-        self._made_for: object = None
+        self._built_for: object = None
         self._rows = column(spacing=4)
         self.setLayout(self._rows)
-        session.table_replaced.connect(self._forget)
+        session.table_replaced.connect(self._rebuild_later)
 
     def show_setup(self) -> None:
         problem = self.session.problem
-        if self._made_for == (problem.input_names, problem.can_train):
+        if self._built_for == (problem.input_names, problem.can_train):
             return
-        self._made_for = (problem.input_names, problem.can_train)
+        self._built_for = (problem.input_names, problem.can_train)
         inputs = inputs_of(problem, problem.inputs)
         self._values = {each.feature: each.typical for each in inputs}
         clear_layout(self._rows)
-        for each in inputs[:MOST_INPUTS]:
+        for each in inputs[:_MOST_INPUTS]:
             self._rows.addWidget(editor := ValueInput(self.session, each, "Value", 14, self._set))
             editor.show_value(each.typical)
-        if hidden := len(inputs[MOST_INPUTS:]):
+        if hidden := len(inputs[_MOST_INPUTS:]):
             self._rows.addWidget(label(f"{hidden:,} more are at typical values.", muted=True))
         self.session.selection.set_new_row(self._values)
 
@@ -198,8 +198,8 @@ class PredictionInputs(View):
     def hideEvent(self, event: QHideEvent) -> None:
         self.session.selection.set_new_row({})
 
-    def _forget(self) -> None:
-        self._made_for = None
+    def _rebuild_later(self) -> None:
+        self._built_for = None
 
     def _set(self, feature: int, value: float) -> None:
         self._values[feature] = value

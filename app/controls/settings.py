@@ -6,7 +6,6 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QSlider
 
-from logreg_core.errors import InputError
 from logreg_core.formatting import short_number
 from logreg_core.settings import OPTIONS, typed_setting
 from logreg_core.training import safe_alpha, step_rule
@@ -18,6 +17,8 @@ from ..widgets.layouts import column, row
 
 
 class NumberSetting(View):
+    """A labelled text box for a numeric setting."""
+
     def __init__(self, session: Session, name: str) -> None:
         super().__init__(session)
         self.name, option = name, OPTIONS[name]
@@ -37,15 +38,13 @@ class NumberSetting(View):
         self.edit.show_text(f"{self.value:,.0f}" if whole else short_number(self.value))
 
     def _typed(self, text: str) -> None:
-        try:
-            value = typed_setting(self.name, text)
-        except InputError as error:
-            self.session.report_error(error)
-        else:
-            self.session.set(**{self.name: value})
+        with self.session.reporting_errors():
+            self.session.set(**{self.name: typed_setting(self.name, text)})
 
 
-class SlidSetting(NumberSetting):
+class SliderSetting(NumberSetting):
+    """A numeric setting with a logarithmic slider below its text box."""
+
     def __init__(self, session: Session, name: str, slider: LogSlider) -> None:
         super().__init__(session, name)
         option = OPTIONS[name]
@@ -58,8 +57,8 @@ class SlidSetting(NumberSetting):
         self.slider.show_value(self.value)
 
 
-class RateSetting(SlidSetting):
-    """Alpha or epsilon, which follow the problem until they are set."""
+class AutoSetting(SliderSetting):
+    """A setting (α or ε) that is chosen automatically for the problem until the user sets it."""
 
     def __init__(self, session: Session, name: str, slider: LogSlider) -> None:
         super().__init__(session, name, slider)
@@ -68,15 +67,16 @@ class RateSetting(SlidSetting):
 
     @property
     def value(self) -> float:
-        prepared = self.session.prepared
-        return float(getattr(step_rule(prepared.problem, prepared.setup.settings), self.name))
+        return float(getattr(step_rule(self.session.problem, self.session.settings), self.name))
 
     def show_setup(self) -> None:
         super().show_setup()
         self.automatic.setVisible(getattr(self.session.settings, self.name) is None)
 
 
-class AlphaSetting(RateSetting):
+class AlphaSetting(AutoSetting):
+    """The learning rate α, with a mark at the value up to which the cost is sure to fall."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, "alpha", LogSlider(-5, 3))
         self.hint = label(name="fine", muted=True)
@@ -84,12 +84,8 @@ class AlphaSetting(RateSetting):
 
     def show_setup(self) -> None:
         super().show_setup()
-        prepared = self.session.prepared
-        safe = (
-            safe_alpha(prepared.problem)
-            if prepared.setup.settings.optimizer_traits.is_monotone
-            else None
-        )
+        is_monotone = self.session.settings.optimizer_traits.is_monotone
+        safe = safe_alpha(self.session.problem) if is_monotone else None
         self.slider.show_value(self.value, mark=safe)
         self.hint.setText(f"cost always falls up to {short_number(safe)}" if safe else " ")
 
@@ -100,10 +96,8 @@ class _ChoiceSetting(View):
         self.name, option = name, OPTIONS[name]
         low, high = map(int, option.limits or (0, 0))
         choices: Mapping[Any, str] = option.choices or {n: str(n) for n in range(low, high + 1)}
-        self._values = list(choices)
-        self.box = combo(
-            option.label, option.help, lambda n: session.set(**{name: self._values[n]})
-        )
+        self._values = values = list(choices)
+        self.box = combo(option.label, option.help, lambda n: session.set(**{name: values[n]}))
         self.box.addItems(list(choices.values()))
         self.setLayout(row(label(option.label), self.box, wide=1))
 
@@ -112,7 +106,7 @@ class _ChoiceSetting(View):
         self.box.setCurrentIndex(self._values.index(value))
 
 
-class _StartSetting(_ChoiceSetting):
+class _InitialWeightsSetting(_ChoiceSetting):
     def show_setup(self) -> None:
         super().show_setup()
         if self.session.setup.start is not None:
@@ -120,7 +114,7 @@ class _StartSetting(_ChoiceSetting):
             self.box.setCurrentIndex(-1)
 
 
-class _SwitchSetting(View):
+class _CheckBoxSetting(View):
     def __init__(self, session: Session, name: str) -> None:
         super().__init__(session)
         self.name, option = name, OPTIONS[name]
@@ -132,21 +126,13 @@ class _SwitchSetting(View):
         self.box.setChecked(getattr(self.session.settings, self.name))
 
 
-def editor_for(session: Session, name: str) -> View:
-    option = OPTIONS[name]
-    if name == "init":
-        return _StartSetting(session, name)
-    if option.choices or (option.whole and option.limits and option.limits[1] < 10):
-        return _ChoiceSetting(session, name)
-    return NumberSetting(session, name) if option.limits else _SwitchSetting(session, name)
-
-
 class ThresholdControl(NumberSetting):
+    """The decision threshold, with a slider, shown only when there are two classes."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session, "threshold")
-        self.slider = accessible(
-            QSlider(Qt.Orientation.Horizontal), "Threshold slider", OPTIONS["threshold"].help
-        )
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        accessible(self.slider, "Threshold slider", OPTIONS["threshold"].help)
         self.slider.setRange(1, 99)
         self.slider.valueChanged.connect(lambda percent: session.set(threshold=percent / 100))
         self.top_row.insertWidget(1, self.slider, 100)
@@ -155,3 +141,13 @@ class ThresholdControl(NumberSetting):
     def show_setup(self) -> None:
         super().show_setup()
         set_value_silently(self.slider, round(100 * self.value))
+
+
+def editor_for(session: Session, name: str) -> View:
+    """Make the combo box, text box or check box that suits a setting's declaration."""
+    option = OPTIONS[name]
+    if name == "init":
+        return _InitialWeightsSetting(session, name)
+    if option.choices or (option.whole and option.limits and option.limits[1] < 10):
+        return _ChoiceSetting(session, name)
+    return NumberSetting(session, name) if option.limits else _CheckBoxSetting(session, name)

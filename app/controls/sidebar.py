@@ -1,4 +1,4 @@
-"""The column of controls on the left. What a newcomer does not need is folded away."""
+"""The column of controls on the left, with the advanced settings in collapsible groups."""
 
 from collections.abc import Callable, Collection
 from functools import partial
@@ -14,7 +14,7 @@ from ..widgets.layouts import LazyWidget, column, framed, scroll_into_view, scro
 from ..widgets.theme import icon_path
 from .data import ClassSection, DataSection
 from .features import AddedFeatures, FeatureSection
-from .settings import AlphaSetting, RateSetting, SlidSetting, ThresholdControl, editor_for
+from .settings import AlphaSetting, AutoSetting, SliderSetting, ThresholdControl, editor_for
 
 PANEL = "panel"
 _SECTIONS = {"data": "Data", "classes": "Classes", "features": "Features"}
@@ -29,34 +29,36 @@ _TITLES = {
     "added": "Added features",
     **{name: each.label for name, each in OPTIONS.items()},
 }
-# What a scene can keep in sight. Saved lessons name them by these keys.
+# The controls that a lesson scene can show. Saved lessons name them by these keys.
 CONTROLS = {
     PANEL: "The panel under the cost, when presenting",
     **{key: _TITLES[key] for keys in (_SECTIONS, _TRAINING, *_FOLDS.values()) for key in keys},
 }
 
 
-def _control(session: Session, key: str, review: Callable[[], None]) -> QWidget:
+def _make_control(session: Session, key: str, review: Callable[[], None]) -> QWidget:
     special: dict[str, Callable[[Session], QWidget]] = {
         "data": lambda session: DataSection(session, review),
         "classes": ClassSection,
         "features": FeatureSection,
         "alpha": AlphaSetting,
-        "epsilon": lambda session: RateSetting(session, key, LogSlider(-10, -1, with_zero=True)),
+        "epsilon": lambda session: AutoSetting(session, key, LogSlider(-10, -1, with_zero=True)),
         "threshold": ThresholdControl,
         "added": AddedFeatures,
     }
     if key in special:
         return special[key](session)
     if key in ("l1", "l2"):
-        return SlidSetting(session, key, LogSlider(-3, 3, with_zero=True))
+        return SliderSetting(session, key, LogSlider(-3, 3, with_zero=True))
     editor = editor_for(session, key)
     if key == "batch_size":
         editor.show_only_if(lambda: session.settings.optimizer_traits.uses_batches)
     return editor
 
 
-class _Fold(QWidget):
+class _FoldHeader(QWidget):
+    """The button that expands and collapses a group of settings."""
+
     def __init__(self, title: str, toggled: Callable[[], None]) -> None:
         super().__init__()
         self.is_open, self._toggled = False, toggled
@@ -71,27 +73,27 @@ class _Fold(QWidget):
 
 
 class Sidebar(QWidget):
+    """The scrolling column of controls for the data, classes, features and settings."""
+
     def __init__(self, session: Session, review: Callable[[], None]) -> None:
         super().__init__()
         self._only: Collection[str] | None = None
-        self._slots = {
-            key: LazyWidget(
-                partial(_control, session, key, review), (12, 0, 12, 10 if key in _SECTIONS else 4)
-            )
-            for key in CONTROLS
-            if key != PANEL
-        }
-        self._folds = {title: _Fold(title, partial(self._unfold, title)) for title in _FOLDS}
+        self._controls: dict[str, LazyWidget] = {}
+        for key in CONTROLS:
+            if key != PANEL:
+                make = partial(_make_control, session, key, review)
+                self._controls[key] = LazyWidget(make, (12, 0, 12, 10 if key in _SECTIONS else 4))
+        self._folds = {title: _FoldHeader(title, partial(self._toggled, title)) for title in _FOLDS}
         self._heading = framed(column(label("Training", "heading"), margins=(12, 0, 12, 4)))
         self._gap = QWidget()
         parts: list[QWidget | None] = [
-            *map(self._slots.get, _SECTIONS),
+            *map(self._controls.get, _SECTIONS),
             self._heading,
-            *map(self._slots.get, _TRAINING),
+            *map(self._controls.get, _TRAINING),
             self._gap,
         ]
         for title, keys in _FOLDS.items():
-            parts += [self._folds[title], *map(self._slots.get, keys)]
+            parts += [self._folds[title], *map(self._controls.get, keys)]
         self._column = column(*parts, None, spacing=0, margins=(0, 10, 0, 0))
         self.setLayout(column(scrolling(self._column)))
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("n") * 31)
@@ -99,25 +101,24 @@ class Sidebar(QWidget):
 
     @property
     def needed_height(self) -> int:
-        shown = (slot for slot in self._slots.values() if not slot.isHidden())
-        return 18 + sum(slot.sizeHint().height() for slot in shown)
+        """The height that the visible controls need without scrolling."""
+        shown = (control for control in self._controls.values() if not control.isHidden())
+        return 18 + sum(control.sizeHint().height() for control in shown)
 
     def show_only(self, keys: Collection[str] | None) -> None:
-        """None shows all, but for those that are folded away."""
+        """Show only the controls with these keys, or for None all that are not collapsed."""
         self._only = keys
         for each in (self._heading, *self._folds.values()):
             each.setVisible(keys is None)
         self._column.setStretchFactor(self._gap, keys is None)
         self._column.setStretch(self._column.count() - 1, keys is not None)
-        unfolded = (
-            key for title, fold in self._folds.items() if fold.is_open for key in _FOLDS[title]
-        )
-        # The threshold has its home in the ROC panel.
+        unfolded = (key for title in _FOLDS if self._folds[title].is_open for key in _FOLDS[title])
+        # The threshold is left out, since the ROC panel has it.
         shown = {*_SECTIONS, *_TRAINING[:-1], *unfolded} if keys is None else keys
-        for key, slot in self._slots.items():
-            slot.setVisible(key in shown)
+        for key, control in self._controls.items():
+            control.setVisible(key in shown)
 
-    def _unfold(self, title: str) -> None:
+    def _toggled(self, title: str) -> None:
         self.show_only(self._only)
         if self._folds[title].is_open:
-            scroll_into_view(self._slots[_FOLDS[title][-1]])
+            scroll_into_view(self._controls[_FOLDS[title][-1]])

@@ -1,4 +1,4 @@
-"""The tools for changing points and the boundary by hand, out of sight until asked for."""
+"""The tools that edit points and the boundary, which are hidden until Edit is pressed."""
 
 from collections.abc import Callable
 
@@ -14,7 +14,7 @@ from ..widgets.drawing import marker
 from ..widgets.layouts import column, framed, row
 from .selection import ModelChoice
 
-# Each tool's title, key and use.
+# Each tool's title, shortcut key and hint.
 TOOLS: dict[Tool, tuple[str, str, str]] = {
     "boundary": (
         "Boundary",
@@ -29,6 +29,7 @@ TOOLS: dict[Tool, tuple[str, str, str]] = {
 
 
 def editing_switch(editor: EditController) -> QPushButton:
+    """Make the Edit / Done button, which shows and hides the editing tools."""
     tip = "Drag the boundary, or add, move, relabel and delete points"
     switch = button("Edit", tip, lambda: editor.pick(None if editor.tool else "move"), "link")
     editor.changed.connect(lambda: switch.setText("Done" if editor.tool else "Edit"))
@@ -36,25 +37,25 @@ def editing_switch(editor: EditController) -> QPushButton:
 
 
 class Tools(View):
+    """The row of editing tools, with the current tool's options and hint."""
+
     def __init__(self, editor: EditController, flip: Callable[[], None]) -> None:
         super().__init__(editor.session)
         self.editor = editor
         self._buttons = {tool: self._button(tool) for tool in TOOLS}
-        self._brush = combo(
-            "Class to paint with", "The class of new and relabelled points", self._pick
-        )
+        tip = "The class of new and relabelled points"
+        self._brush = combo("Class to paint with", tip, self._choose_brush)
         self._brush.setMinimumContentsLength(9)
-        self._flip = button("Flip sides", "Make the other side the positive one", flip, "link")
-        self._line = framed(
-            row(ModelChoice(self.session, "Line to drag", under_softmax=False), self._flip)
-        )
-        self._undo = button(
-            "Undo", "Take back the last change by hand (Ctrl+Z)", editor.undo, "link"
-        )
+        flip_sides = button("Flip sides", "Make the other side the positive one", flip, "link")
+        model = ModelChoice(self.session, "Line to drag", under_softmax=False)
+        self._boundary_options = framed(row(model, flip_sides))
+        tip = "Take back the last change by hand (Ctrl+Z)"
+        self._undo = button("Undo", tip, editor.undo, "link")
         self._redo = button("Redo", "Make it again (Ctrl+Shift+Z)", editor.redo, "link")
         self.hint = label(muted=True, wrap=True)
         tools = row(*self._buttons.values(), spacing=3)
-        top = row(tools, self._brush, self._line, None, self._undo, self._redo, spacing=6)
+        options = self._brush, self._boundary_options
+        top = row(tools, *options, None, self._undo, self._redo, spacing=6)
         self.setLayout(column(top, self.hint, margins=(8, 2, 0, 0), spacing=3))
         self.hide()
         editor.changed.connect(self._show_tool)
@@ -71,12 +72,12 @@ class Tools(View):
         self._show_tool()
 
     def _button(self, tool: Tool) -> QPushButton:
-        title, key, use = TOOLS[tool]
-        widget = button(title, f"{use} ({key})", lambda: self.editor.pick(tool), "tool")
+        title, key, hint = TOOLS[tool]
+        widget = button(title, f"{hint} ({key})", lambda: self.editor.pick(tool), "tool")
         widget.setCheckable(True)
         return widget
 
-    def _pick(self, position: int) -> None:
+    def _choose_brush(self, position: int) -> None:
         level = self._brush.itemData(position)
         if level is None:
             self.editor.add_class()
@@ -93,7 +94,7 @@ class Tools(View):
         why_unavailable = editor.why_unavailable
         self._brush.setCurrentIndex(self._brush.findData(editor.brush))
         self._brush.setVisible(editor.tool in ("add", "relabel") and not why_unavailable)
-        self._line.setVisible(editor.tool == "boundary" and not why_unavailable)
+        self._boundary_options.setVisible(editor.tool == "boundary" and not why_unavailable)
         self._undo.setEnabled(editor.can_undo)
         self._redo.setEnabled(editor.can_redo)
         self.hint.setText(why_unavailable or TOOLS[editor.tool][2])

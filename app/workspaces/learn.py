@@ -49,19 +49,21 @@ TAB_TITLES = {
 
 
 class Views(QSplitter):
-    """Those that are not in the first screen are made when they are first wanted."""
+    """The window's three columns: the sidebar, the view tabs, and the cost above the panel tabs.
 
-    picture_wanted = Signal(QWidget, QPoint)  # by a right click
-    scoring_wanted = Signal()
+    Each tab is made when it is first needed, so that the window opens sooner.
+    """
+
+    picture_wanted = Signal(QWidget, QPoint)  # a right click on a plot, to export it
+    scoring_wanted = Signal()  # a click on "Score a file…"
 
     def __init__(self, editor: EditController, sidebar: QWidget) -> None:
         super().__init__(childrenCollapsible=False, handleWidth=9)
         self.editor, self.session = editor, (session := editor.session)
         plot = EditablePlot(editor)
         self.tools = Tools(editor, plot.flip)
-        self.boundary = BoundaryView(
-            plot, editing_switch(editor), self.tools, SliceControls(session)
-        )
+        extras = editing_switch(editor), self.tools, SliceControls(session)
+        self.boundary = BoundaryView(plot, *extras)
         editor.changed.connect(self.boundary.refresh)
         self.cost, self.results = CostView(session), ResultsView(session)
         views: dict[str, Callable[[], QWidget]] = {
@@ -81,9 +83,9 @@ class Views(QSplitter):
             "predict": lambda: self.predict,
             "runs": lambda: self.runs,
         }
-        self.tabs, self.panels = self._tabs("Views", views), self._tabs("Panels", panels)
+        self.tabs, self.panels = self._make_tabs("Views", views), self._make_tabs("Panels", panels)
         self.view_keys, self.panel_keys = list(views), list(panels)
-        self._offer_pictures(self.cost)
+        self._add_export_menu(self.cost)
         self.sidebar_card, self.panel_card = card(sidebar), card(self.panels)
         self.right = split({card(self.cost): 290, self.panel_card: 440})
         self.right.setMinimumWidth(390)
@@ -144,8 +146,9 @@ class Views(QSplitter):
         return self.panel_keys[self.panels.currentIndex()]
 
     def view_state(self) -> ViewState:
+        """The current tabs, check boxes, speed, tool and slice, for a saved file or a scene."""
         session = self.session
-        checked = [name for name, box in self._switches().items() if box.isChecked()]
+        checked = [name for name, box in self._check_boxes().items() if box.isChecked()]
         return ViewState(
             view=self.view_key,
             panel=self.panel_key,
@@ -157,18 +160,17 @@ class Views(QSplitter):
         )
 
     def restore_view_state(self, view_state: ViewState) -> None:
-        session, scores = self.session, len(self.session.problem.classes.positives)
+        session = self.session
         self.editor.pick(next((tool for tool in TOOLS if tool == view_state.tool), None))
-        session.trainer.set_speed(
-            next((speed for speed in SPEEDS if speed.key == view_state.speed), AUTO)
-        )
-        session.selection.set_score(
-            scores - 1 if view_state.score is None else min(view_state.score, scores - 1)
-        )
+        speed = next((speed for speed in SPEEDS if speed.key == view_state.speed), AUTO)
+        session.trainer.set_speed(speed)
+        last = len(session.problem.classes.positives) - 1
+        score = last if view_state.score is None else min(view_state.score, last)
+        session.selection.set_score(score)
         session.selection.set_slice(view_state.slice)
         self.show_tab(view_state.view)
         self.show_tab(view_state.panel)
-        for name, box in self._switches().items():
+        for name, box in self._check_boxes().items():
             box.setChecked(name in view_state.checked)
         if self.view_key == "landscape":
             self.landscape.reframe()
@@ -180,37 +182,36 @@ class Views(QSplitter):
                 tabs.setCurrentIndex(keys.index(key))
 
     def figure_of(self, view: QWidget | None) -> Figure:
-        """Of a view with a plot, or by default of the one in the middle."""
+        """The exportable figure of `view`, or by default of the current view tab."""
         if isinstance(view, RocView):
             self.show_tab("roc")
         plotted = view or self.tabs.currentWidget().findChild(PlotView)
         if not (isinstance(plotted, PlotView | RocView) and plotted.isVisible()):
             raise InputError("This view has no plot in sight. Choose another, such as Boundary.")
-        frame, name = self.session.frame, self.session.table.name
-        step = frame.main.snapshot.step if frame else 0
-        return Figure(
-            plotted, plotted.legend_entries, f"{name}, step {step:,}. {plotted.explanation}"
-        )
+        step = self.session.snapshot.step if self.session.snapshot else 0
+        caption = f"{self.session.table.name}, step {step:,}. {plotted.explanation}"
+        return Figure(plotted, plotted.legend_entries, caption)
 
-    def _tabs(self, name: str, makers: Mapping[str, Callable[[], QWidget]]) -> QTabWidget:
+    def _make_tabs(self, name: str, makers: Mapping[str, Callable[[], QWidget]]) -> QTabWidget:
         tabs = QTabWidget()
         accessible(tabs.tabBar(), name, "What to show. The View menu has a key for each.")
         for key, make in makers.items():
-            tabs.addTab(LazyWidget(partial(self._made, make)), TAB_TITLES[key])
+            tabs.addTab(LazyWidget(partial(self._make_view, make)), TAB_TITLES[key])
         return tabs
 
-    def _made(self, make: Callable[[], QWidget]) -> QWidget:
+    def _make_view(self, make: Callable[[], QWidget]) -> QWidget:
         view = make()
         for each in (view, *view.findChildren(PlotView)):
             if isinstance(each, PlotView | RocView):
-                self._offer_pictures(each)
+                self._add_export_menu(each)
         return view
 
-    def _offer_pictures(self, view: QWidget) -> None:
+    def _add_export_menu(self, view: QWidget) -> None:
         view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         view.customContextMenuRequested.connect(partial(self.picture_wanted.emit, view))
 
-    def _switches(self) -> dict[str, QCheckBox]:
+    def _check_boxes(self) -> dict[str, QCheckBox]:
+        """The check boxes that a `ViewState` records, by their keys in saved files."""
         boxes = {
             "log-steps": self.cost.log_steps,
             "log-cost": self.cost.log_cost,
