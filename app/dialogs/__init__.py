@@ -1,1 +1,1 @@
-"""Windows that ask or tell one thing."""
+"""The application's dialogs."""

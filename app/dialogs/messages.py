@@ -1,5 +1,6 @@
 """Message boxes, file dialogs and help. None of them blocks, so training goes on behind."""
 
+import math
 import traceback
 from collections.abc import Callable, Mapping
 from importlib.resources import files
@@ -12,7 +13,7 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QGridLayout, QMessageBox, QW
 from logreg_core import __version__
 from logreg_core.formatting import listed, quoted, shortened
 
-from ..widgets.basic import button, label
+from ..widgets.basic import Dialog, button, label
 from ..widgets.layouts import column, row
 
 TABLES = "*.csv *.tsv *.txt *.data *.dat *.tab *.xlsx"
@@ -34,7 +35,7 @@ def _plain_box(parent: QWidget, title: str, text: str) -> QMessageBox:
     return box
 
 
-def show_message(parent: QWidget, title: str, text: str, details: str = "") -> QMessageBox:
+def _show_message(parent: QWidget, title: str, text: str, details: str = "") -> QMessageBox:
     box = _plain_box(parent, title, text)
     box.setDetailedText(details)
     box.setStandardButtons(QMessageBox.StandardButton.Close)
@@ -44,24 +45,27 @@ def show_message(parent: QWidget, title: str, text: str, details: str = "") -> Q
 
 
 def show_fault(parent: QWidget, error: BaseException) -> None:
-    """Report an error that is ours, not the user's. One that repeats is shown once."""
+    """Print an unexpected exception, and show it unless such a box is already open."""
     traceback.print_exception(error)
     if any(box.isVisible() for box in parent.findChildren(QMessageBox, "fault")):
         return
     cause = shortened(f"{type(error).__name__}: {error}", 300)
     text = f"Something went wrong inside LogReg Lab. You can carry on, or press Reset.\n\n{cause}"
     details = "".join(traceback.format_exception(error))
-    show_message(parent, "Unexpected error", text, details).setObjectName("fault")
+    _show_message(parent, "Unexpected error", text, details).setObjectName("fault")
 
 
 def ask(
     parent: QWidget, title: str, text: str, answers: Mapping[str, Callable[[], object] | None]
 ) -> None:
-    """Enter gives the first answer, and Escape the one that does nothing."""
+    """Ask a question, with a button for each answer that calls its function.
+
+    Enter gives the first answer, and Escape the one whose function is None.
+    """
     box = _plain_box(parent, title, text)
-    for words, act in answers.items():
-        choice = box.addButton(words, QMessageBox.ButtonRole.ActionRole)
-        choice.setAccessibleName(words.rstrip("…"))
+    for answer, act in answers.items():
+        choice = box.addButton(answer, QMessageBox.ButtonRole.ActionRole)
+        choice.setAccessibleName(answer.rstrip("…"))
         if act is None:
             box.setEscapeButton(choice)
         else:  # once the box has gone, since the answer may open another or close the window
@@ -74,6 +78,7 @@ def ask(
 def ask_to_open(
     parent: QWidget, title: str, folder: Path, kinds: str, chosen: Callable[[Path], None]
 ) -> None:
+    """Ask for an existing file, and call `chosen` with its path. `kinds` is a name filter."""
     dialog = QFileDialog(parent, title, str(folder), f"{kinds};;All files (*)")
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
@@ -88,7 +93,10 @@ def ask_to_write(
     kinds: Mapping[str, str],
     chosen: Callable[[Path], None],
 ) -> None:
-    """`kinds` names each suffix. The caller confirms a replacement, by the final name."""
+    """Ask for a path to write, and call `chosen` with it. `kinds` names each suffix.
+
+    A missing suffix is added, so it is for the caller to confirm replacing the file.
+    """
     filters = {f"{name} (*{suffix})": suffix for suffix, name in kinds.items()}
     dialog = QFileDialog(parent, title, str(proposed), ";;".join(filters))
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -104,48 +112,44 @@ def ask_to_write(
     dialog.open()
 
 
-def confirm_replacing(parent: QWidget, paths: list[Path], go_on: Callable[[], None]) -> None:
+def confirm_replacing(parent: QWidget, paths: list[Path], proceed: Callable[[], None]) -> None:
+    """Call `proceed`, after asking for confirmation if any of the paths exists."""
     if existing := [quoted(path.name) for path in paths if path.is_symlink() or path.exists()]:
-        ask(parent, "Replace?", f"Replace {listed(existing)}?", {"Cancel": None, "Replace": go_on})
+        ask(
+            parent, "Replace?", f"Replace {listed(existing)}?", {"Cancel": None, "Replace": proceed}
+        )
     else:
-        go_on()
+        proceed()
 
 
 def show_shortcuts(window: QWidget) -> None:
-    if _came_forward(window, _SHORTCUTS):
+    """Show a list of the window's keyboard shortcuts."""
+    if _raise_if_open(window, _SHORTCUTS):
         return
-    dialog, grid, actions = QDialog(window), QGridLayout(), window.actions()
-    dialog.setWindowTitle(_SHORTCUTS)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog, grid, actions = Dialog(window, _SHORTCUTS), QGridLayout(), window.actions()
     grid.setHorizontalSpacing(14)
     for n, action in enumerate(actions):
-        across, down = divmod(n, -(-len(actions) // _COLUMNS))
+        across, down = divmod(n, math.ceil(len(actions) / _COLUMNS))
         keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         grid.addWidget(label(keys, "heading"), down, 2 * across, Qt.AlignmentFlag.AlignRight)
         grid.addWidget(label(action.iconText().rstrip("…")), down, 2 * across + 1)
     close = row(None, button("Close", "Close this list", dialog.close))
-    dialog.setLayout(
-        column(
-            grid,
-            label(_OTHER_KEYS, muted=True, wrap=True),
-            close,
-            margins=(16, 14, 16, 12),
-            spacing=12,
-        )
-    )
+    other_keys = label(_OTHER_KEYS, muted=True, wrap=True)
+    dialog.setLayout(column(grid, other_keys, close, margins=(16, 14, 16, 12), spacing=12))
     dialog.show()
 
 
 def show_about(window: QWidget) -> None:
-    if _came_forward(window, _ABOUT):
+    """Show the version and the credits for the data."""
+    if _raise_if_open(window, _ABOUT):
         return
     text = f"LogReg Lab {__version__} shows logistic regression learning, live."
     credits = (files("logreg_assets") / "CREDITS.md").read_text(encoding="utf-8")
-    show_message(window, _ABOUT, f"{text}\nThe details credit its data.", credits)
+    _show_message(window, _ABOUT, f"{text}\nThe details credit its data.", credits)
 
 
-def _came_forward(window: QWidget, title: str) -> bool:
-    """A box that is already open is raised, so that copies do not pile up."""
+def _raise_if_open(window: QWidget, title: str) -> bool:
+    """Raise the open dialog with this title, and return whether there is one."""
     for dialog in window.findChildren(QDialog):
         if dialog.isVisible() and dialog.windowTitle() == title:
             dialog.raise_()

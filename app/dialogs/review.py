@@ -1,4 +1,4 @@
-"""See how a table was read, and change that. Nothing takes effect until "Use this table"."""
+"""The dialog that shows how a table was read, and lets the user change that."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -8,15 +8,7 @@ from typing import Any, get_args
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
 from PySide6.QtGui import QColor, QFontDatabase, QKeyEvent
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QComboBox,
-    QDialog,
-    QMenu,
-    QPlainTextEdit,
-    QTabWidget,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QComboBox, QMenu, QPlainTextEdit, QTabWidget, QWidget
 
 from logreg_core.data import (
     DECIMALS,
@@ -46,7 +38,7 @@ from logreg_core.formatting import quoted
 
 from ..state.jobs import ProgressCallback
 from ..state.session import Session
-from ..widgets.basic import accessible, button, combo, label, restyle, tooltip
+from ..widgets.basic import Dialog, accessible, button, combo, label, restyle, tooltip
 from ..widgets.layouts import column, framed, row
 from ..widgets.tables import ROOT, DataTable, Index, Role
 from ..widgets.theme import theme
@@ -70,11 +62,13 @@ _SWITCHES = {
 _HEADINGS = ("Kind", "Role", "Missing")
 KIND, ROLE, MISSING = range(3)
 _CHOICES = {KIND: get_args(Kind), ROLE: get_args(ColumnRole)}
-_WORDS = {"target": "class", "ignored": "left out"}
-_ROWS = 200
+_ROLE_TITLES = {"target": "class", "ignored": "left out"}
+_PREVIEW_ROWS = 200
 
 
-class ReviewDialog(QDialog):
+class ReviewDialog(Dialog):
+    """Previews a table under changeable read options, and opens it on "Use this table"."""
+
     def __init__(
         self,
         parent: QWidget,
@@ -84,16 +78,14 @@ class ReviewDialog(QDialog):
         shown: Table | None = None,
     ) -> None:
         """`shown` is the table that the window already has from this source."""
-        super().__init__(parent)
-        self.setWindowTitle(f"Review {name_of(source)}")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, f"Review {name_of(source)}")
         self.session, self._source, self._shown = session, source, shown
         self._read_options, self._table = read_options, shown
         self._is_file = isinstance(source, Path | Pasted) or shown is None
 
         self.form, self.preview = ReadOptionsForm(), Preview()
         self.form.changed.connect(self._read)
-        self.preview.chosen.connect(self._override)
+        self.preview.chosen.connect(self._override_column)
         self.lines = _read_only("The file as written", "Its first lines, with their numbers")
         self.lines.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.lines.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
@@ -118,7 +110,8 @@ class ReviewDialog(QDialog):
         else:
             self._read(read_options)
 
-    def _override(self, what: int, position: int, choice: Any) -> None:
+    def _override_column(self, what: int, position: int, choice: Any) -> None:
+        """Read the table again with another kind or role for one column."""
         read_options, table = self._read_options, self._table
         if table is None:
             return
@@ -156,20 +149,17 @@ class ReviewDialog(QDialog):
         checks: Sequence[Check] = (),
     ) -> None:
         table = outcome if isinstance(outcome, Table) else None
-        self.form.show_options(
-            self._read_options, detected_format, isinstance(self._source, Pasted)
-        )
-        self.lines.setPlainText(
-            "\n".join(f"{n:>3}  {line}" for n, line in enumerate(detected_format.first_lines, 1))
-        )
+        is_pasted = isinstance(self._source, Pasted)
+        self.form.show_options(self._read_options, detected_format, is_pasted)
+        numbered = enumerate(detected_format.first_lines, 1)
+        self.lines.setPlainText("\n".join(f"{n:>3}  {line}" for n, line in numbered))
         self.summary.setText(overview(table, table.target) if table else str(outcome))
         restyle(self.summary, "error", table is None)
         self.use.setEnabled(table is not None)
         if table is None and self._table and self._differs_only_in_columns(self._table):
             # A kind that was refused is taken back, and the table stays to try another.
-            self._read_options = (
-                self._table.origin.read_options if self._table.origin else self._read_options
-            )
+            if self._table.origin:
+                self._read_options = self._table.origin.read_options
             self.use.setEnabled(True)
             return
         self._table = table
@@ -187,9 +177,8 @@ class ReviewDialog(QDialog):
         table, setup = self._table, self.session.setup
         if table and table is not self._shown:
             keeps_class = self._shown is not None and table.target == setup.task.target
-            self.session.open(
-                self._source, self._read_options, table, setup.task.cut if keeps_class else None
-            )
+            cut = setup.task.cut if keeps_class else None
+            self.session.open(self._source, self._read_options, table, cut)
         self.accept()
 
 
@@ -198,7 +187,9 @@ def _read_only(name: str, tip: str) -> QPlainTextEdit:
 
 
 class ReadOptionsForm(QWidget):
-    changed = Signal(object)
+    """The controls for a file's sheet, encoding, separator and other read options."""
+
+    changed = Signal(object)  # the new `ReadOptions`
 
     def __init__(self) -> None:
         super().__init__()
@@ -206,24 +197,20 @@ class ReadOptionsForm(QWidget):
         self._boxes: dict[str, QComboBox] = {}
         self._fields: dict[str, QWidget] = {}
         for name, (title, tip) in _FIELDS.items():
-            self._boxes[name] = combo(title, tip, partial(self._chosen, name))
-            self._fields[name] = framed(
-                column(label(title, muted=True), self._boxes[name], spacing=2)
-            )
+            box = self._boxes[name] = combo(title, tip, partial(self._on_chosen, name))
+            self._fields[name] = framed(column(label(title, muted=True), box, spacing=2))
         self._boxes["encoding"].setEditable(True)
-        self._switches = {
-            name: accessible(QCheckBox(title), title, tip)
-            for name, (title, tip) in _SWITCHES.items()
-        }
-        for name, switch in self._switches.items():
-            switch.toggled.connect(partial(self._switched, name))
-        self.setLayout(
-            column(row(*self._fields.values()), row(*self._switches.values(), None, spacing=18))
-        )
+        self._switches: dict[str, QCheckBox] = {}
+        for name, (title, tip) in _SWITCHES.items():
+            self._switches[name] = accessible(QCheckBox(title), title, tip)
+            self._switches[name].toggled.connect(partial(self._on_toggled, name))
+        switches = row(*self._switches.values(), None, spacing=18)
+        self.setLayout(column(row(*self._fields.values()), switches))
 
     def show_options(
         self, read_options: ReadOptions, found: DetectedFormat, is_pasted: bool
     ) -> None:
+        """Show the options, with what was detected beside each that is automatic."""
         self._read_options = read_options
         lines = range(1, 1 + len(found.first_lines))
         choices: dict[str, Mapping[Any, str]] = {
@@ -238,11 +225,10 @@ class ReadOptionsForm(QWidget):
             detected = names.get(getattr(found, name)) if asked is None else None
             box.clear()
             box.addItem(f"Automatic: {detected}" if detected else "Automatic")
-            for value, text in {
-                **names,
-                **({} if asked in (None, *names) else {asked: asked}),
-            }.items():
+            for value, text in names.items():
                 box.addItem(str(text), value)
+            if asked not in (None, *names):
+                box.addItem(str(asked), asked)
             box.setCurrentIndex(0 if asked is None else box.findData(asked))
             box.view().setMinimumWidth(box.view().sizeHintForColumn(0) + _SCROLL_BAR_ROOM)
             if edit := box.lineEdit():
@@ -255,12 +241,12 @@ class ReadOptionsForm(QWidget):
         for name, switch in self._switches.items():
             switch.setChecked(getattr(read_options, name))
 
-    def _switched(self, name: str, on: Any) -> None:
+    def _on_toggled(self, name: str, on: Any) -> None:
         if on != getattr(self._read_options, name):
             self._read_options = replace(self._read_options, **{name: on})
             self.changed.emit(self._read_options)
 
-    def _chosen(self, name: str, position: int) -> None:
+    def _on_chosen(self, name: str, position: int) -> None:
         box = self._boxes[name]
         value = box.itemData(position)
         if position and value is None:  # an encoding that was typed
@@ -279,11 +265,11 @@ def _encoding_titles(word: bytes) -> dict[str, str]:
     }
 
 
-class _Cells(QAbstractTableModel):
+class _PreviewModel(QAbstractTableModel):
     table: Table | None = None
 
     def rowCount(self, parent: Index = ROOT) -> int:
-        return len(_HEADINGS) + min(self.table.n_rows, _ROWS) if self.table else 0
+        return len(_HEADINGS) + min(self.table.n_rows, _PREVIEW_ROWS) if self.table else 0
 
     def columnCount(self, parent: Index = ROOT) -> int:
         return len(self.table.columns) if self.table else 0
@@ -311,7 +297,7 @@ class _Cells(QAbstractTableModel):
         if role != Role.DisplayRole:
             return None
         if row in _CHOICES:
-            return f"{column.kind if row == KIND else _WORDS.get(its_role, its_role)} ▾"
+            return f"{column.kind if row == KIND else _ROLE_TITLES.get(its_role, its_role)} ▾"
         if row == MISSING:
             return f"{column.n_missing:,}"
         column = column.as_written or column
@@ -319,15 +305,17 @@ class _Cells(QAbstractTableModel):
 
 
 class Preview(DataTable):
+    """A table's first rows, under each column's kind, role and count of missing values."""
+
     chosen = Signal(int, int, str)  # KIND or ROLE, the column, and the choice
 
     def __init__(self) -> None:
         super().__init__()
         accessible(self, "Preview", "Click a kind or a role, or press Space on it, to change it")
-        self._cells = _Cells()
+        self._cells = _PreviewModel()
         self.setModel(self._cells)
         self.setSelectionMode(DataTable.SelectionMode.SingleSelection)
-        self.clicked.connect(self._offer)
+        self.clicked.connect(self._show_menu)
 
     def show_table(self, table: Table | None) -> None:
         at, scrolled = self.currentIndex(), self.horizontalScrollBar().value()
@@ -341,17 +329,17 @@ class Preview(DataTable):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Space, Qt.Key.Key_F2):
-            self._offer(self.currentIndex())
+            self._show_menu(self.currentIndex())
         else:
             super().keyPressEvent(event)
 
-    def _offer(self, index: QModelIndex) -> None:
+    def _show_menu(self, index: QModelIndex) -> None:
         row, column = index.row(), index.column()
         if row not in _CHOICES:
             return
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for choice in _CHOICES[row]:
-            menu.addAction(_WORDS.get(choice, choice)).setData(choice)
+            menu.addAction(_ROLE_TITLES.get(choice, choice)).setData(choice)
         menu.triggered.connect(lambda action: self.chosen.emit(row, column, action.data()))
         menu.popup(self.viewport().mapToGlobal(self.visualRect(index).bottomLeft()))

@@ -1,4 +1,4 @@
-"""Labels, buttons and inputs: named, explained, within reach of Tab, and safe for users' text."""
+"""Labels, buttons and inputs with accessible names and tooltips, and escaping for users' text."""
 
 import html
 import math
@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QAbstractSlider,
     QApplication,
     QComboBox,
+    QDialog,
     QLabel,
     QLineEdit,
     QProxyStyle,
@@ -30,23 +31,22 @@ from .theme import theme
 Widget = TypeVar("Widget", bound=QWidget)
 
 _ARROWS = Qt.Key.Key_Left, Qt.Key.Key_Right
-
-_PER_DECADE = ("1", "1.5", "2", "3", "5", "7")
-_HANDLE = 14
+_STOPS_PER_DECADE = ("1", "1.5", "2", "3", "5", "7")
+_HANDLE_WIDTH = 14  # pixels
 
 
 def escaped(text: str) -> str:
-    """For a place that takes HTML."""
+    """The text as HTML, with its line breaks kept."""
     return html.escape(text).replace("\n", "<br>")
 
 
 def tooltip(text: str) -> str:
-    """Qt guesses whether a tooltip is HTML, so make sure that it is."""
+    """The text as an HTML tooltip, so that Qt never mistakes part of it for markup."""
     return f"<qt>{escaped(text)}</qt>"
 
 
 def no_shortcut(text: str) -> str:
-    """For a button or a menu item."""
+    """The text with each & doubled, so that a button or menu does not make it a mnemonic."""
     return text.replace("&", "&&")
 
 
@@ -100,6 +100,7 @@ def _slider_style() -> QStyle:
 
 
 def accessible(widget: Widget, name: str, tip: str) -> Widget:
+    """Give a widget its accessible name, tooltip and keyboard behaviour, and return it."""
     widget.setAccessibleName(name)
     widget.setAccessibleDescription(tip)
     widget.setToolTip(tooltip(tip))
@@ -114,6 +115,7 @@ def accessible(widget: Widget, name: str, tip: str) -> Widget:
 
 
 def button(text: str, tip: str, clicked: Callable[[], object], look: str = "") -> QPushButton:
+    """A push button. `look` picks its style in the style sheet."""
     widget = accessible(QPushButton(text, autoDefault=False), text.rstrip("…"), tip)
     widget.setObjectName(look)
     widget.clicked.connect(lambda: clicked())
@@ -121,7 +123,7 @@ def button(text: str, tip: str, clicked: Callable[[], object], look: str = "") -
 
 
 def combo(name: str, tip: str, chosen: Callable[[int], object]) -> QComboBox:
-    """`chosen` hears only of the user's choices, never of the program's."""
+    """A combo box that calls `chosen` with the index that the user picks."""
     widget = accessible(QComboBox(maxVisibleItems=20, minimumContentsLength=6), name, tip)
     widget.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     widget.activated.connect(chosen)
@@ -129,7 +131,7 @@ def combo(name: str, tip: str, chosen: Callable[[int], object]) -> QComboBox:
 
 
 def restyle(widget: QWidget, name: str, value: bool) -> None:
-    """Set a property that the style sheet looks at."""
+    """Set a property that the style sheet selects on, and apply the style again."""
     if widget.property(name) == value:
         return
     widget.setProperty(name, value)
@@ -138,7 +140,7 @@ def restyle(widget: QWidget, name: str, value: bool) -> None:
 
 
 def refill(box: QComboBox, texts: list[str], otherwise: int = 0) -> None:
-    """Replace the choices, and keep the current one if it is still there."""
+    """Replace a combo box's items, keeping the current one if it is still there."""
     current = box.currentText()
     box.clear()
     box.addItems(texts)
@@ -146,12 +148,14 @@ def refill(box: QComboBox, texts: list[str], otherwise: int = 0) -> None:
 
 
 def set_value_silently(slider: QAbstractSlider, position: int) -> None:
-    """Show a value on a slider, without it being taken for the user's choice."""
+    """Move a slider without emitting its signals."""
     with QSignalBlocker(slider):
         slider.setValue(position)
 
 
 class _TextWidth(QObject):
+    """Keeps a widget as wide as a text when its font changes."""
+
     def __init__(self, widget: QWidget, text: str) -> None:
         super().__init__(widget)
         self._text = text
@@ -163,14 +167,25 @@ class _TextWidth(QObject):
 
 
 def as_wide_as(text: str, widget: Widget) -> Widget:
-    """In whatever font the widget comes to have."""
+    """Fix a widget's width to that of `text`, in any later font too, and return it."""
     widget.setFixedWidth(widget.fontMetrics().horizontalAdvance(text))
     widget.installEventFilter(_TextWidth(widget, text))
     return widget
 
 
+class Dialog(QDialog):
+    """A dialog with a title, which is deleted when it is closed."""
+
+    def __init__(self, parent: QWidget, title: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+
+
 class NumberEdit(QLineEdit):
-    typed = Signal(str)
+    """A line edit for a number, which emits `typed` when the user finishes a change."""
+
+    typed = Signal(str)  # when the user commits a change
 
     def __init__(self, widest: str = "1,000,0000") -> None:
         super().__init__()
@@ -184,18 +199,17 @@ class NumberEdit(QLineEdit):
             self.setCursorPosition(0 if not self.hasFocus() else len(text))
 
     def commit(self) -> None:
+        """Emit `typed` if the user has changed the text."""
         if self.isModified():
             self.setModified(False)
             self.typed.emit(self.text())
 
     def event(self, event: QEvent) -> bool:
-        # No number has a space in it, or words to skip, so those keys are left to train and step.
+        # Typing a number needs neither Space nor Ctrl+arrow, so they stay the window's shortcuts.
         is_override = event.type() == QEvent.Type.ShortcutOverride
         if is_override and isinstance(event, QKeyEvent):
-            steps = (
-                event.key() in _ARROWS and event.modifiers() == Qt.KeyboardModifier.ControlModifier
-            )
-            if steps or event.key() == Qt.Key.Key_Space:
+            has_control = event.modifiers() == Qt.KeyboardModifier.ControlModifier
+            if (has_control and event.key() in _ARROWS) or event.key() == Qt.Key.Key_Space:
                 self.commit()
                 event.ignore()
                 return True
@@ -203,20 +217,23 @@ class NumberEdit(QLineEdit):
 
 
 class LogSlider(QSlider):
-    slid = Signal(float)
+    """A slider over round numbers on a logarithmic scale, optionally starting at zero."""
+
+    slid = Signal(float)  # the value that the user chose
 
     def __init__(self, lowest_power: int, highest_power: int, with_zero: bool = False) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         powers = range(lowest_power, highest_power)
-        self._stops = [0.0] * with_zero + [float(f"{n}e{p}") for p in powers for n in _PER_DECADE]
-        self._stops.append(10.0**highest_power)
+        stops = [float(f"{n}e{p}") for p in powers for n in _STOPS_PER_DECADE]
+        stops.append(10.0**highest_power)
+        self._stops = [0.0, *stops] if with_zero else stops
         self._mark: float | None = None
         self.setRange(0, len(self._stops) - 1)
-        self.setPageStep(len(_PER_DECADE))
+        self.setPageStep(len(_STOPS_PER_DECADE))
         self.valueChanged.connect(lambda position: self.slid.emit(self._stops[position]))
 
     def show_value(self, value: float, mark: float | None = None) -> None:
-        """`mark` is a value to point out on the track."""
+        """Move to the stop nearest `value` without a signal, and draw a line at `mark`."""
         self._mark = mark
         set_value_silently(self, round(self._position(value)))
         self.update()
@@ -224,12 +241,14 @@ class LogSlider(QSlider):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         if self._mark is not None and self._stops[0] < self._mark < self._stops[-1]:
-            x = _HANDLE / 2 + (self.width() - _HANDLE) * self._position(self._mark) / self.maximum()
+            track = self.width() - _HANDLE_WIDTH
+            x = _HANDLE_WIDTH / 2 + track * self._position(self._mark) / self.maximum()
             with QPainter(self) as painter:
                 painter.setPen(QPen(QColor(theme().muted), 1))
                 painter.drawLine(QLineF(x, 2, x, self.height() - 3))
 
     def _position(self, value: float) -> float:
+        """The value's position, interpolated logarithmically between stops."""
         above = next((n for n, stop in enumerate(self._stops) if stop >= value), self.maximum())
         low, high = self._stops[max(above - 1, 0)], self._stops[above]
         return above - math.log(high / value, high / low) if 0 < low < value < high else above

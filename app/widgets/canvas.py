@@ -33,7 +33,7 @@ _ZOOMS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
 
 
 class TickAxis(pg.AxisItem):  # type: ignore[misc]
-    """Ticks at round numbers, or at the strips of a category when it has `levels`."""
+    """An axis with ticks at round numbers, or at the levels of a categorical feature."""
 
     def __init__(self, side: str) -> None:
         super().__init__(side)
@@ -46,14 +46,15 @@ class TickAxis(pg.AxisItem):  # type: ignore[misc]
             self.update()
 
     def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
-        upright = self.orientation == "left"
-        pixels = self.height() if upright else self.width()  # as they are before any zoom
+        is_vertical = self.orientation == "left"
+        pixels = self.height() if is_vertical else self.width()  # as they are before any zoom
         if self._levels is None:
-            ticks = even_ticks(*nonsingular(low, high), max(4.5, pixels / (50 if upright else 60)))
+            n_ticks = max(4.5, pixels / (50 if is_vertical else 60))
+            ticks = even_ticks(*nonsingular(low, high), n_ticks)
         else:
             shown = range(max(0, math.ceil(low)), min(len(self._levels), math.floor(high) + 1))
-            shown = shown[:: 1 + int(len(shown) * (16 if upright else 30) / max(pixels, 1))]
-            letters = 14 if upright else max(3, int(pixels / max(len(shown), 1) / 8))
+            shown = shown[:: 1 + int(len(shown) * (16 if is_vertical else 30) / max(pixels, 1))]
+            letters = 14 if is_vertical else max(3, int(pixels / max(len(shown), 1) / 8))
             ticks = [(n, shortened(self._levels[n], letters)) for n in shown]
         self._texts = dict(ticks)
         return [(1.0, list(self._texts))]
@@ -63,7 +64,7 @@ class TickAxis(pg.AxisItem):  # type: ignore[misc]
 
 
 class Layer(QGraphicsItem):
-    """Covers the plot area. Working in pixels keeps lines crisp on any screen and at any zoom."""
+    """An item that covers the plot area and draws in pixels, so lines stay sharp at any zoom."""
 
     def __init__(self, box: QGraphicsItem, draw: Callable[[QPainter], None]) -> None:
         super().__init__(box)
@@ -72,6 +73,7 @@ class Layer(QGraphicsItem):
         self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
 
     def cover(self, area: QRectF) -> None:
+        """Resize the layer to this area."""
         self.prepareGeometryChange()
         self._area = area
         self.update()
@@ -90,8 +92,10 @@ class Layer(QGraphicsItem):
 
 
 class PlotCanvas(pg.GraphicsView):  # type: ignore[misc]
+    """A plot area with two axes, layers, pan and zoom, and a readout beside the pointer."""
+
     moved = Signal()  # panned or zoomed by the user
-    whole_wanted = Signal()
+    whole_wanted = Signal()  # the user pressed the key that resets the zoom
 
     def __init__(self, axes: dict[str, pg.AxisItem]) -> None:
         super().__init__()
@@ -107,10 +111,10 @@ class PlotCanvas(pg.GraphicsView):  # type: ignore[misc]
         # Or Qt would paint the cards behind it, every frame.
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.box.disableAutoRange()
-        self.box.sigResized.connect(self._resized)
+        self.box.sigResized.connect(self._resize_layers)
         self.box.sigRangeChangedManually.connect(lambda: self.moved.emit())
         self._pressed_at: QPointF | None = None
-        self._titled: object = None
+        self._titles_key: object = None
         self._layers: list[Layer] = []
         self.pointer: QPointF | None = None  # in the plot area's pixels
         self.readout = label(name="readout")
@@ -124,6 +128,7 @@ class PlotCanvas(pg.GraphicsView):  # type: ignore[misc]
             axis.setStyle(tickLength=4, tickTextOffset=4, maxTickLevel=0, tickAlpha=255)
 
     def add_layer(self, draw: Callable[[QPainter], None], cached: bool = False) -> Layer:
+        """Add a layer on top, painted by `draw`. A `cached` one is repainted only on `update`."""
         layer = Layer(self.box, draw)
         if cached:
             layer.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
@@ -131,10 +136,10 @@ class PlotCanvas(pg.GraphicsView):  # type: ignore[misc]
         return layer
 
     def set_titles(self, across: str, up: str) -> None:
-        """Title the axes, and take up the theme's colours."""
-        if self._titled == (across, up, theme()):
+        """Set the x and y titles, and apply the theme's colours."""
+        if self._titles_key == (across, up, theme()):
             return
-        self._titled = across, up, theme()
+        self._titles_key = across, up, theme()
         self.resizeEvent(None)
         self.setBackground(theme().card)
         for side, title in (("bottom", across), ("left", up)):
@@ -150,7 +155,7 @@ class PlotCanvas(pg.GraphicsView):  # type: ignore[misc]
         return nonsingular(*x), nonsingular(*y)
 
     def to_pixels(self, x: Vector, y: Vector) -> Matrix:
-        """(..., 2), from the top left corner of the plot area."""
+        """Data coordinates as pixels, (..., 2), from the top left corner of the plot area."""
         (left, right), (bottom, top) = self.spans
         with np.errstate(over="ignore"):
             across = (x - left) * (self.box.width() / (right - left))
@@ -158,6 +163,7 @@ class PlotCanvas(pg.GraphicsView):  # type: ignore[misc]
         return np.stack((across, down), axis=-1).clip(-1e6, 1e6)
 
     def to_place(self, pixel: QPointF) -> tuple[float, float]:
+        """The data coordinates of a pixel of the plot area."""
         (left, right), (bottom, top) = self.spans
         width, height = max(self.box.width(), 1), max(self.box.height(), 1)
         across, down = pixel.x() / width, pixel.y() / height
@@ -181,32 +187,47 @@ class PlotCanvas(pg.GraphicsView):  # type: ignore[misc]
         self.readout.move(QPoint(max(0, left), max(0, top)))
 
     def point_at(self, pointer: QPointF | None) -> None:
+        """Move the readout to a pixel of the plot area, or hide it with None."""
         self.pointer = pointer
         self.update_readout()
 
     def pixel_of(self, event: QMouseEvent) -> QPointF:
+        """The mouse's position, in pixels of the plot area."""
         pixel: QPointF = self.box.mapFromScene(self.mapToScene(event.position().toPoint()))
         return pixel
 
     def pixel_under(self, event: QMouseEvent) -> QPointF | None:
+        """The mouse's position in pixels, or None if it is outside the plot area."""
         pixel = self.pixel_of(event)
         return pixel if self.box.rect().contains(pixel) else None
 
     def click_at(self, pixel: QPointF, event: QMouseEvent) -> None:
-        """The left button was pressed and let go at one place."""
+        """Handle a left click that was not a drag. Subclasses override this."""
+
+    def draw_into(self, painter: QPainter, place: QRectF) -> None:
+        """Render the plot into a rectangle without pixel caches, so it is sharp at any size."""
+        self.point_at(None)
+        modes = {layer: layer.cacheMode() for layer in (*self._layers, *self.axes.values())}
+        for layer in modes:
+            layer.setCacheMode(QGraphicsItem.CacheMode.NoCache)
+        self.scene().prepareForPaint()
+        self.scene().render(painter, place, self.range, Qt.AspectRatioMode.IgnoreAspectRatio)
+        for layer, mode in modes.items():
+            layer.setCacheMode(mode)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)
         self._pressed_at = event.position() if event.button() == Qt.MouseButton.LeftButton else None
 
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        self.point_at(None if event.buttons() else self.pixel_under(event))
+
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
         pixel, pressed_at, self._pressed_at = self.pixel_under(event), self._pressed_at, None
-        if (
-            pixel is not None
-            and pressed_at
-            and (event.position() - pressed_at).manhattanLength() < 4
-        ):
+        is_click = pressed_at and (event.position() - pressed_at).manhattanLength() < 4
+        if is_click and pixel is not None:
             self.click_at(pixel, event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -224,25 +245,10 @@ class PlotCanvas(pg.GraphicsView):  # type: ignore[misc]
         else:
             event.ignore()
 
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        super().mouseMoveEvent(event)
-        self.point_at(None if event.buttons() else self.pixel_under(event))
-
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         zoom = theme().zoom
         width, height = max(self.width(), 1), max(self.height(), 1)
         self.setRange(QRectF(0, 0, width / zoom, height / zoom), padding=0)
-
-    def draw_into(self, painter: QPainter, place: QRectF) -> None:
-        """With nothing cached as pixels, so that it is sharp at any size."""
-        self.point_at(None)
-        modes = {layer: layer.cacheMode() for layer in (*self._layers, *self.axes.values())}
-        for layer in modes:
-            layer.setCacheMode(QGraphicsItem.CacheMode.NoCache)
-        self.scene().prepareForPaint()
-        self.scene().render(painter, place, self.range, Qt.AspectRatioMode.IgnoreAspectRatio)
-        for layer, mode in modes.items():
-            layer.setCacheMode(mode)
 
     def leaveEvent(self, event: QEvent) -> None:
         super().leaveEvent(event)
@@ -253,6 +259,6 @@ class PlotCanvas(pg.GraphicsView):  # type: ignore[misc]
         restyle(self, "keyboard", event.reason() in by_keyboard)
         super().focusInEvent(event)
 
-    def _resized(self) -> None:
+    def _resize_layers(self) -> None:
         for layer in self._layers:
             layer.cover(self.box.rect())

@@ -41,22 +41,31 @@ _SHAPES = (
 )
 _SHAPE_OF_REST = (6, 0, 1.0, None)
 
-_SHIFTS = [*(-n / 4 for n in range(32)), *(n / 4 for n in range(1, 32))]  # in lines; up comes first
+# Vertical offsets to try for a label, in lines of text, upwards first.
+_LABEL_SHIFTS = [*(-n / 4 for n in range(32)), *(n / 4 for n in range(1, 32))]
 
 
 def colour_of(level: int) -> QColor:
+    """The theme's colour for a level of the class column, or for `REST`."""
     colours = theme().classes
     return QColor(theme().rest if level == REST else colours[level % len(colours)])
 
 
+def ghost_colour(number: int) -> QColor:
+    """The theme's colour for the pinned run with this colour number."""
+    return QColor(theme().ghosts[number % len(theme().ghosts)])
+
+
+def faded(colour: QColor | str, opacity: float) -> QColor:
+    """A copy of the colour with this opacity, from 0 to 1."""
+    colour = QColor(colour)
+    colour.setAlphaF(opacity)
+    return colour
+
+
 def marker(level: int, look: MarkerStyle = "solid", size: float = 9, ratio: float = 2) -> QPixmap:
     """A square picture with the marker at its centre, for a screen of this pixel ratio."""
-    return _marker(level, look, size, ratio, theme())
-
-
-def ghost_colour(number: int) -> QColor:
-    """Of a pinned run."""
-    return QColor(theme().ghosts[number % len(theme().ghosts)])
+    return _marker_pixmap(level, look, size, ratio, theme())
 
 
 def draw_markers(
@@ -72,12 +81,28 @@ def draw_markers(
     for x, y in centres.tolist():
         painter.save()
         painter.translate(x, y)
-        _draw(painter, level, look, size, theme())
+        _draw_marker(painter, level, look, size, theme())
         painter.restore()
 
 
+def draw_rows(
+    painter: QPainter, problem: Problem, rows: Indices, pixels: Matrix, size: float
+) -> None:
+    """Draw each row's class marker at its pixel, hollow for a test row."""
+    labels, is_test = problem.labels[rows], rows >= problem.train.n_rows
+    # The smallest class goes on top, where it cannot be buried.
+    present, counts = np.unique(labels, return_counts=True)
+    for label in present[np.argsort(-counts, kind="stable")]:
+        level = problem.classes.levels[label]
+        draw_markers(painter, pixels[(labels == label) & ~is_test], level, "solid", size)
+        draw_markers(painter, pixels[(labels == label) & is_test], level, "hollow", size)
+
+
 @lru_cache(2048)
-def _marker(level: int, look: MarkerStyle, size: float, ratio: float, colours: Theme) -> QPixmap:
+def _marker_pixmap(
+    level: int, look: MarkerStyle, size: float, ratio: float, colours: Theme
+) -> QPixmap:
+    """The cache behind `marker`, which has the theme as part of its key."""
     is_shape = look in ("solid", "hollow")
     side = 2 * math.ceil(size * (0.72 if is_shape else 1) + (1 if is_shape else 2))
     picture = QPixmap(round(side * ratio), round(side * ratio))
@@ -86,14 +111,16 @@ def _marker(level: int, look: MarkerStyle, size: float, ratio: float, colours: T
     with QPainter(picture) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.translate(side / 2, side / 2)
-        _draw(painter, level, look, size, colours)
+        _draw_marker(painter, level, look, size, colours)
     return picture
 
 
-def _draw(painter: QPainter, level: int, look: MarkerStyle, size: float, colours: Theme) -> None:
+def _draw_marker(
+    painter: QPainter, level: int, look: MarkerStyle, size: float, colours: Theme
+) -> None:
     painter.setBrush(Qt.BrushStyle.NoBrush)
     if look == "ring":
-        painter.setOpacity(1 if size > 7 else 0.7)  # small rings come in crowds
+        painter.setOpacity(1 if size > 7 else 0.7)  # small rings are many, and overlap
         painter.setPen(QPen(QColor(colours.danger), size / 6))
         painter.drawEllipse(QPointF(), 0.92 * size, 0.92 * size)
     elif look == "selected":
@@ -106,9 +133,8 @@ def _draw(painter: QPainter, level: int, look: MarkerStyle, size: float, colours
             painter.drawLines([QLineF(-reach, 0, reach, 0), QLineF(0, -reach, 0, reach)])
     elif look == "arrow":
         painter.setPen(QPen(QColor(colours.danger), 1.8))
-        painter.drawLines(
-            [QLineF(size, 0, x * size, y * size) for x, y in ((-1, 0), (0.3, 0.6), (0.3, -0.6))]
-        )
+        ends = (-1, 0), (0.3, 0.6), (0.3, -0.6)
+        painter.drawLines([QLineF(size, 0, x * size, y * size) for x, y in ends])
     elif look == "handle":
         painter.setPen(QPen(QColor(colours.accent), 3))
         painter.setBrush(QColor(colours.card))
@@ -125,11 +151,11 @@ def _draw(painter: QPainter, level: int, look: MarkerStyle, size: float, colours
 
 def _outline(level: int, radius: float) -> QPainterPath:
     corners, turn, outer, inner = _SHAPE_OF_REST if level == REST else _SHAPES[level % len(_SHAPES)]
-    reaches = [outer] * corners if inner is None else [outer, inner] * corners
+    radii = [outer] * corners if inner is None else [outer, inner] * corners
     points = []
-    for n, reach in enumerate(reaches):
-        angle = math.radians(turn + 360 * n / len(reaches))
-        points.append(QPointF(math.sin(angle), -math.cos(angle)) * radius * reach)
+    for n, scale in enumerate(radii):
+        angle = math.radians(turn + 360 * n / len(radii))
+        points.append(QPointF(math.sin(angle), -math.cos(angle)) * radius * scale)
     path = QPainterPath()
     path.addPolygon(QPolygonF(points))
     path.closeSubpath()
@@ -137,15 +163,14 @@ def _outline(level: int, radius: float) -> QPainterPath:
 
 
 def draw_segments(painter: QPainter, pixels: Matrix, colour: QColor, width: float) -> None:
-    """`pixels` is (segments, 2, 2). Qt draws these far faster than one wide jagged path."""
-    painter.setPen(
-        QPen(colour, width * theme().boldness, Qt.PenStyle.SolidLine, Qt.PenCapStyle.SquareCap)
-    )
+    """Draw line segments, (segments, 2, 2), which in Qt is far faster than one wide path."""
+    width *= theme().boldness
+    painter.setPen(QPen(colour, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.SquareCap))
     painter.drawLines([QLineF(*ends) for ends in pixels.reshape(-1, 4).tolist()])
 
 
 def dashed(pixels: Matrix, dash: float = 6) -> Matrix:
-    """Dashes along loose segments. A pen's pattern would start afresh on each, and look solid."""
+    """Cut segments, (segments, 2, 2), into dashes. A dashed pen would restart on each one."""
     start, reach = pixels[:, 0], pixels[:, 1] - pixels[:, 0]
     each, along = np.arange(len(pixels)), np.abs(reach).argmax(axis=1)
     origin, run = start[each, along] / (2 * dash), reach[each, along] / (2 * dash)
@@ -160,102 +185,81 @@ def dashed(pixels: Matrix, dash: float = 6) -> Matrix:
 
 
 def draw_line(painter: QPainter, points: Matrix, colour: QColor, width: float) -> None:
-    """Through `points`, which is (points, 2)."""
+    """Draw a polyline through `points`, which is (points, 2)."""
     if width > 1:
         draw_segments(painter, np.stack((points[:-1], points[1:]), axis=1), colour, width)
     else:
         painter.strokePath(pg.arrayToQPath(*points.T, finiteCheck=False), QPen(colour, width))
 
 
-def draw_rows(
-    painter: QPainter, problem: Problem, rows: Indices, pixels: Matrix, size: float
-) -> None:
-    """Draw each row's class marker at its pixel, hollow for a test row."""
-    labels, is_test = problem.labels[rows], rows >= problem.train.n_rows
-    # The smallest class goes on top, where it cannot be buried.
-    present, counts = np.unique(labels, return_counts=True)
-    for label in present[np.argsort(-counts, kind="stable")]:
-        level = problem.classes.levels[label]
-        draw_markers(painter, pixels[(labels == label) & ~is_test], level, "solid", size)
-        draw_markers(painter, pixels[(labels == label) & is_test], level, "hollow", size)
-
-
 def thinned(points: Matrix) -> Matrix:
-    """Without those that are within a pixel or two of the one before."""
+    """A polyline's pixels, (points, 2), without those in the same 2 × 2 cell as the next."""
     cells = points // 2
-    kept: Matrix = points[
-        np.append(np.diff(cells, axis=0).any(axis=1), True) | (np.arange(len(points)) == 0)
-    ]
+    is_last_in_cell = np.append(np.diff(cells, axis=0).any(axis=1), True)
+    kept: Matrix = points[is_last_in_cell | (np.arange(len(points)) == 0)]
     return kept
 
 
-def faded(colour: QColor | str, opacity: float) -> QColor:
-    colour = QColor(colour)
-    colour.setAlphaF(opacity)
-    return colour
-
-
 class LabelPlacer:
-    """Short texts that stay inside an area, and keep clear of each other."""
+    """Draws short labels inside an area, so that they do not overlap."""
 
     def __init__(self, painter: QPainter, area: QRectF) -> None:
         self._painter, self._area = painter, area
-        self._written: list[QRectF] = []
+        self._occupied: list[QRectF] = []
 
     def write_all(self, tags: Iterable[tuple[str, Matrix, QColor | str]]) -> None:
-        """From the lowest up, so that those which have to move stay in order."""
+        """Draw (text, point, colour) labels from the lowest up, so any that move stay in order."""
         distinct = {(text, *at.round()): (text, at, colour) for text, at, colour in tags}
         for tag in sorted(distinct.values(), key=lambda each: -each[1][1]):
             self.write(*tag)
 
     def write(self, text: str, at: Matrix, colour: QColor | str, must: bool = True) -> None:
-        """To the right of a point. Where that is taken, it moves if it `must` be written."""
-        metrics, area = self._painter.fontMetrics(), self._area
+        """Draw a label right of a point. If that is taken, shift it if `must`, or else skip it."""
+        painter, metrics, area = self._painter, self._painter.fontMetrics(), self._area
         wanted = QRectF(0, 0, metrics.horizontalAdvance(text) + 4, metrics.height() - 2)
         wanted.moveCenter(QPointF(at[0] + wanted.width() / 2, at[1]))
         wanted.moveLeft(max(area.left(), min(wanted.left(), area.right() - wanted.width())))
         wanted.moveTop(max(area.top(), min(wanted.top(), area.bottom() - wanted.height())))
-        for shift in _SHIFTS if must else [0]:
+        for shift in _LABEL_SHIFTS if must else [0]:
             place = wanted.translated(0, shift * wanted.height())
-            if area.contains(place) and not any(map(place.intersects, self._written)):
-                self._painter.fillRect(place.adjusted(0, 1, 0, -1), faded(theme().card, 0.85))
-                self._painter.setPen(QColor(colour))
-                self._painter.drawText(
-                    place, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text
-                )
+            if area.contains(place) and not any(map(place.intersects, self._occupied)):
+                painter.fillRect(place.adjusted(0, 1, 0, -1), faded(theme().card, 0.85))
+                painter.setPen(QColor(colour))
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip
+                painter.drawText(place, flags, text)
                 if shift and area.contains(*at):
-                    self._painter.setPen(QPen(faded(colour, 0.6), 1))
-                    self._painter.drawLine(
-                        QLineF(at[0] - 4, at[1], place.left(), place.center().y())
-                    )
-                self._written.append(place)
+                    painter.setPen(QPen(faded(colour, 0.6), 1))
+                    painter.drawLine(QLineF(at[0] - 4, at[1], place.left(), place.center().y()))
+                self._occupied.append(place)
                 return
 
 
 def shading_picture(shading: Shading, levels: Sequence[int], strongest: float) -> QImage:
-    """The winning class's colour, fading out towards the boundary."""
-    return _picture(_colours(levels)[shading.predicted], strongest * (0.18 + 0.82 * shading.margin))
+    """An image of the predicted class's colour, fading towards the decision boundary."""
+    opacity = strongest * (0.18 + 0.82 * shading.margin)
+    return _rgba_image(_colours(levels)[shading.predicted], opacity)
 
 
 def density_picture(density: Density, levels: Sequence[int]) -> QImage:
+    """An image of the rows' density, which mixes the class colours in each cell."""
     opacity = np.where(density.strength > 0, 0.4 + 0.6 * density.strength, 0)
-    return _picture(density.shares @ _colours(levels), opacity)
+    return _rgba_image(density.shares @ _colours(levels), opacity)
+
+
+def tint_picture(depth: Matrix, colour: QColor, strongest: float) -> QImage:
+    """An image of one colour, whose opacity is `strongest` · depth^1.5."""
+    rgb = np.array([colour.red(), colour.green(), colour.blue()], float)
+    return _rgba_image(rgb, strongest * depth**1.5)
 
 
 def _colours(levels: Sequence[int]) -> Matrix:
     return np.array([(c.red(), c.green(), c.blue()) for c in map(colour_of, levels)], float)
 
 
-def _picture(colours: Matrix, opacity: Matrix) -> QImage:
+def _rgba_image(colours: Matrix, opacity: Matrix) -> QImage:
     height, width = opacity.shape
     pixels = np.empty((height, width, 4), np.uint8)
     pixels[::-1, :, :3] = colours  # an image's first row is its top one
     pixels[::-1, :, 3] = 255 * opacity
     image = QImage(pixels.data, width, height, QImage.Format.Format_RGBA8888)
     return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
-
-
-def tint_picture(depth: Matrix, colour: QColor, strongest: float) -> QImage:
-    return _picture(
-        np.array([colour.red(), colour.green(), colour.blue()], float), strongest * depth**1.5
-    )

@@ -30,17 +30,18 @@ from .canvas import PlotCanvas
 from .drawing import MarkerStyle, draw_markers
 from .theme import theme
 
-_MOST_CLASSES = 12
-_MARKER, _GAP = 18, 12  # pixels
-
 KINDS = {".png": "PNG picture", ".svg": "SVG drawing", ".pdf": "PDF page"}
-_MARGIN = 12
+
+_MOST_CLASSES = 12
+_MARKER_WIDTH, _GAP, _MARGIN = 18, 12, 12  # pixels
 _PNG_SCALE = 3
 _NOT_IN_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]|\xef\xbf[\xbe\xbf]")
 _WRAPPED = Qt.TextFlag.TextWordWrap
 
 
 class LegendEntry(NamedTuple):
+    """One item of a legend: its text, and the class level and style of its marker."""
+
     text: str
     level: int = 0
     look: MarkerStyle | None = None  # None for text alone
@@ -50,7 +51,11 @@ class LegendEntry(NamedTuple):
         return 9 if self.look in ("solid", "hollow") else 6
 
 
+_PlacedEntries = list[tuple[LegendEntry, QRectF]]
+
+
 def class_entries(problem: Problem, with_rings: bool = True) -> list[LegendEntry]:
+    """Legend entries for the classes, test rows and, `with_rings`, misclassified rows."""
     classes = problem.classes
     names = [shortened(name, 32 if len(classes.names) < 5 else 16) for name in classes.titles]
     if len(names) == 2:
@@ -65,44 +70,47 @@ def class_entries(problem: Problem, with_rings: bool = True) -> list[LegendEntry
 
 
 def model_entries(problem: Problem) -> list[LegendEntry]:
+    """A legend entry for each of the problem's models."""
     named = list(zip(problem.model_titles, problem.model_levels, strict=True))[:_MOST_CLASSES]
     return [LegendEntry(shortened(name, 20), level, "solid") for name, level in named]
 
 
 def score_entries(problem: Problem) -> list[LegendEntry]:
+    """A legend entry for each class that has its own score."""
     classes = problem.classes
     named = ((classes.titles[n], classes.levels[n]) for n in classes.positives[:_MOST_CLASSES])
     return [LegendEntry(shortened(name, 20), level, "solid") for name, level in named]
 
 
-def legend_layout(entries: list[LegendEntry], width: float) -> list[tuple[LegendEntry, QRectF]]:
-    """In lines, at the size that they have without presenting's zoom."""
+def _legend_layout(entries: list[LegendEntry], width: float) -> _PlacedEntries:
+    """Each entry's rectangle, wrapped into lines of this width, before any zoom."""
     metrics, x, y, placed = QFontMetricsF(QGuiApplication.font()), 0.0, 0.0, []
     for entry in entries:
-        needed = _MARKER * bool(entry.look) + metrics.horizontalAdvance(entry.text) + 1
+        needed = (_MARKER_WIDTH if entry.look else 0) + metrics.horizontalAdvance(entry.text) + 1
         x, y = (0, y + metrics.height() + 3) if x and x + needed > width else (x, y)
         placed.append((entry, QRectF(x, y, needed, metrics.height() + 3)))
         x += needed + _GAP
     return placed
 
 
-def height_of(placed: list[tuple[LegendEntry, QRectF]]) -> float:
+def _legend_height(placed: _PlacedEntries) -> float:
     return placed[-1][1].bottom() if placed else 0
 
 
-def draw_legend(painter: QPainter, placed: list[tuple[LegendEntry, QRectF]]) -> None:
+def _draw_legend(painter: QPainter, placed: _PlacedEntries) -> None:
     painter.setFont(QGuiApplication.font())
     for entry, place in placed:
         if entry.look:
             centre = np.array([[place.left() + 8, place.center().y()]])
             draw_markers(painter, centre, entry.level, entry.look, entry.size)
         painter.setPen(QColor(theme().text if entry.look == "solid" else theme().muted))
-        painter.drawText(
-            place, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, entry.text
-        )
+        alignment = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        painter.drawText(place, alignment, entry.text)
 
 
 class Legend(QWidget):
+    """A widget that draws legend entries, wrapped to its width."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.entries: list[LegendEntry] = []
@@ -119,21 +127,20 @@ class Legend(QWidget):
         return True
 
     def heightForWidth(self, width: int) -> int:
-        return math.ceil(
-            theme().zoom * height_of(legend_layout(self.entries, width / theme().zoom))
-        )
+        zoom = theme().zoom
+        return math.ceil(zoom * _legend_height(_legend_layout(self.entries, width / zoom)))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        placed = legend_layout(self.entries, self.width() / theme().zoom)
+        placed = _legend_layout(self.entries, self.width() / theme().zoom)
         with QPainter(self) as painter:
             painter.translate(0, (self.height() - self.heightForWidth(self.width())) // 2)
             painter.scale(theme().zoom, theme().zoom)
-            draw_legend(painter, placed)
+            _draw_legend(painter, placed)
 
 
 @dataclass(frozen=True)
 class Figure:
-    """Of the plots that are in sight in `view`, at their places there."""
+    """The visible plots of a view, with a legend and a caption, to export as a picture."""
 
     view: QWidget
     legend_entries: list[LegendEntry]
@@ -142,17 +149,16 @@ class Figure:
     @property
     def size(self) -> QSize:
         plots, _, caption = self._layout()
-        return QSize(
-            round(self._width + 2 * _MARGIN),
-            round(max(caption.bottom(), *(r.bottom() for r in plots.values())) + _MARGIN),
-        )
+        bottom = max(each.bottom() for each in (caption, *plots.values()))
+        return QSize(round(caption.width() + 2 * _MARGIN), round(bottom + _MARGIN))
 
     def without_caption(self) -> "Figure":
         return replace(self, caption="")
 
     def paint(self, painter: QPainter) -> None:
-        plots, key, caption = self._layout()
-        draw_legend(painter, [(entry, place.translated(_MARGIN, _MARGIN)) for entry, place in key])
+        plots, legend, caption = self._layout()
+        inset = [(entry, place.translated(_MARGIN, _MARGIN)) for entry, place in legend]
+        _draw_legend(painter, inset)
         for plot, place in plots.items():
             plot.draw_into(painter, place)
         painter.setPen(QColor(theme().muted))
@@ -166,14 +172,16 @@ class Figure:
         return image
 
     def as_file(self, suffix: str) -> Callable[[], bytes]:
-        """Draws it now. What it returns makes the file, which for a PNG is slow, on any thread."""
-        buffer = QBuffer()
-        buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+        """Draw the figure now, and return a function that gives the file's bytes.
+
+        Encoding a PNG is slow, so that function may be called on any thread.
+        """
         if suffix == ".png":
             return partial(_as_png, self.image())
-        with self._painting(
-            self._svg(buffer) if suffix == ".svg" else self._pdf(buffer)
-        ) as painter:
+        buffer = QBuffer()
+        buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+        device = self._svg(buffer) if suffix == ".svg" else self._pdf(buffer)
+        with self._painting(device) as painter:
             self.paint(painter)
         written = bytes(buffer.data().data())
         return lambda: _NOT_IN_XML.sub(b" ", written) if suffix == ".svg" else written
@@ -207,7 +215,7 @@ class Figure:
         return pdf
 
     def _plots(self) -> dict[PlotCanvas, QRectF]:
-        """From their own top left corner, at the size that they have without presenting's zoom."""
+        """Each visible plot's rectangle, from their shared top left corner, before any zoom."""
         zoom = theme().zoom
         shown = [plot for plot in self.view.findChildren(PlotCanvas) if plot.isVisible()]
         corners = np.array([plot.mapTo(self.view, QPoint()).toTuple() for plot in shown]) / zoom
@@ -217,18 +225,16 @@ class Figure:
             for plot, (x, y) in zip(shown, corners, strict=True)
         }
 
-    @property
-    def _width(self) -> float:
-        return max(place.right() for place in self._plots().values())
-
-    def _layout(self) -> tuple[dict[PlotCanvas, QRectF], list[tuple[LegendEntry, QRectF]], QRectF]:
-        metrics, width = QFontMetricsF(QGuiApplication.font()), self._width
-        key = legend_layout(self.legend_entries, width)
-        top = _MARGIN + height_of(key)
-        plots = {plot: place.translated(_MARGIN, top) for plot, place in self._plots().items()}
+    def _layout(self) -> tuple[dict[PlotCanvas, QRectF], _PlacedEntries, QRectF]:
+        """The rectangles of the plots, the legend's entries and the caption."""
+        metrics, places = QFontMetricsF(QGuiApplication.font()), self._plots()
+        width = max(place.right() for place in places.values())
+        legend = _legend_layout(self.legend_entries, width)
+        top = _MARGIN + _legend_height(legend)
+        plots = {plot: place.translated(_MARGIN, top) for plot, place in places.items()}
         room = QRectF(_MARGIN, max(each.bottom() for each in plots.values()) + 4, width, 1000)
         room.setHeight(metrics.boundingRect(room, _WRAPPED, self.caption).height() + 2)
-        return plots, key, room
+        return plots, legend, room
 
 
 def _as_png(image: QImage) -> bytes:

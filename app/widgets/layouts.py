@@ -1,4 +1,4 @@
-"""Rows, columns and frames, written as what they hold."""
+"""Functions that build Qt layouts and frames from their contents, and a lazily built widget."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -21,20 +21,21 @@ from .theme import theme
 
 Box = TypeVar("Box", bound=QBoxLayout)
 Part = QWidget | QLayout | None  # None takes up the spare room
-HIDDEN_WHEN_PRESENTING = "aside"
+HIDDEN_WHEN_PRESENTING = "aside"  # an object name
 Margins = tuple[int, int, int, int]
 
 
 def row(
     *parts: Part, spacing: int = 8, margins: Margins = (0, 0, 0, 0), wide: int = -1
 ) -> QHBoxLayout:
-    """`wide` is the position of the part that stretches."""
+    """A horizontal layout of the parts. `wide` is the position of the one that stretches."""
     return _filled(QHBoxLayout(), parts, spacing, margins, wide)
 
 
 def column(
     *parts: Part, spacing: int = 6, margins: Margins = (0, 0, 0, 0), tall: int = -1
 ) -> QVBoxLayout:
+    """A vertical layout of the parts. `tall` is the position of the one that stretches."""
     return _filled(QVBoxLayout(), parts, spacing, margins, tall)
 
 
@@ -52,6 +53,7 @@ def _filled(box: Box, parts: tuple[Part, ...], spacing: int, margins: Margins, g
 
 
 def framed(layout: QLayout, name: str = "") -> QFrame:
+    """A frame that holds a layout. `name` picks its style in the style sheet."""
     frame = QFrame()
     frame.setObjectName(name)
     frame.setLayout(layout)
@@ -59,10 +61,12 @@ def framed(layout: QLayout, name: str = "") -> QFrame:
 
 
 def card(widget: QWidget) -> QFrame:
+    """The widget inside a frame with the style sheet's card border."""
     return framed(column(widget, margins=(1, 1, 1, 1)), "card")
 
 
 def scrolling(layout: QLayout) -> QScrollArea:
+    """An area that scrolls a layout vertically."""
     area = QScrollArea(widgetResizable=True)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -72,6 +76,7 @@ def scrolling(layout: QLayout) -> QScrollArea:
 
 
 def clear_layout(layout: QLayout) -> None:
+    """Empty a layout, and delete its widgets."""
     while item := layout.takeAt(0):
         if widget := item.widget():
             widget.hide()
@@ -79,7 +84,7 @@ def clear_layout(layout: QLayout) -> None:
 
 
 def scroll_into_view(widget: QWidget) -> None:
-    """Scroll a widget into sight, once the layout has made room for it."""
+    """Scroll a widget into sight, once the layout has widget room for it."""
     area = widget.parentWidget()
     while area is not None and not isinstance(area, QScrollArea):
         area = area.parentWidget()
@@ -88,7 +93,7 @@ def scroll_into_view(widget: QWidget) -> None:
 
 
 def split(sizes: dict[QWidget, int]) -> QSplitter:
-    """One above the other."""
+    """A vertical splitter of the widgets, each with its initial height."""
     splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=9)
     for position, widget in enumerate(sizes):
         splitter.addWidget(widget)
@@ -98,12 +103,12 @@ def split(sizes: dict[QWidget, int]) -> QSplitter:
 
 
 def hidden_when_presenting(part: QWidget | QLayout) -> QFrame:
-    """For what is hidden while presenting."""
+    """The part inside a frame that presentation mode hides."""
     return framed(column(part), HIDDEN_WHEN_PRESENTING)
 
 
 class LazyWidget(QWidget):
-    """Stands in for a widget, and makes it when it is first shown. The window opens sooner."""
+    """A placeholder that builds its widget when first shown, so the window opens sooner."""
 
     def __init__(self, make: Callable[[], QWidget], margins: Margins = (0, 0, 0, 0)) -> None:
         super().__init__()
@@ -111,17 +116,18 @@ class LazyWidget(QWidget):
         self.setLayout(self._content)
 
     def fill(self) -> None:
+        """Build the widget now, unless it has been built."""
         if self._content.count():
             return
-        self._content.addWidget(made := self._make())
-        for each in made.findChildren(QWidget, HIDDEN_WHEN_PRESENTING):
+        self._content.addWidget(widget := self._make())
+        for each in widget.findChildren(QWidget, HIDDEN_WHEN_PRESENTING):
             each.setHidden(theme().is_presenting)
-        # Tab would otherwise reach the newcomers last of all.
+        # New widgets would otherwise come last in the window's tab order.
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        for earlier, later in pairwise([self, *_in_tab_order(made)]):
+        for earlier, later in pairwise([self, *_in_tab_order(widget)]):
             QWidget.setTabOrder(earlier, later)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        made.setVisible(not made.testAttribute(Qt.WidgetAttribute.WA_WState_ExplicitShowHide))
+        widget.setVisible(not widget.testAttribute(Qt.WidgetAttribute.WA_WState_ExplicitShowHide))
 
     def setVisible(self, visible: bool) -> None:
         if visible:

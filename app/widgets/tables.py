@@ -30,11 +30,11 @@ LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 _ROW_HEIGHT = 28
-_ROWS_IN_SIGHT = 6
+_VISIBLE_ROWS = 6
 
 
 class _Header(QHeaderView):
-    """Qt's own header asks after every row of a selection, which stalls on a million."""
+    """A header that paints itself. Qt's checks every selected row, which stalls on a million."""
 
     def __init__(self, table: QTableView, lines: int) -> None:
         super().__init__(Qt.Orientation.Horizontal, table)
@@ -51,17 +51,17 @@ class _Header(QHeaderView):
         inside, metrics = rect.adjusted(4, 0, -4, 0), self.fontMetrics()
         room = inside.width() - metrics.horizontalAdvance(arrow)
         lines = model.headerData(section, side).split("\n")
-        title = "\n".join(
-            metrics.elidedText(each, Qt.TextElideMode.ElideRight, room) for each in lines
-        )
+        elided = (metrics.elidedText(each, Qt.TextElideMode.ElideRight, room) for each in lines)
         painter.setPen(QColor(theme().border))
         painter.drawLine(rect.bottomLeft(), rect.bottomRight())
         painter.setPen(QColor(theme().accent if arrow else theme().muted))
         alignment = model.headerData(section, side, Role.TextAlignmentRole) or LEFT
-        painter.drawText(inside, alignment, title + arrow)
+        painter.drawText(inside, alignment, "\n".join(elided) + arrow)
 
 
 class DataTable(QTableView):
+    """A table view with fixed row heights, which stays fast with a million rows."""
+
     def __init__(self, heading_lines: int = 1) -> None:
         super().__init__(wordWrap=False, cornerButtonEnabled=False)
         self.setHorizontalHeader(_Header(self, heading_lines))
@@ -79,18 +79,17 @@ class DataTable(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
 
     def fit_columns(self, narrowest: int) -> None:
-        """By their titles and first cells. Qt would measure a thousand rows of each."""
+        """Size the columns by their titles and first cells. Qt would measure a thousand rows."""
         model, metrics = self.model(), self.fontMetrics()
+        rows = range(min(model.rowCount(), 12))
         for column in range(min(model.columnCount(), 60)):
-            cells = [
-                model.index(row, column).data() or "" for row in range(min(model.rowCount(), 12))
-            ]
+            cells = [model.index(row, column).data() or "" for row in rows]
             texts = [model.headerData(column, Qt.Orientation.Horizontal), *cells]
             needed = 26 + max(metrics.horizontalAdvance(text[:60]) for text in texts)
             self.setColumnWidth(column, min(max(needed, narrowest), 220))
 
 
-class _Texts(QAbstractTableModel):
+class _TextModel(QAbstractTableModel):
     typed = Signal(int, int, str)  # row, column and text
 
     def __init__(self, headings: Sequence[str]) -> None:
@@ -98,6 +97,11 @@ class _Texts(QAbstractTableModel):
         self.headings = headings
         self.rows: Sequence[Sequence[str]] = ()
         self.editable: Sequence[int] = ()  # columns
+
+    def set_contents(self, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+        self.beginResetModel()
+        self.headings, self.rows = headings, rows
+        self.endResetModel()
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         flags = super().flags(index)
@@ -117,10 +121,11 @@ class _Texts(QAbstractTableModel):
     def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if role == Role.TextAlignmentRole:
             return RIGHT if section else LEFT
-        is_heading = role == Role.DisplayRole and side == Qt.Orientation.Horizontal
-        if role == Role.ToolTipRole and side == Qt.Orientation.Horizontal:
+        if side != Qt.Orientation.Horizontal:
+            return None
+        if role == Role.ToolTipRole:
             return tooltip(self.headings[section])
-        return self.headings[section] if is_heading else None
+        return self.headings[section] if role == Role.DisplayRole else None
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role in (Role.DisplayRole, Role.EditRole):
@@ -131,9 +136,11 @@ class _Texts(QAbstractTableModel):
 
 
 class TextTable(DataTable):
+    """A table of ready-made strings, with names in the first column and numbers in the rest."""
+
     def __init__(self, headings: Sequence[str], heading_lines: int = 1) -> None:
         super().__init__(heading_lines)
-        self.texts = _Texts(headings)
+        self.texts = _TextModel(headings)
         self.setModel(self.texts)
         self.setShowGrid(False)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
@@ -141,14 +148,12 @@ class TextTable(DataTable):
         self.verticalHeader().hide()
 
     def show_rows(self, rows: Sequence[Sequence[str]]) -> None:
-        """With as many rows as before, the table keeps its place."""
+        """Replace the rows. If there are as many as before, the scroll position is kept."""
         if len(rows) == len(self.texts.rows):
             self.texts.rows = rows
             self.viewport().update()
         else:
-            self.texts.beginResetModel()
-            self.texts.rows = rows
-            self.texts.endResetModel()
+            self.texts.set_contents(self.texts.headings, rows)
 
     def fit_figures(self, share_for_names: float = 0) -> None:
         """Give every figure the room it needs, and the names what is left.
@@ -166,7 +171,7 @@ class TextTable(DataTable):
 
 
 class WholeTable(TextTable):
-    """As tall as its rows, with figures that share its width where they can."""
+    """A text table that is as tall as its rows, and fits its columns to its width."""
 
     def __init__(self) -> None:
         super().__init__((), heading_lines=2)
@@ -174,11 +179,10 @@ class WholeTable(TextTable):
         self.horizontalHeader().setMinimumSectionSize(10)
 
     def show_table(self, table: Sequence[Sequence[str]]) -> None:
+        """Show a table whose first row is its headings."""
         headings, *rows = table
         if headings != self.texts.headings:
-            self.texts.beginResetModel()
-            self.texts.headings, self.texts.rows = headings, rows
-            self.texts.endResetModel()
+            self.texts.set_contents(headings, rows)
         self.show_rows(rows)
         self._fit()
 
@@ -190,10 +194,8 @@ class WholeTable(TextTable):
         metrics, texts = self.fontMetrics(), self.texts
         if not texts.rows:
             return
-        needed = [
-            12 + metrics.horizontalAdvance(max(each, key=len))
-            for each in zip(*texts.rows, strict=True)
-        ]
+        columns = zip(*texts.rows, strict=True)
+        needed = [12 + metrics.horizontalAdvance(max(each, key=len)) for each in columns]
         titles = [
             10 + max(metrics.horizontalAdvance(line[:16]) for line in each.split("\n"))
             for each in texts.headings
@@ -202,7 +204,7 @@ class WholeTable(TextTable):
         spare = self.width() - 4 - wanted.sum()
         if spare >= 0:
             wanted[1:] += spare // (len(wanted) - 1)
-        elif sum(needed) < self.width() - 4 and -spare < self.width() / 3:  # titles give way
+        elif sum(needed) < self.width() - 4 and -spare < self.width() / 3:  # narrow the titles
             slack = wanted - needed
             wanted -= np.ceil(slack * min(1, -spare / slack.sum())).astype(int)
         for column, width in enumerate(wanted.tolist()):
@@ -210,13 +212,12 @@ class WholeTable(TextTable):
         line = metrics.height() + 5
         self.verticalHeader().setMinimumSectionSize(line)
         self.verticalHeader().setDefaultSectionSize(line)
-        bar = 12 * (wanted.sum() > self.width() - 2)
-        self.setFixedHeight(
-            self.horizontalHeader().sizeHint().height() + line * len(texts.rows) + 2 + int(bar)
-        )
+        scroll_bar = 12 if wanted.sum() > self.width() - 2 else 0
+        header = self.horizontalHeader().sizeHint().height()
+        self.setFixedHeight(header + line * len(texts.rows) + 2 + scroll_bar)
 
 
-class _Counts(QAbstractTableModel):
+class _ConfusionModel(QAbstractTableModel):
     def __init__(self) -> None:
         super().__init__()
         self.names: tuple[str, ...] = ()
@@ -242,7 +243,9 @@ class _Counts(QAbstractTableModel):
         return tooltip(self.names[section]) if role == Role.ToolTipRole else None
 
 
-class _Tiles(QStyledItemDelegate):
+class _ConfusionDelegate(QStyledItemDelegate):
+    """Paints each count on a tile, in one colour on the diagonal and another off it."""
+
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         text = index.data() or ""
         colour = theme().tint if index.row() == index.column() else theme().danger_tint
@@ -255,16 +258,17 @@ class _Tiles(QStyledItemDelegate):
 
 
 class ConfusionTable(QTableView):
+    """The confusion matrix, with true classes down and predicted classes across."""
+
     def __init__(self) -> None:
         super().__init__(showGrid=False, cornerButtonEnabled=False)
-        accessible(
-            self, "Confusion matrix", "Rows by true class (down) and predicted class (across)"
-        )
+        tip = "Rows by true class (down) and predicted class (across)"
+        accessible(self, "Confusion matrix", tip)
         self.setObjectName("plain")
         self.setTabKeyNavigation(False)
-        self._counts = _Counts()
+        self._counts = _ConfusionModel()
         self.setModel(self._counts)
-        self.setItemDelegate(_Tiles(self))
+        self.setItemDelegate(_ConfusionDelegate(self))
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.horizontalHeader().setMinimumSectionSize(52)
@@ -278,8 +282,8 @@ class ConfusionTable(QTableView):
         widest = max(self.fontMetrics().horizontalAdvance(shortened(name, 14)) for name in names)
         self.verticalHeader().setFixedWidth(widest + round(20 * theme().zoom))
         self.verticalHeader().setDefaultSectionSize(line := round(_ROW_HEIGHT * theme().zoom))
-        rows = line * min(len(names), _ROWS_IN_SIGHT)
-        scroll_bar = 10 * (len(names) > 3)
+        rows = line * min(len(names), _VISIBLE_ROWS)
+        scroll_bar = 10 if len(names) > 3 else 0
         self.setFixedHeight(self.horizontalHeader().sizeHint().height() + rows + scroll_bar + 3)
 
     def show_counts(self, counts: Indices | None) -> None:

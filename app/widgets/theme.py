@@ -17,6 +17,8 @@ CHOICES = ("System", "Light", "Dark")
 
 @dataclass(frozen=True)
 class Theme:
+    """The colours of the window and its plots, with the zoom of presentation mode."""
+
     window: str
     card: str
     field: str
@@ -40,7 +42,7 @@ class Theme:
 
     @property
     def boldness(self) -> float:
-        """Of lines, beyond the zoom."""
+        """The factor by which lines are thickened, in addition to the zoom."""
         return 1.4 if self.is_presenting else 1.0
 
 
@@ -88,16 +90,19 @@ _current = LIGHT
 
 
 def theme() -> Theme:
+    """The current theme."""
     return _current
 
 
 def icon_path(name: str) -> str:
+    """The path of a bundled icon, with forward slashes as style sheets need."""
     return Path(str(files("logreg_assets") / "icons" / name)).as_posix()
 
 
 def apply_theme(
     window: QWidget, choice: str, zoom: float = 1.0, is_presenting: bool = False
 ) -> None:
+    """Make one of `CHOICES` the current theme, and set the palette and style sheet from it."""
     global _current
     system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
     _current = DARK if choice == "Dark" or (choice == "System" and system_is_dark) else LIGHT
@@ -118,7 +123,6 @@ def apply_theme(
     sheet = (files("logreg_assets") / "style.qss").read_text(encoding="utf-8")
     if zoom != 1:
         sheet = re.sub(r"(\d+)(px|pt)", lambda size: f"{int(int(size[1]) * zoom)}{size[2]}", sheet)
-        sheet = (
-            f"QWidget {{ font-size: {QGuiApplication.font().pointSizeF() * zoom:.1f}pt; }}\n{sheet}"
-        )
+        points = QGuiApplication.font().pointSizeF() * zoom
+        sheet = f"QWidget {{ font-size: {points:.1f}pt; }}\n{sheet}"
     window.setStyleSheet(Template(sheet).substitute(asdict(_current), icons=icon_path("")))
