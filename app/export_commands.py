@@ -24,18 +24,20 @@ from .widgets.theme import theme
 from .workspaces.learn import Views
 
 _FILE_KINDS = {".csv": "CSV table", ".py": "Python script", ".html": "Web page"}
-
-_FRAMES = 60
-_HEADING = 70  # pixels
+_GIF_FRAMES = 60
+_HEADING_HEIGHT = 70  # pixels
 
 
 class ExportCommands:
+    """The Export menu's commands, which ask for a path and write the file in the background."""
+
     def __init__(self, views: Views, document: Document, files: FileCommands) -> None:
         self._views, self._document, self._files = views, document, files
         self._session = document.session
 
     @property
     def is_writing(self) -> bool:
+        """Whether a file is being written. Each such job has its path as its channel."""
         return any(isinstance(channel, Path) for channel in self._session.jobs.titled)
 
     def copy_picture(self, view: QWidget | None = None) -> None:
@@ -45,9 +47,8 @@ class ExportCommands:
 
     def ask_for_picture(self, view: QWidget | None = None) -> None:
         if self._figure(view):
-            self._ask(
-                "Export a picture", ".png", KINDS, lambda path: self.write_picture(path, view)
-            )
+            write = partial(self.write_picture, view=view)
+            self._ask_for_path("Export a picture", ".png", KINDS, write)
 
     def write_picture(self, path: Path, view: QWidget | None = None) -> None:
         if figure := self._figure(view):
@@ -58,49 +59,47 @@ class ExportCommands:
                     file.write(contents())
                 return []
 
-            self._in_the_background([path], work)
+            self._write_in_background([path], work)
 
     def ask_for_animation(self) -> None:
         if self._can_animate():
-            self._ask("Export the run", ".gif", {".gif": "Animated GIF"}, self.write_animation)
+            kinds = {".gif": "Animated GIF"}
+            self._ask_for_path("Export the run", ".gif", kinds, self.write_animation)
 
     def write_animation(self, path: Path) -> None:
         if self._can_animate():
-            Animation(self._views, path, lambda: self._tell_of([path]))
+            Animation(self._views, path, lambda: self._report_written([path]))
 
-    def ask_for(self, what: str, rows: Path | None = None) -> None:
-        suffix, title = SUFFIXES[what], f"Export the {what}"
+    def ask_for_export(self, what: str, rows: Path | None = None) -> None:
+        """Ask where to write `what`, a key of `SUFFIXES`. `rows` is a file to predict for."""
+
+        def write(path: Path) -> None:
+            work = partial(export, self._session.saved_run, what, path, rows)
+            self._write_in_background(files_of(what, path), work)
+
         with self._session.reporting_errors():
+            # Each raises if there is nothing to export yet.
             (model_of if what == "predictions" else recording_of)(self._session.saved_run)
-            ending = f" {what}{suffix}" if suffix != ".py" else suffix
-            self._ask(
-                title,
-                ending,
-                {suffix: _FILE_KINDS[suffix]},
-                lambda path: self.write(what, path, rows),
-                what,
-                rows,
-            )
+            suffix = SUFFIXES[what]
+            ending = suffix if suffix == ".py" else f" {what}{suffix}"
+            kinds = {suffix: _FILE_KINDS[suffix]}
+            self._ask_for_path(f"Export the {what}", ending, kinds, write, what, rows)
 
     def ask_for_rows_to_score(self) -> None:
+        """Ask for a table of new rows, and then for where to write their predictions."""
         with self._session.reporting_errors():
-            model_of(self._session.saved_run)
-            ask_to_open(
-                self._views,
-                "Rows to score",
-                self._files.folder,
-                f"Tables ({TABLES})",
-                lambda rows: self.ask_for("predictions", rows),
-            )
+            model_of(self._session.saved_run)  # raises if it is untrained
+            score = partial(self.ask_for_export, "predictions")
+            kinds = f"Tables ({TABLES})"
+            ask_to_open(self._views, "Rows to score", self._files.folder, kinds, score)
 
     def check(self, path: Path, replace: bool, rows: Path | None = None) -> None:
-        tables = [
-            *self._document.experiment.tables,
-            *(each.table for each in self._session.open_tables.setups),
-        ]
+        """Raise `InputError` if `path` may not be written, as when it is an input file."""
+        open_tables = (each.table for each in self._session.open_tables.setups)
+        tables = [*self._document.experiment.tables, *open_tables]
         check_output_path(path, tables, replace, self._document.path, rows)
 
-    def _ask(
+    def _ask_for_path(
         self,
         title: str,
         ending: str,
@@ -115,23 +114,20 @@ class ExportCommands:
                     self.check(each, replace=True, rows=rows)
                 confirm_replacing(self._views, files_of(what, path), lambda: write(path))
 
-        ask_to_write(self._views, title, self._files.proposed(ending, rows), kinds, chosen)
+        ask_to_write(self._views, title, self._files.proposed_path(ending, rows), kinds, chosen)
 
-    def write(self, what: str, path: Path, rows: Path | None = None) -> None:
-        saved_run = self._session.saved_run
-        self._in_the_background(files_of(what, path), partial(export, saved_run, what, path, rows))
-
-    def _in_the_background(
+    def _write_in_background(
         self, paths: list[Path], work: Callable[[ProgressCallback], list[str]]
     ) -> None:
-        done, title = partial(self._tell_of, paths), f"Writing {paths[0].name}"
+        done, title = partial(self._report_written, paths), f"Writing {paths[0].name}"
         self._session.jobs.submit(paths[0], work, done, self._session.report_error, title=title)
 
-    def _tell_of(self, paths: list[Path], notes: list[str] | None = None) -> None:
+    def _report_written(self, paths: list[Path], notes: list[str] | None = None) -> None:
         wrote = f"Wrote {listed(quoted(path.name) for path in paths)}."
         self._session.notify(Notice(" ".join([wrote, *(notes or [])[:6]])))
 
     def _figure(self, view: QWidget | None) -> Figure | None:
+        """The view's figure, or None after telling the user why it has none."""
         with self._session.reporting_errors():
             return self._views.figure_of(view)
         return None
@@ -144,6 +140,8 @@ class ExportCommands:
 
 
 class Animation(QProgressDialog):
+    """A progress dialog that replays the run, draws each frame and writes a GIF."""
+
     def __init__(self, views: Views, path: Path, done: Callable[[], None]) -> None:
         super().__init__("Drawing the run…", "Cancel", 0, 100, views, autoReset=False)
         self.setWindowTitle("Export the run")
@@ -151,74 +149,72 @@ class Animation(QProgressDialog):
         self._views, self._session, self._path, self._done = views, views.session, path, done
         self._pictures: list[GifFrame] = []
         self._ticks: list[int] = []
-        self._tick_before = self._calm_turns = 0
+        self._original_tick = self._settled_polls = 0
         self.canceled.connect(self._end)
         self._session.trainer.play(False)
-        self._session.jobs.ticked.connect(self._go_on)
-        self._is_over = False
+        self._session.jobs.ticked.connect(self._advance)
+        self._has_ended = False
         self.open()
 
-    def _go_on(self) -> None:
+    def _advance(self) -> None:
+        """Once the views have settled, capture a frame and seek to the next, or write the file."""
         session = self._session
         if (progress := session.jobs.progress(self)) is not None:
             self.setValue(round(70 + 30 * progress))
-        # A view may ask for more once it is laid out, so it takes two calm turns to be sure.
-        self._calm_turns = self._calm_turns + 1 if session.is_settled else 0
-        if self._is_over or self._calm_turns < 2 or session.frame is None:
+        # A view may start more work once laid out, so wait for two settled polls in a row.
+        self._settled_polls = self._settled_polls + 1 if session.is_settled else 0
+        if self._has_ended or self._settled_polls < 2 or session.frame is None:
             return
-        self._calm_turns = 0
+        self._settled_polls = 0
         if self._ticks:
             self._pictures.append(self._picture())
         else:  # the early steps, where most happens, get the most frames
-            ticks = np.geomspace(1, 1 + session.frame.end, _FRAMES).round().astype(int) - 1
-            self._ticks, self._tick_before = np.unique(ticks).tolist(), session.frame.tick
+            ticks = np.geomspace(1, 1 + session.frame.end, _GIF_FRAMES).round().astype(int) - 1
+            self._ticks, self._original_tick = np.unique(ticks).tolist(), session.frame.tick
         if len(self._pictures) < len(self._ticks):
             session.trainer.seek(self._ticks[len(self._pictures)])
         else:
-            session.jobs.submit(self, self._write, self._written, self._failed)
+            write = partial(write_gif, self._pictures, self._path)
+            session.jobs.submit(self, write, self._on_written, self._on_failed)
         # Last, because it handles waiting events, and one of them may be Cancel.
         self.setValue(70 * len(self._pictures) // len(self._ticks))
 
     def _picture(self) -> GifFrame:
         assert self._session.frame is not None
         run, views = self._session.frame.main, self._views
-        main, cost = (
-            views.figure_of(each).without_caption().image(1) for each in (None, views.cost)
-        )
-        size = main.width() + cost.width(), max(main.height(), cost.height() + _HEADING)
-        image = QImage(
-            *(self._pictures[0].size if self._pictures else size), QImage.Format.Format_RGBX8888
-        )
+        main = views.figure_of(None).without_caption().image(1)
+        cost = views.figure_of(views.cost).without_caption().image(1)
+        size = main.width() + cost.width(), max(main.height(), cost.height() + _HEADING_HEIGHT)
+        width, height = self._pictures[0].size if self._pictures else size
+        image = QImage(width, height, QImage.Format.Format_RGBX8888)
         image.fill(QColor(theme().card))
-        top = (size[1] - cost.height() - _HEADING) // 2
-        tested = f", test {percent(run.evaluation.test)}" * (run.evaluation.test.n_rows > 0)
+        top = (size[1] - cost.height() - _HEADING_HEIGHT) // 2
+        accuracy = f"training {percent(run.evaluation.train)}"
+        if run.evaluation.test.n_rows:
+            accuracy += f", test {percent(run.evaluation.test)}"
         font = QGuiApplication.font()
         font.setPointSizeF(1.5 * font.pointSizeF())
         with QPainter(image) as painter:
             painter.drawImage(0, 0, main)
-            painter.drawImage(main.width(), top + _HEADING, cost)
+            painter.drawImage(main.width(), top + _HEADING_HEIGHT, cost)
             painter.setFont(font)
             painter.setPen(QColor(theme().text))
-            right = f"training {percent(run.evaluation.train)}{tested}"
-            words = f"Cost at step {run.snapshot.step:,}\nAccuracy: {right}"
-            painter.drawText(QRect(main.width() + 12, top, cost.width(), _HEADING), words)
+            text = f"Cost at step {run.snapshot.step:,}\nAccuracy: {accuracy}"
+            painter.drawText(QRect(main.width() + 12, top, cost.width(), _HEADING_HEIGHT), text)
         return GifFrame((image.width(), image.height()), bytes(image.constBits()))
 
-    def _write(self, on_progress: ProgressCallback) -> None:
-        write_gif(self._pictures, self._path, on_progress)
-
-    def _written(self, _: None) -> None:
+    def _on_written(self, _: None) -> None:
         self._end()
         self._done()
 
-    def _failed(self, error: InputError) -> None:
+    def _on_failed(self, error: InputError) -> None:
         self._end()
         self._session.report_error(error)
 
     def _end(self) -> None:
-        if not self._is_over:
-            self._is_over = True
+        if not self._has_ended:
+            self._has_ended = True
             self._session.jobs.cancel(self)
             if self._ticks:
-                self._session.trainer.seek(self._tick_before)
+                self._session.trainer.seek(self._original_tick)
             self.close()

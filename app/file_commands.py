@@ -1,4 +1,4 @@
-"""Bringing data and experiments in, and saving."""
+"""Opening, pasting, reviewing and saving tables and experiments from the window."""
 
 import re
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from logreg_core.data import Pasted, Question, ReadOptions, Source, without_added
+from logreg_core.data import DataRemedy, Pasted, Question, ReadOptions, Source, without_added
 from logreg_core.formatting import listed, quoted
 from logreg_core.project import SUFFIX, is_experiment
 
@@ -22,22 +22,25 @@ from .state.preferences import Preferences
 
 
 class FileCommands:
+    """The File menu's commands, with the dialogs that they need."""
+
     def __init__(self, window: QWidget, document: Document, preferences: Preferences) -> None:
         self._window, self._document, self._preferences = window, document, preferences
         self._session = document.session
         self._session.opened.connect(self._remember_data)
-        self._session.asked.connect(self._ask)
+        self._session.asked.connect(self._ask_question)
         document.path_changed.connect(self._remember_experiment)
-        document.interrupted.connect(self.confirm_discarding)
+        document.open_interrupted.connect(self.confirm_discarding)
 
-    def proposed(self, ending: str, like: Path | None = None) -> Path:
-        """A name for a new file, beside the last one used."""
+    def proposed_path(self, ending: str, like: Path | None = None) -> Path:
+        """A path for a new file in `folder`, named after `like`, the document or the table."""
         like = like or self._document.path
         name = like.name if like else self._session.table.name
         return self.folder / (re.sub(r"[^\w ()-]", "_", Path(name).stem) + ending)
 
     @property
     def folder(self) -> Path:
+        """The folder of the most recent file, or else the working directory."""
         return next((path.parent for path in self._preferences.recent_files), Path.cwd())
 
     def open(self, source: str | Path, target: str | None = None, cut: float | None = None) -> None:
@@ -62,24 +65,22 @@ class FileCommands:
             self._session.show_error("The clipboard holds no text. Copy some cells first.")
 
     def review(self, source: Source | None = None, read_options: ReadOptions | None = None) -> None:
-        """Of the table on show, unless another is given."""
-        setup = self._session.setup
-        origin = None if setup.table.is_edited or setup.table.is_canvas else setup.table.origin
-        if origin and (
-            source is None or (source, read_options) == (origin.source, origin.read_options)
-        ):
-            shown = replace(without_added(setup.table), target=setup.task.target)
-            ReviewDialog(
-                self._window, self._session, origin.source, origin.read_options, shown
-            ).open()
+        """Open the review dialog for `source`, or by default for the current table."""
+        session, table = self._session, self._session.table
+        origin = None if table.is_edited or table.is_canvas else table.origin
+        current = (origin.source, origin.read_options) if origin else None
+        if current and (source is None or (source, read_options) == current):
+            shown = replace(without_added(table), target=session.setup.task.target)
+            ReviewDialog(self._window, session, *current, shown).open()
         elif source is not None:
-            ReviewDialog(self._window, self._session, source, read_options or ReadOptions()).open()
+            ReviewDialog(self._window, session, source, read_options or ReadOptions()).open()
         else:
             self._session.show_error(
                 "Only a table as it was read can be reviewed. The Rows tab shows this one."
             )
 
     def save(self, then: Callable[[], object] = lambda: None) -> None:
+        """Save the experiment, asking for a name if it has none, and call `then` on success."""
         document, path = self._document, self._document.path
         if path is None:
             self.save_as(then)
@@ -98,22 +99,24 @@ class FileCommands:
         def chosen(path: Path) -> None:
             confirm_replacing(self._window, [path], lambda: self._document.save(path, then))
 
-        ask_to_write(self._window, "Save", self.proposed(SUFFIX), {SUFFIX: "Experiment"}, chosen)
+        proposed = self.proposed_path(SUFFIX)
+        ask_to_write(self._window, "Save", proposed, {SUFFIX: "Experiment"}, chosen)
 
-    def confirm_discarding(self, go_on: Callable[[], object]) -> None:
-        """Do something that drops unsaved work, after asking if there is any."""
+    def confirm_discarding(self, proceed: Callable[[], object]) -> None:
+        """Call `proceed`, after asking what to do with any unsaved work."""
         if unsaved := self._document.unsaved:
             answers = {
                 # More work may be done while the file is being written.
-                "Save…": lambda: self.save(lambda: self.confirm_discarding(go_on)),
-                "Discard": go_on,
+                "Save…": lambda: self.save(lambda: self.confirm_discarding(proceed)),
+                "Discard": proceed,
                 "Cancel": None,
             }
             ask(self._window, "Unsaved work", f"Your {listed(unsaved)} are not saved.", answers)
         else:
-            go_on()
+            proceed()
 
-    def offer_back(self, recovery: Recovery) -> None:
+    def offer_recovery(self, recovery: Recovery) -> None:
+        """Offer to restore unsaved work from a window that crashed, if there is any."""
         if copy := recovery.claim_one_left_behind():
             text = "LogReg Lab ended with unsaved points, pins or scenes. There is a copy of them."
             answers = {
@@ -123,7 +126,7 @@ class FileCommands:
             }
             ask(self._window, "Unsaved work", text, answers)
 
-    def _ask(self, question: Question) -> None:
+    def _ask_question(self, question: Question) -> None:
         table, check, session = question.table, question.check, self._session
         assert table.origin is not None
         review = partial(self.review, table.origin.source, table.origin.read_options)
@@ -131,13 +134,11 @@ class FileCommands:
         def choose(target: int, cut: float | None) -> None:
             session.answer(table, {"roles": {target + 1: "target"}}, cut)
 
+        def apply(remedy: DataRemedy) -> None:
+            session.answer(table, remedy.read_options)
+
         if check.kind == "counts":
-            RemedyDialog(
-                self._window,
-                check,
-                lambda remedy: session.answer(table, remedy.read_options),
-                review,
-            ).open()
+            RemedyDialog(self._window, check, apply, review).open()
         else:
             ClassDialog(self._window, table, choose, review, to_cut=table.target).open()
 

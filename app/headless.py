@@ -1,4 +1,4 @@
-"""`logreg-lab --export`: the window draws a picture or a GIF, with nobody at it."""
+"""`logreg-lab --export`: draw a picture or a GIF in an offscreen window."""
 
 import time
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from .main_window import MainWindow
 from .state.worker import UNLIMITED
 from .widgets.figure import KINDS
 
-_SIZE = 1440, 860
+_WINDOW_SIZE = 1440, 860
 
 
 def export(
@@ -24,7 +24,7 @@ def export(
     target: str | None = None,
     cut: float | None = None,
 ) -> None:
-    """A run that has not begun is trained to its end first."""
+    """Open the data and write one view to `path`, training first if the run has no steps."""
     if path.suffix.lower() not in (suffixes := [*KINDS, ".gif"]):
         raise InputError(
             f"The name must end in {listed(suffixes, last='or')}. For more, see logreg export."
@@ -33,13 +33,13 @@ def export(
     session, views = window.session, window.views
 
     def wait(condition: Callable[[], bool] = lambda: True) -> None:
-        calm = 0
-        while calm < 3:  # a view may ask for more once it is laid out
+        settled_polls = 0
+        while settled_polls < 3:  # a view may start more work once it is laid out
             QApplication.processEvents()
             time.sleep(0.004)
             if session.notice and session.notice.is_error:
                 raise InputError(session.notice.text)
-            calm = calm + 1 if session.is_settled and condition() else 0
+            settled_polls = settled_polls + 1 if session.is_settled and condition() else 0
 
     def fail(error: Exception) -> None:
         raise error  # nobody is there to read the window's own report
@@ -47,7 +47,7 @@ def export(
     session.trainer.failed.connect(fail)
     session.asked.connect(session.report_error)  # nor to answer a question
     try:
-        window.resize(*_SIZE)
+        window.resize(*_WINDOW_SIZE)
         window.show()
         if data:
             window.files.open(data, target, cut)
@@ -66,9 +66,8 @@ def export(
         if path.suffix.lower() == ".gif":
             window.exports.write_animation(path)
         else:
-            window.exports.write_picture(
-                path, {"cost": views.cost, "roc": views.roc}.get(view or "")
-            )
+            side_plots = {"cost": views.cost, "roc": views.roc}
+            window.exports.write_picture(path, side_plots.get(view or ""))
         wait(lambda: session.notice is not None)
     finally:
         window.close_without_asking()

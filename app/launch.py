@@ -14,13 +14,15 @@ _PLOTS = "boundary", "all-pairs", "sigmoid", "landscape", "cost", "roc"
 
 
 def tune_the_process() -> None:
+    """Set the thread switch interval, garbage collection and Polars' allocator for a GUI."""
     sys.setswitchinterval(0.001)  # the longest that one thread keeps another waiting to run Python
     gc.disable()  # the window runs the collector itself, and it would only slow the imports
-    # Polars would hold on to a parsed file for just as long as its model matrix takes to build.
+    # Otherwise Polars' allocator keeps a parsed file's memory while the model matrix is built.
     os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:100,muzzy_decay_ms:0")
 
 
 def main() -> int:
+    """Open the window, or export a picture without one, and return the exit status."""
     parser = argparse.ArgumentParser(
         prog="logreg-lab", description="Watch logistic regression learn. Space trains and pauses."
     )
@@ -74,7 +76,7 @@ def _export(parsed: argparse.Namespace) -> int:
         os._exit(1)  # Qt would carry on, and nobody is there to see why the picture never comes
 
     sys.excepthook = fail
-    qInstallMessageHandler(lambda *_: None)  # it remarks on what it cannot do with no screen
+    qInstallMessageHandler(lambda *_: None)  # hides Qt's warnings about having no screen
     try:
         export(parsed.data, parsed.export, parsed.view, parsed.force, parsed.target, parsed.cut)
     except InputError as error:

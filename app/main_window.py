@@ -1,4 +1,4 @@
-"""Puts the state, the controls and the views together."""
+"""The main window, which puts the state, the controls and the views together."""
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
@@ -24,8 +24,10 @@ from .workspaces.learn import Views
 
 
 class MainWindow(QMainWindow):
+    """The application's window, which owns the session and everything that shows it."""
+
     def __init__(self, remembers: bool = True) -> None:
-        """One that `remembers` takes up, and leaves, its layout and the list of recent files."""
+        """With `remembers`, it loads and stores its layout, theme and recent files."""
         super().__init__()
         QApplication.setStyle("Fusion")
         self.setWindowTitle("LogReg Lab")
@@ -72,9 +74,10 @@ class MainWindow(QMainWindow):
         # Loading the engine competes for the GIL, so it waits until the window has been drawn.
         QTimer.singleShot(50, self, session.jobs.worker.start)
         if remembers:
-            QTimer.singleShot(60, self, lambda: self.files.offer_back(self.recovery))
+            QTimer.singleShot(60, self, lambda: self.files.offer_recovery(self.recovery))
 
     def report_fault(self, error: BaseException) -> None:
+        """Show an unexpected exception in a message box."""
         # Deferred, so that the box comes up over the window even during start-up or a paint.
         QTimer.singleShot(100, self, lambda: show_fault(self, error))
 
@@ -88,10 +91,10 @@ class MainWindow(QMainWindow):
             self.files.open(path)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        # Writing may yet fail, and must then say so.
+        # Wait for files being written, so that a failure can still be reported.
         if self.document.is_saving or self.exports.is_writing:
             event.ignore()
-            QTimer.singleShot(100, self, self._close_unless_refused)
+            QTimer.singleShot(100, self, self._close_unless_failed)
         elif self.document.unsaved and not self._may_close:
             event.ignore()
             self.files.confirm_discarding(self.close_without_asking)
@@ -102,7 +105,7 @@ class MainWindow(QMainWindow):
         self._may_close = True
         self.close()
 
-    def _close_unless_refused(self) -> None:
+    def _close_unless_failed(self) -> None:
         if not (self.session.notice and self.session.notice.is_error):
             self.close()
 
@@ -132,9 +135,8 @@ class MainWindow(QMainWindow):
 
     def _show_title(self) -> None:
         path = self.document.path
-        self.setWindowTitle(
-            f"{path.name} – LogReg Lab".replace("[*]", "[*][*]") if path else "LogReg Lab"
-        )
+        title = f"{path.name} – LogReg Lab" if path else "LogReg Lab"
+        self.setWindowTitle(title.replace("[*]", "[*][*]"))  # Qt reads [*] as a placeholder
 
     def _apply_theme(self) -> None:
         apply_theme(self, self.preferences.theme, self.presenting.zoom, self.presenting.is_on)

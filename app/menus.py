@@ -29,10 +29,12 @@ from .widgets.basic import no_shortcut
 from .widgets.theme import CHOICES
 from .workspaces.learn import TAB_TITLES, Views
 
-_WORTH_HOLDING = {"Ctrl+Right", "Ctrl+Left"}
+_AUTO_REPEATING = {"Ctrl+Right", "Ctrl+Left"}
 
 
 class Menus(QObject):
+    """Builds the menu bar and the plots' context menu, and connects each action."""
+
     def __init__(
         self,
         window: QMainWindow,
@@ -46,19 +48,17 @@ class Menus(QObject):
         super().__init__(window)
         self._window, self._views, self._player, self._files = window, views, player, files
         self._exports, self._presenting, self._preferences = exports, presenting, preferences
-        for title, fill in {
-            "&File": self._fill_file,
-            "&Edit": self._fill_edit,
-            "&View": self._fill_view,
-            "&Training": self._fill_training,
-            "&Lessons": self._fill_lessons,
-            "&Help": self._fill_help,
-        }.items():
-            fill(window.menuBar().addMenu(title))
-        views.picture_wanted.connect(self._offer_picture)
+        self._session, bar = views.session, window.menuBar()
+        self._fill_file(bar.addMenu("&File"))
+        self._fill_edit(bar.addMenu("&Edit"))
+        self._fill_view(bar.addMenu("&View"))
+        self._fill_training(bar.addMenu("&Training"))
+        self._fill_lessons(bar.addMenu("&Lessons"))
+        self._fill_help(bar.addMenu("&Help"))
+        views.picture_wanted.connect(self._show_picture_menu)
 
     @cached_property
-    def _scenes(self) -> ScenesDialog:
+    def _scenes_dialog(self) -> ScenesDialog:
         return ScenesDialog(
             self._window, self._player, self._views.view_state, CONTROLS, self._files.save
         )
@@ -66,7 +66,7 @@ class Menus(QObject):
     def _add(self, menu: QMenu, text: str, run: Callable[[], object], *keys: str) -> QAction:
         action = menu.addAction(text)
         action.setShortcuts([QKeySequence(key) for key in keys])
-        action.setAutoRepeat(not _WORTH_HOLDING.isdisjoint(keys))
+        action.setAutoRepeat(not _AUTO_REPEATING.isdisjoint(keys))
         action.triggered.connect(lambda: run())
         if keys:
             self._window.addAction(action)  # so that it works while the menu bar is hidden
@@ -103,22 +103,23 @@ class Menus(QObject):
         self._add(menu, "Cop&y this view", exports.copy_picture, "Ctrl+Shift+C")
         self._add(menu, "The run as a &GIF…", exports.ask_for_animation)
         menu.addSeparator()
-        self._add(menu, "&Predictions for these rows…", partial(exports.ask_for, "predictions"))
+        ask = exports.ask_for_export
+        self._add(menu, "&Predictions for these rows…", partial(ask, "predictions"))
         self._add(menu, "Predictions for a &new file…", exports.ask_for_rows_to_score)
-        self._add(menu, "&Coefficients…", partial(exports.ask_for, "coefficients"))
-        self._add(menu, "Cost &history…", partial(exports.ask_for, "history"))
+        self._add(menu, "&Coefficients…", partial(ask, "coefficients"))
+        self._add(menu, "Cost &history…", partial(ask, "history"))
         menu.addSeparator()
-        self._add(menu, "NumPy &script…", partial(exports.ask_for, "script"))
-        self._add(menu, "HTML &report…", partial(exports.ask_for, "report"))
+        self._add(menu, "NumPy &script…", partial(ask, "script"))
+        self._add(menu, "HTML &report…", partial(ask, "report"))
 
     def _fill_edit(self, menu: QMenu) -> None:
-        editor, session = self._views.editor, self._views.session
+        editor, session = self._views.editor, self._session
         self._add(menu, "&Undo", editor.undo, "Ctrl+Z")
         self._add(menu, "&Redo", editor.redo, "Ctrl+Shift+Z", "Ctrl+Y")
         menu.addSeparator()
         for tool, (title, key, _) in TOOLS.items():
             self._add(menu, f"{title} tool", partial(self._pick_tool, tool), key)
-        self._add(menu, "&Delete the selected rows", self._delete, "Del")
+        self._add(menu, "&Delete the selected rows", self._delete_selected, "Del")
         menu.addSeparator()
         self._add(menu, "Paint on an &empty canvas", partial(session.open, CANVAS))
 
@@ -135,15 +136,14 @@ class Menus(QObject):
         menu.addSeparator()
         themes = QActionGroup(menu)
         for choice in CHOICES:
-            action = self._add(
-                menu, f"&{choice} theme", partial(self._preferences.set_theme, choice)
-            )
+            choose = partial(self._preferences.set_theme, choice)
+            action = self._add(menu, f"&{choice} theme", choose)
             action.setCheckable(True)
             action.setChecked(choice == self._preferences.theme)
             themes.addAction(action)
 
     def _fill_training(self, menu: QMenu) -> None:
-        session = self._views.session
+        session = self._session
         self._add(menu, "&Train or pause", session.train_or_pause, "Space", "F5")
         self._add(menu, "&Step", session.trainer.step, "Ctrl+Right")
         self._add(menu, "Step &back", session.trainer.step_back, "Ctrl+Left")
@@ -151,31 +151,28 @@ class Menus(QObject):
         self._add(menu, "&Jump to the optimum", session.jump, "Ctrl+J")
         self._add(menu, "&Pin run", session.pin, "Ctrl+P")
         menu.addSeparator()
-        self._add(
-            menu,
-            "&Default settings",
-            lambda: session.change(partial(replace, settings=Settings(), start=None)),
-        )
+        with_defaults = partial(replace, settings=Settings(), start=None)
+        self._add(menu, "&Default settings", lambda: session.change(with_defaults))
 
     def _fill_lessons(self, menu: QMenu) -> None:
         player = self._player
-        for title, written in built_in_lessons().items():
-            self._add(menu, no_shortcut(title), partial(self._start_lesson, written))
+        for title, definition in built_in_lessons().items():
+            self._add(menu, no_shortcut(title), partial(self._start_lesson, definition))
         menu.addSeparator()
         for text, by, key in (("&Next scene", 1, "PgDown"), ("Pre&vious scene", -1, "PgUp")):
-            turn = self._add(menu, text, partial(player.move_by, by), key)
-            turn.setEnabled(False)  # with no lesson, these keys are left to tables and sliders
-            player.changed.connect(partial(self._enable_in_lessons, turn))
+            action = self._add(menu, text, partial(player.move_by, by), key)
+            action.setEnabled(False)  # with no lesson, these keys are left to tables and sliders
+            player.changed.connect(partial(self._enable_in_lessons, action))
         menu.addSeparator()
         self._add(menu, "&Add this as a scene", self._add_scene, "Ctrl+K")
-        self._add(menu, "&Edit my scenes…", lambda: self._scenes.show())
+        self._add(menu, "&Edit my scenes…", lambda: self._scenes_dialog.show())
         self._add(menu, "&Give my lesson", partial(player.start_lesson, None))
 
     def _fill_help(self, menu: QMenu) -> None:
         self._add(menu, "&Keyboard shortcuts", partial(show_shortcuts, self._window), "F1")
         self._add(menu, "&About LogReg Lab", partial(show_about, self._window))
 
-    def _offer_picture(self, view: QWidget, place: QPoint) -> None:
+    def _show_picture_menu(self, view: QWidget, place: QPoint) -> None:
         menu = QMenu(view)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._add(menu, "Copy the picture", partial(self._exports.copy_picture, view))
@@ -188,25 +185,23 @@ class Menus(QObject):
         views.show_tab("boundary")
         views.editor.pick(None if is_in_use else tool)
 
-    def _delete(self) -> None:
-        views, rows = self._views, self._views.session.selection.rows
+    def _delete_selected(self) -> None:
+        views, session, rows = self._views, self._session, self._session.selection.rows
         if views.panel_key == "runs" and views.runs.table.hasFocus():
             views.runs.remove.click()
         elif len(rows) and views.view_key in ("boundary", "rows"):
-            before = views.session.prepared
+            before = session.prepared
             views.editor.delete(rows)
-            if views.session.prepared is not before:
-                views.session.notify(
-                    Notice(f"Deleted {counted(len(rows), 'row')}. Ctrl+Z undoes that.")
-                )
+            if session.prepared is not before:
+                session.notify(Notice(f"Deleted {counted(len(rows), 'row')}. Ctrl+Z undoes that."))
 
-    def _start_lesson(self, written: Mapping[str, Any]) -> None:
-        self._player.start_lesson(lesson_from(written))
+    def _start_lesson(self, definition: Mapping[str, Any]) -> None:
+        self._player.start_lesson(lesson_from(definition))
 
     def _enable_in_lessons(self, action: QAction) -> None:
         action.setEnabled(self._player.lesson is not None)
 
     def _add_scene(self) -> None:
-        self._scenes.show()
-        self._scenes.activateWindow()
-        self._scenes.add()
+        self._scenes_dialog.show()
+        self._scenes_dialog.activateWindow()
+        self._scenes_dialog.add()

@@ -35,13 +35,15 @@ _FOR_X11 = {
 
 
 def missing_libraries(x11: bool = True) -> dict[str, str]:
+    """The libraries that Qt needs and cannot load, each with its Debian package."""
     needed = _FOR_QT | _FOR_X11 if x11 else _FOR_QT
     if sys.platform != "linux":
         return {}
-    return {library: package for library, package in needed.items() if not _loads(library)}
+    return {library: package for library, package in needed.items() if not _can_load(library)}
 
 
 def describe_missing(missing: dict[str, str]) -> str:
+    """A message that names the missing libraries and the command that installs them."""
     return (
         f"Qt needs system libraries that are not installed: {', '.join(missing)}. "
         f"On Debian or Ubuntu: sudo apt-get install {' '.join(missing.values())}"
@@ -61,7 +63,7 @@ def why_no_window() -> str | None:
     return None
 
 
-def _loads(library: str) -> bool:
+def _can_load(library: str) -> bool:
     try:
         ctypes.CDLL(library)
     except OSError:

@@ -11,10 +11,12 @@ from .widgets.basic import accessible, label
 from .widgets.figure import Legend, LegendEntry
 from .widgets.layouts import Part, column, hidden_when_presenting, row
 
-_READABLE_SECONDS = 0.1
+_TEXT_REFRESH_SECONDS = 0.1
 
 
 class View(QWidget):
+    """A widget that shows the session. Subclasses fill in `show_setup` and `show_frame`."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
@@ -24,19 +26,21 @@ class View(QWidget):
         session.frame_changed.connect(self.refresh)
 
     def show_setup(self) -> None:
-        """The setup or the theme has changed. `show_frame` follows."""
+        """Redraw what depends on the setup or the theme. `show_frame` is called next."""
 
     def show_frame(self) -> None:
-        """The run has moved on, or has been replaced and has no frame yet."""
+        """Redraw what depends on the run, which may have no frame yet."""
 
     def show_only_if(self, applies: Callable[[], bool]) -> None:
+        """Hide the view for each setup for which `applies()` is false."""
         self.session.setup_changed.connect(lambda: self.setHidden(not applies()))
         if not applies():
             self.hide()
 
     def refresh(self) -> None:
+        """Bring the view up to date, if it is visible."""
         if self.isVisible():
-            # Another signal may come first, in the middle of a change of scene.
+            # Another signal may come first, in the middle of a change of setup.
             if self._setup_is_stale or self._setup_shown != self.session.setups_shown:
                 self._setup_is_stale, self._setup_shown = False, self.session.setups_shown
                 self.show_setup()
@@ -46,29 +50,32 @@ class View(QWidget):
         self.refresh()
 
     def invalidate(self) -> None:
+        """Refresh the view, starting with `show_setup`."""
         self._setup_is_stale = True
         self.refresh()
 
 
 class TextView(View):
-    """Of figures. Digits that change every frame are a blur, so these change less often."""
+    """A view of numbers, updated at most ten times a second in training so they can be read."""
 
     _shown_at = 0.0
 
     def show_text(self) -> None:
-        """Show the figures of the current frame."""
+        """Show the numbers of the current frame."""
 
     def show_frame(self) -> None:
-        frame = self.session.frame
-        in_flight = self.session.activity == "training" and frame is not None
-        if frame and not frame.main.evaluation.is_current:
-            return  # its counts are of another step than its weights
-        if not in_flight or time.monotonic() > self._shown_at + _READABLE_SECONDS:
+        evaluation = self.session.evaluation
+        is_training = self.session.activity == "training" and evaluation is not None
+        if evaluation and not evaluation.is_current:
+            return  # its metrics are from an earlier step than its weights
+        if not is_training or time.monotonic() > self._shown_at + _TEXT_REFRESH_SECONDS:
             self._shown_at = time.monotonic()
             self.show_text()
 
 
 class PlotView(View):
+    """A view with a legend above its plot and a caption below."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.legend = Legend(self)
@@ -81,12 +88,12 @@ class PlotView(View):
         return self.legend.entries
 
     def explain(self, explanation: str, hint: str = "") -> None:
-        """A `hint` is on how to use the view, so an exported picture leaves it out."""
+        """Set the caption. The `hint` says how to use the view, and exports leave it out."""
         self.explanation = explanation
         self.caption.setText(f"{explanation} {hint}".strip())
 
     def lay_out(self, top: list[Part], *parts: Part, tall: int = 0) -> None:
-        """`top` goes beside the key. `tall` is the one of `parts` that takes the spare room."""
+        """Stack the legend (beside `top`), `parts` and the caption. `parts[tall]` stretches."""
         self.legend.show()
         inset = (8, 0, 0, 0)
         header = row(self.legend, hidden_when_presenting(row(*top)), wide=0, margins=inset)
@@ -96,6 +103,7 @@ class PlotView(View):
         )
 
     def switch(self, text: str, name: str, tip: str) -> QCheckBox:
+        """A check box that refreshes this view when it is clicked."""
         box = accessible(QCheckBox(text), name, tip)
         box.setProperty("muted", True)
         box.clicked.connect(self.refresh)

@@ -1,1 +1,1 @@
-"""What the window shows. Controls call its methods, and views listen to its signals."""
+"""The window's state. Controls call its methods, and views listen to its signals."""

@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,13 +32,12 @@ from .lessons import LessonPlayer
 from .prepared import PreparedSetup, prepare_saved
 from .session import Notice
 
-_SAVING = "saving"
-
-_EVERY_MILLISECONDS = 1500
+_SAVING = "saving"  # a job channel
+_RECOVERY_MILLISECONDS = 1500
 
 
 class UnsavedWork(NamedTuple):
-    """What nothing but a saved file could bring back."""
+    """The work that is lost unless it is saved: edited tables, pinned runs and scenes."""
 
     tables: frozenset[Table] = frozenset()
     runs: frozenset[Recording | None] = frozenset()  # those that the user pinned
@@ -45,6 +45,7 @@ class UnsavedWork(NamedTuple):
 
 
 def unsaved_work_in(experiment: Experiment) -> UnsavedWork:
+    """The experiment's edited tables, the runs that the user pinned, and its scenes."""
     pins = tuple(pin for pin in experiment.pins if not pin.is_automatic)
     edited = frozenset(table for table in replace(experiment, pins=pins).tables if table.is_edited)
     runs = frozenset(pin.saved_run.recording for pin in pins)
@@ -52,34 +53,36 @@ def unsaved_work_in(experiment: Experiment) -> UnsavedWork:
 
 
 class Document(QObject):
-    path_changed = Signal()  # opened or saved, as `path`
-    interrupted = Signal(object)  # an opening, by new unsaved work; with a function to try again
+    """Saves and opens the window's experiment, and tracks its path and its unsaved work."""
+
+    path_changed = Signal()  # also after each save
+    open_interrupted = Signal(object)  # by new unsaved work; carries a function to retry
 
     def __init__(self, player: LessonPlayer, view_state: Callable[[], ViewState]) -> None:
         super().__init__(player)
         self.session, self._player, self._view_state = player.session, player, view_state
         self.path: Path | None = None
         self._saved = UnsavedWork()
-        self._tables: list[Table] = []  # those in the file
-        self._stamp: object = None
-        self.session.table_replaced.connect(self._leave_the_file)
+        self._tables_in_file: list[Table] = []
+        self._stamp: object = None  # the file's, when it was opened or saved
+        self.session.table_replaced.connect(self._detach_from_file)
 
     @property
     def experiment(self) -> Experiment:
-        session = self.session
-        other_tables = tuple(session.open_tables.edited)
+        """Everything that saving now would write."""
+        session, pins = self.session, self.session.pins
         return Experiment(
             session.saved_run,
             self._view_state(),
-            tuple(session.pins.with_hidden),
+            tuple(pins.with_hidden),
             self._player.own,
-            other_tables,
-            session.pins.race,
+            tuple(session.open_tables.edited),
+            pins.race,
         )
 
     @property
     def unsaved(self) -> list[str]:
-        """In words."""
+        """The names of the kinds of work that are not saved, for a message."""
         now, saved = unsaved_work_in(self.experiment), self._saved
         is_saved = {
             "edited points": now.tables <= saved.tables,
@@ -94,13 +97,14 @@ class Document(QObject):
 
     @property
     def was_changed_elsewhere(self) -> bool:
-        return self.path is not None and _stamp_of(self.path) not in (None, self._stamp)
+        """Whether the file has changed on disk since this window opened or saved it."""
+        return self.path is not None and _file_stamp(self.path) not in (None, self._stamp)
 
     def save(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
+        """Write the experiment in the background, and call `then` on success."""
         if self.is_saving:
-            self.session.notify(
-                Notice("The last save is still being written. Save again after it.")
-            )
+            text = "The last save is still being written. Save again after it."
+            self.session.notify(Notice(text))
             return
         experiment = self.experiment
 
@@ -109,48 +113,128 @@ class Document(QObject):
             save_experiment(experiment, path)
 
         def done(_: None) -> None:
-            self._belong_to(path, experiment)
+            self._set_file(path, experiment)
             self.session.notify(Notice(f"Saved {quoted(path.name)}. {what_is_saved(experiment)}"))
             then()
 
         self.session.jobs.submit(_SAVING, work, done, self.session.report_error)
 
     def open(self, path: Path, recovered: Callable[[], None] | None = None) -> None:
-        """A copy that is `recovered` is no file of the user's, so its contents count as unsaved."""
+        """Load an experiment in the background, and show it.
+
+        `recovered` is given for a recovery copy, and is called once that is open. The copy is not
+        the user's file, so its contents count as unsaved.
+        """
         discarded = unsaved_work_in(self.experiment)
 
         def done(loaded: tuple[Experiment, PreparedSetup]) -> None:
             if self.unsaved and unsaved_work_in(self.experiment) != discarded:
                 # It is read again, since the answer may be to save over this very file.
-                self.interrupted.emit(lambda: self.open(path, recovered))
+                self.open_interrupted.emit(lambda: self.open(path, recovered))
                 return
             experiment, prepared = loaded
             self.session.show_experiment(experiment, prepared)
             self._player.adopt(experiment.lesson, experiment.view_state)
-            self._belong_to(None if recovered else path, self.experiment)
+            self._set_file(None if recovered else path, self.experiment)
             if recovered:
                 recovered()
 
-        self.session.load(
-            path, lambda on_progress: _loaded(path, on_progress), done, self.session.report_error
-        )
+        self.session.load(path, partial(_load_experiment, path), done, self.session.report_error)
 
-    def _belong_to(self, path: Path | None, experiment: Experiment) -> None:
-        self.path, self._tables, self._stamp = path, experiment.tables, path and _stamp_of(path)
+    def _set_file(self, path: Path | None, experiment: Experiment) -> None:
+        self.path, self._tables_in_file = path, experiment.tables
+        self._stamp = path and _file_stamp(path)
         self._saved = unsaved_work_in(experiment) if path else UnsavedWork()
         self.path_changed.emit()
 
-    def _leave_the_file(self, earlier: Table) -> None:
-        """With other data on show, Save asks for a name, and does not put it in the old file."""
-        self._tables.append(earlier)
-        if self.path and self.session.table not in self._tables:
+    def _detach_from_file(self, earlier: Table) -> None:
+        """Forget the path when another table is opened, so that Save cannot overwrite the file."""
+        self._tables_in_file.append(earlier)
+        if self.path and self.session.table not in self._tables_in_file:
             self.path = None
             self.path_changed.emit()
         if self.path is None:
-            self._tables = []
+            self._tables_in_file = []
 
 
-def _stamp_of(path: Path) -> tuple[int, int] | None:
+class Recovery(QObject):
+    """Keeps a copy of unsaved work on disk, and finds the copies left by a crash."""
+
+    def __init__(self, document: Document, folder: Path) -> None:
+        super().__init__(document)
+        self._document, self._session = document, document.session
+        self._copy = folder / f"{secrets.token_hex(8)}{SUFFIX}"
+        self._locks = {self._copy: _lock_of(self._copy)}
+        self._copied: UnsavedWork | None = None
+        self._has_warned = False
+        self._timer = QTimer(self, interval=_RECOVERY_MILLISECONDS)
+        self._timer.timeout.connect(self.keep_up)
+        self._timer.start()
+
+    def claim_one_left_behind(self) -> Path | None:
+        """Lock and return the newest copy whose window is no longer running, if there is one."""
+        with suppress(OSError):
+            copies = self._copy.parent.glob(f"*{SUFFIX}")
+            for copy in sorted(copies, key=lambda each: -each.stat().st_mtime):
+                if copy not in self._locks and (lock := _lock_of(copy)).tryLock(0):
+                    self._locks[copy] = lock
+                    return copy
+        return None
+
+    def restore(self, copy: Path) -> None:
+        """Open a claimed copy, and make it this window's own recovery copy."""
+
+        def take_over() -> None:
+            with suppress(OSError):
+                self._locks[self._copy].tryLock(0)
+                copy.replace(self._copy)
+
+        self._document.open(copy, recovered=take_over)
+
+    def discard(self, copy: Path) -> None:
+        with suppress(OSError):
+            for each in (copy, *copy.parent.glob(f".{copy.name}.*")):  # with any half-written draft
+                each.unlink(missing_ok=True)
+
+    def keep_up(self) -> None:
+        """Rewrite the copy if the unsaved work has changed, or delete it if there is none."""
+        if self._session.jobs.progress(self) is not None:
+            return
+        document = self._document
+        experiment = _recovery_copy_of(document.experiment) if document.unsaved else None
+        if experiment is None:
+            if self._copied:
+                self.discard(self._copy)
+            self._copied = None
+            return
+        if (work := unsaved_work_in(experiment)) != self._copied:
+            self._copied = work
+            try:
+                self._copy.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            except OSError as error:
+                self._warn(InputError(f"The folder for it cannot be made: {error.strerror}."))
+                return
+            self._locks[self._copy].tryLock(0)
+            self._session.jobs.submit(
+                self, lambda _: save_experiment(experiment, self._copy), lambda _: None, self._warn
+            )
+
+    def close(self) -> None:
+        """Delete the copy and release the locks. Call this after the jobs have stopped."""
+        self._timer.stop()
+        self.discard(self._copy)
+        for lock in self._locks.values():
+            lock.unlock()
+
+    def _warn(self, error: InputError) -> None:
+        if not self._has_warned:
+            self._has_warned = True
+            text = f"No copy can be kept against a crash, so save often. {error}"
+            self._session.notify(Notice(text))
+
+
+def _file_stamp(path: Path) -> tuple[int, int] | None:
+    """The file's modification time and size, or None if they cannot be read."""
     try:
         status = path.stat()
     except OSError:
@@ -158,7 +242,7 @@ def _stamp_of(path: Path) -> tuple[int, int] | None:
     return status.st_mtime_ns, status.st_size
 
 
-def _loaded(path: Path, on_progress: ProgressCallback) -> tuple[Experiment, PreparedSetup]:
+def _load_experiment(path: Path, on_progress: ProgressCallback) -> tuple[Experiment, PreparedSetup]:
     experiment = open_experiment(path, on_progress)
     with reporting_damage(path):
         # Each run is tried now, so that a bad one is refused with its file and not met later.
@@ -173,85 +257,10 @@ def _lock_of(copy: Path) -> QLockFile:
     return lock
 
 
-class Recovery(QObject):
-    def __init__(self, document: Document, folder: Path) -> None:
-        super().__init__(document)
-        self._document, self._session = document, document.session
-        self._copy = folder / f"{secrets.token_hex(8)}{SUFFIX}"
-        self._locks = {self._copy: _lock_of(self._copy)}
-        self._copied: UnsavedWork | None = None
-        self._has_warned = False
-        self._timer = QTimer(self, interval=_EVERY_MILLISECONDS)
-        self._timer.timeout.connect(self.keep_up)
-        self._timer.start()
-
-    def claim_one_left_behind(self) -> Path | None:
-        """By a window that is no longer running."""
-        with suppress(OSError):
-            for copy in sorted(
-                self._copy.parent.glob(f"*{SUFFIX}"), key=lambda p: -p.stat().st_mtime
-            ):
-                if copy not in self._locks and (lock := _lock_of(copy)).tryLock(0):
-                    self._locks[copy] = lock
-                    return copy
-        return None
-
-    def restore(self, copy: Path) -> None:
-        def take_over() -> None:
-            with suppress(OSError):
-                self._locks[self._copy].tryLock(0)
-                copy.replace(self._copy)
-
-        self._document.open(copy, recovered=take_over)
-
-    def discard(self, copy: Path) -> None:
-        with suppress(OSError):
-            for each in (copy, *copy.parent.glob(f".{copy.name}.*")):  # with any half-written draft
-                each.unlink(missing_ok=True)
-
-    def keep_up(self) -> None:
-        if self._session.jobs.progress(self) is not None:
-            return
-        at_risk = _at_risk(self._document.experiment) if self._document.unsaved else None
-        if at_risk is None:
-            if self._copied:
-                self.discard(self._copy)
-            self._copied = None
-            return
-        if (work := unsaved_work_in(at_risk)) != self._copied:
-            self._copied = work
-            try:
-                self._copy.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            except OSError as error:
-                self._warn(InputError(f"The folder for it cannot be made: {error.strerror}."))
-                return
-            self._locks[self._copy].tryLock(0)
-            self._session.jobs.submit(
-                self, lambda _: save_experiment(at_risk, self._copy), lambda _: None, self._warn
-            )
-
-    def close(self) -> None:
-        """Once the workers have stopped."""
-        self._timer.stop()
-        self.discard(self._copy)
-        for lock in self._locks.values():
-            lock.unlock()
-
-    def _warn(self, error: InputError) -> None:
-        if not self._has_warned:
-            self._has_warned = True
-            self._session.notify(
-                Notice(f"No copy can be kept against a crash, so save often. {error}")
-            )
-
-
-def _at_risk(experiment: Experiment) -> Experiment | None:
+def _recovery_copy_of(experiment: Experiment) -> Experiment | None:
     """The part to copy: edited tables, scenes, and the runs pinned on tables that are not huge."""
-    pins = tuple(
-        pin
-        for pin in experiment.pins
-        if not (pin.is_automatic or why_too_large(pin.saved_run.setup.table))
-    )
+    pinned = (pin for pin in experiment.pins if not pin.is_automatic)
+    pins = tuple(pin for pin in pinned if not why_too_large(pin.saved_run.setup.table))
     kept, table = replace(experiment, pins=pins, race={}), experiment.saved_run.setup.table
     others = kept.saved_runs[1:]
     if table.is_edited or any(each.setup.table is table for each in others):

@@ -29,6 +29,8 @@ class _Cancelled(Exception):
 
 @dataclass
 class _Job:
+    """A submitted job, with its callbacks, its progress and its cancellation flag."""
+
     done: Callable[[Any], None]
     refused: Callable[[InputError], None] | None
     title: str
@@ -42,6 +44,7 @@ class _Job:
         self.progress = progress
 
     def deliver(self, result: Callable[[], Any]) -> None:
+        """Pass `result()` to `done`, or the `InputError` that it raises to `refused`."""
         try:
             value = result()
         except InputError as error:
@@ -53,7 +56,9 @@ class _Job:
 
 
 class BackgroundJobs(QObject):
-    ticked = Signal()
+    """Owns the training thread and a pool for jobs, and delivers results on the GUI thread."""
+
+    ticked = Signal()  # after each poll for results, about 60 times a second
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -102,6 +107,7 @@ class BackgroundJobs(QObject):
 
     @property
     def titled(self) -> dict[Hashable, str]:
+        """The title of each pending job that is shown to the user, by channel."""
         return {channel: job.title for channel, job in self._pending.items() if job.title}
 
     @property
@@ -109,6 +115,7 @@ class BackgroundJobs(QObject):
         return not self._pending
 
     def close(self) -> None:
+        """Cancel every job, and wait for the threads to end."""
         self._timer.stop()
         for channel in list(self._pending):
             self.cancel(channel)
@@ -130,7 +137,10 @@ class BackgroundJobs(QObject):
 
 
 class LatestResult(Generic[Request, Result]):
-    """Work that may be too slow for every frame. It is never cut short, so results keep coming."""
+    """Caches the newest result of a computation that may be too slow for every frame.
+
+    A new request does not cancel the one in progress, so results keep coming during training.
+    """
 
     def __init__(
         self,
@@ -139,25 +149,29 @@ class LatestResult(Generic[Request, Result]):
         ready: Callable[[], None],
     ) -> None:
         self._jobs, self._work, self._ready = jobs, work, ready
-        self._subject: object = None
+        self._key: object = None
         self._newest: tuple[Request, Result] | None = None
 
-    def result(self, subject: object, request: Request, quick: bool = False) -> Result | None:
-        """The newest for this subject, which may be for an earlier request."""
-        if subject != self._subject:
+    def result(self, key: object, request: Request, quick: bool = False) -> Result | None:
+        """The newest result for `key`, which may be for an earlier request.
+
+        If so, `request` is computed: at once if `quick`, or else in the background. A new `key`
+        discards the earlier results.
+        """
+        if key != self._key:
             self._jobs.cancel(self)
-            self._subject, self._newest = subject, None
+            self._key, self._newest = key, None
+
+        def work(on_progress: ProgressCallback) -> tuple[Request, Result]:
+            return request, self._work(request, on_progress)
+
         if self._newest is None or self._newest[0] != request:
             if quick:
-                self._newest = request, self._work(request, lambda _: None)
+                self._newest = work(lambda _: None)
             elif self._jobs.progress(self) is None:
-                self._jobs.submit(
-                    self,
-                    lambda on_progress: (request, self._work(request, on_progress)),
-                    self._take,
-                )
+                self._jobs.submit(self, work, self._store)
         return self._newest[1] if self._newest else None
 
-    def _take(self, newest: tuple[Request, Result]) -> None:
+    def _store(self, newest: tuple[Request, Result]) -> None:
         self._newest = newest
         self._ready()

@@ -10,25 +10,27 @@ from .session import Session
 
 
 class LessonPlayer(QObject):
+    """Shows a lesson's scenes in the session, and holds the user's own lesson."""
+
     changed = Signal()
-    left = Signal()  # a scene, for no other
-    view_state_requested = Signal(object)
+    left = Signal()  # the lesson was closed while it showed a scene
+    view_state_requested = Signal(object)  # the `ViewState` that the views should take
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.session = session
-        self.own = Lesson()
+        self.own = Lesson()  # the user's own scenes
         self.position: int | None = None  # None before the first scene, and with no lesson
         self.is_answered = self.shows_every_control = False
         self.is_unchanged = True  # so that the scene's answer is still true
-        self._has_moved = False
+        self._has_restarted = False
         self._speed_before = session.trainer.speed
         self._built_in: Lesson | None = None
         self._is_open = False
         self.changed.connect(self._unhide_pins_after_lesson)
-        session.opened.connect(self._step_aside)
-        session.frame_changed.connect(self._answer_at_the_end)
-        session.setup_changed.connect(self._answer_at_the_end)
+        session.opened.connect(self._leave_scene)
+        session.frame_changed.connect(self._update_answer)
+        session.setup_changed.connect(self._update_answer)
 
     @property
     def lesson(self) -> Lesson | None:
@@ -42,6 +44,7 @@ class LessonPlayer(QObject):
 
     @property
     def controls(self) -> tuple[str, ...] | None:
+        """The keys of the controls that the scene shows, or None for all of them."""
         return self.scene.controls if self.scene and not self.shows_every_control else None
 
     @property
@@ -51,17 +54,20 @@ class LessonPlayer(QObject):
 
     @property
     def own_position(self) -> int | None:
+        """The current scene's position, if it is in the user's own lesson."""
         return self.position if self._built_in is None else None
 
     def start_lesson(
-        self, built_in: Lesson | None, position: int = 0, is_turn: bool = False
+        self, built_in: Lesson | None, position: int = 0, keeps_pins: bool = False
     ) -> None:
-        """A built-in lesson, or else the user's own. A turn keeps the pins made in the lesson."""
+        """Show a scene of a built-in lesson, or else of the user's own.
+
+        Pinned runs are hidden. With `keeps_pins`, those pinned during the lesson stay visible.
+        """
         lesson = built_in or self.own
         if not lesson.scenes:
-            self.session.show_error(
-                "You have no scenes yet. Lessons ▸ Add this as a scene makes one."
-            )
+            text = "You have no scenes yet. Lessons ▸ Add this as a scene makes one."
+            self.session.show_error(text)
             return
         scene = lesson.scenes[position]
 
@@ -69,11 +75,11 @@ class LessonPlayer(QObject):
             if self.scene is None:
                 self._speed_before = self.session.trainer.speed
             self._built_in, self._is_open, self.position = built_in, True, position
-            self.is_answered = self.shows_every_control = self._has_moved = False
+            self.is_answered = self.shows_every_control = self._has_restarted = False
             self.is_unchanged = True
             self.session.notify(None)
             self.session.pins.drop_automatic()
-            if not is_turn or self.session.pins.hidden is None:
+            if not keeps_pins or self.session.pins.hidden is None:
                 self.session.pins.hide()
             if scene.race:
                 self.session.pins.start_race(scene.race)
@@ -83,9 +89,10 @@ class LessonPlayer(QObject):
         self.session.restore(scene.saved_run, ready, from_start=scene.from_start)
 
     def move_by(self, by: int) -> None:
+        """Go forward or back by this many scenes, or to the first if none is shown yet."""
         position = 0 if self.position is None else self.position + by
         if self.lesson and 0 <= position < len(self.lesson.scenes):
-            self.start_lesson(self._built_in, position, is_turn=True)
+            self.start_lesson(self._built_in, position, keeps_pins=True)
 
     def close(self) -> None:
         if self.scene:
@@ -99,6 +106,7 @@ class LessonPlayer(QObject):
         self.changed.emit()
 
     def current_scene(self, view_state: ViewState) -> LessonScene:
+        """A new scene made from the session as it is now."""
         race = self.session.pins.race
         return LessonScene(self.session.saved_run, view_state, from_start=bool(race), race=race)
 
@@ -113,42 +121,41 @@ class LessonPlayer(QObject):
         self.own = replace(self.own, title=title)
         self.changed.emit()
 
-    def set_scenes(self, scenes: list[LessonScene], in_hand: int | None) -> None:
-        """The lesson bar shows the scene `in_hand`, if the window does."""
+    def set_scenes(self, scenes: list[LessonScene], current: int | None) -> None:
+        """Replace the user's scenes. `current` is the position of one that the window now shows."""
         if len(scenes) > MOST_SCENES:
             self.session.show_error(f"A lesson can have up to {MOST_SCENES} scenes.")
             return
         shown = self.scene if self._built_in is None else None
         self.own = replace(self.own, scenes=tuple(scenes))
-        if in_hand is not None:
-            self._built_in, self._is_open, self.position = None, True, in_hand
+        if current is not None:
+            self._built_in, self._is_open, self.position = None, True, current
         elif shown:
-            self.position = next(
-                (n for n, s in enumerate(scenes) if s.saved_run is shown.saved_run), None
-            )
+            matches = (n for n, scene in enumerate(scenes) if scene.saved_run is shown.saved_run)
+            self.position = next(matches, None)
         self.changed.emit()
 
     def _unhide_pins_after_lesson(self) -> None:
         if self.scene is None:
             self.session.pins.unhide()
 
-    def _step_aside(self) -> None:
-        """A caption would not be true of other data."""
+    def _leave_scene(self) -> None:
+        """Leave the scene when another table is opened, since its caption no longer applies."""
         is_own = self.own_position is not None
         if self.scene:
             self.close()
         if is_own:
             self.adopt(self.own)
 
-    def _answer_at_the_end(self) -> None:
+    def _update_answer(self) -> None:
+        """Reveal the scene's answer when its run ends, and withdraw it if the setup changes."""
         if self.scene is None:
             return
         session, is_unchanged = self.session, self._matches(self.scene)
-        # A scene that opens on a finished run keeps its answer until that has been trained again.
-        self._has_moved |= session.activity == "training" or bool(
-            session.frame and not session.frame.tick
-        )
-        has_ended = self._has_moved and session.activity == "finished"
+        # A scene that opens on a finished run hides its answer until that has been trained again.
+        is_at_start = bool(session.frame and not session.frame.tick)
+        self._has_restarted |= session.activity == "training" or is_at_start
+        has_ended = self._has_restarted and session.activity == "finished"
         is_answered = is_unchanged and (self.is_answered or has_ended)
         if (is_unchanged, is_answered) != (self.is_unchanged, self.is_answered):
             self.is_unchanged, self.is_answered = is_unchanged, is_answered
@@ -156,13 +163,13 @@ class LessonPlayer(QObject):
 
     def _matches(self, scene: LessonScene) -> bool:
         """Whether the run on show is the one that the scene's answer describes."""
-        then, now, frame = scene.saved_run.setup, self.session.setup, self.session.frame
+        saved, now, snapshot = scene.saved_run.setup, self.session.setup, self.session.snapshot
         recording = scene.saved_run.recording
         ends = (recording.present, recording.checkpoints[-1]) if recording else ()
-        own_changes = {change for each in ends for change in each.changes}
+        scene_changes = {change for each in ends for change in each.changes}
         return (
-            (then.table, then.trained_task) == (now.table, now.trained_task)
-            and {*then.settings.differences(now.settings)} <= {"threshold"}
-            and (now.start is then.start or scene.view_state.tool == "boundary")
-            and (frame is None or {*frame.main.snapshot.changes} <= own_changes)
+            (saved.table, saved.trained_task) == (now.table, now.trained_task)
+            and {*saved.settings.differences(now.settings)} <= {"threshold"}
+            and (now.start is saved.start or scene.view_state.tool == "boundary")
+            and (snapshot is None or {*snapshot.changes} <= scene_changes)
         )

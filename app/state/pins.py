@@ -1,6 +1,6 @@
 """Runs that are kept for comparison: pinned runs, races, and which of them are comparable."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count
 from string import ascii_uppercase
@@ -22,12 +22,11 @@ from .prepared import PreparedSetup
 from .trainer import Trainer
 
 _PREVIOUS = "Previous"
-
 _SHORT_NAMES = {"epsilon": "ε", "l2": "L2", "l1": "L1", "max_steps": "limit"}
 
 
 class Comparability(NamedTuple):
-    """Each implies those before it."""
+    """What two runs have in common. Each field implies those before it."""
 
     data: bool  # so the boundaries compare
     cost: bool  # so the cost curves do
@@ -35,6 +34,8 @@ class Comparability(NamedTuple):
 
 
 class Pins(QObject):
+    """The runs shown for comparison: those that are pinned, and the rivals of a race."""
+
     changed = Signal()
 
     def __init__(
@@ -42,14 +43,15 @@ class Pins(QObject):
     ) -> None:
         super().__init__(trainer)
         self.kept: list[Pin] = []
-        self.race: Race = {}
-        self.hidden: frozenset[str] | None = None  # the names out of sight, during a lesson
+        self.race: Race = {}  # the rivals: runs with other settings that train alongside
+        self.hidden: frozenset[str] | None = None  # the names of the pins hidden during a lesson
         self._trainer, self._optimum_task, self._prepared = trainer, optimum_task, prepared
         self._comparability: dict[Problem, Comparability] = {}
         optimum_task.changed.connect(self._update_verdicts)
 
     @property
     def current(self) -> Pin | None:
+        """The main run as a pin, once it has a frame."""
         frame = self._trainer.frame
         return self._pin_of(frame.main, "Now", -1) if frame else None
 
@@ -60,26 +62,27 @@ class Pins(QObject):
 
     @property
     def with_hidden(self) -> list[Pin]:
-        """Those that are kept, hidden or not, and then the rivals as they are at this step."""
-        frame, taken = self._trainer.frame, {pin.colour for pin in self.kept}
-        free = (n for n in count() if n not in taken)
-        running, colours = frame.rivals if frame else {}, dict(zip(self.race, free, strict=False))
+        """The kept runs, hidden or not, and then the rivals as they are at this step."""
+        running = self._trainer.frame.rivals if self._trainer.frame else {}
         rivals = [
-            self._pin_of(running[name], name, colours[name], True)
-            for name in self.race
+            self._pin_of(running[name], name, colour, is_automatic=True)
+            for name, colour in zip(self.race, _free_colours(self.kept), strict=False)
             if name in running
         ]
         return [*self.kept, *rivals]
 
     def comparability(self, pin: Pin) -> Comparability:
+        """What a pinned run has in common with the current one."""
         if pin.problem not in self._comparability:
             self._comparability[pin.problem] = comparability(pin.problem, self._prepared.problem)
         return self._comparability[pin.problem]
 
     def ghosts(self, compares: Callable[[Comparability], bool]) -> list[Pin]:
+        """The other runs to draw in a plot: those whose `Comparability` passes `compares`."""
         return [pin for pin in self.others if compares(self.comparability(pin))]
 
     def follow(self, prepared: PreparedSetup, is_new_table: bool) -> None:
+        """Switch to a new setup. A new table drops the automatic pins."""
         if prepared.problem is not self._prepared.problem:
             self._comparability = {}
         self._prepared = prepared
@@ -87,6 +90,7 @@ class Pins(QObject):
             self.kept = self._pinned
 
     def pin(self) -> None:
+        """Keep the current run, under the first unused letter."""
         if len(self._pinned) >= MOST_PINS:
             advice = "Close the lesson, and remove one." if self.hidden else "Remove one first."
             raise InputError(f"{MOST_PINS} runs are pinned, which is the limit. {advice}")
@@ -95,14 +99,14 @@ class Pins(QObject):
             self._keep(replace(current, name=name))
 
     def keep_as_previous(self) -> None:
-        """Keep the current run as a ghost, in place of the last one that was kept this way."""
+        """Keep the current run as the automatic pin "Previous", in place of the last one."""
         self.remove(_PREVIOUS)
         current = self.current
         if current and not any(_is_same_run(current, pin) for pin in self.others):
             self._keep(replace(current, name=_PREVIOUS, is_automatic=True))
 
     def hide(self) -> None:
-        """Take the runs pinned so far out of sight, until `unhide`."""
+        """Hide the runs pinned so far, until `unhide`."""
         self.hidden = frozenset(pin.name for pin in self._pinned)
         self.changed.emit()
 
@@ -117,10 +121,12 @@ class Pins(QObject):
         self.replace_all([pin for pin in self.kept if pin.name != name])
 
     def drop_automatic(self) -> None:
+        """End any race, and remove all runs but those that the user pinned."""
         self.end_race()
         self.replace_all(self._pinned)
 
     def clear(self) -> None:
+        """End any race, and remove every run that is not hidden."""
         self.end_race()
         self.replace_all([pin for pin in self.kept if self._is_hidden(pin)])
 
@@ -129,12 +135,13 @@ class Pins(QObject):
         self.changed.emit()
 
     def start_race(self, race: Race, playing: bool = False) -> None:
+        """Restart the main run, with a rival for each entry of `race`."""
         self.kept, self.race = self._pinned, race
         self._trainer.start(self._prepared, race=race, playing=playing)
         self.changed.emit()
 
     def resume(self, pins: Sequence[Pin], race: Race, main: Recording | None) -> None:
-        """From a file. Those that were racing go on doing so."""
+        """Restore the pins of a saved file, and resume its race."""
         rivals = {pin.name: pin.saved_run.state.recording for pin in pins if pin.name in race}
         if rivals:
             self.race = race
@@ -142,9 +149,9 @@ class Pins(QObject):
         self.replace_all([pin for pin in pins if pin.name not in rivals])
 
     def end_race(self) -> None:
-        """The rivals stay as they are now."""
+        """Stop the rivals, and keep them as automatic pins."""
         if self.race:
-            self.kept, self.race = list(map(self._frozen, self.with_hidden)), {}
+            self.kept, self.race = list(map(self._evaluated, self.with_hidden)), {}
             self._trainer.keep_rivals(())
 
     @property
@@ -155,23 +162,22 @@ class Pins(QObject):
         return pin.name in (self.hidden or ())
 
     def _keep(self, pin: Pin) -> None:
-        taken = {each.colour for each in self.with_hidden}
-        colour = next(n for n in count() if n not in taken)
-        self.replace_all([*self.kept, self._frozen(replace(pin, colour=colour))])
+        colour = next(_free_colours(self.with_hidden))
+        self.replace_all([*self.kept, self._evaluated(replace(pin, colour=colour))])
 
     def _pin_of(self, state: RunState, name: str, colour: int, is_automatic: bool = False) -> Pin:
         verdicts = verdicts_of(state.evaluation, state.snapshot, self._optimum_task.optimum)
         return Pin(name, colour, SavedRun.of(self._prepared.setup, state), verdicts, is_automatic)
 
-    def _frozen(self, pin: Pin) -> Pin:
-        """The pin with counts of its own step. During training they may be of an earlier one."""
+    def _evaluated(self, pin: Pin) -> Pin:
+        """The pin evaluated at its own step. During training its metrics may lag behind."""
         if pin.evaluation.is_current:
             return pin
         state = replace(pin.saved_run.state, evaluation=evaluate(pin.evaluation.model))
         return self._pin_of(state, pin.name, pin.colour, pin.is_automatic)
 
     def _update_verdicts(self) -> None:
-        """Again, for runs that were pinned before the optimum was known."""
+        """Recompute the verdicts of runs that were pinned before the optimum was known."""
         optimum = self._optimum_task.optimum
         self.kept = [
             replace(pin, verdicts=verdicts_of(pin.evaluation, pin.snapshot, optimum))
@@ -181,25 +187,31 @@ class Pins(QObject):
         ]
 
 
+def _free_colours(pins: Sequence[Pin]) -> Iterator[int]:
+    taken = {pin.colour for pin in pins}
+    return (n for n in count() if n not in taken)
+
+
 def _is_same_run(one: Pin, other: Pin) -> bool:
     a, b = one.snapshot, other.snapshot
     return a.problem is b.problem and a.steps == b.steps and np.array_equal(a.theta, b.theta)
 
 
 def alpha_race(problem: Problem, settings: Settings) -> Race:
+    """Rivals with 0.01, 0.1, 10 and 100 times the current learning rate α."""
     alpha = step_rule(problem, settings).alpha
     alphas = (float(f"{alpha * factor:.3g}") for factor in (0.01, 0.1, 10, 100))
-    return _possible(race_of_alphas(alphas), problem, settings)
+    return _runnable(race_of_alphas(alphas), problem, settings)
 
 
 def optimizer_race(problem: Problem, settings: Settings) -> Race:
-    """Each at its own default α, since the same number means something else to each."""
+    """A rival for each other optimizer, at its own default α, since α differs in meaning."""
     race: Race = {
         title: {"optimizer": name, "alpha": None}
         for name, title in (OPTIONS["optimizer"].choices or {}).items()
         if name != settings.optimizer
     }
-    return _possible(race, problem, settings)
+    return _runnable(race, problem, settings)
 
 
 def name_among(race: Race, run: Snapshot) -> str:
@@ -209,7 +221,7 @@ def name_among(race: Race, run: Snapshot) -> str:
     return next(iter(race_of_alphas([run.rule.alpha])))
 
 
-def _possible(race: Race, problem: Problem, settings: Settings) -> Race:
+def _runnable(race: Race, problem: Problem, settings: Settings) -> Race:
     def can_run(rival: Rival) -> bool:
         try:
             step_rule(problem, replace(settings, **rival))
@@ -221,16 +233,16 @@ def _possible(race: Race, problem: Problem, settings: Settings) -> Race:
 
 
 def comparability(one: Problem, other: Problem) -> Comparability:
+    """Whether two problems share their training data, their cost and their weights' meaning."""
     if one is other:
         return Comparability(True, True, True)
     columns = [[each for each in p.table.columns if not each.formula] for p in (one, other)]
+    training_rows = [p.table_rows[: p.train.n_rows] for p in (one, other)]
     data = (
         columns[0] == columns[1]
         and (one.task.target, set(one.inputs)) == (other.task.target, set(other.inputs))
         and (one.classes.names, one.fills.keys()) == (other.classes.names, other.fills.keys())
-        and np.array_equal(
-            one.table_rows[: one.train.n_rows], other.table_rows[: other.train.n_rows]
-        )
+        and np.array_equal(training_rows[0], training_rows[1])
     )
     same_terms = list(one.terms) == list(other.terms)
     rules = [(p.family, p.balanced, p.l2, p.l1) for p in (one, other)]
@@ -239,32 +251,30 @@ def comparability(one: Problem, other: Problem) -> Comparability:
 
 
 def describe_differences(pins: Sequence[Pin]) -> list[str]:
-    """Each run's α, and whatever else differs among them."""
-    facts = [_facts(pin) for pin in pins]
-    varying = [n for n, column in enumerate(zip(*facts, strict=True)) if len(set(column)) > 1]
-    return [", ".join(filter(None, (each[n] for n in sorted({0, *varying})))) for each in facts]
+    """A description of each run: its α, and whatever else differs among the runs."""
+    rows = [_descriptions(pin) for pin in pins]
+    varying = [n for n, column in enumerate(zip(*rows, strict=True)) if len(set(column)) > 1]
+    return [", ".join(filter(None, (row[n] for n in sorted({0, *varying})))) for row in rows]
 
 
-def _facts(pin: Pin) -> list[str]:
-    run, problem = pin.snapshot, pin.problem
-    names = problem.input_names
-    changed = " (changed)" * any(change.setting == "alpha" for change in run.changes)
+def _descriptions(pin: Pin) -> list[str]:
+    """A phrase for each way in which runs can differ, with α first. Some may be empty."""
+    run, problem, settings = pin.snapshot, pin.problem, pin.saved_run.setup.settings
+    names, classes = problem.input_names, problem.classes.names
+    changed = " (changed)" if any(change.setting == "alpha" for change in run.changes) else ""
     return [
         f"α {short_number(run.rule.alpha)}{changed}",
-        *(_said(pin.saved_run.setup.settings, name) for name in OPTIONS if not OPTIONS[name].live),
-        "custom initial weights" * pin.saved_run.state.recording.has_own_start,
-        "fixed scaling" * (problem.has_fixed_preprocessing and problem.table.is_edited),
+        *(_describe_setting(settings, name) for name in OPTIONS if not OPTIONS[name].live),
+        "custom initial weights" if pin.saved_run.state.recording.has_own_start else "",
+        "fixed scaling" if problem.has_fixed_preprocessing and problem.table.is_edited else "",
         problem.table.name,
         " and ".join(names) if len(names) < 3 else counted(len(names), "feature"),
-        " against ".join(reversed(problem.classes.names)) * (len(problem.classes.names) == 2),
-        *(
-            _said(pin.saved_run.setup.settings, name)
-            for name in ("epsilon", "max_steps", "threshold")
-        ),
+        " against ".join(reversed(classes)) if len(classes) == 2 else "",
+        *(_describe_setting(settings, name) for name in ("epsilon", "max_steps", "threshold")),
     ]
 
 
-def _said(settings: Settings, name: str) -> str:
+def _describe_setting(settings: Settings, name: str) -> str:
     option, value = OPTIONS[name], getattr(settings, name)
     if name in ("optimizer", "multiclass"):
         return option.format(value)
@@ -274,7 +284,11 @@ def _said(settings: Settings, name: str) -> str:
 
 
 def lowest_cost(runs: Sequence[Snapshot]) -> int | None:
-    """Which of several runs on the same task is ahead. None unless they have the same rows."""
+    """The position of the run with the lowest cost.
+
+    None unless there are several runs, all past step 0, with equal numbers of training and test
+    rows.
+    """
     rows = {(each.problem.train.n_rows, each.problem.test.n_rows) for each in runs}
     costs = np.nan_to_num([sum(each.costs) for each in runs], nan=np.inf)
     is_begun = len(runs) > 1 and all(each.step for each in runs)

@@ -4,10 +4,12 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QObject, QSettings, Signal
 
-_MOST_RECENT = 8
+_MAX_RECENT_FILES = 8
 
 
 class Preferences(QObject):
+    """The window's layout, the theme and the recent files, stored with `QSettings`."""
+
     theme_changed = Signal()
 
     def __init__(self, parent: QObject, remembers: bool) -> None:
@@ -23,12 +25,9 @@ class Preferences(QObject):
 
     @property
     def layout(self) -> list[QByteArray]:
-        stored = self._store.value("layout", [], list) if self._remembers else []
-        return (
-            [each for each in stored if isinstance(each, QByteArray)]
-            if isinstance(stored, list)
-            else []
-        )
+        """The saved geometry of the window, and then the states of its splitters."""
+        stored = self._stored_list("layout") if self._remembers else []
+        return [each for each in stored if isinstance(each, QByteArray)]
 
     def set_layout(self, *parts: QByteArray) -> None:
         if self._remembers:
@@ -44,13 +43,16 @@ class Preferences(QObject):
 
     @property
     def recent_files(self) -> list[Path]:
-        stored = self._store.value("recent", [], list)
-        return [Path(str(each)) for each in stored] if isinstance(stored, list) else []
+        return [Path(str(each)) for each in self._stored_list("recent")]
 
     def remember_file(self, path: Path) -> None:
         newest_first = dict.fromkeys([path.absolute(), *self.recent_files])
         if self._remembers:
-            self._store.setValue("recent", [str(each) for each in newest_first][:_MOST_RECENT])
+            self._store.setValue("recent", [str(each) for each in newest_first][:_MAX_RECENT_FILES])
 
     def forget_files(self) -> None:
         self._store.remove("recent")
+
+    def _stored_list(self, key: str) -> list[object]:
+        stored = self._store.value(key, [], list)
+        return stored if isinstance(stored, list) else []

@@ -18,11 +18,13 @@ from logreg_core.plotting import Axes, Pair, Plane, informative_pairs, plane_of
 from logreg_core.project import SavedRun, Setup, default_axes
 from logreg_core.training import step_rule
 
-PANELS = 6
+PANELS = 6  # the most that "All pairs" shows
 
 
 @dataclass(frozen=True, eq=False)
 class PreparedSetup:
+    """A setup with its problem, its plane, its best pairs of features and its data checks."""
+
     setup: Setup
     plane: Plane
     pairs: tuple[Pair, ...]  # the panels of "All pairs"
@@ -37,8 +39,8 @@ class PreparedSetup:
         assert self.setup.axes is not None
         return self.setup.axes
 
-    def serves(self, setup: Setup) -> bool:
-        """Whether this scene's problem is also that of `setup`."""
+    def has_problem_of(self, setup: Setup) -> bool:
+        """Whether `setup` would build the same problem as this one."""
         return (
             setup.table is self.setup.table
             and setup.trained_task == self.problem.task
@@ -46,7 +48,7 @@ class PreparedSetup:
         )
 
     def continues(self, earlier: "PreparedSetup") -> bool:
-        """Whether the earlier scene's run can go on as this one's."""
+        """Whether the run of `earlier` can go on under this setup without restarting."""
         is_alike = self.problem is earlier.problem and self.setup.start is earlier.setup.start
         return is_alike and not self.setup.settings.needs_new_run(earlier.setup.settings)
 
@@ -54,9 +56,9 @@ class PreparedSetup:
 def prepare(
     setup: Setup, earlier: PreparedSetup | None = None, problem: Problem | None = None
 ) -> PreparedSetup:
-    """The scene for a setup. It keeps what it can of the earlier one, or uses a ready `problem`."""
+    """Prepare a setup, reusing what still applies of `earlier`, and `problem` if it is given."""
     check_features(setup.table, setup.task)
-    if earlier and _ranked_by(earlier.setup) == _ranked_by(setup):
+    if earlier and _pair_ranking_key(earlier.setup) == _pair_ranking_key(setup):
         pairs = earlier.pairs
     elif setup.table.is_canvas:
         pairs = ()
@@ -65,22 +67,34 @@ def prepare(
 
     axes = setup.axes or default_axes(setup, pairs)
     setup = replace(setup, axes=axes)
-    if problem is None and earlier and earlier.serves(setup):
+    if problem is None and earlier and earlier.has_problem_of(setup):
         problem = earlier.problem
     if earlier and problem is earlier.problem and axes == earlier.axes:
         prepared = PreparedSetup(setup, earlier.plane, pairs)
     else:
-        prepared = _prepared(setup, problem or _problem_of(setup), pairs)
+        prepared = _with_plane(setup, problem or _problem_of(setup), pairs)
     if earlier and (earlier.setup.table, earlier.setup.task) == (setup.table, setup.task):
         return replace(prepared, checks=earlier.checks)
-    return replace(
-        prepared, checks=run_checks(setup.table, setup.task) if setup.table.is_users_own else ()
-    )
+    checks = run_checks(setup.table, setup.task) if setup.table.is_users_own else ()
+    return replace(prepared, checks=checks)
 
 
-def _prepared(setup: Setup, problem: Problem, pairs: tuple[Pair, ...]) -> PreparedSetup:
+def prepare_saved(saved_run: SavedRun, earlier: PreparedSetup | None = None) -> PreparedSetup:
+    """Prepare a saved run's setup, with the problem that its recording was trained on."""
+    problem = saved_run.recording.problem if saved_run.recording else None
+    return prepare(saved_run.setup, earlier, problem)
+
+
+def prepare_edited(earlier: PreparedSetup, edited: Table) -> PreparedSetup:
+    """Prepare a table edited by hand, keeping the earlier preprocessing and pairs."""
+    setup, preprocessing = replace(earlier.setup, table=edited), earlier.problem.preprocessing
+    problem = build_problem(edited, setup.trained_task, setup.settings, preprocessing=preprocessing)
+    return _with_plane(setup, problem, earlier.pairs)
+
+
+def _with_plane(setup: Setup, problem: Problem, pairs: tuple[Pair, ...]) -> PreparedSetup:
     assert setup.axes is not None
-    # Slow on a big table, so they are worked out here, off the GUI thread.
+    # These are slow on a big table, so their caches are filled here, off the GUI thread.
     _ = (
         problem.max_curvature,
         problem.positions,
@@ -92,27 +106,14 @@ def _prepared(setup: Setup, problem: Problem, pairs: tuple[Pair, ...]) -> Prepar
     return PreparedSetup(setup, plane_of(problem, setup.axes), pairs)
 
 
-def prepare_edited(earlier: PreparedSetup, edited: Table) -> PreparedSetup:
-    """After an edit by hand, which holds the scaling and leaves the panels where they are."""
-    setup, preprocessing = replace(earlier.setup, table=edited), earlier.problem.preprocessing
-    problem = build_problem(edited, setup.trained_task, setup.settings, preprocessing=preprocessing)
-    return _prepared(setup, problem, earlier.pairs)
-
-
 def _problem_of(setup: Setup) -> Problem:
+    """Build the problem. A canvas with under two classes is scaled as if evenly covered."""
     table, task, preprocessing = setup.table, setup.trained_task, None
     if table.is_canvas and len(set(classes_and_labels(table, task)[1].tolist()) - {UNUSED}) < 2:
         preprocessing = build_problem(evenly_covered(table), task, setup.settings).preprocessing
     return build_problem(table, task, setup.settings, preprocessing=preprocessing)
 
 
-def _ranked_by(setup: Setup) -> tuple[object, ...]:
+def _pair_ranking_key(setup: Setup) -> tuple[object, ...]:
     settings = setup.settings
     return setup.table, setup.task, settings.seed, settings.test_share, settings.split
-
-
-def prepare_saved(saved_run: SavedRun, earlier: PreparedSetup | None = None) -> PreparedSetup:
-    """On the very problem that its run had."""
-    return prepare(
-        saved_run.setup, earlier, saved_run.recording.problem if saved_run.recording else None
-    )

@@ -18,22 +18,26 @@ Features = tuple[int, ...]
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    command: int  # the number of the last command obeyed, by which stale frames are known
+    """An immutable view of every run at one tick, which the worker passes to the GUI thread."""
+
+    command: int  # the number of commands applied so far, which identifies a stale frame
     activity: Activity
     tick: int
-    end: int  # the last tick that there is to rewind from
-    is_caught_up: bool  # the lead has reached the tick, and is not still on its way
+    end: int  # the last tick of the timeline
+    is_caught_up: bool  # the main run has reached `tick`
     main: RunState
-    runs: Mapping[Features, RunState]  # the lead and its followers
+    runs: Mapping[Features, RunState]  # the main run and its followers
     refused: Mapping[Features, str]  # followers that cannot train, and why
     rivals: Mapping[str, RunState]
-    next_theta: Matrix | None  # the lead's, when it has been asked for
+    next_theta: Matrix | None  # the main run's next weights, if they were asked for
 
 
 class RunGroup:
-    """All runs chase one clock, and meet each change of settings at the same tick of it.
+    """The main run, its followers and its rivals, all advanced to one shared clock.
 
-    A run that joins late therefore catches up to exactly where it would have been.
+    A follower trains the same task on other features, and a rival has other settings. Each meets a
+    change of settings at the same tick, so a run that joins late catches up to exactly where it
+    would have been.
     """
 
     def __init__(
@@ -59,22 +63,24 @@ class RunGroup:
         self._threshold = settings.threshold
         self._main: Features = problem.task.features
         self._first_settings = main.recording().settings
-        self._members = {self._main: main}
+        self._timelines = {self._main: main}
         self._followers: tuple[Features, ...] = ()
         self._refused: dict[Features, str] = {}
-        self._shown: dict[Timeline, tuple[object, RunState]] = {}
+        self._states: dict[Timeline, tuple[object, RunState]] = {}
 
     @property
     def main(self) -> Timeline:
-        return self._members[self._main]
+        return self._timelines[self._main]
 
     @property
     def behind(self) -> bool:
-        return bool(self._waiting()) or not all(each.is_at(self.clock) for each in self._moving())
+        """Whether any run has yet to be built, or to reach the clock."""
+        is_caught_up = all(each.is_at(self.clock) for each in self._running())
+        return bool(self._pending_followers()) or not is_caught_up
 
     @property
     def finished(self) -> bool:
-        return not self.behind and all(each.finished for each in self._moving())
+        return not self.behind and all(each.finished for each in self._running())
 
     @property
     def activity(self) -> Activity:
@@ -83,21 +89,23 @@ class RunGroup:
     @property
     def batch(self) -> int:
         """How many ticks take all the runs together a few milliseconds."""
-        shares = sum(1 / each.run.batch for each in self._moving() if not each.finished)
+        shares = sum(1 / each.run.batch for each in self._running() if not each.finished)
         return max(1, int(1 / shares)) if shares else 1
 
     @property
     def holds_gil(self) -> bool:
-        return any(each.run.holds_gil and not each.finished for each in self._moving())
+        """Whether any unfinished run holds the GIL while it trains."""
+        return any(each.run.holds_gil and not each.finished for each in self._running())
 
     def follow(self, followers: tuple[Features, ...]) -> None:
-        """Train these beside the lead. Earlier followers rest, and keep their place."""
+        """Train runs on these features too. With none, earlier followers pause and are kept."""
         self._followers = followers
         if followers:
             kept = (self._main, *followers)
-            self._members = {key: each for key, each in self._members.items() if key in kept}
+            self._timelines = {key: each for key, each in self._timelines.items() if key in kept}
 
     def promote(self, follower: Features) -> None:
+        """Make a follower the main run."""
         self._main = follower
 
     def keep_rivals(self, names: Collection[str]) -> None:
@@ -119,82 +127,84 @@ class RunGroup:
         self.seek(min(self.clock, self._end) - 1)
 
     def update_settings(self, settings: Settings) -> None:
+        """Schedule new settings for every run at the current tick. Rivals keep their overrides."""
         self.is_playing &= not self.finished  # a run that has ended waits to be told to go on
         self._skip_idle_ticks()
-        for each in self._everyone():
+        for each in self._all_timelines():
             own = self._race[self._rivals[each]] if each in self._rivals else {}
             each.schedule(SettingsChange(self.clock, replace(settings, **own)))
 
     def jump(self, optimum: Optimum) -> None:
+        """Discard what lies after the clock, and move the main run to the optimum in one tick."""
         self._skip_idle_ticks()
-        for each in self._everyone():
+        for each in self._all_timelines():
             each.cut(self.clock)
         self.clock += 1
         self.main.schedule(Jump(self.clock, optimum.theta, optimum.attained))
 
     def catch_up(self) -> None:
-        """One short piece of work towards the clock."""
-        if waiting := self._waiting():
-            self._join(waiting[0])
-        for each in self._moving():
+        """Do a short piece of the work that brings every run to the clock."""
+        if waiting := self._pending_followers():
+            self._add_follower(waiting[0])
+        for each in self._running():
             each.move_towards(self.clock)
 
     def frame(self, command: int, look_ahead: bool, recount: bool = True) -> Frame:
-        self._shown = {each: self._progress(each, recount) for each in self._moving()}
-        runs = {features: self._shown[each][1] for features, each in self._active().items()}
-        is_there = self.main.is_at(self.clock)
+        """The current frame. Without `recount`, it reuses the earlier metrics."""
+        self._states = {each: self._cached_state(each, recount) for each in self._running()}
+        runs = {features: self._states[each][1] for features, each in self._active().items()}
+        is_caught_up = self.main.is_at(self.clock)
+        has_next = look_ahead and is_caught_up and recount
         return Frame(
             command=command,
             activity=self.activity,
             tick=min(self.clock, self._end),
             end=self._end,
-            is_caught_up=is_there,
+            is_caught_up=is_caught_up,
             main=runs[self._main],
             runs=runs,
             refused=dict(self._refused),
-            rivals={name: self._shown[each][1] for each, name in self._rivals.items()},
-            next_theta=self.main.next_weights() if look_ahead and is_there and recount else None,
+            rivals={name: self._states[each][1] for each, name in self._rivals.items()},
+            next_theta=self.main.next_weights() if has_next else None,
         )
 
     @property
     def _end(self) -> int:
-        return max(each.end for each in self._moving())
+        return max(each.end for each in self._running())
 
-    def _progress(self, timeline: Timeline, recount: bool) -> tuple[object, RunState]:
-        """A run that has not moved is not evaluated again, nor drawn again."""
-        state = timeline.tick, timeline.end, self._threshold, *timeline.events[-1:]
-        state += (timeline.is_at(timeline.tick),)
-        earlier_state, earlier = self._shown.get(timeline, (None, None))
-        if earlier and earlier_state == state and (earlier.evaluation.is_current or not recount):
-            return state, earlier
+    def _cached_state(self, timeline: Timeline, recount: bool) -> tuple[object, RunState]:
+        """A cache key and the run's state, which is the same object if the run has not moved."""
+        key = timeline.tick, timeline.end, self._threshold, *timeline.events[-1:]
+        key += (timeline.is_at(timeline.tick),)
+        earlier_key, earlier = self._states.get(timeline, (None, None))
+        if earlier and earlier_key == key and (earlier.evaluation.is_current or not recount):
+            return key, earlier
         counts = earlier.evaluation if earlier and not recount else None
-        return state, run_state_of(timeline, self._threshold, counts)
+        return key, run_state_of(timeline, self._threshold, counts)
 
     def _skip_idle_ticks(self) -> None:
         if self.finished:
-            self.clock = max(each.tick for each in self._moving())
+            self.clock = max(each.tick for each in self._running())
 
-    def _join(self, features: Features) -> None:
+    def _add_follower(self, features: Features) -> None:
         main, settings = self.main.run.problem, self._first_settings
         try:
             problem = build_problem(main.table, replace(main.task, features=features), settings)
-            joined = self._members[features] = Timeline(problem, settings)
+            joined = self._timelines[features] = Timeline(problem, settings)
         except InputError as error:
             self._refused[features] = str(error)
         else:
-            joined.events = [
-                event for event in self.main.events if isinstance(event, SettingsChange)
-            ]
+            joined.events = [each for each in self.main.events if isinstance(each, SettingsChange)]
 
-    def _waiting(self) -> list[Features]:
-        return [each for each in self._followers if each not in self._members | self._refused]
+    def _pending_followers(self) -> list[Features]:
+        return [each for each in self._followers if each not in self._timelines | self._refused]
 
     def _active(self) -> dict[Features, Timeline]:
         wanted = (self._main, *self._followers)
-        return {each: self._members[each] for each in wanted if each in self._members}
+        return {each: self._timelines[each] for each in wanted if each in self._timelines}
 
-    def _moving(self) -> list[Timeline]:
+    def _running(self) -> list[Timeline]:
         return [*self._active().values(), *self._rivals]
 
-    def _everyone(self) -> list[Timeline]:
-        return [*self._members.values(), *self._rivals]
+    def _all_timelines(self) -> list[Timeline]:
+        return [*self._timelines.values(), *self._rivals]

@@ -10,6 +10,8 @@ from logreg_core.data import Problem
 
 
 class Selection(QObject):
+    """The selected rows, class score, slice and new row, which all views share."""
+
     rows_changed = Signal()
     new_row_changed = Signal()
     changed = Signal()  # `score` or `slice`
@@ -17,20 +19,19 @@ class Selection(QObject):
     def __init__(self, parent: QObject, problem: Problem) -> None:
         super().__init__(parent)
         self.rows: Indices = np.empty(0, int)  # rows of the table
-        self.new_row: Mapping[
-            int, float
-        ] = {}  # feature values that the user wants a prediction for
-        self.slice: Mapping[int, float] = {}  # where features off the axes leave their means
+        self.new_row: Mapping[int, float] = {}  # feature values to predict for
+        self.slice: Mapping[int, float] = {}  # the values chosen for features off the axes
         self.slice_row: int | None = None  # the row that the slice passes through
-        self.score = len(problem.classes.positives) - 1
+        self.score = len(problem.classes.positives) - 1  # the position in `classes.positives`
         self._problem = problem
 
     @property
     def model(self) -> int:
+        """The model that the selected score belongs to."""
         return self._problem.model_of(self.score)
 
     def follow(self, problem: Problem, is_new_table: bool) -> None:
-        """Keep whatever still means the same in this problem."""
+        """Switch to a new problem, keeping the parts of the selection that still apply."""
         earlier, self._problem = self._problem, problem
         if is_new_table or problem.table.n_rows < earlier.table.n_rows:
             self.rows, self.slice_row = np.empty(0, int), None
@@ -42,10 +43,11 @@ class Selection(QObject):
             self.score = len(problem.classes.positives) - 1
 
     def select(self, rows: Indices) -> None:
+        """Select table rows, and move the slice to pass through the first of them."""
         self.rows, problem = rows, self._problem
-        places = problem.positions[rows[:1]]
-        if len(rows) and places[0] >= 0:
-            values = {each: float(problem.values(each, places)[0]) for each in problem.inputs}
+        positions = problem.positions[rows[:1]]
+        if len(rows) and positions[0] >= 0:
+            values = {each: float(problem.values(each, positions)[0]) for each in problem.inputs}
             self.set_slice(values, int(rows[0]))
         elif self.slice_row is not None:
             self.set_slice({})

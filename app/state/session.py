@@ -46,26 +46,53 @@ from .run_group import Activity, Frame
 from .selection import Selection
 from .trainer import Trainer
 
-_QUICK_CELLS = 100_000
-_LOADING, _PREPARING = "loading", "staging"
-
+_QUICK_CELLS = 100_000  # a smaller problem is built on the GUI thread
+_LOADING, _PREPARING = "loading", "preparing"  # job channels
 _NOTES_SHOWN = 2
 
 
 @dataclass(frozen=True)
 class Notice:
+    """A message for the bar under the views."""
+
     text: str
     is_error: bool = False
     review: tuple[Source, ReadOptions] | None = None  # what its "Review…" opens
 
 
+class OpenTables:
+    """The tables to go back to: every edited one, and the user's last unedited one."""
+
+    def __init__(self) -> None:
+        self.setups: list[Setup] = []
+
+    @property
+    def edited(self) -> list[Setup]:
+        return [each for each in self.setups if each.table.is_edited]
+
+    def swap(self, earlier: Setup, current: Table) -> None:
+        """Remember the setup that is being left, and drop the table that is now current."""
+        if built_in_name(earlier.table) is None:
+            self.setups = [earlier, *(self.setups if earlier.table.is_edited else self.edited)]
+        self.setups = [each for each in self.setups if each.table is not current]
+
+    def name_for_edited(self, table: Table) -> str:
+        """An unused name for an edited copy of the table."""
+        taken = {each.table.name for each in self.setups}
+        numbers = ("" if n == 1 else f" {n}" for n in count(1))
+        names = (f"Drawing{n}" if table.is_canvas else f"{table.name} (edited{n})" for n in numbers)
+        return next(name for name in names if name not in taken)
+
+
 class Session(QObject):
+    """The current setup, run, selection and pins, and the methods that change them."""
+
     setup_changed = Signal()  # also after a refused change, so that controls go back
-    frame_changed = Signal()  # the run, or what is known or pinned or in focus around it
-    dragged = Signal()  # in place of `setup_changed` during a drag, for the plot under the hand
-    table_replaced = Signal(object)  # that one, by another, and not by an edit of itself
-    opened = Signal()
-    asked = Signal(object)  # a `Question`, which holds up the table that is being opened
+    frame_changed = Signal()  # the run, its optimum, the pins or the selection
+    dragged = Signal()  # in place of `setup_changed` during a drag, for the plot being dragged
+    table_replaced = Signal(object)  # carries the earlier table; an edit does not emit it
+    opened = Signal()  # a table has been read and shown
+    asked = Signal(object)  # a `Question`, to answer before a table can be opened
     notice_changed = Signal()
     theme_changed = Signal()
 
@@ -74,15 +101,15 @@ class Session(QObject):
         self.prepared = prepare(first_setup(load("iris"), Settings()))
         self.jobs = BackgroundJobs(self)
         self.trainer, self.optimum_task = Trainer(self.jobs), OptimumTask(self.jobs)
-        self.selection, self.open_tables = Selection(self, self.prepared.problem), OpenTables()
+        self.selection, self.open_tables = Selection(self, self.problem), OpenTables()
         self.pins = Pins(self.trainer, self.optimum_task, self.prepared)
         self.notice: Notice | None = None
-        self.setups_shown = 0  # those in the middle of a drag do not count
-        self._wanted = self.prepared.setup  # runs ahead of the scene while that is being built
-        self._following = False
+        self.setups_shown = 0  # counts changes of setup, except those during a drag
+        self._requested = self.setup  # ahead of `setup` while its problem is being built
+        self._follows_pairs = False
         for part in (self.trainer, self.optimum_task, self.selection, self.pins):
             part.changed.connect(self.frame_changed)
-        self.trainer.frame_arrived.connect(self._follow_frame)
+        self.trainer.frame_arrived.connect(self._on_frame)
         self.reset()
 
     @property
@@ -122,6 +149,7 @@ class Session(QObject):
 
     @property
     def frame(self) -> Frame | None:
+        """The newest frame from the worker, or None if this run has sent none."""
         return self.trainer.frame
 
     @property
@@ -130,14 +158,15 @@ class Session(QObject):
 
     @property
     def is_settled(self) -> bool:
-        """Whether the outcome of everything asked for so far is on show."""
+        """Whether every command and job so far has finished and its result is shown."""
         return self.trainer.is_settled and self.jobs.is_idle
 
     @property
     def saved_run(self) -> SavedRun:
+        """The current setup, with the main run's recording if there is one."""
         return SavedRun(self.setup, self.frame.main.recording if self.frame else None)
 
-    # Another table
+    # Opening another table
 
     def open(
         self,
@@ -147,18 +176,19 @@ class Session(QObject):
         cut: float | None = None,
     ) -> None:
         """Read a table and show it. `ready` is the table, where it has been read already."""
-        asked, keeps_settings = read_options or ReadOptions(), self._is_reload(source, read_options)
-        settings = self._wanted.settings if keeps_settings else Settings()
+        options = read_options or ReadOptions()
+        keeps_settings = self._is_reload(source, read_options)
+        settings = self._requested.settings if keeps_settings else Settings()
 
         def work(on_progress: ProgressCallback) -> PreparedSetup:
-            table = ready or read(source, asked, on_progress=on_progress)
+            table = ready or read(source, options, on_progress=on_progress)
             on_progress(0.95)
             return prepare(first_setup(table, settings, cut))
 
         def done(prepared: PreparedSetup) -> None:
-            latest = self._wanted.settings  # which may have been changed during the load
+            latest = self._requested.settings  # which may have been changed during the load
             self._show(prepared, is_new_table=True)
-            self.notify(notice_of_opening(prepared))
+            self.notify(_opening_notice(prepared))
             if keeps_settings and latest != settings:
                 self.change(lambda setup: replace(setup, settings=latest))
             self.opened.emit()
@@ -167,9 +197,7 @@ class Session(QObject):
             if isinstance(error, Question):
                 self.asked.emit(error)
             else:
-                self.report_error(
-                    error, review=(source, asked) if can_be_reviewed(source) else None
-                )
+                self.report_error(error, (source, options) if _can_be_reviewed(source) else None)
 
         self.load(source, work, done, refused)
 
@@ -187,7 +215,7 @@ class Session(QObject):
         done: Callable[[Any], None],
         refused: Callable[[InputError], None],
     ) -> None:
-        """In place of whatever else is being loaded."""
+        """Run a loading job in the background, in place of any other."""
         self.jobs.submit(_LOADING, work, done, refused, title=f"Loading {name_of(source)}")
 
     def cancel_loading(self) -> None:
@@ -200,7 +228,7 @@ class Session(QObject):
         from_start: bool = False,
         is_same_table: bool = False,
     ) -> None:
-        """Show a kept setup, and its run."""
+        """Show a saved setup and, unless `from_start`, its run. `then` is called afterwards."""
         earlier = self.prepared
 
         def ready(prepared: PreparedSetup) -> None:
@@ -219,31 +247,35 @@ class Session(QObject):
         self.pins.resume(experiment.pins, experiment.race, recording)
         self.setup_changed.emit()
 
-    # The same table
+    # Changing the setup
 
     def change(
         self, edit: Callable[[Setup], Setup], then: Callable[[], None] = lambda: None
     ) -> None:
+        """Apply `edit` to the setup, and call `then` once the result is shown."""
         try:
-            setup = edit(self._wanted)
+            setup = edit(self._requested)
         except InputError as error:
             self.report_error(error)
             return
-        if not setup.keeps_the_start_of(self._wanted):
+        if not setup.keeps_the_start_of(self._requested):
             setup = replace(setup, start=None)
-        earlier, self._wanted = self.prepared, setup
+        earlier, self._requested = self.prepared, setup
 
         def ready(prepared: PreparedSetup) -> None:
             self._show(prepared)
             then()
 
-        only_tuned = earlier.serves(setup) and setup.axes == earlier.axes
-        self._prepare(lambda: prepare(setup, earlier), ready, only_tuned or _is_small(setup))
+        is_same_plot = earlier.has_problem_of(setup) and setup.axes == earlier.axes
+        self._prepare(lambda: prepare(setup, earlier), ready, is_same_plot or _is_small(setup))
 
     def set(self, **values: Any) -> None:
+        """Change settings by name."""
         self.change(lambda setup: setup.with_settings(values))
 
     def apply(self, remedy: Remedy) -> None:
+        """Make the change that a verdict suggests, and train."""
+
         def train() -> None:
             if remedy.restart:
                 self.reset()
@@ -268,7 +300,7 @@ class Session(QObject):
 
     def set_dragging(self, is_dragging: bool, has_changed: bool) -> None:
         """Begin or end a drag. During one, only the plot under the pointer follows the setup."""
-        self.optimum_task.is_waiting = is_dragging  # each would be out of date before it was found
+        self.optimum_task.is_suspended = is_dragging  # each result would be stale at once
         if not is_dragging and has_changed:
             self.setup_changed.emit()
         if not is_dragging and self.frame:
@@ -285,7 +317,7 @@ class Session(QObject):
         """Switch to edited points or weights, and a run from `theta`, without clearing the plot."""
         self.pins.end_race()
         self.trainer.start_at(prepared, theta, playing, head_start)
-        self._adopt(prepared, is_dragging=is_dragging)
+        self._set_prepared(prepared, is_dragging=is_dragging)
         (self.dragged if is_dragging else self.setup_changed).emit()
         self.frame_changed.emit()
 
@@ -295,20 +327,21 @@ class Session(QObject):
         features = setup.features_for(pair)
         follower = self.frame.runs.get(features) if setup.on_pair and self.frame else None
         if follower is None or follower.snapshot.problem is self.problem:
-            self.change(lambda wanted: replace(wanted, axes=pair))
+            self.change(lambda requested: replace(requested, axes=pair))
             return
         self.pins.end_race()
         self.trainer.promote(features)
-        self._adopt(prepare(replace(setup, start=None), self.prepared, follower.snapshot.problem))
+        problem = follower.snapshot.problem
+        self._set_prepared(prepare(replace(setup, start=None), self.prepared, problem))
         self.setup_changed.emit()
 
     def follow_pairs(self, following: bool) -> None:
-        """While "All pairs" is in sight, each of its panels may need a run of its own."""
-        self._following, setup = following, self.setup
+        """Set whether each panel of "All pairs" trains its own run, where it needs one."""
+        self._follows_pairs, setup = following, self.setup
         pairs = self.prepared.pairs if following and setup.on_pair else ()
         self.trainer.follow(tuple(map(setup.features_for, pairs)))
 
-    # The same scene
+    # Controlling the run
 
     def train_or_pause(self) -> None:
         playing = self.activity != "training"
@@ -317,6 +350,7 @@ class Session(QObject):
         self.trainer.play(playing)
 
     def reset(self) -> None:
+        """Restart the run, and any race, at step 0."""
         self.trainer.start(self.prepared, race=self.pins.race)
         self.frame_changed.emit()
 
@@ -325,8 +359,9 @@ class Session(QObject):
             self.pins.pin()
 
     def jump(self) -> None:
+        """Move the run to the optimum, or tell the user why it cannot."""
         with self.reporting_errors():
-            self.trainer.jump(self.optimum_task.to_jump_to())
+            self.trainer.jump(self.optimum_task.jump_target())
 
     def announce_theme(self) -> None:
         """Have every view redraw itself in the current theme."""
@@ -335,12 +370,13 @@ class Session(QObject):
     # Messages
 
     def notify(self, notice: Notice | None) -> None:
+        """Show a notice, or clear it with None."""
         self.notice = notice
         self.notice_changed.emit()
 
     @contextmanager
     def reporting_errors(self) -> Iterator[None]:
-        """Bad input in here becomes a message."""
+        """Catch an `InputError` in the block, and show it as a notice."""
         try:
             yield
         except InputError as error:
@@ -352,13 +388,10 @@ class Session(QObject):
     def report_error(
         self, error: InputError, review: tuple[Source, ReadOptions] | None = None
     ) -> None:
-        self._wanted = self.setup
+        """Show an error, and put the controls back to the current setup."""
+        self._requested = self.setup
         self.notify(Notice(str(error), is_error=True, review=review))
         self.setup_changed.emit()
-
-    @property
-    def _has_ended(self) -> bool:
-        return self.activity == "finished" and bool(self.frame and self.frame.tick)
 
     def _is_reload(self, source: Source, read_options: ReadOptions | None) -> bool:
         """Whether this is the current table's source, with other read options, rows or noise."""
@@ -381,18 +414,20 @@ class Session(QObject):
         recording: Recording | None = None,
         is_new_table: bool = False,
     ) -> None:
+        """Make a prepared setup current, restarting the run if it cannot continue."""
         earlier, setup = self.prepared, prepared.setup
         restarts = restarts or not prepared.continues(earlier)
-        if not restarts and self._has_ended and setup.settings.alpha != self.settings.alpha:
+        has_ended = self.activity == "finished" and bool(self.frame and self.frame.tick)
+        if not restarts and has_ended and setup.settings.alpha != self.settings.alpha:
             self.pins.keep_as_previous()
             restarts = True
         if restarts:
             self.pins.end_race()
             self.trainer.start(prepared, recording)
         else:
-            self.trainer.update_settings(setup.settings, earlier.setup.settings)
-        self._adopt(prepared, is_new_table)
-        self.follow_pairs(self._following)
+            self.trainer.update_settings(setup.settings, self.settings)
+        self._set_prepared(prepared, is_new_table)
+        self.follow_pairs(self._follows_pairs)
         was, now = earlier.problem.classes.column, prepared.problem.classes.column
         if self.notice and (self.notice.is_error or is_new_table or was.levels != now.levels):
             self.notify(None)
@@ -400,7 +435,7 @@ class Session(QObject):
             self.table_replaced.emit(earlier.setup.table)
         self.setup_changed.emit()
 
-    def _adopt(
+    def _set_prepared(
         self, prepared: PreparedSetup, is_new_table: bool = False, is_dragging: bool = False
     ) -> None:
         self.jobs.cancel(_PREPARING)
@@ -408,34 +443,41 @@ class Session(QObject):
         if is_new_table:
             self.open_tables.swap(self.setup, prepared.setup.table)
         if prepared.problem is not self.problem:
-            self.optimum_task.forget()
-        self.prepared, self._wanted = prepared, prepared.setup
+            self.optimum_task.clear()
+        self.prepared, self._requested = prepared, prepared.setup
         self.selection.follow(prepared.problem, is_new_table)
         self.pins.follow(prepared, is_new_table)
 
-    def _follow_frame(self) -> None:
+    def _on_frame(self) -> None:
         self.optimum_task.start_for(self.problem)  # only now, so that it never delays the run
         setup = self.setup
-        if self.frame and self.trainer.is_settled and self._wanted is setup:
+        if self.snapshot and self.trainer.is_settled and self._requested is setup:
             # On the timeline, the controls show the settings of that moment.
-            then = setup.as_of(self.frame.main.snapshot)
-            if then.settings != setup.settings:
-                self._adopt(replace(self.prepared, setup=then))
+            at_step = setup.as_of(self.snapshot)
+            if at_step.settings != setup.settings:
+                self._set_prepared(replace(self.prepared, setup=at_step))
                 self.setup_changed.emit()
+
+
+def built_in_name(table: Table) -> str | None:
+    """The name of the built-in data set or shape that an unedited table is, if any."""
+    source = table.origin.source if table.origin and not table.is_edited else None
+    name = source.name if isinstance(source, Shape) else source
+    return name if isinstance(name, str) else None
 
 
 def _is_small(setup: Setup) -> bool:
     return setup.table.n_rows * len(setup.table.columns) * setup.settings.degree**4 < _QUICK_CELLS
 
 
-def can_be_reviewed(source: Source) -> bool:
+def _can_be_reviewed(source: Source) -> bool:
     if isinstance(source, str | Path):
         return isfile(source)  # noqa: PTH113 (Path.is_file raises on a name that is too long)
     return isinstance(source, Pasted)
 
 
-def notice_of_opening(prepared: PreparedSetup) -> Notice | None:
-    """What was made of a user's table. A built-in one needs no word."""
+def _opening_notice(prepared: PreparedSetup) -> Notice | None:
+    """A summary of how the user's table was read, or None for a built-in one."""
     table, task = prepared.setup.table, prepared.setup.task
     if table.origin is None or not isinstance(table.origin.source, Path | Pasted):
         return None
@@ -443,31 +485,3 @@ def notice_of_opening(prepared: PreparedSetup) -> Notice | None:
     if len(table.notes) > _NOTES_SHOWN:
         sentences.append(f"({counted(len(table.notes) - _NOTES_SHOWN, 'more note')})")
     return Notice(" ".join(sentences), review=(table.origin.source, table.origin.read_options))
-
-
-def built_in_name(table: Table) -> str | None:
-    source = table.origin.source if table.origin and not table.is_edited else None
-    name = source.name if isinstance(source, Shape) else source
-    return name if isinstance(name, str) else None
-
-
-class OpenTables:
-    """Every edited table, and the last of the user's own that was not edited."""
-
-    def __init__(self) -> None:
-        self.setups: list[Setup] = []
-
-    @property
-    def edited(self) -> list[Setup]:
-        return [each for each in self.setups if each.table.is_edited]
-
-    def swap(self, put_away: Setup, taken_out: Table) -> None:
-        if built_in_name(put_away.table) is None:
-            self.setups = [put_away, *(self.setups if put_away.table.is_edited else self.edited)]
-        self.setups = [each for each in self.setups if each.table is not taken_out]
-
-    def name_for_edited(self, table: Table) -> str:
-        taken = {each.table.name for each in self.setups}
-        numbers = ("" if n == 1 else f" {n}" for n in count(1))
-        names = (f"Drawing{n}" if table.is_canvas else f"{table.name} (edited{n})" for n in numbers)
-        return next(name for name in names if name not in taken)

@@ -17,15 +17,15 @@ from .prepared import PreparedSetup
 from .run_group import Activity, Features, Frame, RunGroup
 from .worker import AUTO, Speed
 
-_QUICK_CELLS = 2_000_000
+_QUICK_CELLS = 2_000_000  # a smaller problem's first frame is made on the GUI thread
 
 
 class Trainer(QObject):
     """Queues commands for the worker's `RunGroup`, and collects its frames. No method waits."""
 
     changed = Signal()  # `frame`, `activity` or `speed`
-    frame_arrived = Signal()
-    failed = Signal(object)
+    frame_arrived = Signal()  # just before `changed`
+    failed = Signal(object)  # an exception from the worker
 
     def __init__(self, jobs: BackgroundJobs) -> None:
         super().__init__(jobs)

@@ -11,21 +11,24 @@ from .run_group import Activity, Frame, RunGroup
 
 _FRAME_SECONDS = 1 / 120
 _RECOUNT_SECONDS = 0.05
-_TRAINING_PER_PUBLISHING = 6
+_TRAINING_PER_PUBLISHING = 6  # after a costly frame, train for this many times as long
 
 
 @dataclass(frozen=True)
 class Speed:
+    """A limit on the steps per second, which may grow as the run goes on."""
+
     key: str  # in saved files and lessons
     label: str
     steps_per_second: float
     growth: float = 0.0  # more steps a second for each step already taken
 
     def rate(self, step: int) -> float:
+        """The steps per second at this step."""
         return self.steps_per_second + self.growth * step
 
 
-def _steady(rate: int) -> Speed:
+def _fixed(rate: int) -> Speed:
     return Speed(str(rate), f"{rate:,}/s", rate)
 
 
@@ -33,7 +36,7 @@ def _steady(rate: int) -> Speed:
 # takes 2.3 more, so 100,000 steps take about ten.
 AUTO = Speed("auto", "Auto", 4, growth=1.0)
 UNLIMITED = Speed("unlimited", "Unlimited", math.inf)
-SPEEDS = (*map(_steady, (1, 3, 10, 100)), AUTO, *map(_steady, (1000, 10_000, 100_000)), UNLIMITED)
+SPEEDS = (*map(_fixed, (1, 3, 10, 100)), AUTO, *map(_fixed, (1000, 10_000, 100_000)), UNLIMITED)
 
 
 class Worker:
@@ -46,7 +49,7 @@ class Worker:
         self.speed, self.looks_ahead = AUTO, False  # the GUI thread sets these
         self._commands: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
         self._commands_taken = 0
-        self._open = True
+        self._is_open = True
         self._runs: RunGroup | None = None
         self._newest_request: object = None
         self._head_start = 0
@@ -61,7 +64,7 @@ class Worker:
 
     def close(self) -> None:
         """Stop the thread, and wait for it."""
-        self._open = False
+        self._is_open = False
         self._queue(lambda: None)
         if self._thread.is_alive():
             self._thread.join()
@@ -87,17 +90,17 @@ class Worker:
 
     def _work(self) -> None:
         wait: float | None = None
-        while self._open:
+        while self._is_open:
             try:
-                self._obey(wait)
-                wait = self._turn(self._runs) if self._runs and self._open else None
+                self._run_commands(wait)
+                wait = self._train_briefly(self._runs) if self._runs and self._is_open else None
             except Exception as error:  # the window reports it, and can begin a new run
                 self._runs, wait = None, None
                 self.failures.put(error)
 
-    def _obey(self, wait: float | None) -> None:
+    def _run_commands(self, wait: float | None) -> None:
         """Take every queued command, waiting up to `wait` seconds for the first."""
-        while self._open:
+        while self._is_open:
             try:
                 command = self._commands.get(block=wait != 0, timeout=wait)
             except queue.Empty:
@@ -106,8 +109,8 @@ class Worker:
             command()
             self._unpublished, self._publish_at, wait = True, 0.0, 0
 
-    def _turn(self, runs: RunGroup) -> float | None:
-        """A few milliseconds of training. Returns how long to rest, or None to await a command."""
+    def _train_briefly(self, runs: RunGroup) -> float | None:
+        """Train for a few milliseconds. Return the seconds to wait, or None to await a command."""
         if runs.is_playing and not self._was_playing:
             self._allowed, self._allowed_at = 1.0, time.monotonic()
         self._was_playing = runs.is_playing
@@ -118,16 +121,17 @@ class Worker:
             self._unpublished = True
 
         behind, activity = runs.behind, runs.activity
-        resting = activity != "training" and not behind
-        if self._unpublished and (resting or time.monotonic() >= self._publish_at):
+        is_idle = activity != "training" and not behind
+        if self._unpublished and (is_idle or time.monotonic() >= self._publish_at):
             self._publish(runs, activity)
-        if resting:
+        if is_idle:
             return None
-        if runs.holds_gil:  # the window needs its turn
+        if runs.holds_gil:  # sleep, so that the GUI thread can run
             return _FRAME_SECONDS
         return 0 if behind or self._allowed >= runs.batch else _FRAME_SECONDS
 
     def _steps_due(self, runs: RunGroup) -> int:
+        """How many steps the speed allows now, up to one batch."""
         now, rate = time.monotonic(), self.speed.rate(self._head_start + runs.clock)
         granted = self._allowed + rate * (now - self._allowed_at) if rate < math.inf else math.inf
         # Time lost to slow steps is not made up in a rush afterwards.
@@ -138,7 +142,7 @@ class Worker:
 
     def _publish(self, runs: RunGroup, activity: Activity) -> None:
         started = time.monotonic()
-        # Counting the rows that are right takes as long as a few steps, so in flight it is rarer.
+        # Computing the metrics takes as long as a few steps, so it is done less often in training.
         recount = activity != "training" or started >= self._recount_at
         self.frame = runs.frame(self._commands_taken, self.looks_ahead, recount)
         ended = time.monotonic()
