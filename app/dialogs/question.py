@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QLayout, QPushButton, QWidget
 
 from logreg_core.data import (
     Check,
@@ -19,23 +18,31 @@ from logreg_core.errors import InputError
 from logreg_core.formatting import counted, quoted, short_number, shortened
 from logreg_core.settings import typed_number
 
-from ..widgets.basic import NumberEdit, accessible, button, combo, label, no_shortcut, restyle
+from ..widgets.basic import (
+    Dialog,
+    NumberEdit,
+    accessible,
+    button,
+    combo,
+    label,
+    no_shortcut,
+    restyle,
+)
 from ..widgets.layouts import column, row, scrolling
 
 _MOST_CANDIDATES, _IN_SIGHT = 60, 6
 _WIDTH = 520
 
 
-class _Question(QDialog):
+class _Question(Dialog):
     def __init__(self, parent: QWidget, title: str) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(title)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, title)
         self.setMinimumWidth(_WIDTH)
 
     def lay_out(self, *parts: QWidget | QLayout, review: Callable[[], None] | None) -> None:
         """Put the parts above Cancel and, where the table has a file, Review."""
-        answers = row(None, button("Cancel", "Leave everything as it was", self.reject))
+        self._cancel = button("Cancel", "Leave everything as it was", self.reject)
+        answers = row(None, self._cancel)
         if review:
             tip = "See and change how the table is read"
             link = button("Review…", tip, partial(self.answer, review), "link")
@@ -65,6 +72,8 @@ class RemedyDialog(_Question):
             for each in check.remedies
         )
         self.lay_out(label(check.sentence, wrap=True), row(*remedies, None), review=review)
+        self._cancel.setDefault(True)  # going on may give wrong results, so Enter must not
+        self._cancel.setFocus()
 
 
 class ClassDialog(_Question):

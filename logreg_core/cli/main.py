@@ -41,6 +41,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the `logreg` command, and return its exit code."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     parser = _Parser(prog="logreg", description="Logistic regression on a table of examples.")
@@ -81,6 +82,7 @@ def _with_negative_values(arguments: Sequence[str]) -> list[str]:
 
 
 def as_a_process() -> int:
+    """The entry point of `logreg`: `main`, with the garbage collector tuned for a short run."""
     # Numba's imports make many objects and no garbage, and looking through them takes a while.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
@@ -88,6 +90,7 @@ def as_a_process() -> int:
 
 
 def declare_inspect(parser: argparse.ArgumentParser) -> None:
+    """Add the arguments of `logreg inspect`."""
     parser.set_defaults(run=_inspect)
     declare_data(parser)
 
@@ -139,6 +142,7 @@ def _inspection_lines(table: Table, checks: Sequence[Check]) -> list[str]:
 
 
 def declare_predict(parser: argparse.ArgumentParser) -> None:
+    """Add the arguments of `logreg predict`."""
     parser.set_defaults(run=_predict)
     parser.add_argument("experiment", metavar="EXPERIMENT", type=Path, help="a .logreg file")
     parser.add_argument("data", metavar="DATA", help="the rows to score, with their column names")
@@ -146,6 +150,7 @@ def declare_predict(parser: argparse.ArgumentParser) -> None:
 
 
 def declare_export(parser: argparse.ArgumentParser) -> None:
+    """Add the arguments of `logreg export`."""
     parser.set_defaults(run=_export)
     parser.add_argument("experiment", metavar="EXPERIMENT", type=Path, help="a .logreg file")
     parser.add_argument(

@@ -14,19 +14,15 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from logreg_core.arrays import Indices
+from logreg_core.data.counts import find_counts
 from logreg_core.data.labels import is_number
 from logreg_core.data.leakage import count_heavy_repeats, find_leaks
 from logreg_core.data.missing_codes import suspected_code
 from logreg_core.data.readers.spellings import CENSORED, LEADING_ZERO
+from logreg_core.data.roles import IDENTIFIER
 from logreg_core.data.source import MAX_CLASSES
 from logreg_core.data.table import Column, Table
-from logreg_core.data.target import (
-    class_candidates,
-    class_counts_described,
-    frequency_column,
-    stray_classes,
-    successes_and_trials,
-)
+from logreg_core.data.target import class_candidates, class_counts_described, stray_classes
 from logreg_core.data.task import Classes, Task, classes_and_labels, task_from_names
 from logreg_core.errors import InputError
 from logreg_core.formatting import counted, listed, quoted, short_number
@@ -36,7 +32,7 @@ Outcome = Literal["question", "warning", "note"]
 _MOST_CATEGORY_VALUES = 6
 _MOST_REMEDIES = 4
 _MOST_OF_A_KIND = 5
-_MOST_CANDIDATES = 6
+_MOST_CANDIDATES, _MOST_NAMED = 6, 40
 
 
 @dataclass(frozen=True)
@@ -164,30 +160,30 @@ def _class_column(table: Table) -> Check:
         for column in candidates[:_MOST_CANDIDATES]
     )
     sentence = f"Which column of {quoted(table.name)} is the class to predict?"
-    if len(candidates) > _MOST_CANDIDATES:
-        sentence += f" These are the likeliest of {len(candidates):,}."
+    if rest := [quoted(column.name, 40) for column in candidates[_MOST_CANDIDATES:]]:
+        sentence += f" Less likely than those below are {listed(rest, _MOST_NAMED)}."
     return Check("class_column", "question", tuple(c.name for c in candidates), sentence, remedies)
 
 
 def _counts(table: Table, target: int | None) -> Iterator[Check]:
-    columns = table.columns
-    if (n := frequency_column(columns)) is not None:
-        names: tuple[str, ...] = (columns[n].name,)
-        cases = f"{np.nansum(columns[n].values):,.0f} cases in {counted(table.n_rows, 'row')}"
-        what = f"{quoted(names[0])} looks like a count of cases ({cases})"
-    elif (pair := successes_and_trials(columns)) and target in (None, *pair):
-        names = tuple(columns[n].name for n in pair)
-        what = f"{listed(map(quoted, names))} look like counts of successes and trials in groups"
-    else:
+    counts = find_counts(table.columns)
+    if not counts or not (counts.is_crossed or target in (None, *counts.columns)):
         return
+    names = tuple(table.columns[n].name for n in counts.columns)
+    if counts.kind == "cases":
+        total = np.nansum(table.columns[counts.columns[0]].values)
+        cases = f"{total:,.0f} cases in {counted(table.n_rows, 'row')}"
+        what = f"{quoted(names[0])} looks like a count of cases ({cases})"
+    else:
+        what = f"{listed(map(quoted, names))} look like counts of successes and {counts.kind}"
     sentence = (
         f"{what}. Fitting each row as one case would give wrong odds ratios, so give a table with "
         "one row for each case."
     )
     keep = DataRemedy(
         "Treat each row as one case",
-        _columns_option("keep", names[-1:]),
-        {"roles": {names[-1]: "feature"}},
+        _columns_option("keep", names),
+        {"roles": dict.fromkeys(names, "feature")},
     )
     yield Check("counts", "question", names, sentence, (keep,))
 
@@ -219,7 +215,12 @@ def _repeated_rows(table: Table, task: Task, labels: Indices) -> Iterator[Check]
     if task.drop_repeats:
         keep = DataRemedy("Keep every row", "", task={"drop_repeats": False})
         yield Check("repeated_rows", "note", (), "Only the first of equal rows is used.", (keep,))
-    elif repeats := count_heavy_repeats(task.row_columns(table), labels):
+        return
+    columns = task.row_columns(table)
+    # Rows with different names or dates are different cases, but a copy may have its own ID.
+    names = [c for c in table.columns if c.kind == "text" and c.left_out != IDENTIFIER]
+    repeats = count_heavy_repeats(columns, labels)
+    if repeats and (not names or count_heavy_repeats(columns + names, labels)):
         sentence = (
             f"{repeats:,} of {table.n_rows:,} rows are repeats of an earlier row. Copies on both "
             "sides of the split inflate the test accuracy, and all copies shrink the p-values."

@@ -69,6 +69,7 @@ SHAPES: dict[str, tuple[str, tuple[int, ...], Callable[[Indices, np.random.Gener
 
 
 def generate(shape: Shape) -> Table:
+    """A synthetic table of two features and a class, from a fixed seed."""
     if shape.name not in SHAPES:
         raise InputError(f"Size and noise are only for generated tables: {', '.join(SHAPES)}.")
     if not (FEWEST_ROWS <= shape.rows <= MOST_ROWS and float(shape.rows).is_integer()):
@@ -89,6 +90,7 @@ BUILT_IN = {name: about[0] for name, about in (_STORED | SHAPES).items()}
 
 
 def stored_table(name: str) -> Table:
+    """One of the real data sets that come with the app."""
     text = (files("logreg_assets") / "data" / f"{name}.csv").read_text(encoding="utf-8")
     columns = tuple(_column(*cells) for cells in zip(*csv.reader(text.splitlines()), strict=True))
     title, first_pair = _STORED[name]
@@ -102,6 +104,7 @@ def _column(title: str, *cells: str) -> Column:
 
 
 def empty_canvas() -> Table:
+    """A table of two features and two classes with no rows, for drawing points by hand."""
     none = np.empty(0)
     x1, x2 = (Column(name, "number", none, extent=_EXTENT) for name in ("x1", "x2"))
     columns = x1, x2, Column("class", "category", none, ("A", "B"))
@@ -109,13 +112,14 @@ def empty_canvas() -> Table:
 
 
 def with_another_class(canvas: Table) -> Table:
+    """The canvas with one more class."""
     x1, x2, classes, *added = canvas.columns
     more = replace(classes, levels=tuple(ascii_uppercase[: len(classes.levels) + 1]))
     return replace(canvas, columns=(x1, x2, more, *added))
 
 
 def evenly_covered(canvas: Table) -> Table:
-    """Rows all over the canvas, to learn a scaling from while it has too few of its own."""
+    """A grid of rows over the canvas, to fit the scaling on while it has too few of its own."""
     across, up = np.meshgrid(*2 * [np.linspace(*_EXTENT, 12)])
     labels = np.arange(across.size, dtype=float) % len(canvas.columns[2].levels)
     values = {0: across.ravel(), 1: up.ravel(), 2: labels}

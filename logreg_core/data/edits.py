@@ -15,19 +15,20 @@ from logreg_core.errors import InputError
 from logreg_core.formatting import listed, quoted
 from logreg_core.settings import Settings
 
-Cells = Mapping[int, Vector]  # column → a value for each of some rows
+ColumnValues = Mapping[int, Vector]  # column → a value for each of some rows
 
 _SIGNS = {"/": "ratio", "*": "product", "+": "sum", "-": "difference"}
 _NUMBER = re.compile(r"\s*-?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,2})?\s*")
 
 
 def with_fixed_split(table: Table, task: Task, settings: Settings) -> Table:
+    """The table with this task's test rows stored, so that they are never drawn again."""
     is_test = select_test_rows(table, task, classes_and_labels(table, task)[1], settings)
     return replace(table, fixed_splits={**table.fixed_splits, split_key(task, settings): is_test})
 
 
 def editable(table: Table, task: Task, settings: Settings) -> Table:
-    """The same rows, with all that an edit must not disturb fixed: split, classes and axes."""
+    """The table with its split, classes and axis ranges fixed, so that edits do not move them."""
     columns = [
         column.as_category if n == task.target else _with_extent(column)
         for n, column in enumerate(table.columns)
@@ -35,7 +36,8 @@ def editable(table: Table, task: Task, settings: Settings) -> Table:
     return replace(with_fixed_split(table, task, settings), columns=tuple(columns), is_edited=True)
 
 
-def with_rows_changed(table: Table, rows: Indices, cells: Cells) -> Table:
+def with_rows_changed(table: Table, rows: Indices, cells: ColumnValues) -> Table:
+    """The table with new values in some rows, and its added features computed again."""
     columns = list(table.columns)
     for n, values in cells.items():
         columns[n] = replace(columns[n], values=columns[n].values.copy(), as_written=None)
@@ -47,18 +49,19 @@ def with_rows_changed(table: Table, rows: Indices, cells: Cells) -> Table:
     return replace(table, columns=tuple(columns))
 
 
-def with_rows_added(table: Table, cells: Cells) -> Table:
-    """They are training rows, and have no value in the other columns."""
+def with_rows_added(table: Table, cells: ColumnValues) -> Table:
+    """The table with new training rows at its end, which are missing in the other columns."""
     count = max(map(np.size, cells.values()))
-    longer = _of_rows(table, np.arange(table.n_rows), count)
+    longer = _take_rows(table, np.arange(table.n_rows), count)
     return with_rows_changed(longer, np.arange(table.n_rows, table.n_rows + count), cells)
 
 
 def without_rows(table: Table, rows: Indices) -> Table:
-    return _of_rows(table, np.delete(np.arange(table.n_rows), rows), 0)
+    """The table with some rows deleted."""
+    return _take_rows(table, np.delete(np.arange(table.n_rows), rows), 0)
 
 
-def _of_rows(table: Table, kept: Indices, blank: int) -> Table:
+def _take_rows(table: Table, kept: Indices, blank: int) -> Table:
     def taken(column: Column) -> Column:
         values = np.append(column.values[kept], np.full(blank, np.nan))
         return replace(
@@ -80,7 +83,7 @@ def _with_extent(column: Column) -> Column:
 
 
 def with_feature(table: Table, formula: Formula) -> Table:
-    """The table with one more column, at its end."""
+    """The table with a formula's values as one more column, at its end."""
     names = [column.name for column in table.columns]
     for column in (table.columns[each] for each in formula.sources):
         if column.kind != "number" or column.formula:
@@ -128,5 +131,6 @@ def _column_named(table: Table, text: str) -> int:
 
 
 def without_added(table: Table) -> Table:
+    """The table without the features that were added as formulas."""
     own = tuple(column for column in table.columns if not column.formula)
     return table if len(own) == len(table.columns) else replace(table, columns=own)

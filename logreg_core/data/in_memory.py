@@ -62,7 +62,7 @@ def _numbers(name: str, values: Any) -> Column:
 
 
 def table_from(data: Any, name: str = "Table") -> Table:
-    """From a dict of columns, a data frame or rows of values. The last column is the class."""
+    """A table from a dict of columns, a data frame or rows. The last column is the class."""
     if not (hasattr(data, "keys") or hasattr(data, "columns")):
         grid = np.asarray(data, dtype=getattr(data, "dtype", object))
         if grid.ndim != 2:

@@ -66,7 +66,7 @@ _NON_EVENTS = (
 
 
 def tidy(text: str) -> str:
-    """One Unicode form, on one line, with no outer spaces."""
+    """The text in Unicode form NFC, on one line, with no outer spaces."""
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
@@ -76,7 +76,7 @@ def words_of(name: str) -> list[str]:
 
 
 def label_key(label: str) -> LabelKey:
-    """Equal for labels that differ by case, spaces, Unicode form, a last full stop or 1 and 1.0."""
+    """A key that is equal for labels differing only by case, spaces, Unicode form or 1 and 1.0."""
     text = unicodedata.normalize("NFKC", tidy(label)).casefold()
     if _NUMBER.fullmatch(text):
         return Decimal(text.replace(",", "."))

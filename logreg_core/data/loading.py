@@ -58,6 +58,7 @@ def read(
     detected_format: DetectedFormat | None = None,
     on_progress: Callable[[float], None] = lambda progress: None,
 ) -> Table:
+    """Read any source into a table, with default roles and then the user's overrides."""
     detected_format = detected_format or DetectedFormat()
     if source == CANVAS:
         return replace(empty_canvas(), origin=Origin(source, read_options, detected_format))
@@ -72,9 +73,8 @@ def read(
 
         source = source if isinstance(source, Pasted) else Path(source)
         table = read_table(source, read_options, detected_format, on_progress)
-    if (
-        read_options.missing_codes or table.target is None
-    ):  # a built-in table has no codes to detect
+    # A built-in table, which comes with its class column, has no codes to detect.
+    if read_options.missing_codes or table.target is None:
         table = with_missing_codes(table, read_options.missing_codes)
     if table.target is None:
         table = replace(table, target=guess_target(table))

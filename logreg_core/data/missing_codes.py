@@ -17,7 +17,8 @@ from logreg_core.settings import typed_number
 _NINES = re.compile(r"-?9{2,}(\.9+)?")
 _FEWEST_OTHER_ROWS = 10
 # The gap between a code and the other values, as a multiple of their range.
-_SURE_GAP, _SUSPECT_GAP = 1.5, 0.75
+_SURE_GAP, _SUSPECT_GAP = 1.5, 0.75  # for a run of nines
+_ODD_GAP = 5.0  # for any other number
 
 
 def parse_missing_codes(given: str | float | Iterable[float] | None) -> MissingCodes:
@@ -65,13 +66,18 @@ def without_codes(column: Column, codes: Iterable[float]) -> Column:
 
 
 def suspected_code(column: Column) -> float | None:
-    """A repeated run of nines that stands apart, but not so far that it must be a code."""
+    """A repeated lowest or highest value that stands apart from the others, and may be a code."""
     if column.kind != "number":
         return None
+    values = column.values
     for code in column.bounds:
-        if (abs(code) == 9 or _NINES.fullmatch(short_number(code))) and (
-            np.count_nonzero(column.values == code) > 1
-            and _gap(column.values, code, column.values != code) > _SUSPECT_GAP
+        is_nines = abs(code) == 9 or _NINES.fullmatch(short_number(code))
+        # Any other code has three digits or more. The first rows rule out most columns.
+        top = values[:2000]
+        if (
+            (is_nines or (abs(code) >= 100 and _gap(top, code, top != code) > _ODD_GAP))
+            and np.count_nonzero(values == code) > 1
+            and _gap(values, code, values != code) > (_SUSPECT_GAP if is_nines else _ODD_GAP)
         ):
             return code
     return None

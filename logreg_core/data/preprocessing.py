@@ -1,9 +1,8 @@
-"""How features become the columns of X. All of it is learnt from the training rows alone.
+"""How features become the columns of X: imputation, dummy coding, scaling and polynomial terms.
 
-The columns of X: single factors, and their powers and products.
-
-Products are made of factors that are already standardised, and are then standardised again. Raw
-x and x² can be so alike that descent all but stops.
+All of it is fitted on the training rows alone. Polynomial terms are products of standardised
+factors, and are then standardised again: raw x and x² can be so correlated that gradient descent
+all but stops.
 """
 
 import math
@@ -26,7 +25,7 @@ from logreg_core.settings import Settings
 
 _SAMPLE_SIZE = 5000
 _LARGEST_MOMENT = 1e10  # past this, centring on the mean leaves most rows under six digits
-_RAISED = ("", "", "²", "³", "⁴", "⁵", "⁶")
+_SUPERSCRIPTS = ("", "", "²", "³", "⁴", "⁵", "⁶")
 
 
 @dataclass(frozen=True)
@@ -164,7 +163,7 @@ class Term:
 
 def product_name(powers: Powers, name_of: Callable[[Factor], str]) -> str:
     """A product written as in a²·b."""
-    return "·".join(name_of(factor) + _RAISED[power] for factor, power in powers)
+    return "·".join(name_of(factor) + _SUPERSCRIPTS[power] for factor, power in powers)
 
 
 def bracketed(name: str) -> str:
@@ -173,7 +172,7 @@ def bracketed(name: str) -> str:
 
 
 class Terms:
-    """Without the intercept, which the matrices here have as their first row and column."""
+    """A model's terms, apart from the intercept, which comes first in the matrices here."""
 
     def __init__(self, terms: Iterable[Term]) -> None:
         self._terms = tuple(terms)
@@ -212,17 +211,14 @@ class Terms:
     ) -> tuple[Matrix, list[Powers]]:
         """With only the `free` features varying, Xθ = Σ (θᵀM)ₖ·productₖ. Gives M and the products.
 
-        The other features are at their `slice_values` values, or else at their means.
+        The other features are at their `slice_values`, or else at their means.
         """
         at = dict(slice_values)
 
         def value(factor: Factor) -> float:
-            has_fixed_preprocessing = factor.feature in at
-            return (
-                float(factor.transform(np.array(at[factor.feature])))
-                if has_fixed_preprocessing
-                else factor.at_mean
-            )
+            if factor.feature not in at:
+                return factor.at_mean
+            return float(factor.transform(np.array(at[factor.feature])))
 
         kept = [tuple(each for each in term.powers if each[0].feature in free) for term in self]
         place = {powers: n for n, powers in enumerate(dict.fromkeys([(), *kept]))}
@@ -237,14 +233,14 @@ class Terms:
 
 
 def highest_power(column: Column, degree: int) -> int:
-    """Categories stay out of products, and a number with k values has no new power past k − 1."""
+    """A feature's highest power in any term: 0 for a category, at most k − 1 for k values."""
     if column.kind != "number" or degree == 1:
         return 0
     return min(degree, (column.n_distinct or degree + 1) - 1)
 
 
 def count_products(highest: list[int], degree: int) -> int:
-    """How many `products_of` would make, without making them."""
+    """The number of products that `products_of` would make, without making them."""
     ways = [1] + [0] * degree
     for power in filter(None, highest):
         ways = [sum(ways[max(0, total - power) : total + 1]) for total in range(degree + 1)]
@@ -263,17 +259,20 @@ def products_of(highest: Mapping[Factor, int], degree: int) -> list[Powers]:
 
 
 def multiplied(powers: Powers, coded: Mapping[Factor, Vector]) -> Vector:
+    """Π factorᵖ for each row, given the values of each factor."""
     parts = [coded[factor] for factor, power in powers for _ in range(power)]
     return reduce(np.multiply, parts) if parts else np.ones(())
 
 
 def check_size(term: Term, x: Vector) -> None:
+    """Refuse a term whose values would overflow."""
     if not np.abs(x).max(initial=0) <= MAX_MAGNITUDE:
         name = quoted(term.name)
         raise InputError(f"{name} is too large to compute with. Standardise, or lower the degree.")
 
 
 def scaled_term(powers: Powers, training: Mapping[Factor, Vector]) -> Term:
+    """A polynomial term, standardised on the training rows."""
     x = multiplied(powers, training)  # of standardised factors, so it cannot overflow
     deviation = float(x.std())
     has_outliers = any(factor.is_median_centred for factor, _ in powers)
@@ -282,6 +281,8 @@ def scaled_term(powers: Powers, training: Mapping[Factor, Vector]) -> Term:
 
 
 class Preprocessing(NamedTuple):
+    """The fitted transformation from features to X: its terms, and the values to impute."""
+
     terms: Terms
     fills: Mapping[int, float]  # feature → what stands in for its missing values
 
@@ -292,6 +293,7 @@ def fit_preprocessing(
     settings: Settings,
     references: Mapping[int, int],
 ) -> Preprocessing:
+    """Fit the imputation, dummy coding, scaling and polynomial terms on the training rows."""
     fills: dict[int, float] = {}
     highest: dict[Factor, int] = {}
     coded: dict[Factor, Vector] = {}
@@ -307,8 +309,8 @@ def fit_preprocessing(
             if power:
                 coded[factor] = factor.transform(values)
     products = products_of(highest, settings.degree)
-    curved = (scaled_term(each, coded) if settings.scale else Term(each) for each in products)
-    return Preprocessing(Terms([*(Term(((factor, 1),)) for factor in highest), *curved]), fills)
+    polynomial = (scaled_term(each, coded) if settings.scale else Term(each) for each in products)
+    return Preprocessing(Terms([*(Term(((factor, 1),)) for factor in highest), *polynomial]), fills)
 
 
 def term_values(
@@ -332,4 +334,5 @@ def term_values(
 
 
 def filled(values: Vector, fill: float | None) -> Vector:
+    """The values with each NaN replaced by `fill`, unless that is None."""
     return values if fill is None else np.where(np.isnan(values), fill, values)

@@ -68,7 +68,7 @@ class Problem:
         return (1 + len(self.terms)) * len(self.classes.positives) // self.n_models
 
     def model_of(self, score: int) -> int:
-        """Under softmax, all the scores belong to the one model."""
+        """The model that a score belongs to. Under softmax, all belong to the one model."""
         return 0 if self.family.is_joint else score
 
     def outcome_counts(self, model: int) -> Indices:
@@ -103,7 +103,7 @@ class Problem:
 
     @property
     def can_train(self) -> bool:
-        """Only edits by hand can leave fewer than two classes."""
+        """Whether the training rows have two classes. Only edits by hand can leave fewer."""
         return bool(np.count_nonzero(self.training_counts) > 1)
 
     @property
@@ -135,7 +135,7 @@ class Problem:
 
     @cached_property
     def class_weights(self) -> Matrix:
-        """(models, classes). Over the training rows, each model's weights average 1."""
+        """Sample weights by (model, class). Over the training rows, each model's average 1."""
         if not self.balanced:
             return np.ones((self.n_models, len(self.classes.names)))
         return self.family.balanced_weights(self.training_counts, self.classes.positives)
@@ -149,7 +149,7 @@ class Problem:
 
     @cached_property
     def max_curvature(self) -> float:
-        """L = λmax(XᵀWX)/4m + λ/m, or 2m for softmax. The cost bends no faster than this."""
+        """The Lipschitz constant of ∇J: L = λmax(XᵀWX)/4m + λ/m, with 2m for softmax."""
         if not self.can_train:
             return 1.0
         weightings = list(self.class_weights) if self.balanced else [None]
@@ -221,10 +221,11 @@ def build_problem(
     preprocessing: Preprocessing | None = None,
     keep_unseen: bool = False,
 ) -> Problem:
-    """With `fold` as (n, of), the test rows are that fold of a cross-validation.
+    """Split the rows, preprocess the features and build X.
 
-    A given `preprocessing` is kept, so that weights keep their meaning. With `keep_unseen`,
-    a test row with a level that no training row has stays in, and counts as the reference level.
+    With `fold` as (n, of), the test rows are that fold of a cross-validation. A given
+    `preprocessing` is kept, so that weights keep their meaning. With `keep_unseen`, a test row with
+    a level that no training row has stays in, and counts as the reference level.
     """
     classes, all_labels = classes_and_labels(table, task)
     features = {feature: table.columns[feature] for feature in task.features}
@@ -292,6 +293,7 @@ def build_problem(
 
 
 def check_features(table: Table, task: Task) -> None:
+    """Refuse a task that has no features, or that has its class among them."""
     if any(task.target in (each, *table.sources_of(each)) for each in task.features):
         name = quoted(table.columns[task.target].name)
         raise InputError(f"Column {name} is the class, so it cannot also be in a feature.")
@@ -335,7 +337,7 @@ def _check_size(features: list[Column], rows: int, degree: int) -> None:
     widths = [1 if c.kind == "number" else len(c.levels) - 1 for c in features]
     highest = [highest_power(column, degree) for column in features]
     terms = 1 + sum(widths) + count_products(highest, degree)
-    way = "Choose fewer features" + ", or a lower degree." * (degree > 1) + "." * (degree == 1)
+    way = "Choose fewer features, or a lower degree." if degree > 1 else "Choose fewer features."
     if terms > MAX_TERMS:
         widest = features[int(np.argmax(widths))]
         cause = f" {quoted(widest.name)} alone makes {max(widths):,}." if max(widths) > 1 else ""

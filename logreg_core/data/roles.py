@@ -15,21 +15,27 @@ from logreg_core.formatting import listed, quoted
 
 DATES = "holds dates or times"
 ROW_NUMBER = "numbers the rows"
-_IDENTIFIER = "is an identifier"
+IDENTIFIER = "is an identifier"
+_LIKE_AN_ID = "looks like an identifier"
 
 _IDENTIFIERS = word_set("id uuid guid identifier phone telephone zip zipcode postcode ssn")
 _DATE_NAMES = word_set("date datetime timestamp datum fecha")
-_SUBJECTS = word_set("sample specimen subject patient participant respondent")
+_TIME_NAMES = word_set("time period year month week day")
+_SUBJECTS = word_set("sample specimen subject patient participant respondent person individual")
 _COUNTERS = _SUBJECTS | word_set(
     "index idx row rowid no nr num number key serial unnamed obs observation case record"
 )
+_CODE_NAME = re.compile(r"(num|nbr|number|code)$", re.IGNORECASE)
 _ROW_NAMES = re.compile(r"row[ ._]?(names?|labels?)|unnamed: 0", re.IGNORECASE)
 
 
 def with_default_roles(table: Table, named: Sequence[bool]) -> Table:
-    """`named` says which columns got their name from the file."""
+    """Leave out identifiers, dates, free text and the like. `named`: which have a header."""
+    has_row_names = bool(_ROW_NAMES.fullmatch(table.columns[0].name))
     reasons = (
-        column.left_out or _why_left_out(column, n, named[n], any(named))
+        column.left_out
+        or _why_left_out(column, n, named[n], any(named))
+        or (IDENTIFIER if n == 1 and has_row_names and _is_serial_number(column) else "")
         for n, column in enumerate(table.columns)
     )
     # A copy would forget what has been worked out about the column.
@@ -65,15 +71,15 @@ def _why_left_out(column: Column, position: int, named: bool, has_header: bool) 
     if present < rows / 2:
         return f"is mostly empty ({column.n_missing:,} of {rows:,} rows)"
     if _ROW_NAMES.fullmatch(column.name) and column.n_distinct != 2:
-        return ROW_NUMBER if column.kind == "number" else _IDENTIFIER
+        return ROW_NUMBER if column.kind == "number" else IDENTIFIER
     # Subjects that were measured more than once repeat their numbers.
     is_subject = (_COUNTERS | {"code"}).issuperset(words) and not _SUBJECTS.isdisjoint(words)
     if is_subject and column.kind == "number" and _holds_codes(column):
-        return _IDENTIFIER
+        return IDENTIFIER
     if named and not _IDENTIFIERS.isdisjoint(words[:1] + words[-1:]):
         is_class_code = not (TELLING_NAMES - {"case"} | HINTING_NAMES).isdisjoint(words)
         if not is_class_code and _holds_codes(column):
-            return _IDENTIFIER
+            return IDENTIFIER
     if column.kind == "number" and _are_date_codes(column):
         return DATES
     if column.kind == "number":
@@ -91,7 +97,7 @@ def _why_left_out(column: Column, position: int, named: bool, has_header: bool) 
 
 
 def _holds_codes(column: Column) -> bool:
-    """A yes-or-no column, such as "has phone", identifies nobody."""
+    """Whether a column's values could be codes. A yes-or-no column identifies nobody."""
     return column.n_distinct != 2 and (column.kind != "number" or column.is_whole)
 
 
@@ -101,7 +107,7 @@ def _is_text(column: Column) -> bool:
 
 
 def _are_date_codes(column: Column) -> bool:
-    """A spreadsheet's day numbers, 20240131, or seconds since 1970."""
+    """Whether numbers are dates: a spreadsheet's day numbers, 20240131, or Unix times."""
     glance = (column.values[~np.isnan(column.values)] if column.n_missing else column.values)[:1000]
     if not _DATE_NAMES.isdisjoint(words_of(column.name)):
         return bool(glance.min() > 10_000)
@@ -115,27 +121,43 @@ def _are_date_codes(column: Column) -> bool:
 def _why_numbers_identify(column: Column, position: int, named: bool) -> str:
     values = column.values[~np.isnan(column.values)] if column.n_missing else column.values
     rows, glance = len(values), values[:2000]
-    if not column.is_whole or len(np.unique(glance)) < 0.9 * len(glance):
+    if not column.is_whole:
         return ""
     is_counter = _sounds_like_a_counter(column) if named else position == 0
+    is_only_a_counter = named and _COUNTERS.issuperset(words_of(column.name))
+    if len(np.unique(glance)) < 0.9 * len(glance):
+        if is_only_a_counter and rows >= 20 and np.mean(np.diff(glance) == 1) >= 0.75:
+            return ROW_NUMBER  # it starts again in each group
+        digits = {len(f"{end:.0f}") for end in column.bounds}
+        is_long_code = len(digits) == 1 and column.bounds[0] >= 10_000
+        return _LIKE_AN_ID if is_long_code and _CODE_NAME.search(column.name) else ""
     if not (is_counter or position == 0 or (column.bounds[0] in (0, 1) and rows >= 50)):
         return ""
     steps = np.diff(np.sort(values))
     if np.all(steps == 1) and (is_counter or rows >= 50):
         return ROW_NUMBER
-    # Measurements this close together would share values: the birthday problem.
-    expected_ties = rows**2 / (2 * steps.sum() + 1)
-    is_drawn_once = steps.all() and len(np.unique(steps)) > 1
-    if is_drawn_once and expected_ties > (3 if is_counter else 20 if position == 0 else np.inf):
+    if (is_counter or position == 0) and _is_drawn_once(column, 3 if is_counter else 20):
         return ROW_NUMBER
     if is_counter and rows >= 10:
-        is_only_a_counter = named and _COUNTERS.issuperset(words_of(column.name))
         # A filtered table keeps its row numbers in order, with gaps; codes are long.
         if np.all(np.diff(values) > 0) or (is_only_a_counter and steps.all()):
             return ROW_NUMBER
         if values.min() >= 1000 and (named or np.median(values) >= 100_000):
-            return "looks like an identifier"
+            return _LIKE_AN_ID
     return ""
+
+
+def _is_serial_number(column: Column) -> bool:
+    return _TIME_NAMES.isdisjoint(words_of(column.name)) and _is_drawn_once(column, 20)
+
+
+def _is_drawn_once(column: Column, ties: int) -> bool:
+    """Whether whole numbers all differ, where measurements this dense would have so many ties."""
+    if column.kind != "number" or not column.is_whole:
+        return False
+    steps = np.diff(np.sort(column.values))[: len(column.values) - column.n_missing - 1]
+    expected_ties = (len(steps) + 1) ** 2 / (2 * steps.sum() + 1)  # the birthday problem
+    return bool(steps.all() and len(np.unique(steps)) > 1 and expected_ties > ties)
 
 
 def with_overrides(table: Table, read_options: ReadOptions) -> Table:

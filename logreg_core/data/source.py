@@ -53,12 +53,14 @@ LEGACY_ENCODINGS = [name for name in ENCODINGS if not name.startswith(("utf", "a
 
 @dataclass(frozen=True)
 class Pasted:
+    """A table's text from the clipboard."""
+
     text: str
 
 
 @dataclass(frozen=True)
 class Shape:
-    """A generated table."""
+    """The name, size and noise of a synthetic table."""
 
     name: str
     rows: int = 200
@@ -90,7 +92,7 @@ class ReadOptions:
 
 @dataclass
 class DetectedFormat:
-    """What the reader worked out. It fills this in as it goes, so a failed read has some too."""
+    """The format that the reader detected. It is filled in as it goes, even if the read fails."""
 
     encoding: str | None = None
     sample_word: bytes = b""  # beyond ASCII, as the file has it, to preview encodings with
@@ -105,12 +107,15 @@ class DetectedFormat:
 
 @dataclass(frozen=True, eq=False)
 class Origin:
+    """Where a table came from and how it was read, so that it can be read again."""
+
     source: Source
     read_options: ReadOptions
     detected_format: DetectedFormat
 
 
 def name_of(source: Source) -> str:
+    """The name that titles and messages give a source."""
     if isinstance(source, Pasted):
         return "Pasted table"
     return source.name if isinstance(source, Shape) else Path(source).name or str(source)

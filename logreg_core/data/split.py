@@ -1,4 +1,4 @@
-"""Which rows are kept out of training, to test on."""
+"""The train/test split and the folds of cross-validation."""
 
 import math
 
@@ -12,14 +12,15 @@ from logreg_core.settings import Settings
 
 
 def split_key(task: Task, settings: Settings) -> SplitKey:
+    """The parts of a task and its settings that decide the test rows."""
     drawn_by = settings.seed, settings.test_share, settings.split
     return SplitKey(task.target, task.classes, task.positive, task.cut, *drawn_by)
 
 
 def select_test_rows(table: Table, task: Task, labels: Indices, settings: Settings) -> Mask:
-    """True for each test row. It takes no heed of features, so all choices of them compare."""
-    if (held := table.fixed_splits.get(split_key(task, settings))) is not None:
-        return held
+    """True for each test row. It ignores the features, so that feature sets can be compared."""
+    if (stored := table.fixed_splits.get(split_key(task, settings))) is not None:
+        return stored
     is_test, is_labelled = np.zeros(len(labels), bool), labels != UNUSED
     is_test[is_labelled] = _draw_test_rows(labels[is_labelled], settings)
     return is_test

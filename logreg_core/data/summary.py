@@ -24,6 +24,7 @@ def table_notes(table: Table, in_use: tuple[int, ...] = ()) -> tuple[str, ...]:
 
 
 def overview(table: Table, target: int | None) -> str:
+    """A table's size, its class column and the columns left out, in a sentence or two."""
     features = len(table.usable_features(-1 if target is None else target))
     sentence = f"{table.name}: {counted(table.n_rows, 'row')} and {counted(features, 'feature')}"
     if target is None:
@@ -37,7 +38,7 @@ def overview(table: Table, target: int | None) -> str:
 
 
 def how_read(table: Table) -> str:
-    """Empty for a table that did not come from a file."""
+    """The format that a file was read in. Empty for a table that came from no file."""
     found = table.origin.detected_format if table.origin else None
     if found is None or found.header_row is None:
         return ""
@@ -53,6 +54,7 @@ def how_read(table: Table) -> str:
 
 
 def about_values(column: Column) -> str:
+    """A column's range and mean, its first levels, or the reason that it is left out."""
     if column.left_out:
         return f"left out: it {column.left_out}"
     if column.mean is None:

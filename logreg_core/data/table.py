@@ -28,6 +28,8 @@ UNNAMED = re.compile(r"column (\d+)")  # the name of a column that its file give
 
 @dataclass(frozen=True)
 class Formula:
+    """An added feature: one arithmetic operation on columns, or on a column and a constant."""
+
     operation: str
     sources: tuple[int, ...]  # columns of the table
     constant: tuple[int, float] | None = None  # its place among the operands, and its value
@@ -39,7 +41,7 @@ class Formula:
         return OPERATIONS[self.operation][0].format(*operands)
 
     def evaluate(self, values: Mapping[int, Vector]) -> Vector:
-        """NaN where it has no value, as for log(0)."""
+        """The formula's value for each row, or NaN where it has none, as for log(0)."""
         operands = [values[each] for each in self.sources]
         if self.constant:
             operands.insert(self.constant[0], np.array(self.constant[1]))
@@ -50,6 +52,8 @@ class Formula:
 
 @dataclass(frozen=True, eq=False)
 class Column:
+    """One column of a table, with its values as floats. It never changes."""
+
     name: str
     kind: Kind
     values: Vector  # numbers, or positions in `levels`; NaN where a value is missing
@@ -144,6 +148,8 @@ class SplitKey(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """Typed columns of equal length, as read and before any preprocessing. It never changes."""
+
     name: str
     columns: tuple[Column, ...]
     target: int | None  # the class column, unless the user picks another
@@ -162,7 +168,7 @@ class Table:
 
     @property
     def has_names(self) -> bool:
-        """False for a table from a file with no header."""
+        """Whether the columns have names. Those from a file with no header do not."""
         own = (column for column in self.columns if not column.formula)
         return not all(UNNAMED.fullmatch(column.name) for column in own)
 

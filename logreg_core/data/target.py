@@ -1,15 +1,12 @@
-"""Which column is the class, and whether the rows are single cases or counts of them."""
+"""Which column is the class to predict."""
 
-import math
-import re
 from collections.abc import Collection, Sequence
-from itertools import permutations
 from pathlib import PurePath
 
 import numpy as np
 
-from logreg_core.data.labels import EVENTS, is_number, negates, word_set, words_of
-from logreg_core.data.leakage import count_distinct_rows
+from logreg_core.data.counts import find_counts
+from logreg_core.data.labels import EVENTS, is_number, word_set, words_of
 from logreg_core.data.source import MAX_CLASSES
 from logreg_core.data.table import Column, Table
 from logreg_core.formatting import counted, shortened
@@ -26,22 +23,7 @@ HINTING_NAMES = word_set("result status disease quality type")
 _BACKGROUND_NAMES = word_set(
     "sex gender male female age year month day weekday fold split batch block city country region"
 )
-
-_COUNT_NAMES = word_set("freq frequency count counts n cases number num total weight wt")
-_TRIAL_NAMES = word_set("trials attempts tested exposed")
-_SIZE_NAMES = word_set("n m total size number count")
-_OUTCOME_PAIRS = (
-    ("success", "fail"),
-    ("case", "control"),
-    ("dead", "alive"),
-    ("died", "surviv"),
-    ("pos", "neg"),
-    ("yes", "no"),
-)
-_MOST_COLUMNS = 12
-_MOST_GROUPS = 1000  # rows, where the columns' names alone would be weak evidence
-_MOST_LEVELS = 12
-_FEWEST_CELLS = 8
+_SPLIT_LABELS = word_set("train training test testing valid validation val dev")
 
 
 def could_be_classes(column: Column) -> bool:
@@ -70,12 +52,12 @@ def class_candidates(table: Table) -> list[int]:
             score += 2.5
         elif column.kind == "number":  # more often a count or a rating than a class
             score -= 2
-        if _whole_name(column) in TELLING_NAMES:
+        if _is_background(column) and in_file_name.isdisjoint(words):
+            score -= 4.5
+        elif _whole_name(column) in TELLING_NAMES:
             score += 6
         elif not (TELLING_NAMES | HINTING_NAMES | in_file_name).isdisjoint(words):
             score += 2
-        elif _is_background(column):
-            score -= 4.5
         return score, n
 
     candidates = (n for n in usable if could_be_classes(table.columns[n]))
@@ -116,8 +98,9 @@ def stray_classes(column: Column, counts: Sequence[int]) -> list[int]:
 
 def guess_target(table: Table, features: Collection[int] = ()) -> int | None:
     """The class column, or None without clear evidence. `features` are known not to be it."""
-    columns, counts = table.columns, frequency_column(table.columns)
-    usable = [n for n in _usable(columns) if n != counts]
+    columns, counts = table.columns, find_counts(table.columns)
+    is_grouped = counts is not None and counts.kind != "cases"
+    usable = [n for n in _usable(columns) if is_grouped or not counts or n not in counts.columns]
     candidates = [n for n in usable if n not in features and could_be_classes(columns[n])]
     if not candidates:
         return None
@@ -129,7 +112,8 @@ def guess_target(table: Table, features: Collection[int] = ()) -> int | None:
     rivals = [
         n
         for n in plausible
-        if not _is_background(columns[n]) and _is_rival(columns[n], n in (first, last))
+        if not _is_background(columns[n])
+        and (_is_rival(columns[n], n in (first, last)) or _whole_name(columns[n]) in HINTING_NAMES)
     ]
     if named := _with_telling_names(columns, candidates, last):
         # "class" or "default" can be a feature, where another column has the class's usual place.
@@ -138,16 +122,23 @@ def guess_target(table: Table, features: Collection[int] = ()) -> int | None:
             or named[0] in (first, last)
             or last not in rivals
         )
-        return named[0] if len(named) == 1 and is_clear else None
-    if successes_and_trials(columns):
+        is_a_factor = is_grouped and _whole_name(columns[named[0]]) in _CLASS_NAMES
+        return named[0] if len(named) == 1 and is_clear and not is_a_factor else None
+    if is_grouped:
         return None
     if len(plausible) == 1 and not _is_background(columns[plausible[0]]):
         return plausible[0]
     if len(rivals) == 1:
-        return rivals[0] if rivals[0] in (first, last) else None
+        # Among several columns of small whole numbers, a place at one end is too little evidence.
+        others = [n for n in plausible if n not in rivals and not _is_background(columns[n])]
+        is_clear = _is_label(columns[rivals[0]]) or not others
+        return rivals[0] if rivals[0] in (first, last) and is_clear else None
     # A table that ends in its only two-valued column has the usual layout of a binary outcome.
-    binary = [n for n in rivals if columns[n].n_distinct == 2]
-    return last if binary == [last] and first not in rivals else None
+    binary = [
+        n for n in rivals if columns[n].n_distinct == 2 or _whole_name(columns[n]) in HINTING_NAMES
+    ]
+    is_clear = binary == [last] and columns[last].n_distinct == 2 and first not in rivals
+    return last if is_clear else None
 
 
 def _usable(columns: Sequence[Column]) -> list[int]:
@@ -169,7 +160,7 @@ def _by_position(
 
 def _with_telling_names(columns: Sequence[Column], candidates: list[int], last: int) -> list[int]:
     """The candidates with the most telling kind of name that any has."""
-    names = {n: _whole_name(columns[n]) for n in candidates}
+    names = {n: _whole_name(columns[n]) for n in candidates if not _is_background(columns[n])}
     if any(_whole_name(column) == "x" for column in columns):  # then y may be a coordinate
         names = {n: name for n, name in names.items() if name != "y" or _is_label(columns[n])}
     for telling in (_TARGET_NAMES, TELLING_NAMES):
@@ -188,7 +179,9 @@ def _is_label(column: Column) -> bool:
 
 
 def _is_background(column: Column) -> bool:
-    return _BACKGROUND_NAMES.issuperset(words_of(column.name) or [""])
+    """Whether a column is seldom the class: sex, year and the like, or a train/test split."""
+    is_split = _SPLIT_LABELS.issuperset(map(str.lower, column.levels[:5] or [""]))
+    return is_split or _BACKGROUND_NAMES.issuperset(words_of(column.name) or [""])
 
 
 def _is_rival(column: Column, is_at_an_end: bool) -> bool:
@@ -206,93 +199,3 @@ def _is_plausible(column: Column) -> bool:
     if high - low <= 2 * (column.n_distinct or 0):  # class numbers run on, or nearly
         return others >= min(2, len(values) // 10)
     return column.n_distinct == 2 and others >= 0.05 * len(values)
-
-
-def frequency_column(columns: Sequence[Column]) -> int | None:
-    """The column that counts the cases in each cell of a contingency table, if this is one."""
-    usable = [n for n, column in enumerate(columns) if not (column.left_out or column.formula)]
-    if not 3 <= len(usable) <= _MOST_COLUMNS:
-        return None
-    for n in reversed(usable):
-        column, others = columns[n], [columns[each] for each in usable if each != n]
-        words = words_of(column.name)
-        is_named = not _COUNT_NAMES.isdisjoint(words[:1] + words[-1:])
-        is_small = _FEWEST_CELLS <= len(column.values) <= _MOST_GROUPS
-        if not (is_named or is_small) or not _holds_counts(column):
-            continue
-        # A share beside the count is no part of what defines a cell.
-        keys = [each for each in others if not _is_share_of(each, column)]
-        if _is_cross_table(keys) if is_named else _is_full_cross_table(keys):
-            return n
-    return None
-
-
-def successes_and_trials(columns: Sequence[Column]) -> tuple[int, int] | None:
-    """A column of successes, and one of trials or of failures, if each row is a group."""
-    if len(columns) > _MOST_COLUMNS:
-        return None
-    # Every group may have the same number of trials.
-    counts = [
-        n
-        for n, column in enumerate(columns)
-        if (not column.left_out or column.n_distinct == 1) and _holds_counts(column)
-    ]
-    words = {n: words_of(columns[n].name) for n in counts}
-    pairs = sorted(permutations(counts, 2), key=lambda pair: (abs(pair[0] - pair[1]), -pair[0]))
-    for first, second in pairs:
-        successes, other = columns[first], columns[second]
-        if successes.n_distinct == 1 or min(successes.bounds[1], other.bounds[1]) < 2:
-            continue
-        if _are_opposite_outcomes(words[first], words[second]):
-            return first, second
-        is_size = (
-            _SIZE_NAMES.issuperset(words[second] or [""])
-            and abs(first - second) == 1
-            and len(other.values) <= _MOST_GROUPS
-        )
-        is_trials = is_size or not _TRIAL_NAMES.isdisjoint(words[second])
-        if is_trials and not np.any(successes.values > other.values):
-            return first, second
-    return None
-
-
-def _holds_counts(column: Column) -> bool:
-    if column.is_confirmed:
-        return False
-    return column.kind == "number" and column.is_whole and column.bounds[0] >= 0
-
-
-def _is_share_of(column: Column, counts: Column) -> bool:
-    if column.kind != "number" or column.is_whole:
-        return False
-    is_named = re.search("perc|pct|prop|share|%", column.name.lower())
-    return bool(is_named) and bool(np.all((column.values == 0) >= (counts.values == 0)))
-
-
-def _is_cross_table(keys: list[Column]) -> bool:
-    """Whether no two rows have the same keys, and many differ only in one with few values."""
-    rows = len(keys[0].values) if keys else 0
-    factors = [key for key in keys if 2 <= (key.n_distinct or 0) <= _MOST_LEVELS]
-    if len(keys) < 2 or not factors or count_distinct_rows(keys) < rows:
-        return False
-    return any(
-        count_distinct_rows([key for key in keys if key is not factor]) <= 0.75 * rows
-        for factor in factors
-    )
-
-
-def _is_full_cross_table(keys: list[Column]) -> bool:
-    """Whether each combination of the keys' few values has exactly one row."""
-    levels = [key.n_distinct or math.inf for key in keys]
-    if len(keys) < 2 or max(levels) > _MOST_LEVELS:
-        return False
-    return math.prod(levels) == len(keys[0].values) == count_distinct_rows(keys)
-
-
-def _are_opposite_outcomes(first: list[str], second: list[str]) -> bool:
-    def has(words: list[str], stem: str) -> bool:
-        pattern = rf"(n|num)?{stem}(s|es|ed|ures?|itives?|atives?|ors)?"
-        return any(re.fullmatch(pattern, word) for word in words)
-
-    is_pair = any(has(first, a) and has(second, b) for a, b in _OUTCOME_PAIRS)
-    return is_pair or bool(first and negates(" ".join(second), " ".join(first)))

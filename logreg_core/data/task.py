@@ -19,7 +19,7 @@ REST = -1  # the level of a class that gathers several
 
 @dataclass(frozen=True)
 class Task:
-    """Columns are indices into the table, and classes are levels of the class column."""
+    """The class column, classes and features, as indices into the table and its levels."""
 
     target: int
     features: tuple[int, ...]
@@ -158,7 +158,7 @@ def _reference(table: Table, target: int, name: ColumnName, label: object) -> tu
 
 @dataclass(frozen=True, eq=False)
 class Classes:
-    """A label is a position in `names`. With two classes, label 1 is the positive one."""
+    """The classes of a task. A label is a position in `names`; of two, label 1 is positive."""
 
     column: Column  # the target as a category, with every level in the table
     counts: tuple[int, ...]  # rows of each of those levels

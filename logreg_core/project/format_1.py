@@ -24,7 +24,8 @@ def upgrade(index: Json, array: ArrayReader) -> None:
     """Convert a format-1 index to format 2 in place, giving new keys values that keep results."""
     _rename(index, take="run", outlook="view_state", shelved="other_tables", runs="recordings")
     for column in index["columns"]:
-        column |= {"missing_codes": [], "replacements": {}, "is_confirmed": False}
+        column |= {"missing_codes": [], "missing_texts": {}, "replacements": {}}
+        column["is_confirmed"] = False
         if formula := column["formula"]:
             column["formula"] = {"operation": formula[0], "sources": formula[1], "constant": None}
     for table in index["tables"]:

@@ -207,6 +207,7 @@ class _Reader:
         return Column(
             *(name, kind, values, levels, unit, left_out, formula, as_written, extent),
             missing_codes={number(code): integer(rows) for code, rows in saved["missing_codes"]},
+            missing_texts={text(cell): integer(n) for cell, n in saved["missing_texts"].items()},
             replacements={text(old): number(new) for old, new in saved["replacements"].items()},
             is_confirmed=of_type(bool, saved["is_confirmed"]),
         )

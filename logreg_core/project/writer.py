@@ -218,6 +218,8 @@ class _Writer:
                 "values": self._array(column.values),
                 "levels": _saved_levels(column, table),
                 "missing_codes": list(column.missing_codes.items()),
+                # After an edit these may be the words of erased rows.
+                "missing_texts": {} if table.is_edited else dict(column.missing_texts),
                 "replacements": dict(column.replacements),
                 "is_confirmed": column.is_confirmed,
                 "formula": formula and _formula(formula, sources),

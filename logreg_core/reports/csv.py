@@ -14,6 +14,7 @@ from logreg_core.data.problem import Problem
 from logreg_core.data.readers.new_file import NewFile, read_for_model
 from logreg_core.data.source import Pasted, ReadOptions
 from logreg_core.data.table import Column, Table
+from logreg_core.errors import InputError
 from logreg_core.formatting import (
     FORMULA_START,
     PLAIN_FIGURE,
@@ -31,6 +32,7 @@ _ROWS_AT_ONCE = 20_000
 
 
 def write_csv(sheet: pl.DataFrame, file: BinaryIO) -> None:
+    """Write a frame as CSV, escaping any text that a spreadsheet would take for a formula."""
     texts = pl.col(pl.String)
     is_formula = texts.str.contains(FORMULA_START) & ~texts.str.contains(PLAIN_FIGURE)
     safe = sheet.with_columns(pl.when(is_formula).then("'" + texts).otherwise(texts).name.keep())
@@ -42,7 +44,7 @@ def write_csv(sheet: pl.DataFrame, file: BinaryIO) -> None:
 
 
 def distinct(names: list[str]) -> list[str]:
-    """A later column gives way to an earlier one of the same name."""
+    """The names, with " (2)" added to each that repeats an earlier one."""
     taken: dict[str, None] = {}
     for name in names:
         while name in taken:
@@ -52,6 +54,7 @@ def distinct(names: list[str]) -> list[str]:
 
 
 def history_sheet(run: Snapshot) -> pl.DataFrame:
+    """The cost curve of each model, with one row for each recorded step."""
     return pl.concat(
         pl.DataFrame(
             {
@@ -97,11 +100,14 @@ def coefficients_sheet(fit: Fit) -> pl.DataFrame:
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
+    """A table of predicted classes and probabilities, and notes on it."""
+
     sheet: pl.DataFrame
     notes: list[str]  # on the rows that have no prediction, or a value filled in
 
 
 def predict_loaded_rows(model: Model) -> Predictions:
+    """Predictions for every row of the model's own table."""
     problem = model.problem
     table, places = problem.table, problem.positions
     part = np.where(places < 0, 2, places >= problem.train.n_rows)
@@ -124,6 +130,7 @@ def predict_file(
     read_options: ReadOptions,
     on_progress: Callable[[float], None] = lambda _: None,
 ) -> Predictions:
+    """Predictions for every row of another file."""
     problem = model.problem
     found = read_for_model(
         source, read_options, problem.table, problem.inputs, problem.task.target, on_progress
@@ -132,6 +139,7 @@ def predict_file(
 
 
 def predict_table(model: Model, table: Table) -> Predictions:
+    """Predictions for every row of another table, whose columns are matched by name."""
     inputs = [table.columns[table.find(name)] for name in model.problem.input_names]
     others = [_as_texts(column) for column in table.columns if column not in inputs]
     return _of_new_rows(model, NewFile(inputs, others, []))
@@ -146,12 +154,25 @@ def _of_new_rows(model: Model, found: NewFile) -> Predictions:
         if old.kind == "number":
             far[f"far outside the training range of {old.name}"] = _is_far(problem, feature, new)
         elif (is_unseen := is_unseen & is_data).any():
+            _check_coding(old, new, is_unseen, is_data)
             example = quoted(new.text_of(new.values[is_unseen.argmax()]), 30)
             found.notes.append(
                 f"{quoted(old.name)} has a category not seen in training: {example}."
             )
             faults[_unseen_in(old)] = is_unseen
     return _predicted(model, values, faults, found.others, found.notes, far)
+
+
+def _check_coding(old: Column, new: Column, is_unseen: Mask, is_data: Mask) -> None:
+    """Refuse a category that shares no level with the training file, as TRUE and FALSE for yes."""
+    unseen = np.unique(new.values[is_unseen])
+    if len(unseen) > 1 and np.isnan(new.values[is_data & ~is_unseen]).all():
+        here = listed((quoted(new.text_of(each), 30) for each in unseen[:100]), 3)
+        known = listed((quoted(level, 30) for level in old.levels[:100]), 3)
+        raise InputError(
+            f"{quoted(old.name)} holds {here}, but the model was trained on {known}. "
+            "Write it as the training file does."
+        )
 
 
 def _unseen_in(column: Column) -> str:
@@ -238,8 +259,9 @@ def _completed(
 
 def _rows_named(at: Mask) -> str:
     rows = np.flatnonzero(at) + 1
-    named = [f"{row:,}" for row in rows[:5]] + [f"{len(rows) - 5:,} more"] * (len(rows) > 5)
-    return f"row{'s' * (len(rows) > 1)} {listed(named)}"
+    named = [f"{row:,}" for row in rows[:5]]
+    named += [f"{len(rows) - 5:,} more"] if len(rows) > 5 else []
+    return f"{'rows' if len(rows) > 1 else 'row'} {listed(named)}"
 
 
 def _as_texts(column: Column) -> pl.Series:

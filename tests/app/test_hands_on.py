@@ -175,7 +175,7 @@ def test_deleting_rows_of_a_file_down_to_one_class_says_so_and_leaves_the_file(u
 
 
 @pytest.mark.parametrize(
-    ("change", "why"), [({"degree": 2}, "curved"), ({"multiclass": "softmax"}, "Softmax")]
+    ("change", "why"), [({"degree": 2}, "nonlinear"), ({"multiclass": "softmax"}, "Softmax")]
 )
 def test_a_boundary_that_cannot_be_dragged_says_why(user, plot, change, why):
     user.session.set(**change)

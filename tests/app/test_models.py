@@ -55,7 +55,7 @@ def test_newton_with_l1_is_refused_with_the_reason(user):
     open_everything(user)
     user.type("L1 penalty λ", "1")
     user.choose("Optimizer", "Newton")
-    assert "corner" in user.message
+    assert "not differentiable" in user.message
     assert user.control("Optimizer").currentText() == "Gradient descent"
 
 
@@ -169,4 +169,4 @@ def test_statistics_take_in_every_feature_at_a_click_and_name_the_reference_leve
     view = user.window.views.statistics
     assert list(user.session.problem.term_names) == list(fit("penguins", max_steps=1).terms)
     assert "features" not in view.heading.text()
-    assert "compared with island = Biscoe and sex = female." in view.caption.text()
+    assert "Reference levels: island = Biscoe and sex = female." in view.caption.text()

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 
-from logreg_core import InputError, fit, load
+from logreg_core import InputError, fit, load, reopen, save
 from logreg_core.cli.main import main
 from tests.examples import samples_folder, write_csv
 
@@ -85,6 +85,9 @@ def target_of(path):
         ({"sick": SICK, "dose": DOSE, "marital status": SMOKES}, None),
         ({"sex": SMOKES, "dose": DOSE, "rings": AGE}, None),
         ({"age": AGE, "dose": DOSE}, None),
+        ({"dose": DOSE, "status": RATING % 3, "sex": SMOKES, "ulcer": SICK}, None),
+        ({"rating": RATING, "children": AGE % 4, "dose": DOSE}, None),
+        ({"case": np.where(SMOKES, "Train", "Test"), "class": WARD, "dose": DOSE}, "class"),
     ],
 )
 def test_the_class_column_is_guessed_only_on_clear_evidence(file, columns, target):
@@ -125,6 +128,12 @@ def test_a_refusal_names_the_candidates_with_their_counts_and_options(file, logr
     assert checks(logreg("inspect", path))["class_column"]["columns"] == ["sick", "smokes now"]
     for answer in ("--target sick", "--features 1,2", "--ignore 1"):
         assert logreg("fit", path, answer)["target"] == "sick"
+
+
+def test_a_refusal_names_the_less_likely_candidates_too(file, logreg):
+    columns = {f"q{letter}": RANDOM.integers(0, 2, ROWS) for letter in "abcdefghijkl"}
+    message = logreg("fit", file(columns))
+    assert all(f'"{name}"' in message for name in columns)
 
 
 def test_each_public_table_gets_its_usual_class_column_or_a_question(logreg):
@@ -259,6 +268,25 @@ def test_other_layouts_of_counts_are_recognised(file, logreg, columns):
     assert "one row for each case" in logreg("fit", file(columns))
 
 
+@pytest.mark.parametrize(
+    ("counts", "said"),
+    [
+        ({"applied": AGE[:16] + 99, "let in": AGE[16:32]}, '"let in" and "applied" .* trials'),
+        ({"red": AGE[:16], "grey": AGE[16:32]}, '"red" and "grey" .* failures'),
+        ({"deaths": AGE[:16] % 20, "N": [20] * 16}, '"deaths" and "N" .* trials'),
+        ({"ncases": RATING[:16], "ncontrols": AGE[:16]}, '"ncases" and "ncontrols" .* failures'),
+    ],
+)
+def test_two_counts_beside_crossed_factors_stop_the_fit_whatever_the_class(
+    file, logreg, counts, said
+):
+    path = file({**CELLS, **counts})
+    for options in ("", "--target drug"):
+        assert re.search(said, logreg("fit", path, options))
+    keep = remedy(checks(logreg("inspect", path))["counts"])
+    assert logreg("fit", path, f"{keep} --target y --l2 1")["rows_used"] == 16
+
+
 def test_a_count_that_is_a_feature_is_one(file, logreg):
     assert "count" in logreg("fit", file({"dose": DOSE, "count": RATING, "y": SICK}))["terms"]
     assert "n" in logreg("fit", file({**CELLS, "n": AGE[:16]}), "--keep n --l2 1")["terms"]
@@ -303,6 +331,23 @@ def test_only_nines_far_outside_the_other_values_are_codes(file, values, extra, 
     columns = {"x": x, "y": np.arange(len(x)) % 2}
     assert load(file(columns)).columns[0].n_missing == missing
     assert len(fit(columns, max_steps=0).problem.table_rows) == len(x) - missing
+
+
+@pytest.mark.parametrize(
+    ("values", "extra", "is_suspect"),
+    [
+        (SMOKES, [666] * 2, True),
+        (AGE, [999_999.375] * 3, True),
+        (AGE, [100_000], False),
+        (AGE, [150] * 3, False),
+        (SMOKES, [-1] * 9, False),
+    ],
+)
+def test_any_repeated_value_far_from_the_rest_gets_a_warning(values, extra, is_suspect):
+    x = [*values, *extra]
+    result = fit({"x": x, "y": np.arange(len(x)) % 2}, max_steps=0)
+    assert len(result.problem.table_rows) == len(x)
+    assert ("extreme_value" in [check.kind for check in result.checks]) == is_suspect
 
 
 def test_a_code_in_the_class_column_or_among_words_is_missing(file):
@@ -383,6 +428,14 @@ def test_repeated_rows_are_counted_and_one_of_each_can_be_kept(logreg):
     )
 
 
+@pytest.mark.parametrize(("name", "is_reported"), [("senator", False), ("id", True)])
+def test_equal_rows_with_different_names_are_no_copies(file, logreg, name, is_reported):
+    twice = {"age": AGE, "dose": DOSE, "mass": DOSE[::-1], "y": SICK}
+    columns = {name: [f"p{n}" for n in range(2 * ROWS)]}
+    columns |= {each: np.tile(values, 2) for each, values in twice.items()}
+    assert ("repeated_rows" in checks(logreg("inspect", file(columns)))) == is_reported
+
+
 def test_rows_that_repeat_by_nature_are_not_reported():
     result = fit({"ward": WARD, "smokes": SMOKES, "rating": RATING, "y": SICK}, max_steps=0)
     assert [check.kind for check in result.checks] == ["few_values"]
@@ -398,6 +451,9 @@ def test_rows_that_repeat_by_nature_are_not_reported():
         ("Sample Number", np.arange(ROWS) % 50),
         ("employee number", RANDOM.permutation(400)[:ROWS]),
         ("Proband", RANDOM.permutation(200)[:ROWS]),
+        ("individual", np.arange(ROWS) // 4),
+        ("index", np.arange(ROWS) % 30),
+        ("provnum", 30_000 + AGE),
         ("obs", ["", *RANDOM.permutation(900)[: ROWS - 1]]),
     ],
 )
@@ -411,6 +467,13 @@ def test_row_and_sample_numbers_are_no_features_in_any_order(file, name, values)
 )
 def test_whole_measurements_stay_features(file, name, values):
     assert name in fit(file({name: values, "dose": DOSE, "y": SICK}), max_steps=0).terms
+
+
+@pytest.mark.parametrize(("name", "is_feature"), [("seqn", False), ("day", True)])
+def test_serial_numbers_after_the_row_names_are_no_features(file, name, is_feature):
+    serial = np.sort(RANDOM.permutation(200)[:ROWS])
+    path = file({"rownames": range(ROWS), name: serial, "dose": DOSE, "y": SICK})
+    assert (name in fit(path, max_steps=0).terms) == is_feature
 
 
 def test_codes_with_leading_zeros_are_a_category(logreg, file):
@@ -452,6 +515,13 @@ def test_values_below_a_limit_are_stated_and_a_number_can_take_their_place(logre
     path = file({"dose": [each if each > 5.5 else "< 5.5" for each in DOSE], "y": SICK})
     table = load(path, replace={"< 5.5": 2.75})
     np.testing.assert_array_equal(table.columns[0].values, np.where(DOSE > 5.5, DOSE, 2.75))
+
+
+@pytest.mark.parametrize("name", ["below-limit", "region-NA", "missing-9999", "leak"])
+def test_a_saved_experiment_keeps_its_checks(tmp_path, name):
+    result = fit(TRAPS / f"{name}.csv", max_steps=0)
+    save(result, tmp_path / "saved.logreg")
+    assert reopen(tmp_path / "saved.logreg").checks == result.checks != ()
 
 
 @pytest.mark.parametrize(

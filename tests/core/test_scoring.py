@@ -135,6 +135,16 @@ def test_a_file_with_no_header_and_other_columns_is_refused(scorer):
         assert "cannot be matched by position" in score(lines_of(*columns))
 
 
+def test_a_model_with_named_columns_asks_for_a_header(scorer):
+    assert 'a header that names "x" and "z"' in scorer({"x": X, "z": Z, "y": Y})(lines_of(X, Z, Y))
+
+
+def test_a_category_in_another_coding_is_refused_but_one_unseen_level_is_a_note(scorer):
+    score = scorer({"x": X, "owns": np.where(Z > 0, "yes", "no"), "y": Y})
+    assert 'trained on "no" and "yes"' in score("x,owns\n1,TRUE\n2,FALSE\n")
+    assert [row["note"] for row in score("x,owns\n1,maybe\n")] == ["unseen category in owns"]
+
+
 def test_values_far_outside_the_training_range_are_scored_with_a_note(scorer):
     rows = scorer({"x": X, "y": Y})({"x": [X.max() + 0.5, 40, -40]})
     assert all(row["predicted"] for row in rows)

@@ -28,14 +28,14 @@ _TOTAL = re.compile(
 _LONGEST_FOOTER = 20
 
 
-class Body:
-    """What the columns of a table usually hold, by which a line is told to be data or not."""
+class ColumnProfile:
+    """What a table's columns usually hold, to tell lines of data from headers and footers."""
 
     def __init__(self, records: list[Record]) -> None:
         rows = [record.cells for record in records]
         later = rows[min(len(rows) // 2, _MOST_LINES_ABOVE) :]
         self.width = Counter(map(len, later)).most_common(1)[0][0]
-        self.filled = median_low(map(filled, later))
+        self.n_filled = median_low(map(n_filled, later))
         self._rows = [row for row in rows if len(row) == self.width]
         self._labels = [
             Counter(map(str.casefold, cells)) for cells in zip(*self._rows, strict=True)
@@ -65,10 +65,10 @@ class Body:
 
     def is_data(self, cells: list[str]) -> bool:
         values, words, known, _ = self.votes(cells)
-        return values + known > words and filled(cells) >= min(2, self.filled)
+        return values + known > words and n_filled(cells) >= min(2, self.n_filled)
 
     def is_names(self, cells: list[str]) -> bool:
-        """Names can be numbers, such as years, so a line that passes for data may be names too."""
+        """Whether a line is a header. Names can be numbers, so one that passes for data may be."""
         _, words, known, unknown = self.votes(cells)
         counting = [cell for cell in cells if cell]
         numbered = counting[:-1] if words else counting  # as pandas names them: 0, 1, 2, target
@@ -93,36 +93,41 @@ class Body:
 
 @dataclass(frozen=True)
 class Layout:
+    """Where a table's header and data are among the lines of its file."""
+
     header: Record | None
     names: list[str]  # one for each column; empty where the file gives none
     first_line: int  # of the data
     skipped: list[Record]  # titles, units and the like
-    body: Body
+    profile: ColumnProfile
 
     @property
     def header_row(self) -> int:
         return self.header.line if self.header else NO_HEADER
 
 
-def filled(cells: list[str]) -> int:
+def n_filled(cells: list[str]) -> int:
+    """The number of cells that are not empty."""
     return len(cells) - cells.count("")
 
 
-def expected_in(record: Record, read_options: ReadOptions) -> int:
+def _n_expected(record: Record, read_options: ReadOptions) -> int:
+    """The number of a line's cells that name a column which the model needs."""
     return sum(tidy(cell).casefold() in read_options.expected for cell in record.cells)
 
 
 def find_layout(sample: list[Record], read_options: ReadOptions) -> Layout:
+    """Find the header and the first row of data among the first lines of a file."""
     if not sample:
         raise InputError("It is empty.")
     header_row = read_options.header_row
     if header_row is None and read_options.expected:
-        naming = max(sample[:_MOST_LINES_ABOVE], key=lambda each: expected_in(each, read_options))
-        header_row = naming.line if expected_in(naming, read_options) else None
+        naming = max(sample[:_MOST_LINES_ABOVE], key=lambda each: _n_expected(each, read_options))
+        header_row = naming.line if _n_expected(naming, read_options) else None
     below = [record for record in sample if record.line > (header_row or 0)]
-    body = Body(below or sample)
+    profile = ColumnProfile(below or sample)
     if header_row is None:
-        header = _likeliest_header(sample, body)
+        header = _likeliest_header(sample, profile)
     else:
         header = next((record for record in sample if record.line == header_row), None)
         if header is None and header_row != NO_HEADER:
@@ -133,7 +138,7 @@ def find_layout(sample: list[Record], read_options: ReadOptions) -> Layout:
     below = [record for record in sample if header is None or record.line > header.line]
     if not below:
         raise InputError("It has a line of names but no rows of data.")
-    first = next((r for r in below[:_MOST_LINES_ABOVE] if not _is_caption(r, body)), below[0])
+    first = next((r for r in below[:_MOST_LINES_ABOVE] if not _is_caption(r, profile)), below[0])
     if read_options.expected:  # however odd the first rows look, they keep their places
         first = Record(header.line + header.height, []) if header else below[0]
     skipped = [record for record in sample if record.line < first.line and record is not header]
@@ -141,53 +146,57 @@ def find_layout(sample: list[Record], read_options: ReadOptions) -> Layout:
     names = (
         header.cells
         if header and read_options.expected and fits_a_row
-        else _names(header, below, body)
+        else _names(header, below, profile)
     )
-    return Layout(header, names, first.line, skipped, body)
+    return Layout(header, names, first.line, skipped, profile)
 
 
-def _likeliest_header(sample: list[Record], body: Body) -> Record | None:
+def _likeliest_header(sample: list[Record], profile: ColumnProfile) -> Record | None:
     """The fullest line of names above the first whole row of data."""
     above: list[Record] = []
     for record in sample[:_MOST_LINES_ABOVE]:
         # Only the first full line gets the benefit of the doubt.
-        doubtful = not any(filled(each.cells) >= body.filled for each in above)
-        is_names = body.is_names(record.cells) if doubtful else not body.is_data(record.cells)
-        if not is_names and filled(record.cells) >= body.filled and len(record.cells) >= body.width:
+        doubtful = not any(n_filled(each.cells) >= profile.n_filled for each in above)
+        is_names = profile.is_names(record.cells) if doubtful else not profile.is_data(record.cells)
+        if (
+            not is_names
+            and n_filled(record.cells) >= profile.n_filled
+            and len(record.cells) >= profile.width
+        ):
             break
-        if is_names and filled(record.cells) >= min(2, body.filled):
+        if is_names and n_filled(record.cells) >= min(2, profile.n_filled):
             above.append(record)
 
     def merit(record: Record) -> tuple[int, int, int]:
         cells = record.cells
-        fit = -max(len(cells[: _last_filled(cells)]) - body.width, body.width - len(cells), 0)
+        fit = -max(len(cells[: _last_filled(cells)]) - profile.width, profile.width - len(cells), 0)
         named = {cell for cell in cells if any(map(str.isalnum, cell)) and not is_value(cell)}
-        return fit, filled(cells), len(named)
+        return fit, n_filled(cells), len(named)
 
     best = max(above, key=merit, default=None)
-    is_title = best is not None and filled(best.cells) < body.filled / 2
+    is_title = best is not None and n_filled(best.cells) < profile.n_filled / 2
     return None if is_title else best
 
 
-def _is_caption(record: Record, body: Body) -> bool:
+def _is_caption(record: Record, profile: ColumnProfile) -> bool:
     """A line above the data that is none of it: a title, a rule, or a row of units or types."""
-    values, words, known, _ = body.votes(record.cells)
-    if known or (values and filled(record.cells) > 1):
+    values, words, known, _ = profile.votes(record.cells)
+    if known or (values and n_filled(record.cells) > 1):
         return False
     is_rule = all(set(cell) <= set("-=:+_") for cell in record.cells)
-    return bool(words) or is_rule or filled(record.cells) < min(2, body.filled)
+    return bool(words) or is_rule or n_filled(record.cells) < min(2, profile.n_filled)
 
 
 def _last_filled(cells: list[str]) -> int:
     return max((n + 1 for n, cell in enumerate(cells) if cell), default=0)
 
 
-def _names(header: Record | None, below: list[Record], body: Body) -> list[str]:
+def _names(header: Record | None, below: list[Record], profile: ColumnProfile) -> list[str]:
     if header is None:
-        return [""] * body.width
+        return [""] * profile.width
     names = header.cells[: _last_filled(header.cells)]
     names[0] = names[0].removeprefix("# ")  # as NumPy writes its header
-    rows = [record.cells for record in below if len(record.cells) == body.width]
+    rows = [record.cells for record in below if len(record.cells) == profile.width]
     used = max(map(_last_filled, rows), default=0)
     if used > len(header.cells):
         has_row_names = len({row[0] for row in rows}) == len(rows)
@@ -197,11 +206,13 @@ def _names(header: Record | None, below: list[Record], body: Body) -> list[str]:
             f"Line {header.line:,} has {counted(len(names), 'name')}, but the rows below it have "
             f"{used:,} cells. Check the separator, the decimal mark and the header row."
         )
-    return names + [""] * (body.width - len(names))
+    return names + [""] * (profile.width - len(names))
 
 
 @dataclass(frozen=True, eq=False)
 class Cells:
+    """A table's rows as read, before the kinds of its columns are decided."""
+
     layout: Layout
     frame: pl.DataFrame  # stripped strings, null where empty; or numbers, where all were plain
     lines: Indices  # where each row is in the file
@@ -212,10 +223,10 @@ class Cells:
     faults: Mapping[str, Mask] = field(default_factory=dict)
 
     def where(self, rows: Indices, most: int = 5) -> str:
-        """ "line 4", or "lines 4, 9 and 12"."""
+        """Where some rows are in the file: "line 4", or "lines 4, 9 and 12"."""
         numbers = [f"{line:,}" for line in self.lines[rows[:most]]]
         numbers += [f"{len(rows) - most:,} more"] if len(rows) > most else []
-        return f"{self.line_word}{'s' * (len(rows) > 1)} {listed(numbers)}"
+        return f"{self.line_word}{'s' if len(rows) > 1 else ''} {listed(numbers)}"
 
     def without(self, rows: Mask) -> "Cells":
         if not rows.any():
@@ -228,11 +239,12 @@ class Cells:
 
 
 def stripped(frame: pl.DataFrame) -> pl.DataFrame:
+    """The frame with its texts stripped of spaces, and the empty ones made null."""
     return frame.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
 
 
 def data_rows(cells: Cells, read_options: ReadOptions, notes: list[str]) -> Cells:
-    """Without empty rows, repeats of the header, remarks and footers, unless a model waits."""
+    """Drop empty rows, repeated headers, remarks and footers. In a file to score, mark them."""
     counts = np.full(len(cells.lines), cells.frame.width)
     for column in cells.frame:
         if column.has_nulls():
@@ -276,13 +288,13 @@ def _remarks(cells: Cells, counts: Indices) -> Mask:
     first = cells.frame.to_series(0)
     if first.dtype != pl.String:
         return np.zeros(len(counts), bool)
-    body = cells.layout.body
+    profile = cells.layout.profile
     is_remark = first.str.contains(r"^(#|//)\s").fill_null(False).to_numpy() & (
-        counts < body.filled
+        counts < profile.n_filled
     )
-    if body.filled > 2 or body.votes(["word"])[1]:
+    if profile.n_filled > 2 or profile.votes(["word"])[1]:
         is_word = first.str.contains(r"^[^#]*\p{L}{3}|^[-=_*`]{3}").fill_null(False).to_numpy()
-        is_remark |= is_word & (counts == 1) & (body.filled > 1)
+        is_remark |= is_word & (counts == 1) & (profile.n_filled > 1)
     return np.asarray(is_remark)
 
 
@@ -303,14 +315,14 @@ def _totals_to_leave_unscored(cells: Cells, counts: Indices, read_options: ReadO
 
 def _footer(cells: Cells, counts: Indices) -> Mask:
     """Totals, sources and the like, under the last row of data."""
-    body, is_footer = cells.layout.body, np.zeros(len(counts), bool)
+    profile, is_footer = cells.layout.profile, np.zeros(len(counts), bool)
     leads = []
     for row in np.flatnonzero(counts)[: -_LONGEST_FOOTER - 1 : -1].tolist():
         texts = cells.texts(row)
         lead = next(n for n, text in enumerate(texts) if text)
-        is_total = _TOTAL.fullmatch(texts[lead]) and not body.votes(texts[: lead + 1])[2]
-        values, words, known, _ = body.votes(texts)
-        is_prose = words and not known and (filled(texts) < body.filled or words > values)
+        is_total = _TOTAL.fullmatch(texts[lead]) and not profile.votes(texts[: lead + 1])[2]
+        values, words, known, _ = profile.votes(texts)
+        is_prose = words and not known and (n_filled(texts) < profile.n_filled or words > values)
         if not (is_total or is_prose or (not known and _sums_those_above(cells.frame, row))):
             break
         is_footer[row] = True

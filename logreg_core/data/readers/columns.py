@@ -23,7 +23,7 @@ from logreg_core.data.source import MAX_TERMS, DetectedFormat, Kind, ReadOptions
 from logreg_core.data.table import Column
 from logreg_core.formatting import counted, listed, quoted
 
-_GLANCE = 2000
+_SAMPLE_SIZE = 2000
 _FEW_NUMBERS = 12
 _MOST_MISSING_TEXTS = 10
 
@@ -53,20 +53,18 @@ def typed_columns(
     detected_format: DetectedFormat,
     on_progress: Callable[[float], None],
 ) -> list[Column]:
+    """Parse each column of cells as numbers where it holds them, and otherwise as labels."""
     series, decimal = cells.frame.get_columns(), read_options.decimal
-    undressed: dict[int, StrippedNumbers] = {}
+    stripped: dict[int, StrippedNumbers] = {}
     marks: dict[int, set[str]] = {}
     for n, each in enumerate(series):
         on_progress(n / len(series) / 2)
         if each.dtype != pl.String:
-            marks[n] = (
-                {cells.decimal}
-                if np.any(np.abs(np.modf(each.head(_GLANCE).to_numpy())[0]) > 0)
-                else set()
-            )
+            fractions = np.modf(each.head(_SAMPLE_SIZE).to_numpy())[0]
+            marks[n] = {cells.decimal} if np.any(np.abs(fractions) > 0) else set()
         elif kinds.get(n) == "number" or (_may_be_numbers(each) and not _are_codes(each)):
-            undressed[n] = strip_formatting(each)
-            marks[n] = marks_in(undressed[n].digits)
+            stripped[n] = strip_formatting(each)
+            marks[n] = marks_in(stripped[n].digits)
     in_file = set[str]().union(*marks.values())
     detected_format.decimal = decimal or (min(in_file) if len(in_file) == 1 else None)
 
@@ -80,24 +78,22 @@ def typed_columns(
                 columns.append(Column(name, "number", numbers, missing_texts=texts))
                 continue
             each = each.cast(pl.String).str.replace(".", cells.decimal, literal=True)
-            undressed[n], marks[n] = strip_formatting(each), {cells.decimal}
+            stripped[n], marks[n] = strip_formatting(each), {cells.decimal}
         column = None
-        if n in undressed:
-            digits, notes = undressed[n].digits, detected_format.notes
+        if n in stripped:
+            digits, notes = stripped[n].digits, detected_format.notes
             mark = decimal or decimal_mark(
                 name, digits, marks[n], in_file, detected_format.separator, cells, notes
             )
             values = parse(digits, mark)
-            if (
-                decimal is None and len(marks[n]) == 2
-            ):  # typed by hand, now one way and now the other
+            if decimal is None and len(marks[n]) == 2:  # typed by hand, with both marks
                 values = values.fill_null(parse(digits, ","))
             used = {
                 text: float(value) for text, value in read_options.replace.items() if text in each
             }
             for text, value in used.items():
                 values = values.set(each.eq_missing(text), value)
-            column = _numbers(name, each, values, undressed[n].units, kinds.get(n), cells, notes)
+            column = _numbers(name, each, values, stripped[n].units, kinds.get(n), cells, notes)
             column = column and replace(column, replacements=used)
         as_typed, keep_na = read_options.labels_as_typed, name in read_options.keep_na
         columns.append(column or _labels(name, each, detected_format.notes, as_typed, keep_na))
@@ -105,9 +101,9 @@ def typed_columns(
 
 
 def _may_be_numbers(cells: pl.Series) -> bool:
-    """Spares columns of words the work of being parsed."""
-    glance = cells.gather_every(1 + len(cells) // _GLANCE)
-    present = glance.filter(~glance.str.to_lowercase().is_in(NO_NUMBER))
+    """Whether half of a sample are numbers. It spares columns of words a full parse."""
+    sample = cells.gather_every(1 + len(cells) // _SAMPLE_SIZE)
+    present = sample.filter(~sample.str.to_lowercase().is_in(NO_NUMBER))
     if 2 * present.str.contains(r"\d").sum() < len(present):
         return False
     digits = strip_formatting(present.str.strip_chars_start("<>=≤≥ ")).digits
@@ -135,7 +131,7 @@ def _numbers(
     cells: Cells,
     notes: list[str],
 ) -> Column | None:
-    """None when the words among the numbers are too many to be strays."""
+    """A number column, or None where the words among the numbers are too many to be slips."""
     values = parsed.to_numpy(writable=True)
     values[np.isinf(values)] = np.nan
     gaps = np.flatnonzero(np.isnan(values))
@@ -164,7 +160,7 @@ def _numbers(
         f"{quoted(word, 30)} in row {row + 1:,} ({cells.where(np.array([row]))})"
         for word, row in zip(words.head(3), strays, strict=False)
     ]
-    places += [f"{len(strays) - 3:,} more"] * (len(strays) > 3)
+    places += [f"{len(strays) - 3:,} more"] if len(strays) > 3 else []
     notes.append(
         f"{quoted(name)} holds numbers, but also {listed(places)}. That counts as missing."
     )
@@ -210,7 +206,9 @@ def _labels(
         levels, positions = merge_spellings(spellings.to_list(), tally["count"].to_list(), name)
     values = texts.replace_strict(spellings, positions, default=None, return_dtype=pl.Float64)
     column = Column(name, "category", values.to_numpy(), levels, missing_texts=gaps)
-    if spellings.head(_GLANCE).str.contains(DATE).sum() > 0.7 * min(len(spellings), _GLANCE):
+    if spellings.head(_SAMPLE_SIZE).str.contains(DATE).sum() > 0.7 * min(
+        len(spellings), _SAMPLE_SIZE
+    ):
         return replace(column, kind="text", left_out=DATES)
     if merged := len(spellings) - len(levels):
         other, level = next(

@@ -1,6 +1,4 @@
-"""The cells of a text table: all at once where it is regular, and else line by line.
-
-A regular text table, parsed all at once by Polars.
+"""The cells of a text table: parsed by Polars where it is regular, and otherwise line by line.
 
 Polars pads short lines in silence, and cannot say which line is at fault. So its result is taken
 only when every line end and separator is accounted for.
@@ -35,6 +33,7 @@ def delimited_cells(
     detected_format: DetectedFormat,
     on_progress: Callable[[float], None],
 ) -> Cells:
+    """Find a text table's separator and header, and split its rows into cells."""
     detected_format.first_lines = tuple(
         line.rstrip("\r\n")[:300] for line in islice(lines_of(utf8), 100)
     )
@@ -51,10 +50,10 @@ def delimited_cells(
     layout = find_layout(sample, read_options)
     detected_format.header_row = layout.header_row
 
-    if cells := parsed_by_polars(utf8, separator, layout, sample, read_options):
+    if cells := _parsed_by_polars(utf8, separator, layout, sample, read_options):
         return data_rows(cells, read_options, detected_format.notes)
     records = (r for r in records_of(utf8, separator, width) if r.line >= layout.first_line)
-    lines = max(count_in(utf8, "\n"), count_in(utf8, "\r"))
+    lines = max(_count_in(utf8, "\n"), _count_in(utf8, "\r"))
     return _line_by_line(
         records, layout, read_options, detected_format, lambda line: on_progress(line / (lines + 1))
     )
@@ -118,24 +117,26 @@ def _without_ragged_lines(
             f"Skipped {cells.where(bad)}, which did not have {width} cells."
         )
         return cells.without(is_bad)
-    others = f", as {'does' if len(bad) == 2 else 'do'} {cells.where(bad[1:])}" * (len(bad) > 1)
-    mark = SEPARATORS.get(detected_format.separator or "", "separator")
-    hint = f" A cell with a {mark} in it needs quotes." * bool(
-        counts[bad[0]] > width and mark != "spaces"
+    others = (
+        f", as {'does' if len(bad) == 2 else 'do'} {cells.where(bad[1:])}" if bad[1:].size else ""
     )
+    mark = SEPARATORS.get(detected_format.separator or "", "separator")
+    needs_quotes = counts[bad[0]] > width and mark != "spaces"
+    hint = f" A cell with a {mark} in it needs quotes." if needs_quotes else ""
     raise InputError(
         f"Line {cells.lines[bad[0]]:,} has {counted(int(counts[bad[0]]), 'cell')} where the table "
         f"has {width}{others}.{hint} Mend the file, or choose to skip bad lines."
     )
 
 
-def parsed_by_polars(
+def _parsed_by_polars(
     utf8: bytes, separator: str, layout: Layout, sample: list[Record], read_options: ReadOptions
 ) -> Cells | None:
+    """The cells of a regular table, or None where it has to be read line by line."""
     start = sum(len(line.encode()) for line in islice(lines_of(utf8), layout.first_line - 1))
     tail = utf8[-1000:]
     end = len(utf8) - len(tail) + len(tail.rstrip(b"\r\n"))
-    if separator == SPACES or count_in(utf8, '"', start) % 2:
+    if separator == SPACES or _count_in(utf8, '"', start) % 2:
         return None
 
     width = len(layout.names)
@@ -178,8 +179,8 @@ def parsed_by_polars(
     return None
 
 
-def count_in(utf8: bytes, character: str, start: int = 0, end: int | None = None) -> int:
-    """NumPy counts several times faster than bytes.count, and without holding the GIL."""
+def _count_in(utf8: bytes, character: str, start: int = 0, end: int | None = None) -> int:
+    """Count a character. NumPy is several times faster than bytes.count, and frees the GIL."""
     if utf8.find(character.encode(), start, end) < 0:
         return 0
     data = np.frombuffer(utf8, np.uint8)[start:end]
@@ -225,11 +226,11 @@ def _numbers_unless_codes(texts: pl.Series) -> pl.Series:
 
 def _accounts_for(frame: pl.DataFrame, utf8: bytes, separator: str, start: int, end: int) -> bool:
     """Whether each line of the text between `start` and `end` became exactly one whole row."""
-    has_quotes, returns = utf8.find(b'"', start) >= 0, count_in(utf8, "\r", start, end)
+    has_quotes, returns = utf8.find(b'"', start) >= 0, _count_in(utf8, "\r", start, end)
     breaks = len(frame) - 1
     if returns not in (0, breaks):
         return False
-    if (has_quotes or returns) and count_in(utf8, "\n", start, end) != breaks:
+    if (has_quotes or returns) and _count_in(utf8, "\n", start, end) != breaks:
         return False
     texts = [column for column in frame if column.dtype == pl.String]
     if has_quotes and any(column.str.contains(r'^ +"').any() for column in texts):
@@ -237,4 +238,4 @@ def _accounts_for(frame: pl.DataFrame, utf8: bytes, separator: str, start: int, 
     if not frame.to_series(-1).has_nulls():
         return True
     quoted = sum(column.str.count_matches(separator, literal=True).sum() for column in texts)
-    return count_in(utf8, separator, start, end) - quoted == len(frame) * (frame.width - 1)
+    return _count_in(utf8, separator, start, end) - quoted == len(frame) * (frame.width - 1)

@@ -49,7 +49,12 @@ def read_for_model(
         replace={text: value for each in known for text, value in each.replacements.items()},
     )
     cells, names = read_cells(source, read_options, detected_format, on_progress)
-    if detected_format.header_row == NO_HEADER and not table.has_names:
+    if detected_format.header_row == NO_HEADER and table.has_names:
+        raise InputError(
+            f"{quoted(name_of(source))} has no column names, but the training file had. Add a "
+            f"header that names {listed(quoted(each.name) for each in known)}."
+        )
+    if detected_format.header_row == NO_HEADER:
         places = _places_by_position(cells, table, inputs, target, name_of(source))
         detected_format.notes.append(
             "The file has no names, so its columns are matched by position."

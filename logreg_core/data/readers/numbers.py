@@ -28,6 +28,8 @@ def _grammar(decimal: str) -> str:
 
 @dataclass(frozen=True, eq=False)
 class StrippedNumbers:
+    """A column's cells, split into their digits and their units."""
+
     digits: pl.Series  # a sign, digits and marks, where the cell was a number
     units: pl.Series  # what was taken off each cell, or null
 
@@ -62,11 +64,12 @@ def marks_in(digits: pl.Series) -> set[str]:
 
 
 def could_be_either(digits: pl.Series, mark: str = ".,") -> pl.Series:
+    """True for cells such as 1,234, whose mark could be a decimal or a thousands mark."""
     return digits.str.contains(_EITHER.format(mark=mark)).fill_null(False)
 
 
 def parse(digits: pl.Series, decimal: str) -> pl.Series:
-    """Null where a cell is not a number with this decimal mark."""
+    """The cells as numbers, or null where one is not a number with this decimal mark."""
     plain = digits.str.replace_all(_OTHER[decimal], "", literal=True).str.replace(
         ",", ".", literal=True
     )

@@ -36,6 +36,7 @@ def read_table(
     detected_format: DetectedFormat,
     on_progress: ProgressCallback,
 ) -> Table:
+    """Read a file or pasted text into typed columns with default roles."""
     cells, names = read_cells(source, read_options, detected_format, on_progress)
     kinds = {find_column(names, column): kind for column, kind in read_options.kinds.items()}
     read_options = replace(
@@ -67,7 +68,7 @@ def read_cells(
     detected_format: DetectedFormat,
     on_progress: ProgressCallback,
 ) -> tuple[Cells, list[str]]:
-    """With a distinct name for each column."""
+    """Read a file or pasted text into cells, and a distinct name for each column."""
     name = name_of(source)
     try:
         _check(read_options)
@@ -136,9 +137,8 @@ def _note_layout(layout: Layout, line_word: str, notes: list[str]) -> None:
     if skipped := layout.skipped:
         lines = listed(str(record.line) for record in skipped)
         example = quoted(" ".join(skipped[0].cells), 40)
-        found.append(
-            f"Skipped {line_word}{'s' * (len(skipped) > 1)} {lines} above the data: {example}."
-        )
+        noun = f"{line_word}s" if len(skipped) > 1 else line_word
+        found.append(f"Skipped {noun} {lines} above the data: {example}.")
     if layout.header and any(map(PLAIN_NUMBER.fullmatch, layout.names)):
         found.append(
             f"Took {line_word} {layout.header.line} for the names, although some are numbers. "

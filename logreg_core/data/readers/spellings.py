@@ -29,9 +29,10 @@ _VALUE = re.compile(
 
 
 def is_blank(cell: str) -> bool:
+    """Whether a cell is empty, or a way to write that a number is missing."""
     return cell.lower() in NO_NUMBER
 
 
 def is_value(cell: str) -> bool:
-    """Whether a cell looks like a number or a date, however dressed, and not like a name."""
+    """Whether a cell looks like a number or a date, in any format, and not like a name."""
     return len(cell) < 60 and _VALUE.fullmatch(cell) is not None

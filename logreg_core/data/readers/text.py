@@ -128,21 +128,24 @@ csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL_LENGTH))
 
 
 class Record(NamedTuple):
+    """The cells of one row of a file, and the line that it starts on."""
+
     line: int
     cells: list[str]
 
     @property
     def height(self) -> int:
-        """In lines of a text file."""
+        """The number of lines that the record takes in a text file."""
         return 1 + sum(cell.count("\n") for cell in self.cells)
 
 
 def lines_of(utf8: bytes) -> Iterator[str]:
+    """The lines of a text, with their line ends."""
     return io.TextIOWrapper(io.BytesIO(utf8), encoding="utf-8", newline="")
 
 
 def records_of(utf8: bytes, separator: str, width: int = 0) -> Iterator[Record]:
-    """Cells are stripped. `width` settles whether one space parts two cells of aligned text."""
+    """Split text into stripped cells. For aligned text, `width` is the cells in a line."""
     if separator == SPACES:
         return _aligned(lines_of(utf8), width)
     return _separated(lines_of(utf8), separator)
@@ -249,7 +252,8 @@ def _trial(separator: str, records: Iterable[Record]) -> _Trial:
     width, count = max(widths.items(), key=lambda item: (item[1], item[0]))
     typical = [row[:100] for row in rows if len(row) == width]
     # Cutting at the wrong mark leaves the right one at the edge of a cell, or beside a digit.
-    trace = re.compile(r"\t|^[,;|]|[,;|]$|\d[;|]|[;|]\d" + r"|\d,\D|\D,\d" * (separator == SPACES))
+    commas = r"|\d,\D|\D,\d" if separator == SPACES else ""
+    trace = re.compile(r"\t|^[,;|]|[,;|]$|\d[;|]|[;|]\d" + commas)
     cells = [cell for row in typical for cell in row]
     traces = sum(trace.search(cell) is not None for cell in cells)
     numbers = sorted(sum(_NUMBER.fullmatch(cell) is not None for cell in row) for row in typical)

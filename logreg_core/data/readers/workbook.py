@@ -29,12 +29,14 @@ _FILLED_CELL = re.compile(rb'c [^>]*?\br="([A-Z]+)(\d+)"[^>/]*><(?!/)')
 
 
 def is_workbook(data: bytes) -> bool:
+    """Whether a file starts as an Excel workbook does."""
     return data.startswith((_ZIP, _OLD_EXCEL))
 
 
 def workbook_cells(
     data: bytes, read_options: ReadOptions, detected_format: DetectedFormat
 ) -> Cells:
+    """Choose a workbook's sheet, find its header, and give its rows as cells."""
     try:
         _check_size(data)
         book = fastexcel.read_excel(data)

@@ -1,0 +1,144 @@
+"""Recognising grouped data, in which a row stands for many cases."""
+
+import math
+import re
+from collections.abc import Sequence
+from itertools import combinations, permutations
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from logreg_core.data.labels import negates, word_set, words_of
+from logreg_core.data.leakage import count_distinct_rows
+from logreg_core.data.table import Column
+
+_COUNT_NAMES = word_set("freq frequency count counts n cases number num total weight wt")
+_TRIAL_NAMES = word_set("trials attempts tested exposed")
+_SIZE_NAMES = word_set("n m total size number count")
+_OUTCOME_PAIRS = (
+    ("success", "fail"),
+    ("case", "control"),
+    ("dead", "alive"),
+    ("died", "surviv"),
+    ("pos", "neg"),
+    ("yes", "no"),
+)
+_MOST_COLUMNS = 12
+# Without a telling name, only a small table is taken for groups.
+_MOST_GROUPS, _MOST_GROUP_COLUMNS = 1000, 7
+_MOST_LEVELS = 12
+_FEWEST_CELLS = 8
+
+
+class Counts(NamedTuple):
+    """The columns that hold counts: of cases, or of successes and then of trials or failures."""
+
+    kind: Literal["cases", "trials", "failures"]
+    columns: tuple[int, ...]
+    is_crossed: bool = False  # the other columns are the factors of a contingency table
+
+
+def find_counts(columns: Sequence[Column]) -> Counts | None:
+    """The columns of counts in a grouped table, or None where each row is one case."""
+    usable = [n for n, column in enumerate(columns) if not (column.left_out or column.formula)]
+    if len(usable) < 2 or len(columns) > _MOST_COLUMNS:
+        return None
+    # Every group may have the same number of trials, which leaves that column out.
+    whole = [
+        n
+        for n, column in enumerate(columns)
+        if (n in usable or column.n_distinct == 1) and _holds_counts(column)
+    ]
+    pair = _named_pair(columns, whole, len(usable))
+    crossed = _crossed(columns, usable, [n for n in reversed(whole) if n in usable])
+    if pair and crossed and set(crossed.columns) <= set(pair.columns):
+        factors = [columns[n] for n in usable if n not in pair.columns]
+        if count_distinct_rows(factors) == len(columns[0].values):
+            return pair._replace(is_crossed=True)
+    return crossed or pair
+
+
+def _crossed(columns: Sequence[Column], usable: list[int], whole: list[int]) -> Counts | None:
+    """One or two columns of counts beside factors that give each row its own combination."""
+    rows = len(columns[0].values)
+    is_small = _FEWEST_CELLS <= rows <= _MOST_GROUPS
+    for counted in (*combinations(whole, 1), *combinations(whole, 2)):
+        first, last = columns[counted[-1]], columns[counted[0]]
+        words = words_of(last.name)
+        is_named = first is last and not _COUNT_NAMES.isdisjoint(words[:1] + words[-1:])
+        if not (is_named or is_small):
+            continue
+        others = (columns[n] for n in usable if n not in counted)
+        factors = [each for each in others if not _is_share_of(each, last)]
+        if not (_is_cross_table(factors) if is_named else _is_full_cross_table(factors)):
+            continue
+        if first is last:
+            return Counts("cases", counted, True)
+        if any((each.n_distinct or math.inf) < max(3, rows / 4) for each in (first, last)):
+            continue  # so few values are another factor
+        for successes, trials in permutations(counted):
+            if not np.any(columns[successes].values > columns[trials].values):
+                return Counts("trials", (successes, trials), True)
+        return Counts("failures", counted[::-1], True)
+    return None
+
+
+def _named_pair(columns: Sequence[Column], whole: list[int], n_usable: int) -> Counts | None:
+    """Two columns whose names say that they are successes, and failures or trials."""
+    words = {n: words_of(columns[n].name) for n in whole}
+    pairs = [
+        (a, b)
+        for a, b in sorted(permutations(whole, 2), key=lambda ab: (abs(ab[0] - ab[1]), -ab[0]))
+        if columns[a].n_distinct != 1 and min(columns[a].bounds[1], columns[b].bounds[1]) >= 2
+    ]
+    for a, b in pairs:
+        if _are_opposite_outcomes(words[a], words[b]):
+            return Counts("failures", (a, b))
+    is_small = len(columns[0].values) <= _MOST_GROUPS and n_usable <= _MOST_GROUP_COLUMNS
+    for a, b in pairs:
+        is_size = is_small and abs(a - b) == 1 and _SIZE_NAMES.issuperset(words[b] or [""])
+        is_trials = is_size or not _TRIAL_NAMES.isdisjoint(words[b])
+        if is_trials and not np.any(columns[a].values > columns[b].values):
+            return Counts("trials", (a, b))
+    return None
+
+
+def _holds_counts(column: Column) -> bool:
+    is_number = column.kind == "number" and not column.is_confirmed
+    return is_number and column.is_whole and column.bounds[0] >= 0
+
+
+def _is_share_of(column: Column, counts: Column) -> bool:
+    if column.kind != "number" or column.is_whole:
+        return False
+    is_named = re.search("perc|pct|prop|share|%", column.name.lower())
+    return bool(is_named) and bool(np.all((column.values == 0) >= (counts.values == 0)))
+
+
+def _is_cross_table(keys: list[Column]) -> bool:
+    """Whether no two rows have the same keys, and many differ only in one with few values."""
+    rows = len(keys[0].values) if keys else 0
+    factors = [key for key in keys if 2 <= (key.n_distinct or 0) <= _MOST_LEVELS]
+    if len(keys) < 2 or not factors or count_distinct_rows(keys) < rows:
+        return False
+    return any(
+        count_distinct_rows([key for key in keys if key is not factor]) <= 0.75 * rows
+        for factor in factors
+    )
+
+
+def _is_full_cross_table(keys: list[Column]) -> bool:
+    """Whether each combination of the keys' few values has exactly one row."""
+    levels = [key.n_distinct or math.inf for key in keys]
+    if len(keys) < 2 or max(levels) > _MOST_LEVELS:
+        return False
+    return math.prod(levels) == len(keys[0].values) == count_distinct_rows(keys)
+
+
+def _are_opposite_outcomes(first: list[str], second: list[str]) -> bool:
+    def has(words: list[str], stem: str) -> bool:
+        pattern = rf"(n|num)?{stem}(s|es|ed|ures?|itives?|atives?|ors)?"
+        return any(re.fullmatch(pattern, word) for word in words)
+
+    is_pair = any(has(first, a) and has(second, b) for a, b in _OUTCOME_PAIRS)
+    return is_pair or bool(first and negates(" ".join(second), " ".join(first)))
