@@ -23,6 +23,7 @@ PYTHON = str(VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
 
 
 def install_system_packages() -> None:
+    """Install the system libraries that Qt needs, after asking unless the user is root."""
     missing = missing_libraries()
     if importlib.util.find_spec("ensurepip") is None:  # Debian ships it apart from Python
         missing["Python's venv"] = f"python3.{sys.version_info.minor}-venv"
@@ -42,6 +43,7 @@ def install_system_packages() -> None:
 
 
 def install_python_packages(lock: Path) -> None:
+    """Make `.venv` from a lock file, unless it is already up to date."""
     stamp = VENV / lock.name
     wanted = str(ROOT).encode() + lock.read_bytes() + (ROOT / "pyproject.toml").read_bytes()
     if stamp.exists() and stamp.read_bytes() == wanted:
@@ -58,6 +60,7 @@ def install_python_packages(lock: Path) -> None:
 
 
 def main(arguments: list[str]) -> int:
+    """Install what is needed, and then open the window or run the tests."""
     testing = arguments[:1] == ["test"]
     try:
         install_system_packages()

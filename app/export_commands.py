@@ -21,7 +21,7 @@ from .state.jobs import ProgressCallback
 from .state.session import Notice
 from .widgets.figure import KINDS, Figure
 from .widgets.theme import theme
-from .workspaces.learn import Views
+from .workspaces.learn import LearnWorkspace
 
 _FILE_KINDS = {".csv": "CSV table", ".py": "Python script", ".html": "Web page"}
 _GIF_FRAMES = 60
@@ -31,7 +31,7 @@ _HEADING_HEIGHT = 70  # pixels
 class ExportCommands:
     """The Export menu's commands, which ask for a path and write the file in the background."""
 
-    def __init__(self, views: Views, document: Document, files: FileCommands) -> None:
+    def __init__(self, views: LearnWorkspace, document: Document, files: FileCommands) -> None:
         self._views, self._document, self._files = views, document, files
         self._session = document.session
 
@@ -68,7 +68,7 @@ class ExportCommands:
 
     def write_animation(self, path: Path) -> None:
         if self._can_animate():
-            Animation(self._views, path, lambda: self._report_written([path]))
+            GifExportDialog(self._views, path, lambda: self._report_written([path]))
 
     def ask_for_export(self, what: str, rows: Path | None = None) -> None:
         """Ask where to write `what`, a key of `SUFFIXES`. `rows` is a file to predict for."""
@@ -139,10 +139,10 @@ class ExportCommands:
         return self._figure(None) is not None
 
 
-class Animation(QProgressDialog):
+class GifExportDialog(QProgressDialog):
     """A progress dialog that replays the run, draws each frame and writes a GIF."""
 
-    def __init__(self, views: Views, path: Path, done: Callable[[], None]) -> None:
+    def __init__(self, views: LearnWorkspace, path: Path, done: Callable[[], None]) -> None:
         super().__init__("Drawing the run…", "Cancel", 0, 100, views, autoReset=False)
         self.setWindowTitle("Export the run")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

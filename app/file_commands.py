@@ -10,7 +10,14 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from logreg_core.data import DataRemedy, Pasted, Question, ReadOptions, Source, without_added
+from logreg_core.data import (
+    DataRemedy,
+    Pasted,
+    Question,
+    ReadOptions,
+    Source,
+    without_added_features,
+)
 from logreg_core.formatting import listed, quoted
 from logreg_core.project import SUFFIX, is_experiment
 
@@ -28,7 +35,7 @@ class FileCommands:
         self._window, self._document, self._preferences = window, document, preferences
         self._session = document.session
         self._session.opened.connect(self._remember_data)
-        self._session.asked.connect(self._ask_question)
+        self._session.question_raised.connect(self._ask_question)
         document.path_changed.connect(self._remember_experiment)
         document.open_interrupted.connect(self.confirm_discarding)
 
@@ -70,7 +77,7 @@ class FileCommands:
         origin = None if table.is_edited or table.is_canvas else table.origin
         current = (origin.source, origin.read_options) if origin else None
         if current and (source is None or (source, read_options) == current):
-            shown = replace(without_added(table), target=session.setup.task.target)
+            shown = replace(without_added_features(table), target=session.setup.task.target)
             ReviewDialog(self._window, session, *current, shown).open()
         elif source is not None:
             ReviewDialog(self._window, session, source, read_options or ReadOptions()).open()
@@ -117,7 +124,7 @@ class FileCommands:
 
     def offer_recovery(self, recovery: Recovery) -> None:
         """Offer to restore unsaved work from a window that crashed, if there is any."""
-        if copy := recovery.claim_one_left_behind():
+        if copy := recovery.claim_orphaned_copy():
             text = "LogReg Lab ended with unsaved points, pins or scenes. There is a copy of them."
             answers = {
                 "Restore": lambda: self.confirm_discarding(lambda: recovery.restore(copy)),

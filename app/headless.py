@@ -45,7 +45,7 @@ def export(
         raise error  # nobody is there to read the window's own report
 
     session.trainer.failed.connect(fail)
-    session.asked.connect(session.report_error)  # nor to answer a question
+    session.question_raised.connect(session.report_error)  # nor to answer a question
     try:
         window.resize(*_WINDOW_SIZE)
         window.show()

@@ -13,7 +13,7 @@ from .system_check import why_no_window
 _PLOTS = "boundary", "all-pairs", "sigmoid", "landscape", "cost", "roc"
 
 
-def tune_the_process() -> None:
+def configure_process() -> None:
     """Set the thread switch interval, garbage collection and Polars' allocator for a GUI."""
     sys.setswitchinterval(0.001)  # the longest that one thread keeps another waiting to run Python
     gc.disable()  # the window runs the collector itself, and it would only slow the imports
@@ -43,7 +43,7 @@ def main() -> int:
         print(f"logreg-lab: {reason}", file=sys.stderr)
         return 2
 
-    tune_the_process()
+    configure_process()
     # Imported only now, because importing Qt fails obscurely when a library is missing.
     from PySide6.QtWidgets import QApplication
 

@@ -17,10 +17,10 @@ from .state.lessons import LessonPlayer
 from .state.preferences import Preferences
 from .state.session import Session
 from .views.bars import ChecksBar, LessonBar, NoticeBar, ProgressBar
-from .views.status import StatusStrip
+from .views.status import StatusBar
 from .widgets.layouts import column, framed
 from .widgets.theme import apply_theme, icon_path
-from .workspaces.learn import Views
+from .workspaces.learn import LearnWorkspace
 
 
 class MainWindow(QMainWindow):
@@ -43,9 +43,9 @@ class MainWindow(QMainWindow):
         self._may_close = False
 
         sidebar = Sidebar(session, self.files.review)
-        self.views: Views = Views(self.editor, sidebar)
+        self.views: LearnWorkspace = LearnWorkspace(self.editor, sidebar)
         self.toolbar = Toolbar(session, self.files.ask_for_file, lambda: self.presenting.toggle())
-        self.lesson, self.status = LessonBar(self.player), StatusStrip(session)
+        self.lesson, self.status = LessonBar(self.player), StatusBar(session)
         self.notice, self.progress = NoticeBar(session, self.files.review), ProgressBar(session)
         self.checks = ChecksBar(session)
         self.presenting: Presenting = Presenting(
@@ -65,7 +65,7 @@ class MainWindow(QMainWindow):
 
         session.trainer.failed.connect(self.report_fault)
         self.player.view_state_requested.connect(self.views.restore_view_state)
-        self.views.scoring_wanted.connect(self.exports.ask_for_rows_to_score)
+        self.views.scoring_requested.connect(self.exports.ask_for_rows_to_score)
         self.player.left.connect(lambda: self.editor.pick(None))
         self.document.path_changed.connect(self._show_title)
         self.preferences.theme_changed.connect(self._apply_theme)

@@ -25,9 +25,9 @@ from .state.editing import Tool
 from .state.lessons import LessonPlayer
 from .state.preferences import Preferences
 from .state.session import Notice
-from .widgets.basic import no_shortcut
+from .widgets.basic import escape_mnemonics
 from .widgets.theme import CHOICES
-from .workspaces.learn import TAB_TITLES, Views
+from .workspaces.learn import TAB_TITLES, LearnWorkspace
 
 _AUTO_REPEATING = {"Ctrl+Right", "Ctrl+Left"}
 
@@ -38,7 +38,7 @@ class Menus(QObject):
     def __init__(
         self,
         window: QMainWindow,
-        views: Views,
+        views: LearnWorkspace,
         player: LessonPlayer,
         files: FileCommands,
         exports: ExportCommands,
@@ -55,7 +55,7 @@ class Menus(QObject):
         self._fill_training(bar.addMenu("&Training"))
         self._fill_lessons(bar.addMenu("&Lessons"))
         self._fill_help(bar.addMenu("&Help"))
-        views.picture_wanted.connect(self._show_picture_menu)
+        views.picture_menu_requested.connect(self._show_picture_menu)
 
     @cached_property
     def _scenes_dialog(self) -> ScenesDialog:
@@ -91,7 +91,7 @@ class Menus(QObject):
         recent = self._preferences.recent_files
         for path in recent:
             text = f"{path.name}   ({shortened(str(path.parent), 50)})"
-            self._add(menu, no_shortcut(text), partial(self._files.open, path))
+            self._add(menu, escape_mnemonics(text), partial(self._files.open, path))
         menu.addSeparator()
         self._add(menu, "Clear this list", self._preferences.forget_files).setEnabled(bool(recent))
 
@@ -157,7 +157,7 @@ class Menus(QObject):
     def _fill_lessons(self, menu: QMenu) -> None:
         player = self._player
         for title, definition in built_in_lessons().items():
-            self._add(menu, no_shortcut(title), partial(self._start_lesson, definition))
+            self._add(menu, escape_mnemonics(title), partial(self._start_lesson, definition))
         menu.addSeparator()
         for text, by, key in (("&Next scene", 1, "PgDown"), ("Pre&vious scene", -1, "PgUp")):
             action = self._add(menu, text, partial(player.move_by, by), key)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QMainWindow, QWidget
 from .controls.sidebar import PANEL, Sidebar
 from .state.lessons import LessonPlayer
 from .widgets.layouts import HIDDEN_WHEN_PRESENTING
-from .workspaces.learn import Views
+from .workspaces.learn import LearnWorkspace
 
 _UNZOOMED_SCREEN = 800, 610  # the screen that would be filled with no zoom
 _SETTLING_MILLISECONDS = 500
@@ -23,7 +23,7 @@ class Presenting(QObject):
         self,
         window: QMainWindow,
         player: LessonPlayer,
-        views: Views,
+        views: LearnWorkspace,
         sidebar: Sidebar,
         status: QWidget,
     ) -> None:

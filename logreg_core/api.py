@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from logreg_core.data.checks import ask_first
-from logreg_core.data.edits import typed_formula, with_feature
+from logreg_core.data.edits import parse_formula, with_feature
 from logreg_core.data.in_memory import table_from
 from logreg_core.data.loading import load, read
 from logreg_core.data.missing_codes import parse_missing_codes, with_missing_codes
@@ -23,7 +23,7 @@ from logreg_core.project.experiment import SUFFIX, Experiment, is_experiment
 from logreg_core.project.files import check_output_path
 from logreg_core.project.reader import open_experiment, reporting_damage
 from logreg_core.project.setup import fit_of, recording_of, saved_run_of
-from logreg_core.project.writer import save_experiment, what_is_saved
+from logreg_core.project.writer import describe_saved_data, save_experiment
 from logreg_core.settings import OPTIONS, Settings
 from logreg_core.training.timeline import Timeline
 
@@ -73,7 +73,7 @@ def save(fit: Fit, path: str | PathLike[str], force: bool = False) -> str:
     check_output_path(Path(path), [fit.problem.table], force)
     experiment = Experiment(saved_run_of(fit))
     save_experiment(experiment, Path(path))
-    return what_is_saved(experiment)
+    return describe_saved_data(experiment)
 
 
 def reopen(path: str | PathLike[str]) -> Fit:
@@ -112,7 +112,7 @@ def with_added_features(
 ) -> tuple[Table, Sequence[ColumnName] | None]:
     """Add a column for each formula in `add`, and return the new table and list of features."""
     for text in [add] if isinstance(add, str) else add:
-        table = with_feature(table, typed_formula(table, text))
+        table = with_feature(table, parse_formula(table, text))
         features = None if features is None else [*features, len(table.columns)]
     return table, features
 

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 
 FORMULA_START = r"^\s*[-=+@]"
-PLAIN_FIGURE = r"^[-+][0-9]*[.,]?[0-9]+([eE][-+]?[0-9]+)?$"
+SIGNED_NUMBER = r"^[-+][0-9]*[.,]?[0-9]+([eE][-+]?[0-9]+)?$"
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
@@ -48,7 +48,7 @@ def subscript(number: int) -> str:
 
 def escape_formula(text: str) -> str:
     """Text with an apostrophe in front if a spreadsheet would read it as a formula or a quote."""
-    is_formula = re.match(FORMULA_START, text) and not re.match(PLAIN_FIGURE, text)
+    is_formula = re.match(FORMULA_START, text) and not re.match(SIGNED_NUMBER, text)
     return f"'{text}" if is_formula or text.startswith('"') else text
 
 

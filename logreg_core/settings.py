@@ -211,7 +211,7 @@ def _validated(option: Option, value: Any) -> Any:
     raise InputError(f"{option.label} must be {rule}, not {short_number(number)}.")
 
 
-def typed_number(text: str, label: str, whole: bool = False) -> float:
+def parse_number(text: str, label: str, whole: bool = False) -> float:
     """Parse a number as people type it in any locale: 1e-3, 0.001, 0,001, 20%, 100,000."""
     typed = re.sub(r"[\s_']", "", text).replace("−", "-")
     if whole and re.fullmatch(r"[1-9]\d{0,2}([.,]\d{3})+", typed):
@@ -231,9 +231,9 @@ def typed_number(text: str, label: str, whole: bool = False) -> float:
     return number / 100 if typed.endswith("%") else number
 
 
-def typed_setting(name: str, text: str) -> float | None:
+def parse_setting(name: str, text: str) -> float | None:
     """Parse the value of a numeric setting. Empty text or "auto" gives the default."""
     if text.strip().lower() in ("", "auto"):
         default: float | None = getattr(Settings(), name)
         return default
-    return typed_number(text, OPTIONS[name].label, OPTIONS[name].whole)
+    return parse_number(text, OPTIONS[name].label, OPTIONS[name].whole)

@@ -11,12 +11,12 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QSizePolicy
 from logreg_core.data import BUILT_IN, CANVAS, REST, Classes, Shape, Table, middle_cut, needs_a_cut
 from logreg_core.formatting import counted, short_number, shortened
 from logreg_core.project import SavedRun, Setup
-from logreg_core.settings import typed_number
+from logreg_core.settings import parse_number
 
 from ..dialogs.question import ClassDialog
 from ..state.session import Session, built_in_name
 from ..view import View
-from ..widgets.basic import NumberEdit, accessible, button, combo, label, no_shortcut, tooltip
+from ..widgets.basic import NumberEdit, accessible, button, combo, escape_mnemonics, label, tooltip
 from ..widgets.drawing import marker
 from ..widgets.layouts import clear_layout, column, framed, row, scrolling
 
@@ -108,7 +108,7 @@ class DataSection(View):
 
     def _cut_typed(self, text: str) -> None:
         self.session.change(
-            lambda setup: setup.with_target(setup.task.target, typed_number(text, "The cut"))
+            lambda setup: setup.with_target(setup.task.target, parse_number(text, "The cut"))
         )
 
 
@@ -143,7 +143,7 @@ class ShapeControls(View):
 
     def _regenerate(self, name: str, text: str) -> None:
         with self.session.reporting_errors():
-            value: Any = typed_number(text, name.capitalize(), whole=name == "rows")
+            value: Any = parse_number(text, name.capitalize(), whole=name == "rows")
             if shape := self._shape:
                 self.session.open(replace(shape, **{name: value}))
 
@@ -204,7 +204,7 @@ class ClassSection(View):
         clear_layout(self._grid)
         self.check_boxes = []
         for level, (name, count) in enumerate(zip(names, classes.counts, strict=True)):
-            box = QCheckBox(no_shortcut(shortened(name, 21)))
+            box = QCheckBox(escape_mnemonics(shortened(name, 21)))
             box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             box.clicked.connect(self._boxes_changed)
             self._grid.addWidget(accessible(box, name, f"Untick to leave out {name}"), level, 0)

@@ -78,7 +78,7 @@ class AddedFeatures(View):
         super().__init__(session)
         tip = "A ratio, product, sum, difference or logarithm"
         self._add = button("Add a feature…", tip, self._open_dialog)
-        remove = partial(session.change, Setup.without_added)
+        remove = partial(session.change, Setup.without_added_features)
         self._remove = button("Remove", "Remove the added features", remove, "link")
         self._names = label(muted=True, wrap=True)
         self.setLayout(column(row(self._add, None, self._remove), self._names))

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QGridLayout, QSlider, QWidget
 from logreg_core.errors import InputError
 from logreg_core.formatting import short_number, shortened
 from logreg_core.model import FeatureInput, inputs_of
-from logreg_core.settings import typed_number
+from logreg_core.settings import parse_number
 
 from ..state.session import Session
 from ..view import View
@@ -26,7 +26,7 @@ from ..widgets.basic import (
 )
 from ..widgets.layouts import clear_layout, column, row, scrolling
 
-_MOST_INPUTS = 60
+_MAX_INPUTS = 60
 _SLIDER_STEPS = 200
 _VISIBLE_LINES = 2
 
@@ -82,7 +82,7 @@ class ValueInput(QWidget):
             self._box.setPlaceholderText("average")
             self.setLayout(row(title, self._box, wide=1))
             return
-        self._stops = about.stops_described(_SLIDER_STEPS)
+        self._stops = about.slider_values(_SLIDER_STEPS)
         self._edit = accessible(NumberEdit("0.0000"), f"{role} of {name}", tip)
         self._edit.typed.connect(self._typed)
         self._slider = QSlider(Qt.Orientation.Horizontal)
@@ -104,7 +104,7 @@ class ValueInput(QWidget):
 
     def _typed(self, text: str) -> None:
         try:
-            self._set_value(typed_number(text, self.about.column.name))
+            self._set_value(parse_number(text, self.about.column.name))
         except InputError as error:
             self.session.report_error(error)
             self.show_value(self._value)
@@ -139,16 +139,16 @@ class SliceControls(View):
             return
         self._built_for, self._shown = subject, None
         clear_layout(self._grid)
-        inputs = inputs_of(plane.problem, plane.off_axis[:_MOST_INPUTS])
+        inputs = inputs_of(plane.problem, plane.off_axis[:_MAX_INPUTS])
         letters = min(max((len(each.column.name) for each in inputs), default=0), 10)
         self._editors = [
             ValueInput(self.session, each, "Slice", letters, self._set) for each in inputs
         ]
         for n, editor in enumerate(self._editors):
             self._grid.addWidget(editor, *divmod(n, 2))
-        if hidden := len(plane.off_axis[_MOST_INPUTS:]):
+        if hidden := len(plane.off_axis[_MAX_INPUTS:]):
             more = label(f"Select a row to move the other {hidden:,}.", muted=True)
-            self._grid.addWidget(more, _MOST_INPUTS // 2, 0, 1, 2)
+            self._grid.addWidget(more, _MAX_INPUTS // 2, 0, 1, 2)
         lines = min((len(inputs) + 1) // 2, _VISIBLE_LINES)
         line_height = 2 + max((each.sizeHint().height() for each in self._editors), default=0)
         self._area.setFixedHeight(lines * line_height)
@@ -184,10 +184,10 @@ class PredictionInputs(View):
         inputs = inputs_of(problem, problem.inputs)
         self._values = {each.feature: each.typical for each in inputs}
         clear_layout(self._rows)
-        for each in inputs[:_MOST_INPUTS]:
+        for each in inputs[:_MAX_INPUTS]:
             self._rows.addWidget(editor := ValueInput(self.session, each, "Value", 14, self._set))
             editor.show_value(each.typical)
-        if hidden := len(inputs[_MOST_INPUTS:]):
+        if hidden := len(inputs[_MAX_INPUTS:]):
             self._rows.addWidget(label(f"{hidden:,} more are at typical values.", muted=True))
         self.session.selection.set_new_row(self._values)
 

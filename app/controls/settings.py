@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QSlider
 
 from logreg_core.formatting import short_number
-from logreg_core.settings import OPTIONS, typed_setting
+from logreg_core.settings import OPTIONS, parse_setting
 from logreg_core.training import safe_alpha, step_rule
 
 from ..state.session import Session
@@ -39,7 +39,7 @@ class NumberSetting(View):
 
     def _typed(self, text: str) -> None:
         with self.session.reporting_errors():
-            self.session.set(**{self.name: typed_setting(self.name, text)})
+            self.session.set(**{self.name: parse_setting(self.name, text)})
 
 
 class SliderSetting(NumberSetting):
@@ -49,7 +49,7 @@ class SliderSetting(NumberSetting):
         super().__init__(session, name)
         option = OPTIONS[name]
         self.slider = accessible(slider, f"{option.label} slider", option.help)
-        self.slider.slid.connect(lambda value: session.set(**{name: value}))
+        self.slider.value_chosen.connect(lambda value: session.set(**{name: value}))
         self.rows.addWidget(self.slider)
 
     def show_setup(self) -> None:

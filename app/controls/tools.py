@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QPushButton
 
-from logreg_core.data import MOST_CLASSES
+from logreg_core.data import MAX_CANVAS_CLASSES
 
 from ..state.editing import EditController, Tool
 from ..view import View
@@ -67,7 +67,7 @@ class Tools(View):
         for level in classes.kept:
             shown = level if level in classes.levels else classes.levels[0]
             self._brush.addItem(QIcon(marker(shown)), classes.column.levels[level], level)
-        if problem.table.is_canvas and len(classes.counts) < MOST_CLASSES:
+        if problem.table.is_canvas and len(classes.counts) < MAX_CANVAS_CLASSES:
             self._brush.addItem("New class")
         self._show_tool()
 

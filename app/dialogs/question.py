@@ -11,12 +11,12 @@ from logreg_core.data import (
     Table,
     class_candidates,
     class_column,
-    class_counts_described,
+    describe_class_counts,
     middle_cut,
 )
 from logreg_core.errors import InputError
 from logreg_core.formatting import counted, quoted, short_number, shortened
-from logreg_core.settings import typed_number
+from logreg_core.settings import parse_number
 
 from ..widgets.basic import (
     Dialog,
@@ -24,13 +24,13 @@ from ..widgets.basic import (
     accessible,
     button,
     combo,
+    escape_mnemonics,
     label,
-    no_shortcut,
     restyle,
 )
 from ..widgets.layouts import column, row, scrolling
 
-_MOST_CANDIDATES, _IN_SIGHT = 60, 6
+_MAX_CANDIDATES, _IN_SIGHT = 60, 6
 _WIDTH = 520
 
 
@@ -68,7 +68,9 @@ class RemedyDialog(_Question):
     ) -> None:
         super().__init__(parent, "Before fitting")
         remedies = (
-            button(no_shortcut(each.label), "Go on", partial(self.answer, partial(chosen, each)))
+            button(
+                escape_mnemonics(each.label), "Go on", partial(self.answer, partial(chosen, each))
+            )
             for each in check.remedies
         )
         self.lay_out(label(check.sentence, wrap=True), row(*remedies, None), review=review)
@@ -101,7 +103,7 @@ class ClassDialog(_Question):
             label(f"{size} {hint}", muted=True, wrap=True),
         ]
         if candidates:
-            parts.append(self._list(candidates[:_MOST_CANDIDATES]))
+            parts.append(self._list(candidates[:_MAX_CANDIDATES]))
         numbers = [
             n
             for n, each in enumerate(table.columns)
@@ -122,7 +124,7 @@ class ClassDialog(_Question):
 
     def _choice(self, n: int) -> QPushButton:
         each = self._table.columns[n]
-        counts = class_counts_described(each, 4)
+        counts = describe_class_counts(each, 4)
         choose = partial(self.answer, partial(self._chosen, n, None))
         choice = button("", f"Predict {each.name}", choose, "choice")
         choice.setAccessibleName(f"Predict {each.name}")
@@ -149,7 +151,7 @@ class ClassDialog(_Question):
 
     @property
     def _column_and_cut(self) -> tuple[int, float]:
-        return self._numbers[self._column.currentIndex()], typed_number(self._cut.text(), "The cut")
+        return self._numbers[self._column.currentIndex()], parse_number(self._cut.text(), "The cut")
 
     def _propose_cut(self) -> None:
         try:
@@ -161,7 +163,7 @@ class ClassDialog(_Question):
 
     def _show_classes(self) -> None:
         try:
-            text = class_counts_described(class_column(self._table, *self._column_and_cut), 2)
+            text = describe_class_counts(class_column(self._table, *self._column_and_cut), 2)
             is_usable = True
         except InputError as error:
             text, is_usable = str(error), False

@@ -19,10 +19,10 @@ from logreg_core.project import (
     Lesson,
     ViewState,
     check_output_path,
+    describe_saved_data,
     open_experiment,
     reporting_damage,
     save_experiment,
-    what_is_saved,
 )
 from logreg_core.training import Recording
 
@@ -114,7 +114,9 @@ class Document(QObject):
 
         def done(_: None) -> None:
             self._set_file(path, experiment)
-            self.session.notify(Notice(f"Saved {quoted(path.name)}. {what_is_saved(experiment)}"))
+            self.session.notify(
+                Notice(f"Saved {quoted(path.name)}. {describe_saved_data(experiment)}")
+            )
             then()
 
         self.session.jobs.submit(_SAVING, work, done, self.session.report_error)
@@ -134,7 +136,7 @@ class Document(QObject):
                 return
             experiment, prepared = loaded
             self.session.show_experiment(experiment, prepared)
-            self._player.adopt(experiment.lesson, experiment.view_state)
+            self._player.jump_to_optimum(experiment.lesson, experiment.view_state)
             self._set_file(None if recovered else path, self.experiment)
             if recovered:
                 recovered()
@@ -168,10 +170,10 @@ class Recovery(QObject):
         self._copied: UnsavedWork | None = None
         self._has_warned = False
         self._timer = QTimer(self, interval=_RECOVERY_MILLISECONDS)
-        self._timer.timeout.connect(self.keep_up)
+        self._timer.timeout.connect(self.autosave)
         self._timer.start()
 
-    def claim_one_left_behind(self) -> Path | None:
+    def claim_orphaned_copy(self) -> Path | None:
         """Lock and return the newest copy whose window is no longer running, if there is one."""
         with suppress(OSError):
             copies = self._copy.parent.glob(f"*{SUFFIX}")
@@ -196,7 +198,7 @@ class Recovery(QObject):
             for each in (copy, *copy.parent.glob(f".{copy.name}.*")):  # with any half-written draft
                 each.unlink(missing_ok=True)
 
-    def keep_up(self) -> None:
+    def autosave(self) -> None:
         """Rewrite the copy if the unsaved work has changed, or delete it if there is none."""
         if self._session.jobs.progress(self) is not None:
             return

@@ -29,7 +29,7 @@ from .session import Session
 
 Tool = Literal["boundary", "move", "add", "relabel", "erase"]
 
-MOST_ROWS, MOST_CELLS = 30_000, 2_000_000  # of a table that can be edited
+MAX_ROWS, MAX_EDITABLE_CELLS = 30_000, 2_000_000  # of a table that can be edited
 _MIN_UNDOS, _MAX_UNDOS, _MAX_UNDO_CELLS = 10, 200, 25_000_000
 _UNDOS_WITH_RUNS = 20  # earlier entries keep only their setup
 _HEAD_START = 60  # after an edit, the Auto speed is as it would be at this step
@@ -106,7 +106,7 @@ class EditController(QObject):
         self._brush = level
         self.changed.emit()
 
-    def set_gesture(self, is_pressed: bool) -> None:
+    def set_dragging(self, is_pressed: bool) -> None:
         """Begin or end a drag. All the changes of one drag are undone together."""
         was_changed, self._is_dragging, self._has_pushed = self._has_pushed, is_pressed, False
         self.session.set_dragging(is_pressed, was_changed)
@@ -205,7 +205,9 @@ class EditController(QObject):
     def _undo_or_redo(self, source: list[UndoEntry], other: list[UndoEntry]) -> None:
         """Restore the newest entry of `source`, and push the current state onto `other`."""
         now = self.session.setup
-        while source and not (source[-1].of_points or source[-1].saved_run.setup.trains_like(now)):
+        while source and not (
+            source[-1].of_points or source[-1].saved_run.setup.can_continue_as(now)
+        ):
             source.pop()  # weights of a model that is no longer there
         if source and not self._is_dragging:
             before = source.pop()
@@ -218,10 +220,10 @@ class EditController(QObject):
         session, saved, now = self.session, saved_run.setup, self.session.setup
         wants_its_run = not of_points or (saved_run.recording and session.activity != "training")
         has_same_width = len(saved.table.columns) == len(now.table.columns)
-        if wants_its_run and saved.trains_like(now):
+        if wants_its_run and saved.can_continue_as(now):
             with_current_axes = replace(saved, axes=now.axes, on_pair=now.on_pair, task=now.task)
             session.restore(SavedRun(with_current_axes, saved_run.recording), is_same_table=True)
-        elif saved.has_the_columns_of(now):
+        elif saved.has_same_columns(now):
             self._show_edited(saved.table)
         elif has_same_width and saved.task.target != now.task.target:
             session.change(lambda setup: replace(setup, table=saved.table))
@@ -239,8 +241,8 @@ class EditController(QObject):
 
 def why_too_large(table: Table) -> str:
     """The message for a table that is too large to edit, or "" for any other."""
-    if table.n_rows > MOST_ROWS or table.n_rows * len(table.columns) > MOST_CELLS:
-        limit = f"{MOST_ROWS:,} rows and {MOST_CELLS:,} cells"
+    if table.n_rows > MAX_ROWS or table.n_rows * len(table.columns) > MAX_EDITABLE_CELLS:
+        limit = f"{MAX_ROWS:,} rows and {MAX_EDITABLE_CELLS:,} cells"
         return f"Points can be edited in tables of up to {limit}."
     return ""
 

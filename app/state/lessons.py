@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
-from logreg_core.project import MOST_SCENES, Lesson, LessonScene, ViewState
+from logreg_core.project import MAX_SCENES, Lesson, LessonScene, ViewState
 
 from .session import Session
 
@@ -110,7 +110,7 @@ class LessonPlayer(QObject):
         race = self.session.pins.race
         return LessonScene(self.session.saved_run, view_state, from_start=bool(race), race=race)
 
-    def adopt(self, lesson: Lesson, view_state: ViewState | None = None) -> None:
+    def jump_to_optimum(self, lesson: Lesson, view_state: ViewState | None = None) -> None:
         """Make a lesson the user's own, without starting it, and request the views of its file."""
         self.own, self._built_in, self._is_open, self.position = lesson, None, True, None
         self.changed.emit()
@@ -123,8 +123,8 @@ class LessonPlayer(QObject):
 
     def set_scenes(self, scenes: list[LessonScene], current: int | None) -> None:
         """Replace the user's scenes. `current` is the position of one that the window now shows."""
-        if len(scenes) > MOST_SCENES:
-            self.session.show_error(f"A lesson can have up to {MOST_SCENES} scenes.")
+        if len(scenes) > MAX_SCENES:
+            self.session.show_error(f"A lesson can have up to {MAX_SCENES} scenes.")
             return
         shown = self.scene if self._built_in is None else None
         self.own = replace(self.own, scenes=tuple(scenes))
@@ -145,7 +145,7 @@ class LessonPlayer(QObject):
         if self.scene:
             self.close()
         if is_own:
-            self.adopt(self.own)
+            self.jump_to_optimum(self.own)
 
     def _update_answer(self) -> None:
         """Reveal the scene's answer when its run ends, and withdraw it if the setup changes."""

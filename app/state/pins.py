@@ -13,7 +13,7 @@ from logreg_core.data import Problem
 from logreg_core.errors import InputError
 from logreg_core.formatting import counted, short_number
 from logreg_core.model import RunState, evaluate, verdicts_of
-from logreg_core.project import MOST_PINS, Pin, Race, Rival, SavedRun, race_of_alphas
+from logreg_core.project import MAX_PINS, Pin, Race, RaceSettings, SavedRun, race_of_alphas
 from logreg_core.settings import OPTIONS, Settings
 from logreg_core.training import Recording, Snapshot, step_rule
 
@@ -91,9 +91,9 @@ class Pins(QObject):
 
     def pin(self) -> None:
         """Keep the current run, under the first unused letter."""
-        if len(self._pinned) >= MOST_PINS:
+        if len(self._pinned) >= MAX_PINS:
             advice = "Close the lesson, and remove one." if self.hidden else "Remove one first."
-            raise InputError(f"{MOST_PINS} runs are pinned, which is the limit. {advice}")
+            raise InputError(f"{MAX_PINS} runs are pinned, which is the limit. {advice}")
         if current := self.current:
             name = next(n for n in ascii_uppercase if all(n != pin.name for pin in self.kept))
             self._keep(replace(current, name=name))
@@ -222,7 +222,7 @@ def name_among(race: Race, run: Snapshot) -> str:
 
 
 def _runnable(race: Race, problem: Problem, settings: Settings) -> Race:
-    def can_run(rival: Rival) -> bool:
+    def can_run(rival: RaceSettings) -> bool:
         try:
             step_rule(problem, replace(settings, **rival))
         except InputError:  # as for Newton's method with an L1 penalty

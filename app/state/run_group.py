@@ -8,7 +8,7 @@ from logreg_core.arrays import Matrix
 from logreg_core.data import Problem, build_problem
 from logreg_core.errors import InputError
 from logreg_core.model import RunState, run_state_of
-from logreg_core.project import Race, Rival
+from logreg_core.project import Race, RaceSettings
 from logreg_core.settings import Settings
 from logreg_core.training import Jump, Optimum, Recording, SettingsChange, Timeline
 
@@ -51,7 +51,7 @@ class RunGroup:
     ) -> None:
         """The main run goes on from any `recording`, and those of the race from `rivals`."""
 
-        def timeline(recording: Recording | None, rival: Rival) -> Timeline:
+        def timeline(recording: Recording | None, rival: RaceSettings) -> Timeline:
             if recording:
                 return Timeline.resumed(recording)
             return Timeline(problem, replace(settings, **rival), start)

@@ -34,7 +34,7 @@ from logreg_core.errors import InputError
 from logreg_core.formatting import counted
 from logreg_core.model import Evaluation, Remedy
 from logreg_core.plotting import Pair, Plane
-from logreg_core.project import Experiment, SavedRun, Setup, first_setup
+from logreg_core.project import Experiment, SavedRun, Setup, default_setup
 from logreg_core.settings import Settings
 from logreg_core.training import Optimum, Recording, Snapshot
 
@@ -92,13 +92,13 @@ class Session(QObject):
     dragged = Signal()  # in place of `setup_changed` during a drag, for the plot being dragged
     table_replaced = Signal(object)  # carries the earlier table; an edit does not emit it
     opened = Signal()  # a table has been read and shown
-    asked = Signal(object)  # a `Question`, to answer before a table can be opened
+    question_raised = Signal(object)  # a `Question`, to answer before a table can be opened
     notice_changed = Signal()
     theme_changed = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.prepared = prepare(first_setup(load("iris"), Settings()))
+        self.prepared = prepare(default_setup(load("iris"), Settings()))
         self.jobs = BackgroundJobs(self)
         self.trainer, self.optimum_task = Trainer(self.jobs), OptimumTask(self.jobs)
         self.selection, self.open_tables = Selection(self, self.problem), OpenTables()
@@ -183,7 +183,7 @@ class Session(QObject):
         def work(on_progress: ProgressCallback) -> PreparedSetup:
             table = ready or read(source, options, on_progress=on_progress)
             on_progress(0.95)
-            return prepare(first_setup(table, settings, cut))
+            return prepare(default_setup(table, settings, cut))
 
         def done(prepared: PreparedSetup) -> None:
             latest = self._requested.settings  # which may have been changed during the load
@@ -195,7 +195,7 @@ class Session(QObject):
 
         def refused(error: InputError) -> None:
             if isinstance(error, Question):
-                self.asked.emit(error)
+                self.question_raised.emit(error)
             else:
                 self.report_error(error, (source, options) if _can_be_reviewed(source) else None)
 
@@ -258,7 +258,7 @@ class Session(QObject):
         except InputError as error:
             self.report_error(error)
             return
-        if not setup.keeps_the_start_of(self._requested):
+        if not setup.keeps_initial_weights(self._requested):
             setup = replace(setup, start=None)
         earlier, self._requested = self.prepared, setup
 
@@ -453,7 +453,7 @@ class Session(QObject):
         setup = self.setup
         if self.snapshot and self.trainer.is_settled and self._requested is setup:
             # On the timeline, the controls show the settings of that moment.
-            at_step = setup.as_of(self.snapshot)
+            at_step = setup.with_settings_of(self.snapshot)
             if at_step.settings != setup.settings:
                 self._set_prepared(replace(self.prepared, setup=at_step))
                 self.setup_changed.emit()

@@ -13,12 +13,12 @@ from logreg_core.formatting import counted, shortened
 from ..state.lessons import LessonPlayer
 from ..state.session import Session
 from ..view import View
-from ..widgets.basic import button, label, no_shortcut, restyle
+from ..widgets.basic import button, escape_mnemonics, label, restyle
 from ..widgets.layouts import clear_layout, column, framed, hidden_when_presenting, row
 from ..widgets.theme import theme
 
 _PROGRESS_DELAY_SECONDS = 0.15  # so that the bar does not flash up for a quick job
-_MOST_REMEDIES = 3
+_MAX_REMEDIES = 3
 _LONGEST_CAPTION = 700  # characters
 
 
@@ -119,9 +119,9 @@ class ChecksBar(View):
         restyle(self._frame, "warning", check.outcome != "note")
         clear_layout(self._remedies)
         earlier: QWidget | None = None
-        for remedy in check.remedies[:_MOST_REMEDIES]:
+        for remedy in check.remedies[:_MAX_REMEDIES]:
             apply = partial(self.session.apply_to_data, remedy)
-            link = button(no_shortcut(remedy.label), "Make this change", apply, "link")
+            link = button(escape_mnemonics(remedy.label), "Make this change", apply, "link")
             link.setAccessibleName(remedy.label)
             self._remedies.addWidget(link)
             self.setTabOrder(earlier or self._dismiss.previousInFocusChain() or link, link)

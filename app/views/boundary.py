@@ -24,7 +24,7 @@ from .boundary_plot import BoundaryPlot, Ghost, ModelLayers
 
 Drag = Callable[[QPointF], None]  # called with each new position of the pointer
 
-_MOST_SELECTED = 2000  # that are marked on the plot
+_MAX_SELECTED = 2000  # that are marked on the plot
 _HANDLE_RADIUS, _BRUSH_RADIUS, _DRAG_THRESHOLD = 14, 11, 3  # pixels
 _PAINT_SPACING, _PAINT_SCATTER = 12, 11  # pixels
 
@@ -35,7 +35,7 @@ class ZoomablePlot(BoundaryPlot):
     def __init__(self, session: Session) -> None:
         super().__init__(session.jobs)
         self.session = session
-        self.whole_wanted.connect(self.show_everything)
+        self.reset_requested.connect(self.show_everything)
         self._selection_layer = self.add_layer(self._draw_selection)
         session.selection.rows_changed.connect(self._selection_changed)
         session.selection.new_row_changed.connect(self._selection_changed)
@@ -58,7 +58,7 @@ class ZoomablePlot(BoundaryPlot):
         """The positions in the problem of the selected rows, without those that it leaves out."""
         if self.plane is None or self.plane.problem.table is not self.session.table:
             return np.empty(0, int)
-        places = self.plane.problem.positions[self.session.selection.rows[:_MOST_SELECTED]]
+        places = self.plane.problem.positions[self.session.selection.rows[:_MAX_SELECTED]]
         return places[np.flatnonzero(places >= 0)]
 
     def new_row_pixel(self) -> Matrix | None:
@@ -83,7 +83,7 @@ class ZoomablePlot(BoundaryPlot):
         self._selection_layer.update()
 
     def _draw_selection(self, painter: QPainter) -> None:
-        self.stamp_rows(painter, self.selected_rows(), "selected")
+        self.mark_rows(painter, self.selected_rows(), "selected")
         if (pixel := self.new_row_pixel()) is not None:
             draw_markers(painter, pixel, 0, "cross", 11)
 
@@ -161,12 +161,12 @@ class EditablePlot(ZoomablePlot):
     def hideEvent(self, event: QHideEvent) -> None:
         self._end_drag()
 
-    def read_out(self, pointer: QPointF) -> list[str]:
-        return [] if self.editor.tool else super().read_out(pointer)
+    def readout_lines(self, pointer: QPointF) -> list[str]:
+        return [] if self.editor.tool else super().readout_lines(pointer)
 
     def _begin_drag(self, pixel: QPointF) -> None:
         """Start the current tool. Each returns the function that follows the pointer, if any."""
-        self.editor.set_gesture(True)
+        self.editor.set_dragging(True)
         self.keeps_view = True
         starts = {"boundary": self._grab_handle, "move": self._grab_row, "add": self._paint}
         self._drag = starts.get(self.editor.tool or "", self._brush)(pixel)
@@ -176,7 +176,7 @@ class EditablePlot(ZoomablePlot):
     def _end_drag(self) -> None:
         if self.keeps_view:
             self._drag, self.keeps_view = None, False
-            self.editor.set_gesture(False)
+            self.editor.set_dragging(False)
 
     def _grab_handle(self, pixel: QPointF) -> Drag | None:
         if (grabbed := self.handles) is None:
@@ -186,7 +186,7 @@ class EditablePlot(ZoomablePlot):
 
         def drag(to: QPointF) -> None:
             handles = grabbed.copy()
-            handles[which] = self.to_place(to)
+            handles[which] = self.to_data(to)
             if self.plane and self.plane.is_sigmoid:
                 # Both keep their heights, and the second moves along with the first.
                 handles[:, 1] = grabbed[:, 1]
@@ -217,7 +217,7 @@ class EditablePlot(ZoomablePlot):
             nonlocal has_moved
             has_moved |= (to - pixel).manhattanLength() > _DRAG_THRESHOLD
             if has_moved:
-                self.editor.move(int(rows[0]), np.array([self.to_place(to + offset)]))
+                self.editor.move(int(rows[0]), np.array([self.to_data(to + offset)]))
 
         return drag
 
@@ -233,9 +233,9 @@ class EditablePlot(ZoomablePlot):
                 spots = self._rng.normal(along, _PAINT_SCATTER)
                 spots = np.clip(spots, 2, (self.box.width() - 2, self.box.height() - 2))
                 last = along[-1]
-                self.editor.add(np.array([self.to_place(QPointF(*spot)) for spot in spots]))
+                self.editor.add(np.array([self.to_data(QPointF(*spot)) for spot in spots]))
 
-        self.editor.add(np.array([self.to_place(pixel)]))
+        self.editor.add(np.array([self.to_data(pixel)]))
         return drag
 
     def _brush(self, pixel: QPointF) -> Drag:
@@ -322,8 +322,8 @@ class BoundaryView(PlotView):
         plane, evaluation = self.session.plane, self.plot.evaluation
         sentences, hint = [], ""
         if plane.off_axis:
-            sentences.append(self._slice_described())
-            if len(self.plot.ringed):
+            sentences.append(self._describe_slice())
+            if len(self.plot.misclassified):
                 sentences.append("Rings come from the full model.")
         elif self._is_compact:
             hint = "Click a point or a row to find it in both."
@@ -341,7 +341,7 @@ class BoundaryView(PlotView):
             sentences.append(f"Dashed: the optimum{partly}.")
         if plane.unused:
             sentences.append(f"The model does not use {listed(plane.unused)}.")
-        if any(axis.is_strips for axis in plane.axes) and not plane.is_sigmoid:
+        if any(axis.is_categorical for axis in plane.axes) and not plane.is_sigmoid:
             sentences.append("Rows are spread within strips.")
         if self.plot.visible_points.density:
             sentences.append("Each class shows as its density.")
@@ -349,7 +349,7 @@ class BoundaryView(PlotView):
         self.explain(" ".join(sentences), hint)
         self.show_all.setVisible(self.plot.is_zoomed)
 
-    def _slice_described(self) -> str:
+    def _describe_slice(self) -> str:
         selection = self.session.selection
         if selection.slice_row is not None:
             return f"A slice of the model, through row {selection.slice_row + 1:,}."

@@ -12,13 +12,13 @@ from logreg_core.arrays import Indices, Matrix
 from logreg_core.formatting import shortened
 from logreg_core.model import Evaluation, Model
 from logreg_core.plotting import (
-    MOST_POINTS,
+    MAX_POINTS,
     Plane,
     Span,
     VisiblePoints,
-    about_place,
-    about_row,
     boundary_segments,
+    point_tooltip,
+    row_tooltip,
     shading,
     visible_points_in,
 )
@@ -45,7 +45,7 @@ from ..widgets.theme import theme
 
 _NO_SEGMENTS: Matrix = np.empty((0, 2, 2))
 _NO_ROWS = np.empty(0, int)
-_MOST_OWN_LINES = 12
+_MAX_OWN_LINES = 12
 _PICK_RADIUS = 9  # pixels from the pointer to a row that it points at
 
 
@@ -105,9 +105,9 @@ def trace_boundaries(
         return BoundaryLines(ghosts=ghosts)
     best, own, curve = _NO_SEGMENTS, {}, None
     if optimum and optimum.attained.any() and not model.is_blank:
-        best = lines(replace(model, theta=optimum.in_place_of(model.theta)))
+        best = lines(replace(model, theta=optimum.applied_to(model.theta)))
     if layers.own_lines and plane.problem.n_models > 1:
-        levels = plane.problem.classes.levels[:_MOST_OWN_LINES]
+        levels = plane.problem.classes.levels[:_MAX_OWN_LINES]
         own = {level: lines(model.binary_model(n)) for n, level in enumerate(levels)}
     if plane.is_sigmoid:
         across = plane.x.corners(x, 300)
@@ -150,7 +150,7 @@ class BoundaryPlot(PlotCanvas):
         self.layers, self.boundary_lines = ModelLayers(), BoundaryLines()
         self.keeps_view = False  # even when the rows outgrow it, as during a drag
         self.visible_points = VisiblePoints(_NO_ROWS)
-        self.ringed: Indices = _NO_ROWS  # the visible rows that are misclassified
+        self.misclassified: Indices = _NO_ROWS  # the visible rows that are misclassified
         self._shading = QImage()
         self._density = QImage()
         self._shading_layer = self.add_layer(self._draw_shading)
@@ -172,7 +172,7 @@ class BoundaryPlot(PlotCanvas):
             return
         longest = 22 if self._small else 44
         titles = [axis.column.name if self._small else axis.column.title for axis in plane.axes]
-        levels = [axis.column.levels if axis.is_strips else None for axis in plane.axes]
+        levels = [axis.column.levels if axis.is_categorical else None for axis in plane.axes]
         if plane.is_sigmoid:
             titles[1], levels[1] = f"P({plane.problem.classes.titles[1]})", None
         self.set_titles(*(shortened(title, longest) for title in titles))
@@ -211,7 +211,7 @@ class BoundaryPlot(PlotCanvas):
 
     def top_row(self, rows: Indices) -> Indices:
         """The first misclassified one of `rows`, or else the first, as an array of at most one."""
-        ringed = rows[np.isin(rows, self.ringed)]
+        ringed = rows[np.isin(rows, self.misclassified)]
         return (ringed if len(ringed) else rows)[:1]
 
     def pixels_of(self, rows: Indices) -> Matrix:
@@ -219,20 +219,20 @@ class BoundaryPlot(PlotCanvas):
             return np.empty((0, 2))
         return self.to_pixels(self.plane.x.positions[rows], self.plane.y.positions[rows])
 
-    def read_out(self, pointer: QPointF) -> list[str]:
+    def readout_lines(self, pointer: QPointF) -> list[str]:
         if self.plane is None:
             return []
         model = self.layers.model
         rows = self.rows_near(pointer)
         if not len(rows):
-            lines = about_place(self.plane, model, *self.to_place(pointer)) if model else []
+            lines = point_tooltip(self.plane, model, *self.to_data(pointer)) if model else []
         else:
-            lines = about_row(self.plane, model, self.top_row(rows)[0])
+            lines = row_tooltip(self.plane, model, self.top_row(rows)[0])
             if len(rows) > 1:
                 lines.append(f"and {len(rows) - 1:,} more here")
         return [shortened(line, 60) for line in lines]
 
-    def stamp_rows(self, painter: QPainter, rows: Indices, look: MarkerStyle) -> None:
+    def mark_rows(self, painter: QPainter, rows: Indices, look: MarkerStyle) -> None:
         """Draw a ring or a selection box around each row."""
         shrink = 0.8 if self._is_crowded and look == "ring" else 1
         draw_markers(painter, self.pixels_of(rows), 0, look, shrink * self._marker_size)
@@ -241,8 +241,8 @@ class BoundaryPlot(PlotCanvas):
         if (plane := self.plane) is None:
             return
         spans, cells = self.spans, 64 if self._small else 160
-        most = MOST_POINTS // 3 if self._small else MOST_POINTS
-        quick = len(plane.problem.table_rows) <= 10 * MOST_POINTS
+        most = MAX_POINTS // 3 if self._small else MAX_POINTS
+        quick = len(plane.problem.table_rows) <= 10 * MAX_POINTS
         if not quick:  # what is already drawn moves with the view until the new count is in
             self._row_layer.update()
             self._trace_model()
@@ -264,7 +264,7 @@ class BoundaryPlot(PlotCanvas):
     def _trace_model(self) -> None:
         """Recompute the lines, the shading and the misclassified rows for the current view."""
         plane, evaluation, model = self.plane, self.evaluation, self.layers.model
-        self._shading, self.boundary_lines, self.ringed = QImage(), BoundaryLines(), _NO_ROWS
+        self._shading, self.boundary_lines, self.misclassified = QImage(), BoundaryLines(), _NO_ROWS
         if plane:
             levels, rows = plane.problem.classes.levels, self.visible_points.rows
             cells = 40 if self._small or len(levels) > 20 else 96
@@ -273,7 +273,9 @@ class BoundaryPlot(PlotCanvas):
                 grid = shading(plane, model, *self.spans, cells)
                 opacity = 0.16 if self.visible_points.density else 0.36
                 self._shading = shading_picture(grid, levels, opacity)
-                self.ringed = rows[evaluation.predicted_in(rows) != plane.problem.labels[rows]]
+                self.misclassified = rows[
+                    evaluation.predicted_in(rows) != plane.problem.labels[rows]
+                ]
         self._shading_layer.update()
         self.update_readout()
 
@@ -304,6 +306,6 @@ class BoundaryPlot(PlotCanvas):
 
     def _draw_lines_and_rings(self, painter: QPainter) -> None:
         # Drawn again on top, or a ring could circle a correct row at the same place.
-        self._draw_markers(painter, self.ringed)
+        self._draw_markers(painter, self.misclassified)
         _draw_lines(painter, self, self.boundary_lines, 1.4 if self._small else 2)
-        self.stamp_rows(painter, self.ringed, "ring")
+        self.mark_rows(painter, self.misclassified, "ring")

@@ -28,14 +28,14 @@ from logreg_core.model import (
 )
 from logreg_core.reports import (
     STATISTICS_HEADINGS,
-    contrast_described,
-    fit_described,
-    references_described,
+    describe_contrast,
+    describe_fit,
+    describe_references,
+    describe_rows,
     remarks_on,
-    rows_described,
     statistics_table,
 )
-from logreg_core.settings import typed_number
+from logreg_core.settings import parse_number
 
 from ..controls.selection import ModelChoice
 from ..state.editing import EditController
@@ -49,8 +49,8 @@ from ..widgets.tables import Index, TextTable
 from ..widgets.theme import theme
 
 _QUICK_CELLS, _QUICK_WEIGHTS = 250_000, 100  # up to these sizes, the GUI thread finds the digits
-_MOST_TERMS = 12
-_MOST_MODELS = 10
+_MAX_TERMS = 12
+_MAX_MODELS = 10
 _LONGEST_NAME = 36
 _ORIGINAL_UNITS, _AS_TRAINED = 1, 2  # columns of the Weights table
 _SHARE_FOR_NAMES = 0.45
@@ -107,13 +107,13 @@ class Equations(QWidget):
     def show_problem(self, problem: Problem) -> None:
         clear_layout(self._grid)
         classes, names = problem.classes, problem.score_titles
-        self.lines = [label(wrap=True) for _ in names[:_MOST_MODELS]]
+        self.lines = [label(wrap=True) for _ in names[:_MAX_MODELS]]
         for n, line in enumerate(self.lines):
             icon = QLabel(pixmap=marker(classes.levels[classes.positives[n]]))
             self._grid.addWidget(icon, n, 0, Qt.AlignmentFlag.AlignTop)
             self._grid.addWidget(line, n, 1)
             line.setToolTip(tooltip(f"The score of {names[n]}"))
-        more = f"Copy gives all {len(names)} equations. " if len(names) > _MOST_MODELS else ""
+        more = f"Copy gives all {len(names)} equations. " if len(names) > _MAX_MODELS else ""
         if len(names) == 1:
             self.meaning.setText(f"P({shortened(names[0], 40)}) = σ(z) = 1 / (1 + exp(−z))")
         else:
@@ -127,7 +127,7 @@ class Equations(QWidget):
                 line.setText("z = …")
             return
         equation = self._equation(model)
-        texts = equation.lines(self._digits.of(equation), _MOST_TERMS, _LONGEST_NAME)
+        texts = equation.lines(self._digits.of(equation), _MAX_TERMS, _LONGEST_NAME)
         for line, text in zip(self.lines, texts, strict=False):
             line.setText(text)
 
@@ -214,7 +214,7 @@ class WeightsView(TextView):
             return
         model, score = evaluation.model, self.session.selection.score
         with self.session.reporting_errors():
-            weight = typed_number(text, "A weight")
+            weight = parse_number(text, "A weight")
             theta = model.with_weight(score, term, weight, column == _ORIGINAL_UNITS)
             self.editor.set_weights(theta)
 
@@ -257,11 +257,11 @@ class StatisticsView(View):
         problem = self.session.problem
         used, usable = len(problem.task.features), len(self.session.setup.usable_features)
         some = f", with {used:,} of {usable:,} features" if used < usable else ""
-        self.heading.setText(f"At the optimum, on {rows_described(problem)}{some}")
+        self.heading.setText(f"At the optimum, on {describe_rows(problem)}{some}")
         self.all_features.setVisible(used < usable)
         self.all_rows.setVisible(problem.test.n_rows > 0)
         meaning = "An odds ratio is per unit increase in its term, with the others held fixed."
-        self.caption.setText(f"{meaning} {references_described(problem)}")
+        self.caption.setText(f"{meaning} {describe_references(problem)}")
 
     def show_frame(self) -> None:
         problem, found = self.session.problem, self.session.optimum_task.statistics
@@ -271,7 +271,7 @@ class StatisticsView(View):
         for name, statistics in zip(problem.model_titles, found or (), strict=False):
             for contrast in statistics.centred_contrasts or (None,):
                 self._entries.append((statistics, contrast))
-                title = contrast_described(contrast, problem) if contrast else f"{name}: withheld"
+                title = describe_contrast(contrast, problem) if contrast else f"{name}: withheld"
                 titles.append(title)
         with_figures = (n for n, (_, contrast) in enumerate(self._entries) if contrast)
         if found:
@@ -279,7 +279,7 @@ class StatisticsView(View):
         self._show_entry()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.table.fit_figures(_SHARE_FOR_NAMES)
+        self.table.fit_number_columns(_SHARE_FOR_NAMES)
 
     def _show_entry(self) -> None:
         problem, rows, remarks = self.session.problem, [], ["Computing the optimum…"]
@@ -288,12 +288,12 @@ class StatisticsView(View):
             remarks = remarks_on(statistics, problem)
             if contrast:
                 rows = statistics_table(contrast, statistics, problem)
-                remarks.insert(0, fit_described(statistics))
+                remarks.insert(0, describe_fit(statistics))
         self.contrast_choice.setEnabled(bool(self._entries))
         self.copy.setEnabled(bool(rows))
         self.remarks.setText("\n".join(remarks))
         self.table.show_rows(rows)
-        self.table.fit_figures(_SHARE_FOR_NAMES)
+        self.table.fit_number_columns(_SHARE_FOR_NAMES)
 
     def _copy(self) -> None:
         rows = [(escape_formula(name), *figures) for name, *figures in self.table.texts.rows]

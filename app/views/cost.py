@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QCheckBox
 
 from logreg_core.arrays import Indices, Matrix, Vector
 from logreg_core.formatting import short_number, shortened
-from logreg_core.plotting import CostScale, StepScale, curve_outline
+from logreg_core.plotting import CostScale, StepScale, downsample_curve
 from logreg_core.training import Change, CostCurve, Snapshot
 
 from ..state.pins import name_among
@@ -26,8 +26,8 @@ from ..widgets.theme import theme
 
 _SYMBOLS = {"alpha": "α", "epsilon": "ε", "jump": "jump"}
 _ROOM_FOR_VALUES = 74  # pixels to the right of the curves
-_MOST_LABELLED = 8
-_MOST_GHOST_CURVES = 6
+_MAX_LABELLED = 8
+_MAX_GHOST_CURVES = 6
 
 
 class GhostCurve(NamedTuple):
@@ -88,9 +88,9 @@ class CostPlot(PlotCanvas):
         self.run_name = ""  # written in place of the final cost during a race
         self.shows_test = False
         self._is_scrubbing = False
-        self.floors: Sequence[float | None] = ()  # each model's cost at the optimum
-        self._step_scale = StepScale.reaching(0, log=True)
-        self._cost_scale = CostScale.holding(0.1, 0.7, log=False)
+        self.optimal_costs: Sequence[float | None] = ()  # each model's cost at the optimum
+        self._step_scale = StepScale.covering(0, log=True)
+        self._cost_scale = CostScale.covering(0.1, 0.7, log=False)
         self._grid: tuple[list[float], list[float]] = ([], [])
         self._grid_layer = self.add_layer(self._draw_grid)
         self._curve_layer = self.add_layer(self._draw_curves)
@@ -106,8 +106,8 @@ class CostPlot(PlotCanvas):
             costs = self._costs_to_fit(furthest, log_cost)
             last = max(furthest.step, *(ghost.curve.steps[-1] for ghost in self.ghosts), 0)
         scales = (
-            StepScale.reaching(int(last), log_steps),
-            CostScale.holding(np.nanmin(costs), np.nanmax(costs), log_cost),
+            StepScale.covering(int(last), log_steps),
+            CostScale.covering(np.nanmin(costs), np.nanmax(costs), log_cost),
         )
         if scales != (self._step_scale, self._cost_scale):
             self._step_scale, self._cost_scale = scales
@@ -119,18 +119,18 @@ class CostPlot(PlotCanvas):
         super().point_at(pointer)
         self._curve_layer.update()
 
-    def read_out(self, pointer: QPointF) -> list[str]:
+    def readout_lines(self, pointer: QPointF) -> list[str]:
         if self.furthest is None:
             return []
         step = self._step_near(pointer, self.furthest)
         lines = [f"step {step:,.0f}"]
         named = zip(self.furthest.problem.model_titles, self.furthest.curves, strict=True)
-        for name, curve in list(named)[:_MOST_LABELLED]:
+        for name, curve in list(named)[:_MAX_LABELLED]:
             at = min(int(np.searchsorted(curve.steps, step)), len(curve.steps) - 1)
             test = f", test {curve.test_cost[at]:.4g}" if self.shows_test else ""
             ended = " (stopped earlier)" if curve.steps[-1] < step else ""
             lines.append(f"{shortened(name, 20)}: {curve.cost[at]:.4g}{test}{ended}")
-        if any(self.floors):
+        if any(self.optimal_costs):
             lines.append("Dotted: the lowest cost possible")
         return lines
 
@@ -143,7 +143,7 @@ class CostPlot(PlotCanvas):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
         if self._is_scrubbing:
-            self.scrubbed.emit(self._step_scale.step_at(self.to_place(self.pixel_of(event))[0]))
+            self.scrubbed.emit(self._step_scale.step_at(self.to_data(self.pixel_of(event))[0]))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._is_scrubbing = False
@@ -153,7 +153,7 @@ class CostPlot(PlotCanvas):
 
     def _costs_to_fit(self, run: Snapshot, log_cost: bool) -> list[float]:
         """The costs that the vertical axis must include."""
-        costs = [floor for floor in self.floors if floor]
+        costs = [floor for floor in self.optimal_costs if floor]
         for curve in run.curves:
             costs += [curve.lowest.min(), curve.highest.max()]
             if self.shows_test:
@@ -170,7 +170,7 @@ class CostPlot(PlotCanvas):
 
     def _step_near(self, pointer: QPointF, snapshot: Snapshot) -> float:
         steps = snapshot.curves[int(np.argmax(snapshot.steps))].steps
-        distances = np.abs(self._step_scale.place(steps) - self.to_place(pointer)[0])
+        distances = np.abs(self._step_scale.place(steps) - self.to_data(pointer)[0])
         return float(steps[distances.argmin()])
 
     def _set_axes(self) -> None:
@@ -205,7 +205,7 @@ class CostPlot(PlotCanvas):
         for ghost in self.ghosts:
             draw_line(painter, self._outline(ghost.curve, 3)[1], faded(ghost.colour, 0.8), 1.3)
         self._draw_changes(painter, furthest, levels)
-        pixels_per_point = 3 if len(levels) <= _MOST_LABELLED else 12
+        pixels_per_point = 3 if len(levels) <= _MAX_LABELLED else 12
         if furthest is not snapshot:
             for curve, level in zip(furthest.curves, levels, strict=True):
                 _, points = self._outline(curve, pixels_per_point)
@@ -225,7 +225,7 @@ class CostPlot(PlotCanvas):
         painter.drawLine(QLineF(x, 0, x, self.box.height()))
 
     def _draw_floors(self, painter: QPainter, levels: list[int]) -> None:
-        for floor, level in zip(self.floors, levels, strict=False):
+        for floor, level in zip(self.optimal_costs, levels, strict=False):
             if floor:  # a separable model has none
                 right, y = self.pixels_of(np.array(self._step_scale.last), np.array(floor))
                 painter.setPen(QPen(colour_of(level), 1, Qt.PenStyle.DotLine))
@@ -234,7 +234,7 @@ class CostPlot(PlotCanvas):
     def _outline(self, curve: CostCurve, pixels_per_point: int) -> tuple[Indices, Matrix]:
         """The indices and pixels of the few records that are enough to draw a curve."""
         columns = self.pixels_of(curve.steps, curve.cost)[:, 0] / pixels_per_point
-        records, costs = curve_outline(curve, columns)
+        records, costs = downsample_curve(curve, columns)
         return records, self.pixels_of(curve.steps[records], costs)
 
     def _draw_curve(
@@ -255,7 +255,7 @@ class CostPlot(PlotCanvas):
         labels: list[tuple[str, Matrix, QColor | str]] = [
             (self.run_name or f"{cost:.3g}".replace("e-0", "e-"), end + (7, 0), theme().text)
             for model, (cost, end) in enumerate(zip(snapshot.costs, ends, strict=True))
-            if len(levels) <= _MOST_LABELLED and self.highlighted_model in (None, model)
+            if len(levels) <= _MAX_LABELLED and self.highlighted_model in (None, model)
         ]
         labels += [
             (name, self.pixels_of(curve.steps[-1], curve.cost[-1]) + (7, 0), colour)
@@ -312,7 +312,7 @@ class CostView(PlotView):
         snapshot, evaluation, race = session.snapshot, session.evaluation, session.pins.race
         optimum = session.optimum_task.drawn_optimum
         has_weights = evaluation is not None and not evaluation.model.is_blank
-        plot.floors = optimum.costs if optimum and has_weights else ()
+        plot.optimal_costs = optimum.costs if optimum and has_weights else ()
         plot.shows_test = self.test.isChecked() and self.test.isEnabled()
         is_single = session.problem.n_models == 1
         plot.run_name = name_among(race, snapshot) if race and snapshot and is_single else ""
@@ -323,7 +323,7 @@ class CostView(PlotView):
     def _show_ghosts(self) -> None:
         problem, focused = self.session.problem, self.session.selection.model
         pins = self.session.pins.ghosts(lambda alike: alike.cost)
-        is_crowded = problem.n_models > 1 and len(pins) * problem.n_models > _MOST_GHOST_CURVES
+        is_crowded = problem.n_models > 1 and len(pins) * problem.n_models > _MAX_GHOST_CURVES
         self.plot.highlighted_model = focused if is_crowded else None
         self.plot.ghosts = [
             GhostCurve(

@@ -14,7 +14,7 @@ from logreg_core.plotting import (
     Span,
     WeightSlice,
     compute_landscape,
-    first_terms,
+    default_weight_pair,
     gradient_arrow,
     negative_gradient,
     view_around,
@@ -42,7 +42,7 @@ from ..widgets.layouts import Part, hidden_when_presenting, row
 from ..widgets.theme import theme
 
 _ARROW_LENGTH, _ARROW_HEAD, _MARKER_RADIUS = 48, 12, 7  # pixels
-_MOST_DOTS = 200
+_MAX_DOTS = 200
 _FIXED_AT = ("at this step", "at the optimum")
 
 
@@ -96,14 +96,14 @@ class LandscapePlot(PlotCanvas):
         self.marks, self.other_paths = marks, other_paths
         self._paths.update()
 
-    def read_out(self, pointer: QPointF) -> list[str]:
+    def readout_lines(self, pointer: QPointF) -> list[str]:
         if self.landscape is None:
             return []
-        x, y = self.to_place(pointer)
+        x, y = self.to_data(pointer)
         return [f"({x:.4g}, {y:.4g})", f"cost ≈ {self.landscape.cost_near(x, y):.3g}"]
 
     def click_at(self, pixel: QPointF, event: QMouseEvent) -> None:
-        self.clicked.emit(*self.to_place(pixel))
+        self.clicked.emit(*self.to_data(pixel))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.double_clicked.emit()
@@ -143,7 +143,7 @@ class LandscapePlot(PlotCanvas):
             if not self.box.rect().contains(*best[0]):
                 self._label_distant_optimum(labels, best[0])
         draw_line(painter, thinned(path), QColor(theme().text), 1.6)
-        self._draw_steps(painter, path[:_MOST_DOTS])
+        self._draw_steps(painter, path[:_MAX_DOTS])
         if self.box.rect().contains(*path[-1]):
             labels.write(f"J = {marks.cost:.4g}", path[-1] + (11, 15), theme().text)
         for points, colour, name in self.other_paths:
@@ -225,14 +225,14 @@ class LandscapeView(PlotView):
         self.plot.clicked.connect(self._start_at)
         self.plot.double_clicked.connect(self._undo_click_and_reframe)
         self.plot.moved.connect(self._moved)
-        self.plot.whole_wanted.connect(self.reframe)
+        self.plot.reset_requested.connect(self.reframe)
         self.plot.box.sigResized.connect(self.refresh)
 
     def show_setup(self) -> None:
         problem = self.session.problem
         if problem.term_names != self._term_names:
             self._term_names = problem.term_names
-            self._terms = first_terms(self.session.plane)
+            self._terms = default_weight_pair(self.session.plane)
         if problem.scaled != self._was_scaled:
             self._was_scaled = problem.scaled
             # Unscaled, the path zigzags over a tiny part of the distance to the optimum.

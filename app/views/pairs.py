@@ -27,7 +27,7 @@ class _SmallPlot(BoundaryPlot):
 
     clicked = Signal()
 
-    def read_out(self, pointer: QPointF) -> list[str]:
+    def readout_lines(self, pointer: QPointF) -> list[str]:
         return []
 
     def click_at(self, pixel: QPointF, event: QMouseEvent) -> None:

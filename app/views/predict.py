@@ -16,7 +16,7 @@ from ..widgets.layouts import column, hidden_when_presenting, row, scrolling
 from ..widgets.tables import LEFT, RIGHT
 from ..widgets.theme import theme
 
-_MOST_BARS = 5
+_MAX_BARS = 5
 
 
 class _ProbabilityBars(QWidget):
@@ -67,7 +67,7 @@ class PredictView(TextView):
         session.selection.new_row_changed.connect(self.show_text)
 
     def show_setup(self) -> None:
-        n_bars = min(len(self.session.problem.classes.names), _MOST_BARS)
+        n_bars = min(len(self.session.problem.classes.names), _MAX_BARS)
         self.probabilities.setFixedHeight(self.probabilities.line_height * n_bars)
         caption = "The cross on the plot is this row."
         if self.session.plane.off_axis:
@@ -83,7 +83,7 @@ class PredictView(TextView):
             self.probabilities.show_bars([])
             return
         (predicted, probabilities), classes = found, model.problem.classes
-        shown = sorted((-probabilities).argsort(kind="stable")[:_MOST_BARS].tolist())
+        shown = sorted((-probabilities).argsort(kind="stable")[:_MAX_BARS].tolist())
         bars = [(classes.titles[n], classes.levels[n], probabilities[n]) for n in shown]
         self.probabilities.show_bars(bars)
         answer = "Train first." if model.is_blank else f"Predicted: {classes.titles[predicted]}"

@@ -23,7 +23,7 @@ from ..widgets.tables import LEFT, RIGHT, ROOT, DataTable, Index, Role
 from ..widgets.theme import theme
 
 _REPAINT_SECONDS = 0.25
-_MOST_RANGES = 300  # that are copied into Qt's own selection
+_MAX_RANGES = 300  # that are copied into Qt's own selection
 
 
 class RowsModel(QAbstractTableModel):
@@ -189,7 +189,7 @@ class RowsView(View):
         if self._is_selecting:
             return
         # Qt's own selection is only what Shift and Ctrl build on; the delegate paints ours.
-        shown_at = np.flatnonzero(model.is_selected[model.order])[:_MOST_RANGES].tolist()
+        shown_at = np.flatnonzero(model.is_selected[model.order])[:_MAX_RANGES].tolist()
         ranges = QItemSelection()
         for at in shown_at:
             ranges.select(model.index(at, 0), model.index(at, model.columnCount() - 1))

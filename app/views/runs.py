@@ -105,7 +105,7 @@ class RunsView(TextView):
         differences = describe_differences(self._listed)
         self._delegate.settings = list(map(self._settings_text, self._listed, differences))
         self.table.show_rows(list(map(self._cells, self._listed)))
-        self.table.fit_figures()
+        self.table.fit_number_columns()
         names = [pin.name for pin in self._listed]
         if selected and selected.name in names and self._selected is None:
             self.table.selectRow(names.index(selected.name))

@@ -12,7 +12,7 @@ from logreg_core.formatting import shortened
 from logreg_core.gradient_descent import sigmoid
 from logreg_core.model import Model
 from logreg_core.plotting import (
-    MOST_SINGLE_ROWS,
+    MAX_SINGLE_ROWS,
     ScoreDistribution,
     round_up,
     row_loss,
@@ -39,7 +39,7 @@ from ..widgets.figure import class_entries
 from ..widgets.layouts import column
 from ..widgets.theme import theme
 
-_MOST_STEMS, _MOST_SELECTED = 300, 200
+_MAX_STEMS, _MAX_SELECTED = 300, 200
 _PICK_RADIUS = 9  # pixels
 _QUICK_CELLS = 300_000  # below this size, the GUI thread computes the scores
 
@@ -78,7 +78,7 @@ class _ScorePlot(PlotCanvas):
     def draw_curves(self, painter: QPainter, scores: ScoreDistribution, z: Vector) -> None:
         """Draw whatever lies behind the rows, with curves through the points `z`."""
 
-    def read_out(self, pointer: QPointF) -> list[str]:
+    def readout_lines(self, pointer: QPointF) -> list[str]:
         if self.scores is None or not len(rows := self._nearest(pointer)):
             return []
         problem, z = self.scores.model.problem, self.scores.z[rows]
@@ -110,7 +110,7 @@ class _ScorePlot(PlotCanvas):
         problem, size = scores.model.problem, 9 if len(scores.z) < 400 else 7
         for rows in reversed(_wrong_and_correct(scores)):  # so that no error is covered
             draw_rows(painter, problem, rows, self.pixels_of(rows), size)
-        selected = self._selection.rows[:_MOST_SELECTED]
+        selected = self._selection.rows[:_MAX_SELECTED]
         places = problem.positions[selected[selected < problem.table.n_rows]]
         draw_markers(painter, self.pixels_of(places[places >= 0]), 0, "selected")
 
@@ -136,7 +136,7 @@ class SigmoidPlot(_ScorePlot):
         super().__init__(selection, "Sigmoid plot", lambda z, _: sigmoid(z))
 
     def draw_curves(self, painter: QPainter, scores: ScoreDistribution, z: Vector) -> None:
-        if len(scores.z) <= _MOST_STEMS:
+        if len(scores.z) <= _MAX_STEMS:
             self._draw_stems(painter, scores)
         else:
             self._draw_histograms(painter, scores)
@@ -212,9 +212,9 @@ class SigmoidView(PlotView):
         self.curve.set_titles("", "h = σ(z)")
         self.loss.set_titles(problem.family.log_odds_title, "loss")
         marks = "Lines show its error, h − y."
-        if len(problem.table_rows) > _MOST_STEMS:
+        if len(problem.table_rows) > _MAX_STEMS:
             marks = "Bars count the rows of each y."
-        if len(problem.table_rows) > MOST_SINGLE_ROWS:
+        if len(problem.table_rows) > MAX_SINGLE_ROWS:
             marks += " A marker stands for many."
         note = problem.family.log_odds_note
         self.explain(f"Each row at its z, with its probability and its loss. {marks}{note}")

@@ -9,19 +9,19 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from logreg_core.formatting import counted, listed, shortened
 from logreg_core.model import Remedy, RunState, Verdict, remedies, verdict_of
-from logreg_core.reports import model_subjects, separation_described, stops_described, why_stopped
+from logreg_core.reports import describe_separation, describe_stops, model_subjects, why_stopped
 
 from ..state.run_group import Frame
 from ..state.session import Session
 from ..view import View
-from ..widgets.basic import button, label, no_shortcut, tooltip
+from ..widgets.basic import button, escape_mnemonics, label, tooltip
 from ..widgets.drawing import marker
 from ..widgets.layouts import column, framed, row
 
 _LONGEST_LINE = 330
 _COMPILING_DELAY_SECONDS = 0.4
 _VERDICTS_BY_URGENCY = ("unstable", "short", "separable", "unknown", "converged")
-_MOST_LISTED_MODELS = 3
+_MAX_LISTED_MODELS = 3
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class _StatusRow(QWidget):
         for link, remedy in zip_longest(self._buttons, line.remedies):
             link.setVisible(remedy is not None)
             if remedy:
-                link.setText(no_shortcut(remedy.label))
+                link.setText(escape_mnemonics(remedy.label))
                 link.setAccessibleName(remedy.label)
         self._jump.setVisible(line.can_jump)
 
@@ -67,7 +67,7 @@ class _StatusRow(QWidget):
         self.session.apply(self._remedies[position])
 
 
-class StatusStrip(View):
+class StatusBar(View):
     """The status bar, with a row of widgets for each line of the current status."""
 
     def __init__(self, session: Session) -> None:
@@ -155,7 +155,7 @@ def _verdict_lines(session: Session, run_state: RunState) -> list[StatusLine]:
     def line(opening: str, model: int, marked: bool) -> StatusLine:
         verdict = verdicts[model]
         own = statistics[model] if statistics else None
-        separation = separation_described(own, run.problem) if own else ""
+        separation = describe_separation(own, run.problem) if own else ""
         text = f"{opening} {verdict.sentence} {separation}".strip()
         if activity == "training":
             return StatusLine(text)
@@ -168,20 +168,20 @@ def _verdict_lines(session: Session, run_state: RunState) -> list[StatusLine]:
 
     if activity != "finished":
         doing = "Training." if activity == "training" else "Paused."
-        doing += f" So far, {stops_described(run)}" if any(run.stopped) else ""
+        doing += f" So far, {describe_stops(run)}" if any(run.stopped) else ""
         kinds = ("unstable", "separable") if activity == "training" else _VERDICTS_BY_URGENCY
         model = _most_urgent(verdicts, kinds)
         if model is None:
             return [StatusLine(doing)]
         return [line(f"{doing} {names[model]} –" if len(names) > 1 else doing, model, False)]
 
-    if len(names) <= _MOST_LISTED_MODELS:
+    if len(names) <= _MAX_LISTED_MODELS:
         openings = [
             f"{name if len(names) > 1 else 'The model'} {why_stopped(stopped or 'user', steps)}."
             for name, stopped, steps in zip(names, run.stopped, run.steps, strict=True)
         ]
         return [line(opening, n, len(names) > 1) for n, opening in enumerate(openings)]
-    lines = [StatusLine(f"Training ended: {stops_described(run)}")]
+    lines = [StatusLine(f"Training ended: {describe_stops(run)}")]
     for kind in _VERDICTS_BY_URGENCY:
         if alike := [n for n, verdict in enumerate(verdicts) if verdict.name == kind]:
             more = counted(len(alike) - 1, "more model")

@@ -4,7 +4,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QCheckBox
 
 from logreg_core.arrays import Indices
-from logreg_core.reports import MOST_TERMS, WorkedText, compute_step, first_rows
+from logreg_core.reports import MAX_SHOWN_TERMS, WorkedText, compute_step, first_rows
 from logreg_core.training import Recording, Snapshot, previous_step
 
 from ..controls.selection import ModelChoice
@@ -14,9 +14,9 @@ from ..state.session import Session
 from ..view import TextView
 from ..widgets.basic import accessible, label
 from ..widgets.layouts import column, hidden_when_presenting, row, scrolling
-from ..widgets.tables import WholeTable
+from ..widgets.tables import FittedTable
 
-_MOST_ROWS = 20
+_MAX_ROWS = 20
 _TABLE_TIPS = {
     "Scores and errors": "Each row's terms as trained, and what the model makes of them",
     "Contributions to the gradient": "What each row adds to the gradient",
@@ -31,7 +31,7 @@ class ThisStepView(TextView):
         super().__init__(session)
         self.heading, self.outcome = label(name="heading", wrap=True), label(wrap=True)
         self.formulas = [label(wrap=True) for _ in range(3)]
-        self.tables = [accessible(WholeTable(), name, tip) for name, tip in _TABLE_TIPS.items()]
+        self.tables = [accessible(FittedTable(), name, tip) for name, tip in _TABLE_TIPS.items()]
         self.caption = label(muted=True, wrap=True)
         pairs = (column(*each, spacing=3) for each in zip(self.formulas, self.tables, strict=True))
         body = scrolling(column(*pairs, self.outcome, None, spacing=9))
@@ -51,8 +51,8 @@ class ThisStepView(TextView):
     def show_text(self) -> None:
         frame, problem = self.session.frame, self.session.problem
         rows, which = self._example_rows()
-        is_truncated = len(problem.term_names) > MOST_TERMS
-        note = f" The first {MOST_TERMS} terms are shown." if is_truncated else ""
+        is_truncated = len(problem.term_names) > MAX_SHOWN_TERMS
+        note = f" The first {MAX_SHOWN_TERMS} terms are shown." if is_truncated else ""
         update = "last" if self._shows_last_step else "next"
         self.caption.setText(f"The {update} update, on {which}, with terms as trained.{note}")
         if frame is None:
@@ -99,7 +99,7 @@ class ThisStepView(TextView):
         """The training rows to work through, and the words for them in the caption."""
         problem = self.session.problem
         places = problem.positions[self.session.selection.rows[:1000]]
-        training = places[(places >= 0) & (places < problem.train.n_rows)][:_MOST_ROWS]
+        training = places[(places >= 0) & (places < problem.train.n_rows)][:_MAX_ROWS]
         if len(training):
             return training, "the selected training rows"
         first = first_rows(problem, self.session.selection.score)

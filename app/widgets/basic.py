@@ -45,7 +45,7 @@ def tooltip(text: str) -> str:
     return f"<qt>{escaped(text)}</qt>"
 
 
-def no_shortcut(text: str) -> str:
+def escape_mnemonics(text: str) -> str:
     """The text with each & doubled, so that a button or menu does not make it a mnemonic."""
     return text.replace("&", "&&")
 
@@ -219,7 +219,7 @@ class NumberEdit(QLineEdit):
 class LogSlider(QSlider):
     """A slider over round numbers on a logarithmic scale, optionally starting at zero."""
 
-    slid = Signal(float)  # the value that the user chose
+    value_chosen = Signal(float)  # the value that the user chose
 
     def __init__(self, lowest_power: int, highest_power: int, with_zero: bool = False) -> None:
         super().__init__(Qt.Orientation.Horizontal)
@@ -230,7 +230,7 @@ class LogSlider(QSlider):
         self._mark: float | None = None
         self.setRange(0, len(self._stops) - 1)
         self.setPageStep(len(_STOPS_PER_DECADE))
-        self.valueChanged.connect(lambda position: self.slid.emit(self._stops[position]))
+        self.valueChanged.connect(lambda position: self.value_chosen.emit(self._stops[position]))
 
     def show_value(self, value: float, mark: float | None = None) -> None:
         """Move to the stop nearest `value` without a signal, and draw a line at `mark`."""

@@ -95,7 +95,7 @@ class PlotCanvas(pg.GraphicsView):  # type: ignore[misc]
     """A plot area with two axes, layers, pan and zoom, and a readout beside the pointer."""
 
     moved = Signal()  # panned or zoomed by the user
-    whole_wanted = Signal()  # the user pressed the key that resets the zoom
+    reset_requested = Signal()  # the user pressed the key that resets the zoom
 
     def __init__(self, axes: dict[str, pg.AxisItem]) -> None:
         super().__init__()
@@ -162,19 +162,19 @@ class PlotCanvas(pg.GraphicsView):  # type: ignore[misc]
             down = (top - y) * (self.box.height() / (top - bottom))
         return np.stack((across, down), axis=-1).clip(-1e6, 1e6)
 
-    def to_place(self, pixel: QPointF) -> tuple[float, float]:
+    def to_data(self, pixel: QPointF) -> tuple[float, float]:
         """The data coordinates of a pixel of the plot area."""
         (left, right), (bottom, top) = self.spans
         width, height = max(self.box.width(), 1), max(self.box.height(), 1)
         across, down = pixel.x() / width, pixel.y() / height
         return left + across * (right - left), top - down * (top - bottom)
 
-    def read_out(self, pointer: QPointF) -> list[str]:
+    def readout_lines(self, pointer: QPointF) -> list[str]:
         """The lines to show beside the pointer."""
         return []
 
     def update_readout(self) -> None:
-        lines = [] if self.pointer is None else self.read_out(self.pointer)
+        lines = [] if self.pointer is None else self.readout_lines(self.pointer)
         self.readout.setVisible(bool(lines))
         if self.pointer is None or not lines:
             return
@@ -241,7 +241,7 @@ class PlotCanvas(pg.GraphicsView):  # type: ignore[misc]
             self.box.scaleBy((_ZOOMS[key], _ZOOMS[key]))
             self.moved.emit()
         elif key in (Qt.Key.Key_0, Qt.Key.Key_Home):
-            self.whole_wanted.emit()
+            self.reset_requested.emit()
         else:
             event.ignore()
 

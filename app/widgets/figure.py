@@ -32,7 +32,7 @@ from .theme import theme
 
 KINDS = {".png": "PNG picture", ".svg": "SVG drawing", ".pdf": "PDF page"}
 
-_MOST_CLASSES = 12
+_MAX_CLASSES = 12
 _MARKER_WIDTH, _GAP, _MARGIN = 18, 12, 12  # pixels
 _PNG_SCALE = 3
 _NOT_IN_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]|\xef\xbf[\xbe\xbf]")
@@ -60,7 +60,7 @@ def class_entries(problem: Problem, with_rings: bool = True) -> list[LegendEntry
     names = [shortened(name, 32 if len(classes.names) < 5 else 16) for name in classes.titles]
     if len(names) == 2:
         names[1] += " (positive)"
-    named = list(zip(names, classes.levels, strict=True))[:_MOST_CLASSES]
+    named = list(zip(names, classes.levels, strict=True))[:_MAX_CLASSES]
     entries = [LegendEntry(name, level, "solid") for name, level in named]
     if len(names) > len(named):
         entries.append(LegendEntry(f"and {len(names) - len(named)} more"))
@@ -71,14 +71,14 @@ def class_entries(problem: Problem, with_rings: bool = True) -> list[LegendEntry
 
 def model_entries(problem: Problem) -> list[LegendEntry]:
     """A legend entry for each of the problem's models."""
-    named = list(zip(problem.model_titles, problem.model_levels, strict=True))[:_MOST_CLASSES]
+    named = list(zip(problem.model_titles, problem.model_levels, strict=True))[:_MAX_CLASSES]
     return [LegendEntry(shortened(name, 20), level, "solid") for name, level in named]
 
 
 def score_entries(problem: Problem) -> list[LegendEntry]:
     """A legend entry for each class that has its own score."""
     classes = problem.classes
-    named = ((classes.titles[n], classes.levels[n]) for n in classes.positives[:_MOST_CLASSES])
+    named = ((classes.titles[n], classes.levels[n]) for n in classes.positives[:_MAX_CLASSES])
     return [LegendEntry(shortened(name, 20), level, "solid") for name, level in named]
 
 

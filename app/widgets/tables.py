@@ -155,7 +155,7 @@ class TextTable(DataTable):
         else:
             self.texts.set_contents(self.texts.headings, rows)
 
-    def fit_figures(self, share_for_names: float = 0) -> None:
+    def fit_number_columns(self, share_for_names: float = 0) -> None:
         """Give every figure the room it needs, and the names what is left.
 
         Names that need it get their share of the width, even if the table must then scroll.
@@ -170,7 +170,7 @@ class TextTable(DataTable):
             self.setColumnWidth(n, width)
 
 
-class WholeTable(TextTable):
+class FittedTable(TextTable):
     """A text table that is as tall as its rows, and fits its columns to its width."""
 
     def __init__(self) -> None:

@@ -48,14 +48,14 @@ TAB_TITLES = {
 }
 
 
-class Views(QSplitter):
+class LearnWorkspace(QSplitter):
     """The window's three columns: the sidebar, the view tabs, and the cost above the panel tabs.
 
     Each tab is made when it is first needed, so that the window opens sooner.
     """
 
-    picture_wanted = Signal(QWidget, QPoint)  # a right click on a plot, to export it
-    scoring_wanted = Signal()  # a click on "Score a file…"
+    picture_menu_requested = Signal(QWidget, QPoint)  # a right click on a plot, to export it
+    scoring_requested = Signal()  # a click on "Score a file…"
 
     def __init__(self, editor: EditController, sidebar: QWidget) -> None:
         super().__init__(childrenCollapsible=False, handleWidth=9)
@@ -131,7 +131,9 @@ class Views(QSplitter):
 
     @cached_property
     def predict(self) -> PredictView:
-        return PredictView(self.session, PredictionInputs(self.session), self.scoring_wanted.emit)
+        return PredictView(
+            self.session, PredictionInputs(self.session), self.scoring_requested.emit
+        )
 
     @cached_property
     def runs(self) -> RunsView:
@@ -208,7 +210,7 @@ class Views(QSplitter):
 
     def _add_export_menu(self, view: QWidget) -> None:
         view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        view.customContextMenuRequested.connect(partial(self.picture_wanted.emit, view))
+        view.customContextMenuRequested.connect(partial(self.picture_menu_requested.emit, view))
 
     def _check_boxes(self) -> dict[str, QCheckBox]:
         """The check boxes that a `ViewState` records, by their keys in saved files."""

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from logreg_core.api import check_suffix, resolve_target, save, with_added_features
-from logreg_core.cli.options import declare_data, experiment_for, name_list, table_for
-from logreg_core.cli.output import as_json, as_lines, as_report, as_text, print_notes
+from logreg_core.cli.options import add_data_arguments, experiment_for, name_list, table_for
+from logreg_core.cli.output import as_json, as_text, fit_as_dict, fit_as_lines, print_notes
 from logreg_core.data.problem import build_problem
 from logreg_core.data.source import ColumnName
 from logreg_core.data.table import Table
@@ -23,7 +23,7 @@ from logreg_core.model.metrics import check_folds
 from logreg_core.project.experiment import is_experiment
 from logreg_core.project.files import check_output_path
 from logreg_core.project.setup import SavedRun, Setup, fit_of
-from logreg_core.settings import OPTIONS, Settings, typed_number, typed_setting
+from logreg_core.settings import OPTIONS, Settings, parse_number, parse_setting
 from logreg_core.training.defaults import check_hessian_fits
 from logreg_core.training.timeline import Timeline
 
@@ -40,10 +40,10 @@ _TASK_OPTIONS = (
 )
 
 
-def declare_fit(parser: argparse.ArgumentParser) -> None:
+def add_fit_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the arguments of `logreg fit` to its parser."""
     parser.set_defaults(run=_fit)
-    declare_data(parser)
+    add_data_arguments(parser)
     task = parser.add_argument_group("what to learn")
     task.add_argument("--features", metavar="A,B", type=name_list, help="default: all usable")
     task.add_argument(
@@ -91,10 +91,10 @@ def declare_fit(parser: argparse.ArgumentParser) -> None:
 def _fit(parsed: argparse.Namespace) -> str:
     given = {name: value for name in OPTIONS if (value := getattr(parsed, name)) is not None}
     values: dict[str, Any] = {
-        name: typed_setting(name, value) if OPTIONS[name].limits else value
+        name: parse_setting(name, value) if OPTIONS[name].limits else value
         for name, value in given.items()
     }
-    n_folds = None if parsed.folds is None else typed_number(parsed.folds, "Folds")
+    n_folds = None if parsed.folds is None else parse_number(parsed.folds, "Folds")
     if is_experiment(parsed.data):
         saved_run = _run_from_experiment(parsed, values)
     else:
@@ -106,7 +106,9 @@ def _fit(parsed: argparse.Namespace) -> str:
     if parsed.save:
         print_notes([f"Saved {parsed.save}. {save(result, parsed.save, parsed.force)}"])
     folds = None if n_folds is None else result.cross_validate(n_folds)
-    return as_json(as_report(result, folds)) if parsed.json else as_text(as_lines(result, folds))
+    return (
+        as_json(fit_as_dict(result, folds)) if parsed.json else as_text(fit_as_lines(result, folds))
+    )
 
 
 def _train(parsed: argparse.Namespace, saved_run: SavedRun, n_folds: float | None) -> Fit:
@@ -152,7 +154,9 @@ def _run_from_experiment(parsed: argparse.Namespace, values: dict[str, Any]) -> 
         positive = task.positive if parsed.positive is None else new.positive
         new = replace(new, classes=task.classes, positive=positive)
     changed = replace(setup.with_settings(values), table=table, task=new, on_pair=False)
-    return SavedRun(changed if changed.keeps_the_start_of(setup) else replace(changed, start=None))
+    return SavedRun(
+        changed if changed.keeps_initial_weights(setup) else replace(changed, start=None)
+    )
 
 
 def _table_and_task(
@@ -164,7 +168,7 @@ def _table_and_task(
 ) -> tuple[Table, Task]:
     """The table with the features of --add, and the task that the options describe."""
     table, features = with_added_features(table, features, parsed.add or ())
-    cut = default_cut if parsed.cut is None else typed_number(parsed.cut, "The cut")
+    cut = default_cut if parsed.cut is None else parse_number(parsed.cut, "The cut")
     references = dict(_reference(table, text) for text in parsed.reference or ())
     classes, positive = parsed.classes, parsed.positive
     return table, task_from_names(

@@ -11,8 +11,13 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from logreg_core import __version__
-from logreg_core.cli.fit import declare_fit
-from logreg_core.cli.options import declare_data, declare_file, read_options_for, table_for
+from logreg_core.cli.fit import add_fit_arguments
+from logreg_core.cli.options import (
+    add_data_arguments,
+    add_file_arguments,
+    read_options_for,
+    table_for,
+)
 from logreg_core.cli.output import (
     aligned,
     as_json,
@@ -47,10 +52,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = _Parser(prog="logreg", description="Logistic regression on a table of examples.")
     parser.add_argument("--version", action="version", version=f"logreg {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    declare_inspect(commands.add_parser("inspect", help="show how a file is read"))
-    declare_fit(commands.add_parser("fit", help="train a model and report it"))
-    declare_predict(commands.add_parser("predict", help="score rows with a saved model, as CSV"))
-    declare_export(commands.add_parser("export", help="write a script, a report or a table"))
+    add_inspect_arguments(commands.add_parser("inspect", help="show how a file is read"))
+    add_fit_arguments(commands.add_parser("fit", help="train a model and report it"))
+    add_predict_arguments(
+        commands.add_parser("predict", help="score rows with a saved model, as CSV")
+    )
+    add_export_arguments(commands.add_parser("export", help="write a script, a report or a table"))
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         parsed = parser.parse_args(_with_negative_values(arguments))
@@ -89,10 +96,10 @@ def as_a_process() -> int:
     return main()
 
 
-def declare_inspect(parser: argparse.ArgumentParser) -> None:
+def add_inspect_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the arguments of `logreg inspect`."""
     parser.set_defaults(run=_inspect)
-    declare_data(parser)
+    add_data_arguments(parser)
 
 
 def _inspect(parsed: argparse.Namespace) -> str:
@@ -141,15 +148,15 @@ def _inspection_lines(table: Table, checks: Sequence[Check]) -> list[str]:
     return [*filter(None, opening), "", *columns, *checks_as_lines(checks)]
 
 
-def declare_predict(parser: argparse.ArgumentParser) -> None:
+def add_predict_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the arguments of `logreg predict`."""
     parser.set_defaults(run=_predict)
     parser.add_argument("experiment", metavar="EXPERIMENT", type=Path, help="a .logreg file")
     parser.add_argument("data", metavar="DATA", help="the rows to score, with their column names")
-    declare_file(parser)
+    add_file_arguments(parser)
 
 
-def declare_export(parser: argparse.ArgumentParser) -> None:
+def add_export_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the arguments of `logreg export`."""
     parser.set_defaults(run=_export)
     parser.add_argument("experiment", metavar="EXPERIMENT", type=Path, help="a .logreg file")

@@ -15,7 +15,7 @@ from logreg_core.data.table import Table
 from logreg_core.errors import InputError
 from logreg_core.project.experiment import Experiment, is_experiment
 from logreg_core.project.reader import open_experiment
-from logreg_core.settings import typed_number
+from logreg_core.settings import parse_number
 
 _KINDS = {"categorical": "category", "numeric": "number", "text": "text"}
 _ROLES = {"keep": "feature", "ignore": "ignored"}
@@ -26,14 +26,14 @@ def name_list(text: str) -> list[str]:
     return [name for name in next(csv.reader([text], skipinitialspace=True), []) if name]
 
 
-def declare_data(parser: argparse.ArgumentParser) -> None:
+def add_data_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the DATA argument, --json and all the options for reading a table to a parser."""
     parser.add_argument(
         "data", metavar="DATA", help=f"a file, a saved experiment, or one of: {', '.join(BUILT_IN)}"
     )
     parser.add_argument("--json", action="store_true", help="print JSON")
 
-    file = declare_file(parser)
+    file = add_file_arguments(parser)
     file.add_argument(
         "--skip-bad-lines", action="store_true", help="skip lines with too many or too few cells"
     )
@@ -69,7 +69,7 @@ def declare_data(parser: argparse.ArgumentParser) -> None:
     generated.add_argument("--noise", metavar="N", help=f"default: {Shape.noise}")
 
 
-def declare_file(parser: argparse.ArgumentParser) -> Any:
+def add_file_arguments(parser: argparse.ArgumentParser) -> Any:
     """Add the options for a file's format to a parser, and return their argument group."""
     file = parser.add_argument_group("how to read the file (default: detect it)")
     file.add_argument("--encoding", metavar="NAME", help="such as utf-8, cp1250 or latin-1")
@@ -117,12 +117,12 @@ def experiment_for(parsed: argparse.Namespace) -> Experiment:
 
 
 def read_options_for(parsed: argparse.Namespace) -> ReadOptions:
-    """The `ReadOptions` given by the options that `declare_file` adds."""
+    """The `ReadOptions` given by the options that `add_file_arguments` adds."""
     header = parsed.header_row
     if header == "none":
         header = NO_HEADER
     elif header is not None:
-        header = int(typed_number(header, "The header row", whole=True))
+        header = int(parse_number(header, "The header row", whole=True))
     return ReadOptions(
         encoding=parsed.encoding,
         separator=_character(parsed.separator, SEPARATORS),
@@ -136,7 +136,7 @@ def _replacement(given: str) -> tuple[str, float]:
     text, _, number = given.rpartition("=")
     if not text:
         raise InputError("--replace takes a text and its number, such as '<2.5=1.25'.")
-    return text.strip(), typed_number(number, "A replacement")
+    return text.strip(), parse_number(number, "A replacement")
 
 
 def _character(given: str | None, names: Mapping[str, str]) -> str | None:
@@ -147,7 +147,7 @@ def _character(given: str | None, names: Mapping[str, str]) -> str | None:
 
 def _source(parsed: argparse.Namespace) -> Source:
     sizes: dict[str, Any] = {
-        name: typed_number(text, name.capitalize(), whole=name == "rows")
+        name: parse_number(text, name.capitalize(), whole=name == "rows")
         for name in ("rows", "noise")
         if (text := getattr(parsed, name)) is not None
     }

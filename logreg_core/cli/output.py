@@ -13,14 +13,14 @@ from logreg_core.model.fit import Fit, FittedModel
 from logreg_core.model.inference import Statistics
 from logreg_core.model.metrics import Metrics
 from logreg_core.reports.sentences import (
-    collinearity_described,
-    contrast_described,
-    fit_described,
+    describe_collinearity,
+    describe_contrast,
+    describe_fit,
+    describe_references,
+    describe_rows,
+    describe_separation,
     percent,
-    references_described,
     remarks_on,
-    rows_described,
-    separation_described,
     why_stopped,
 )
 from logreg_core.reports.tables import (
@@ -76,7 +76,7 @@ def print_notes(notes: Sequence[str]) -> None:
         print(f"logreg: {printable(note)}", file=sys.stderr)
 
 
-def as_report(result: Fit, folds: list[Metrics] | None) -> dict[str, Any]:
+def fit_as_dict(result: Fit, folds: list[Metrics] | None) -> dict[str, Any]:
     """The results of `logreg fit` as a dict, for --json."""
     problem, rule = result.problem, result.snapshot.rule
     classes = problem.classes
@@ -140,12 +140,12 @@ def _remarks(result: Fit) -> list[str]:
     for name, statistics in zip(problem.model_titles, result.statistics, strict=True):
         if result.solved:
             lines += [f"Model for {name}: {each}" for each in remarks_on(statistics, problem)]
-        elif separation := separation_described(statistics, problem):
+        elif separation := describe_separation(statistics, problem):
             lines.append(f"Model for {name}: {separation}")
     return lines
 
 
-def as_lines(result: Fit, folds: list[Metrics] | None) -> list[str]:
+def fit_as_lines(result: Fit, folds: list[Metrics] | None) -> list[str]:
     """The results of `logreg fit` as lines of text."""
     problem = result.problem
     opening = (
@@ -193,18 +193,18 @@ def _as_option(name: str, value: float | str | None) -> str:
 
 def _weights(result: Fit) -> list[str]:
     model = result.comparable_model if result.solved else result.evaluation.model
-    remark = "" if result.solved else collinearity_described(result.statistics[0])
+    remark = "" if result.solved else describe_collinearity(result.statistics[0])
     return [*aligned(weights_table(model, "In original units")), *filter(None, [remark])]
 
 
 def _statistics(statistics: Statistics, problem: Problem) -> list[str]:
     lines = []
     for contrast in statistics.centred_contrasts:
-        lines.append(f"{contrast_described(contrast, problem)}, on {rows_described(problem)}:")
+        lines.append(f"{describe_contrast(contrast, problem)}, on {describe_rows(problem)}:")
         lines += aligned([STATISTICS_HEADINGS, *statistics_table(contrast, statistics, problem)])
-    if references := references_described(problem):
+    if references := describe_references(problem):
         lines.append(references)
-    return [*lines, fit_described(statistics)]
+    return [*lines, describe_fit(statistics)]
 
 
 def _metrics(result: Fit, folds: list[Metrics] | None) -> list[str]:

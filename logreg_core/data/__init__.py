@@ -4,7 +4,7 @@ from logreg_core.data.checks import Check, DataRemedy, Question, run_checks, tab
 from logreg_core.data.datasets import (
     BUILT_IN,
     CANVAS,
-    MOST_CLASSES,
+    MAX_CANVAS_CLASSES,
     evenly_covered,
     with_another_class,
 )
@@ -12,7 +12,7 @@ from logreg_core.data.edits import (
     editable,
     with_rows_added,
     with_rows_changed,
-    without_added,
+    without_added_features,
     without_rows,
 )
 from logreg_core.data.labels import UNUSED
@@ -38,7 +38,7 @@ from logreg_core.data.source import (
 )
 from logreg_core.data.summary import about_values, overview, table_notes
 from logreg_core.data.table import OPERATIONS, Formula, Table
-from logreg_core.data.target import class_candidates, class_counts_described
+from logreg_core.data.target import class_candidates, describe_class_counts
 from logreg_core.data.task import (
     REST,
     Classes,

@@ -22,17 +22,17 @@ from logreg_core.data.readers.spellings import CENSORED, LEADING_ZERO
 from logreg_core.data.roles import IDENTIFIER
 from logreg_core.data.source import MAX_CLASSES
 from logreg_core.data.table import Column, Table
-from logreg_core.data.target import class_candidates, class_counts_described, stray_classes
+from logreg_core.data.target import class_candidates, describe_class_counts, stray_classes
 from logreg_core.data.task import Classes, Task, classes_and_labels, task_from_names
 from logreg_core.errors import InputError
 from logreg_core.formatting import counted, listed, quoted, short_number
 
 Outcome = Literal["question", "warning", "note"]
 
-_MOST_CATEGORY_VALUES = 6
-_MOST_REMEDIES = 4
-_MOST_OF_A_KIND = 5
-_MOST_CANDIDATES, _MOST_NAMED = 6, 40
+_MAX_CATEGORY_VALUES = 6
+_MAX_REMEDIES = 4
+_MAX_OF_A_KIND = 5
+_MAX_CANDIDATES, _MAX_NAMED = 6, 40
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ def run_checks(table: Table, task: Task | None) -> tuple[Check, ...]:
     codes = {code for column in table.columns for code in column.missing_codes}
     suspected = partial(_suspected_code, sorted(codes))
     for check in (_censored_values, suspected, _missing_codes, _leading_zeros):
-        found += [each for column in columns for each in check(column)][:_MOST_OF_A_KIND]
+        found += [each for column in columns for each in check(column)][:_MAX_OF_A_KIND]
     found += _na_labels(table, columns)
     found += _few_whole_values([table.columns[n] for n in in_use if n in features])
     return tuple(sorted(found, key=lambda check: get_args(Outcome).index(check.outcome)))
@@ -153,15 +153,15 @@ def _class_column(table: Table) -> Check:
         return Check("class_column", "question", (), sentence, (cut,))
     remedies = tuple(
         DataRemedy(
-            f"Predict {quoted(column.name, 40)} ({class_counts_described(column, 3)})",
+            f"Predict {quoted(column.name, 40)} ({describe_class_counts(column, 3)})",
             _option("target", column.name),
             {"roles": {column.name: "target"}},
         )
-        for column in candidates[:_MOST_CANDIDATES]
+        for column in candidates[:_MAX_CANDIDATES]
     )
     sentence = f"Which column of {quoted(table.name)} is the class to predict?"
-    if rest := [quoted(column.name, 40) for column in candidates[_MOST_CANDIDATES:]]:
-        sentence += f" Less likely than those below are {listed(rest, _MOST_NAMED)}."
+    if rest := [quoted(column.name, 40) for column in candidates[_MAX_CANDIDATES:]]:
+        sentence += f" Less likely than those below are {listed(rest, _MAX_NAMED)}."
     return Check("class_column", "question", tuple(c.name for c in candidates), sentence, remedies)
 
 
@@ -326,12 +326,12 @@ def _few_whole_values(features: list[Column]) -> Iterator[Check]:
         if column.kind == "number"
         and not column.is_confirmed
         and column.is_whole
-        and 3 <= (column.n_distinct or 0) <= min(_MOST_CATEGORY_VALUES, len(column.values) / 5)
+        and 3 <= (column.n_distinct or 0) <= min(_MAX_CATEGORY_VALUES, len(column.values) / 5)
     )
     if names:
         verb, they = ("has", "it") if len(names) == 1 else ("have", "each")
         sentence = (
-            f"{listed(map(quoted, names), _MOST_REMEDIES)} {verb} only a few whole values, and "
+            f"{listed(map(quoted, names), _MAX_REMEDIES)} {verb} only a few whole values, and "
             f"{they} gets one slope. Numbers that are codes should be a category."
         )
         remedies = tuple(
@@ -340,6 +340,6 @@ def _few_whole_values(features: list[Column]) -> Iterator[Check]:
                 _columns_option("categorical", [name]),
                 {"kinds": {name: "category"}},
             )
-            for name in names[:_MOST_REMEDIES]
+            for name in names[:_MAX_REMEDIES]
         )
         yield Check("few_values", "note", names, sentence, remedies)

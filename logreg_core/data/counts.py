@@ -23,11 +23,11 @@ _OUTCOME_PAIRS = (
     ("pos", "neg"),
     ("yes", "no"),
 )
-_MOST_COLUMNS = 12
+_MAX_COLUMNS = 12
 # Without a telling name, only a small table is taken for groups.
-_MOST_GROUPS, _MOST_GROUP_COLUMNS = 1000, 7
-_MOST_LEVELS = 12
-_FEWEST_CELLS = 8
+_MAX_GROUPS, _MAX_GROUP_COLUMNS = 1000, 7
+_MAX_LEVELS = 12
+_MIN_CELLS = 8
 
 
 class Counts(NamedTuple):
@@ -41,7 +41,7 @@ class Counts(NamedTuple):
 def find_counts(columns: Sequence[Column]) -> Counts | None:
     """The columns of counts in a grouped table, or None where each row is one case."""
     usable = [n for n, column in enumerate(columns) if not (column.left_out or column.formula)]
-    if len(usable) < 2 or len(columns) > _MOST_COLUMNS:
+    if len(usable) < 2 or len(columns) > _MAX_COLUMNS:
         return None
     # Every group may have the same number of trials, which leaves that column out.
     whole = [
@@ -61,7 +61,7 @@ def find_counts(columns: Sequence[Column]) -> Counts | None:
 def _crossed(columns: Sequence[Column], usable: list[int], whole: list[int]) -> Counts | None:
     """One or two columns of counts beside factors that give each row its own combination."""
     rows = len(columns[0].values)
-    is_small = _FEWEST_CELLS <= rows <= _MOST_GROUPS
+    is_small = _MIN_CELLS <= rows <= _MAX_GROUPS
     for counted in (*combinations(whole, 1), *combinations(whole, 2)):
         first, last = columns[counted[-1]], columns[counted[0]]
         words = words_of(last.name)
@@ -94,7 +94,7 @@ def _named_pair(columns: Sequence[Column], whole: list[int], n_usable: int) -> C
     for a, b in pairs:
         if _are_opposite_outcomes(words[a], words[b]):
             return Counts("failures", (a, b))
-    is_small = len(columns[0].values) <= _MOST_GROUPS and n_usable <= _MOST_GROUP_COLUMNS
+    is_small = len(columns[0].values) <= _MAX_GROUPS and n_usable <= _MAX_GROUP_COLUMNS
     for a, b in pairs:
         is_size = is_small and abs(a - b) == 1 and _SIZE_NAMES.issuperset(words[b] or [""])
         is_trials = is_size or not _TRIAL_NAMES.isdisjoint(words[b])
@@ -118,7 +118,7 @@ def _is_share_of(column: Column, counts: Column) -> bool:
 def _is_cross_table(keys: list[Column]) -> bool:
     """Whether no two rows have the same keys, and many differ only in one with few values."""
     rows = len(keys[0].values) if keys else 0
-    factors = [key for key in keys if 2 <= (key.n_distinct or 0) <= _MOST_LEVELS]
+    factors = [key for key in keys if 2 <= (key.n_distinct or 0) <= _MAX_LEVELS]
     if len(keys) < 2 or not factors or count_distinct_rows(keys) < rows:
         return False
     return any(
@@ -130,7 +130,7 @@ def _is_cross_table(keys: list[Column]) -> bool:
 def _is_full_cross_table(keys: list[Column]) -> bool:
     """Whether each combination of the keys' few values has exactly one row."""
     levels = [key.n_distinct or math.inf for key in keys]
-    if len(keys) < 2 or max(levels) > _MOST_LEVELS:
+    if len(keys) < 2 or max(levels) > _MAX_LEVELS:
         return False
     return math.prod(levels) == len(keys[0].values) == count_distinct_rows(keys)
 

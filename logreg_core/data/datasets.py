@@ -23,11 +23,11 @@ _STORED = {
     "four-flowers": ("Four flowers", (2, 3)),
 }
 
-FEWEST_ROWS, MOST_ROWS = 10, 1_000_000
+MIN_ROWS, MAX_ROWS = 10, 1_000_000
 CANVAS = "canvas"  # for the window alone, since it has no rows
 
 _EXTENT = (0.0, 10.0)
-MOST_CLASSES = 8
+MAX_CANVAS_CLASSES = 8
 
 
 def _on_circle(turns: Vector) -> Matrix:
@@ -72,8 +72,8 @@ def generate(shape: Shape) -> Table:
     """A synthetic table of two features and a class, from a fixed seed."""
     if shape.name not in SHAPES:
         raise InputError(f"Size and noise are only for generated tables: {', '.join(SHAPES)}.")
-    if not (FEWEST_ROWS <= shape.rows <= MOST_ROWS and float(shape.rows).is_integer()):
-        raise InputError(f"Rows must be a whole number from {FEWEST_ROWS} to {MOST_ROWS:,}.")
+    if not (MIN_ROWS <= shape.rows <= MAX_ROWS and float(shape.rows).is_integer()):
+        raise InputError(f"Rows must be a whole number from {MIN_ROWS} to {MAX_ROWS:,}.")
     if not 0 <= shape.noise <= 10:
         raise InputError("Noise must be between 0 and 10.")
     title, turns, positions = SHAPES[shape.name]

@@ -100,7 +100,7 @@ def with_feature(table: Table, formula: Formula) -> Table:
     return replace(table, columns=(*table.columns, added))
 
 
-def typed_formula(table: Table, text: str) -> Formula:
+def parse_formula(table: Table, text: str) -> Formula:
     """Parse `a/b`, `a*b`, `a+b`, `a-b` or `log(a)`. A name may have such signs in it too."""
     inside = re.fullmatch(r"\s*(?:log|ln)\((.+)\)\s*", text)
     splits = [("logarithm", [inside[1]])] if inside else []
@@ -130,7 +130,7 @@ def _column_named(table: Table, text: str) -> int:
     return table.find(name)
 
 
-def without_added(table: Table) -> Table:
+def without_added_features(table: Table) -> Table:
     """The table without the features that were added as formulas."""
     own = tuple(column for column in table.columns if not column.formula)
     return table if len(own) == len(table.columns) else replace(table, columns=own)

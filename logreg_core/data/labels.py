@@ -18,7 +18,7 @@ _BELOW, _ABOVE = "<=?|≤|under|below|less than|up to", ">=?|≥|over|above|more
 _LEADING_NUMBER = re.compile(
     rf"(?:({_BELOW})|({_ABOVE}))?[ (\[$€£]*(-?\d{{1,18}}(?:,\d{{3}}(?!\d))*(?:\.\d+)?)", re.ASCII
 )
-_MOST_LEVELS_BY_MEANING = 20
+_MAX_LEVELS_BY_MEANING = 20
 
 LabelKey = Decimal | str
 _NEGATING_PREFIX = re.compile("(?:not|non|no|un|in|im|ir|il|dis|nie|ne|не|[不未非无無불미비]) ?")
@@ -105,7 +105,7 @@ def merge_spellings(
 def in_level_order(labels: Collection[str], column: str) -> tuple[str, ...]:
     """Labels in natural order, or on their ordinal scale, with a non-event such as "no" first."""
     ordered = sorted(labels, key=_natural_key)
-    if len(ordered) > _MOST_LEVELS_BY_MEANING:
+    if len(ordered) > _MAX_LEVELS_BY_MEANING:
         return tuple(ordered)
     plain = {label: " ".join(words_of(label)) or label for label in ordered}
     texts = list(plain.values())

@@ -10,13 +10,13 @@ from logreg_core.data.labels import UNUSED
 from logreg_core.data.table import Column, Table
 
 _ERROR_SHARE = 0.1  # of the errors that predicting the majority makes
-_FEWEST_IN_CLASS, _FEWEST_ROWS = 5, 20
+_MIN_IN_CLASS, _MIN_ROWS = 5, 20
 _SAMPLE_PER_CLASS = 100
 _SCREENING_ERROR = 0.25  # the sum of both error rates, on the sample
-_MOST_CONFIRMED = 12
+_MAX_CONFIRMED = 12
 
 _HEAVY_SHARE = 0.15
-_FEWEST_REPEATS = 5
+_MIN_REPEATS = 5
 _UNLIKELY = 0.01  # expected copies of a row, below which a copy is no coincidence
 _SAMPLE = 2000
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -38,12 +38,12 @@ def find_leaks(table: Table, features: Sequence[int], labels: Indices) -> list[L
     testable = [
         label
         for label in ([1] if len(counts) == 2 else range(len(counts)))
-        if _FEWEST_IN_CLASS <= counts[label] <= len(used) - _FEWEST_IN_CLASS
+        if _MIN_IN_CLASS <= counts[label] <= len(used) - _MIN_IN_CLASS
     ]
-    if len(used) < _FEWEST_ROWS or not testable or not features:
+    if len(used) < _MIN_ROWS or not testable or not features:
         return []
     leaks: dict[int, Leak] = {}
-    for feature, label in _screened(table, features, labels, testable)[:_MOST_CONFIRMED]:
+    for feature, label in _screened(table, features, labels, testable)[:_MAX_CONFIRMED]:
         y = labels[used] == label
         errors = _errors(table.columns[feature], used, y)
         if errors <= _ERROR_SHARE * min(counts[label], len(used) - counts[label]):
@@ -132,7 +132,7 @@ def count_heavy_repeats(columns: Sequence[Column], labels: Indices) -> int:
     would be rare in its class, were the columns independent.
     """
     rows = len(labels)
-    fewest = max(_HEAVY_SHARE * rows, _FEWEST_REPEATS)
+    fewest = max(_HEAVY_SHARE * rows, _MIN_REPEATS)
     # One or two columns of measurements usually rule it out.
     for some in (columns[:2], columns[:8], columns):
         if rows - count_distinct_rows(some) < fewest:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from logreg_core.data.datasets import BUILT_IN, CANVAS, SHAPES, empty_canvas, generate, stored_table
-from logreg_core.data.edits import without_added
+from logreg_core.data.edits import without_added_features
 from logreg_core.data.missing_codes import parse_missing_codes, with_missing_codes
 from logreg_core.data.roles import with_overrides
 from logreg_core.data.source import DetectedFormat, Origin, Pasted, ReadOptions, Shape, Source
@@ -24,7 +24,7 @@ def load(source: Source | PathLike[str], **overrides: Any) -> Table:
 def changed_read_options(table: Table, changes: Mapping[str, Any]) -> ReadOptions:
     """The options that a table was read with, and these on top. Columns are given by position."""
     read_options = table.origin.read_options if table.origin else ReadOptions()
-    own = len(without_added(table).columns)
+    own = len(without_added_features(table).columns)
 
     def by_position(name: str) -> dict[Any, Any]:
         pairs = (*getattr(read_options, name).items(), *changes.get(name, {}).items())

@@ -12,10 +12,10 @@ from logreg_core.data.source import MissingCodes
 from logreg_core.data.table import Column, Table
 from logreg_core.errors import InputError
 from logreg_core.formatting import short_number
-from logreg_core.settings import typed_number
+from logreg_core.settings import parse_number
 
 _NINES = re.compile(r"-?9{2,}(\.9+)?")
-_FEWEST_OTHER_ROWS = 10
+_MIN_OTHER_ROWS = 10
 # The gap between a code and the other values, as a multiple of their range.
 _SURE_GAP, _SUSPECT_GAP = 1.5, 0.75  # for a run of nines
 _ODD_GAP = 5.0  # for any other number
@@ -30,7 +30,7 @@ def parse_missing_codes(given: str | float | Iterable[float] | None) -> MissingC
     if codes in ([""], ["none"]):
         return ()
     try:
-        return tuple(typed_number(code, "A code") for code in codes)
+        return tuple(parse_number(code, "A code") for code in codes)
     except InputError:
         raise InputError("Missing-value codes must be numbers, such as 99,-999, or none.") from None
 
@@ -110,7 +110,7 @@ def _gap(values: Vector, code: float, is_other: Mask) -> float:
     """How far a code is from the other values, in ranges of them. 0 where it cannot be a code."""
     present = ~np.isnan(values)
     others = values[is_other & present]
-    if len(others) < max(_FEWEST_OTHER_ROWS, (np.count_nonzero(present) + 1) / 2):
+    if len(others) < max(_MIN_OTHER_ROWS, (np.count_nonzero(present) + 1) / 2):
         return 0.0
     low, high = float(others.min()), float(others.max())
     some = np.unique(others[:1000])[:50]

@@ -6,7 +6,7 @@ from logreg_core.data.source import DECIMALS, NO_HEADER, SEPARATORS
 from logreg_core.data.table import Column, Table
 from logreg_core.formatting import counted, listed, quoted
 
-_MOST_NAMED = 12
+_MAX_NAMED = 12
 
 
 def table_notes(table: Table, in_use: tuple[int, ...] = ()) -> tuple[str, ...]:
@@ -16,10 +16,8 @@ def table_notes(table: Table, in_use: tuple[int, ...] = ()) -> tuple[str, ...]:
         for n, column in enumerate(table.columns)
         if column.left_out and n not in in_use
     ]
-    if len(left_out) > _MOST_NAMED:
-        left_out[_MOST_NAMED:] = [
-            f"Left out {counted(len(left_out) - _MOST_NAMED, 'more column')}."
-        ]
+    if len(left_out) > _MAX_NAMED:
+        left_out[_MAX_NAMED:] = [f"Left out {counted(len(left_out) - _MAX_NAMED, 'more column')}."]
     return (*table.notes, *left_out)
 
 

@@ -11,9 +11,9 @@ from logreg_core.data.source import MAX_CLASSES
 from logreg_core.data.table import Column, Table
 from logreg_core.formatting import counted, shortened
 
-_MOST_NUMBERED_CLASSES = 20
-_MOST_RIVAL_VALUES = 10
-_FEWEST_IN_CLASS = 5
+_MAX_NUMBERED_CLASSES = 20
+_MAX_RIVAL_VALUES = 10
+_MIN_IN_CLASS = 5
 
 _TARGET_NAMES = word_set("target label outcome response y")
 _CLASS_NAMES = word_set("class classe clase klasse species diagnosis variety")
@@ -32,7 +32,7 @@ def could_be_classes(column: Column) -> bool:
     if column.kind != "number" or count <= 2:
         return count >= 2
     is_named_class = not (_TARGET_NAMES | _CLASS_NAMES).isdisjoint(words_of(column.name))
-    most = MAX_CLASSES if is_named_class else _MOST_NUMBERED_CLASSES
+    most = MAX_CLASSES if is_named_class else _MAX_NUMBERED_CLASSES
     return count <= min(most, len(column.values) / 2) and column.is_whole
 
 
@@ -70,7 +70,7 @@ def level_counts(column: Column) -> tuple[int, ...]:
     return tuple(np.bincount(codes, minlength=len(column.levels) + 1)[:-1].tolist())
 
 
-def class_counts_described(column: Column, most: int) -> str:
+def describe_class_counts(column: Column, most: int) -> str:
     """The classes that a column would give, with their sizes: "no in 549 rows, yes in 342"."""
     category = column.as_category
     pairs = list(zip(category.levels, level_counts(category), strict=True))
@@ -93,7 +93,7 @@ def stray_classes(column: Column, counts: Sequence[int]) -> list[int]:
         counts[level] <= 1 or (is_binary and not is_number(column.levels[level])) for level in small
     )
     few = sum(counts[level] for level in small) <= max(2, 0.02 * sum(counts))
-    return sorted(small) if are_slips and few and counts[second] >= _FEWEST_IN_CLASS else []
+    return sorted(small) if are_slips and few and counts[second] >= _MIN_IN_CLASS else []
 
 
 def guess_target(table: Table, features: Collection[int] = ()) -> int | None:
@@ -186,7 +186,7 @@ def _is_background(column: Column) -> bool:
 
 def _is_rival(column: Column, is_at_an_end: bool) -> bool:
     """Whole numbers are a count or a rating, unless they are few and in the class's usual place."""
-    return _is_label(column) or (is_at_an_end and (column.n_distinct or 0) <= _MOST_RIVAL_VALUES)
+    return _is_label(column) or (is_at_an_end and (column.n_distinct or 0) <= _MAX_RIVAL_VALUES)
 
 
 def _is_plausible(column: Column) -> bool:

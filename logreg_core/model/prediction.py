@@ -199,14 +199,16 @@ def _feature_values(problem: Problem, feature: int, cells: Any) -> Vector:
     new = column_from(known.name, cells, to_keep=False)
     if known.kind == "number" and new.kind != "number":
         raise InputError(f"{quoted(known.name)} needs numbers, not {quoted(new.levels[-1])}.")
-    values, is_unseen = recoded(problem, feature, without_codes(new, known.missing_codes))
+    values, is_unseen = encode_like_training(
+        problem, feature, without_codes(new, known.missing_codes)
+    )
     if is_unseen.any():
         unseen = quoted(new.text_of(new.values[is_unseen.argmax()]))
         raise InputError(f"{quoted(known.name)} has no level {unseen} in the data that was fitted.")
     return values
 
 
-def recoded(problem: Problem, feature: int, new: Column) -> tuple[Vector, Mask]:
+def encode_like_training(problem: Problem, feature: int, new: Column) -> tuple[Vector, Mask]:
     """Encode a new column as in training, and return that with a mask of its unseen levels."""
     known = problem.table.columns[feature]
     if known.kind == "number":
@@ -232,7 +234,7 @@ class FeatureInput:
     high: float
     central: float  # the mean of a number, which is where a slice lies, or the commonest level
 
-    def stops_described(self, count: int) -> Vector:
+    def slider_values(self, count: int) -> Vector:
         """Return `count` + 1 rounded values from the lowest to the highest, for a slider."""
         step = (self.high - self.low) / count or 1.0
         decimals = 0 if self.column.is_whole else 1 - math.floor(math.log10(step * 10) - 0.5)

@@ -6,7 +6,7 @@ from logreg_core.plotting.axes import (
     CostScale,
     Span,
     StepScale,
-    curve_outline,
+    downsample_curve,
     even_ticks,
     round_up,
 )
@@ -22,26 +22,26 @@ from logreg_core.plotting.landscape import (
     Landscape,
     WeightSlice,
     compute_landscape,
-    first_terms,
+    default_weight_pair,
     gradient_arrow,
     negative_gradient,
     view_around,
 )
 from logreg_core.plotting.pairs import Pair, informative_pairs
 from logreg_core.plotting.plane import (
-    MOST_POINTS,
+    MAX_POINTS,
     Axes,
     Density,
     Plane,
     VisiblePoints,
-    about_place,
-    about_row,
     nonsingular,
     plane_of,
+    point_tooltip,
+    row_tooltip,
     visible_points_in,
 )
 from logreg_core.plotting.sigmoid import (
-    MOST_SINGLE_ROWS,
+    MAX_SINGLE_ROWS,
     ScoreDistribution,
     row_loss,
     score_distribution,

@@ -48,7 +48,7 @@ class StepScale:
     last: float
 
     @classmethod
-    def reaching(cls, step: int, log: bool) -> "StepScale":
+    def covering(cls, step: int, log: bool) -> "StepScale":
         """Return a scale that ends at a round number at or after `step`."""
         last = max(step, 10)
         return cls(log, 10.0 ** math.ceil(math.log10(last)) if log else round_up(last))
@@ -82,7 +82,7 @@ class CostScale:
     span: Span
 
     @classmethod
-    def holding(cls, lowest: float, highest: float, log: bool) -> "CostScale":
+    def covering(cls, lowest: float, highest: float, log: bool) -> "CostScale":
         """Return a scale with round ends that covers this range of costs."""
         lowest, highest = (min(max(c, _MIN_COST), _MAX_COST) for c in (lowest, highest))
         if log:
@@ -105,7 +105,7 @@ class CostScale:
         return [(math.log10(cost), short_number(cost)) for cost in costs]
 
 
-def curve_outline(curve: CostCurve, columns: Vector) -> tuple[Indices, Vector]:
+def downsample_curve(curve: CostCurve, columns: Vector) -> tuple[Indices, Vector]:
     """Downsample a cost curve to (records, costs), given the pixel column of each record.
 
     A column needs only its last cost while the curve falls, and also its extremes where it jumps.

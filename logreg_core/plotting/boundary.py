@@ -108,7 +108,7 @@ def why_no_handles(plane: Plane) -> str:
         return "A nonlinear boundary does not follow from two handles, so it cannot be dragged."
     if plane.unused:
         return "The model does not use both axes, so its boundary cannot be dragged here."
-    if any(axis.is_strips and axis.feature is not None for axis in plane.axes):
+    if any(axis.is_categorical and axis.feature is not None for axis in plane.axes):
         return "Across a category the boundary is not one line, so it cannot be dragged."
     if plane.y.feature is None and not plane.is_sigmoid:
         return "With one feature, only a boundary between two classes can be dragged."

@@ -157,7 +157,7 @@ def view_around(
     return x, y
 
 
-def first_terms(plane: Plane) -> tuple[int, int]:
+def default_weight_pair(plane: Plane) -> tuple[int, int]:
     """Return the two weights to show by default, preferring those of the plotted features."""
     features = [term.powers[0][0].feature for term in plane.problem.terms]
     plotted = [1 + features.index(axis.feature) for axis in plane.axes if axis.feature in features]

@@ -13,7 +13,7 @@ from logreg_core.plotting.axes import Span
 
 Axes = tuple[int, int | None]  # features; a table with only one has nothing for y
 _JITTER = 0.3
-MOST_POINTS = 3000
+MAX_POINTS = 3000
 _MAX_RARE_ROWS = 400  # a class with no more rows than this in view is still drawn row by row
 _MAX_FEATURES, _MAX_CLASSES = 8, 4  # in a tooltip
 
@@ -28,18 +28,18 @@ class Axis:
     span: Span  # shows every row, with a margin
 
     @property
-    def is_strips(self) -> bool:
+    def is_categorical(self) -> bool:
         return self.column.kind != "number"
 
     def values_at(self, places: Vector) -> Vector:
         """Convert axis coordinates to feature values, which for a category are level numbers."""
-        if not self.is_strips:
+        if not self.is_categorical:
             return places
         return np.asarray(np.clip(np.round(places), 0, len(self.column.levels) - 1))
 
     def corners(self, span: Span, cells: int) -> Vector:
         """The ends of evenly sized cells, or both edges of every strip."""
-        if not self.is_strips or self.feature is None:
+        if not self.is_categorical or self.feature is None:
             return np.linspace(*span, cells + 1)
         edges = np.arange(len(self.column.levels) - 1) + 0.5
         edges = edges[(edges > span[0] + 1e-5) & (edges < span[1] - 1e-5)]
@@ -148,7 +148,7 @@ class VisiblePoints:
 
 
 def visible_points_in(
-    plane: Plane, x: Span, y: Span, cells: int, most: int = MOST_POINTS
+    plane: Plane, x: Span, y: Span, cells: int, most: int = MAX_POINTS
 ) -> VisiblePoints:
     """Find the rows in view. Above `most` of them, all but rare classes become a density."""
     xs, ys = plane.x.positions, plane.y.positions
@@ -175,7 +175,7 @@ def visible_points_in(
     return VisiblePoints(rows[is_rare[labels]], Density(x, y, mix, strength))
 
 
-def about_row(plane: Plane, model: Model | None, row: int) -> list[str]:
+def row_tooltip(plane: Plane, model: Model | None, row: int) -> list[str]:
     """Return the tooltip lines for a row: its class, its features and its probabilities."""
     problem, rows = plane.problem, np.array([row])
     names, label = problem.classes.titles, problem.labels[row]
@@ -202,7 +202,7 @@ def about_row(plane: Plane, model: Model | None, row: int) -> list[str]:
     return lines
 
 
-def about_place(plane: Plane, model: Model, x: float, y: float) -> list[str]:
+def point_tooltip(plane: Plane, model: Model, x: float, y: float) -> list[str]:
     """Return the tooltip lines for a point on the plane: its coordinates and probabilities."""
     at = np.array([x]), np.array([y])
     lines = []

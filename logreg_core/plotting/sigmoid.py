@@ -8,7 +8,7 @@ import numpy as np
 from logreg_core.arrays import Indices, Mask, Vector
 from logreg_core.model.prediction import Model
 
-MOST_SINGLE_ROWS = 1000
+MAX_SINGLE_ROWS = 1000
 _BINS = 120
 _LIMITS = (6, 10, 15, 20, 30, 50, 70)
 
@@ -54,7 +54,7 @@ def score_distribution(model: Model, score: int) -> ScoreDistribution:
     by_class = np.bincount(cells, minlength=_BINS * classes).reshape(_BINS, classes)
     counts = np.array([by_class.sum(axis=1) - by_class[:, positive], by_class[:, positive]])
     drawn = np.arange(len(z))
-    if len(z) > MOST_SINGLE_ROWS:
+    if len(z) > MAX_SINGLE_ROWS:
         one_of_each = np.full(_BINS * classes, -1)
         one_of_each[cells] = drawn
         drawn = one_of_each[one_of_each >= 0]

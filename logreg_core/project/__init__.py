@@ -1,9 +1,9 @@
 """The .logreg file format, and lessons."""
 
-from logreg_core.project.experiment import MOST_PINS, SUFFIX, Experiment, Pin, is_experiment
+from logreg_core.project.experiment import MAX_PINS, SUFFIX, Experiment, Pin, is_experiment
 from logreg_core.project.files import atomic_write, check_output_path
 from logreg_core.project.lessons import (
-    MOST_SCENES,
+    MAX_SCENES,
     Lesson,
     LessonScene,
     ViewState,
@@ -13,12 +13,12 @@ from logreg_core.project.lessons import (
 from logreg_core.project.reader import open_experiment, reporting_damage
 from logreg_core.project.setup import (
     Race,
-    Rival,
+    RaceSettings,
     SavedRun,
     Setup,
     default_axes,
-    first_setup,
+    default_setup,
     race_of_alphas,
     recording_of,
 )
-from logreg_core.project.writer import save_experiment, what_is_saved
+from logreg_core.project.writer import describe_saved_data, save_experiment

@@ -13,7 +13,7 @@ from logreg_core.project.setup import Race, SavedRun, Setup
 from logreg_core.training.snapshot import Snapshot
 from logreg_core.training.state import COST, HIGHEST, LOWEST, STEP, TEST_COST
 
-MOST_PINS = 12
+MAX_PINS = 12
 
 SUFFIX = ".logreg"
 FORMAT, VERSION = "logreg-lab experiment", 2

@@ -19,7 +19,7 @@ from logreg_core.project.setup import Race, SavedRun, Setup, race_of_alphas
 from logreg_core.settings import Settings
 from logreg_core.training.snapshot import Snapshot
 
-MOST_SCENES = 200
+MAX_SCENES = 200
 
 
 # The text of each figure that a lesson can compare with a published value.

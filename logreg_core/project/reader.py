@@ -30,14 +30,14 @@ from logreg_core.project.experiment import (
     INDEX,
     MAX_BYTES,
     MAX_INDEX_BYTES,
-    MOST_PINS,
+    MAX_PINS,
     RECORD_COLUMNS,
     VERSION,
     Experiment,
     Json,
     Pin,
 )
-from logreg_core.project.lessons import MOST_SCENES, Lesson, LessonScene, PublishedValue, ViewState
+from logreg_core.project.lessons import MAX_SCENES, Lesson, LessonScene, PublishedValue, ViewState
 from logreg_core.project.setup import Race, SavedRun, Setup
 from logreg_core.settings import Settings
 from logreg_core.training.snapshot import Change, Checkpoint, Event, Jump, Recording, SettingsChange
@@ -114,7 +114,7 @@ class _Reader:
 
     def experiment(self) -> Experiment:
         index = self._index
-        require(len(index["pins"]) <= 3 * MOST_PINS and len(index["scenes"]) <= MOST_SCENES)
+        require(len(index["pins"]) <= 3 * MAX_PINS and len(index["scenes"]) <= MAX_SCENES)
         saved_run = self._saved_run(index["run"])
         pins, race = tuple(map(self._pin, index["pins"])), _race(index["race"], saved_run)
         racing = {pin.name: pin.saved_run.recording for pin in pins if pin.name in race}
@@ -288,7 +288,7 @@ class _Reader:
 
 def _race(saved: Json, saved_run: SavedRun) -> Race:
     for rival in saved.values():
-        require(len(saved) < MOST_PINS and rival.keys() <= {"alpha", "optimizer"})
+        require(len(saved) < MAX_PINS and rival.keys() <= {"alpha", "optimizer"})
         replace(saved_run.setup.settings, **rival)
     return {text(name): rival for name, rival in saved.items()}
 

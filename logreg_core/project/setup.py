@@ -9,7 +9,7 @@ import numpy as np
 
 from logreg_core.arrays import Matrix
 from logreg_core.data.checks import DataRemedy, Question, ask_first, cut_question
-from logreg_core.data.edits import with_feature, without_added
+from logreg_core.data.edits import with_feature, without_added_features
 from logreg_core.data.loading import with_kinds_and_roles
 from logreg_core.data.table import Formula, Table
 from logreg_core.data.task import Task, class_column, default_classes, needs_a_cut, task_from_names
@@ -26,8 +26,10 @@ from logreg_core.training.timeline import Timeline
 # After a change to one of these, initial weights that were set by hand no longer apply.
 _RESETS_START = {"init", "seed", "scale", "degree", "multiclass", "test_share", "split", "missing"}
 
-Rival = Mapping[str, Any]  # the settings in which a run of a race differs from the current run
-Race = Mapping[str, Rival]  # by the name of each run
+RaceSettings = Mapping[
+    str, Any
+]  # the settings in which a run of a race differs from the current run
+Race = Mapping[str, RaceSettings]  # by the name of each run
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +51,7 @@ class Setup:
         start = None if "init" in values else self.start
         return replace(self, settings=replace(self.settings, **values), start=start)
 
-    def as_of(self, run: Snapshot) -> "Setup":
+    def with_settings_of(self, run: Snapshot) -> "Setup":
         """Take the settings of a snapshot, except the threshold, which does not affect training."""
         return replace(self, settings=replace(run.settings, threshold=self.settings.threshold))
 
@@ -113,9 +115,9 @@ class Setup:
         in_model = not self.on_pair or added in setup.features_for(self.axes)
         return setup if in_model else setup.with_axis(1, added)
 
-    def without_added(self) -> "Setup":
+    def without_added_features(self) -> "Setup":
         """Remove all computed features."""
-        table = without_added(self.table)
+        table = without_added_features(self.table)
         columns = range(len(table.columns))
         task = replace(self.task, features=tuple(n for n in self.task.features if n in columns))
         return replace(self, table=table, task=task, axes=self._axes_if_among(columns))
@@ -130,13 +132,13 @@ class Setup:
             n for n in self.task.features if n in shown or {*self.table.sources_of(n)} <= shown
         )
 
-    def trains_like(self, other: "Setup") -> bool:
+    def can_continue_as(self, other: "Setup") -> bool:
         """Whether a run of this setup could continue under `other`, given the same rows."""
         is_same_task = self.trained_task == other.trained_task
         is_same_run = not self.settings.needs_new_run(other.settings)
-        return is_same_task and is_same_run and self.has_the_columns_of(other)
+        return is_same_task and is_same_run and self.has_same_columns(other)
 
-    def has_the_columns_of(self, other: "Setup") -> bool:
+    def has_same_columns(self, other: "Setup") -> bool:
         """Whether both setups have the same column names, class column and classes."""
 
         def layout(setup: Setup) -> object:
@@ -145,7 +147,7 @@ class Setup:
 
         return layout(self) == layout(other)
 
-    def keeps_the_start_of(self, earlier: "Setup") -> bool:
+    def keeps_initial_weights(self, earlier: "Setup") -> bool:
         """Whether the initial weights of `earlier` still apply to this setup."""
         changed = self.settings.differences(earlier.settings)
         is_same_data = self.table is earlier.table and self.trained_task == earlier.trained_task
@@ -163,7 +165,7 @@ class Setup:
         return replace(self.task, features=self.features_for(self.axes))
 
 
-def first_setup(table: Table, settings: Settings, cut: float | None = None) -> Setup:
+def default_setup(table: Table, settings: Settings, cut: float | None = None) -> Setup:
     """The default setup for a new table. Raises `Question` if the user must decide something."""
     target = ask_first(table, table.target)
     if cut is None and needs_a_cut(table.columns[target]):
@@ -189,7 +191,7 @@ class SavedRun:
     @classmethod
     def of(cls, setup: Setup, state: RunState) -> Self:
         """Save a run whose state is already known, so that it need not be replayed."""
-        saved_run = cls(setup.as_of(state.snapshot), state.recording)
+        saved_run = cls(setup.with_settings_of(state.snapshot), state.recording)
         vars(saved_run)["state"] = state  # fills the cached property
         return saved_run
 
@@ -209,7 +211,7 @@ def recording_of(saved_run: SavedRun) -> Recording:
 def fit_of(saved_run: SavedRun, keep_going: Callable[[int], bool] = lambda step: False) -> Fit:
     """The `Fit` of a saved run at its saved step, or trained further while `keep_going(step)`."""
     fit = train(Timeline.resumed(recording_of(saved_run)), keep_going)
-    settings = saved_run.setup.as_of(fit.snapshot).settings
+    settings = saved_run.setup.with_settings_of(fit.snapshot).settings
     return replace(fit, snapshot=replace(fit.snapshot, settings=settings))
 
 

@@ -34,7 +34,7 @@ from logreg_core.project.setup import SavedRun, Setup
 from logreg_core.settings import OPTIONS, Settings
 from logreg_core.training.snapshot import Checkpoint, Event, Jump, Recording
 
-_MOST_CHECKPOINTS, _CHECKPOINT_BYTES = 400, 8 * 10**6
+_MAX_CHECKPOINTS, _CHECKPOINT_BYTES = 400, 8 * 10**6
 # Larger arrays hold measurements, which are slow to compress and barely shrink.
 _MAX_COMPRESSED_BYTES = 10**6
 
@@ -56,7 +56,7 @@ def save_experiment(experiment: Experiment, path: Path) -> None:
                 np.save(stream, array, allow_pickle=False)
 
 
-def what_is_saved(experiment: Experiment) -> str:
+def describe_saved_data(experiment: Experiment) -> str:
     """A sentence that says which tables a saved file holds and which columns it leaves out."""
     tables, kept = experiment.tables, _kept_columns(experiment)
     names = dict.fromkeys(quoted(table.name) for table in tables)
@@ -265,7 +265,7 @@ class _Writer:
 
     def _run(self, run: Recording, setup: Setup) -> Json:
         count = len(run.checkpoints)
-        most = max(2, min(_MOST_CHECKPOINTS, _CHECKPOINT_BYTES // run.present.nbytes))
+        most = max(2, min(_MAX_CHECKPOINTS, _CHECKPOINT_BYTES // run.present.nbytes))
         chosen = np.linspace(0, count - 1, min(most, count)).round()
         checkpoints = [*(run.checkpoints[int(n)] for n in chosen), run.present]
         problem = run.problem

@@ -2,15 +2,15 @@
 
 from logreg_core.reports.exports import SUFFIXES, GifFrame, export, files_of, model_of, write_gif
 from logreg_core.reports.sentences import (
-    contrast_described,
-    fit_described,
+    describe_contrast,
+    describe_fit,
+    describe_references,
+    describe_rows,
+    describe_separation,
+    describe_stops,
     model_subjects,
     percent,
-    references_described,
     remarks_on,
-    rows_described,
-    separation_described,
-    stops_described,
     why_stopped,
 )
 from logreg_core.reports.tables import (
@@ -23,4 +23,4 @@ from logreg_core.reports.tables import (
     metrics_table,
     statistics_table,
 )
-from logreg_core.reports.worked_step import MOST_TERMS, WorkedText, compute_step, first_rows
+from logreg_core.reports.worked_step import MAX_SHOWN_TERMS, WorkedText, compute_step, first_rows

@@ -17,7 +17,7 @@ from logreg_core.data.table import Column, Table
 from logreg_core.errors import InputError
 from logreg_core.formatting import (
     FORMULA_START,
-    PLAIN_FIGURE,
+    SIGNED_NUMBER,
     counted,
     escape_formula,
     listed,
@@ -25,7 +25,7 @@ from logreg_core.formatting import (
 )
 from logreg_core.model.equation import Equation
 from logreg_core.model.fit import Fit
-from logreg_core.model.prediction import Model, recoded
+from logreg_core.model.prediction import Model, encode_like_training
 from logreg_core.training.snapshot import Snapshot
 
 _ROWS_AT_ONCE = 20_000
@@ -34,7 +34,7 @@ _ROWS_AT_ONCE = 20_000
 def write_csv(sheet: pl.DataFrame, file: BinaryIO) -> None:
     """Write a frame as CSV, escaping any text that a spreadsheet would take for a formula."""
     texts = pl.col(pl.String)
-    is_formula = texts.str.contains(FORMULA_START) & ~texts.str.contains(PLAIN_FIGURE)
+    is_formula = texts.str.contains(FORMULA_START) & ~texts.str.contains(SIGNED_NUMBER)
     safe = sheet.with_columns(pl.when(is_formula).then("'" + texts).otherwise(texts).name.keep())
     names = distinct([escape_formula(name) for name in sheet.columns])
     safe = safe.fill_nan(None).rename(dict(zip(sheet.columns, names, strict=True)))
@@ -150,7 +150,7 @@ def _of_new_rows(model: Model, found: NewFile) -> Predictions:
     is_data = ~_any_of(faults.values(), len(found.inputs[0].values))
     for feature, new in zip(problem.inputs, found.inputs, strict=True):
         old = problem.table.columns[feature]
-        values[feature], is_unseen = recoded(problem, feature, new)
+        values[feature], is_unseen = encode_like_training(problem, feature, new)
         if old.kind == "number":
             far[f"far outside the training range of {old.name}"] = _is_far(problem, feature, new)
         elif (is_unseen := is_unseen & is_data).any():

@@ -17,18 +17,18 @@ from logreg_core.plotting.axes import (
     REST_COLOUR,
     Span,
     Ticks,
-    curve_outline,
+    downsample_curve,
     even_ticks,
 )
 from logreg_core.plotting.boundary import boundary_segments, shading
 from logreg_core.plotting.plane import Axis, Plane
 from logreg_core.reports.sentences import (
-    collinearity_described,
-    contrast_described,
-    fit_described,
-    references_described,
+    describe_collinearity,
+    describe_contrast,
+    describe_fit,
+    describe_references,
+    describe_rows,
     remarks_on,
-    rows_described,
     why_stopped,
 )
 from logreg_core.reports.tables import (
@@ -126,7 +126,7 @@ def _run_coefficients(fit: Fit) -> str:
             reference = fit.problem.classes.title_of(with_contrasts.contrasts[0].against)
             sentences.append(f"Each class is measured from {reference}.")
         if model.theta[:, np.isin(names, with_contrasts.collinear_terms)].any():
-            sentences.append(collinearity_described(with_contrasts))
+            sentences.append(describe_collinearity(with_contrasts))
         elif with_contrasts.collinear_terms:
             sentences.append("A collinear term's weight is added to the terms that make it.")
         if not fit.is_at_optimum:
@@ -139,13 +139,13 @@ def _coefficients(fit: Fit) -> str:
     problem, html = fit.problem, _run_coefficients(fit)
     for name, statistics in zip(problem.model_titles, fit.statistics, strict=True):
         for contrast in statistics.centred_contrasts:
-            pair = contrast_described(contrast, problem)
-            html += _tag("h3", f"{pair}, at the optimum on {rows_described(problem)}")
+            pair = describe_contrast(contrast, problem)
+            html += _tag("h3", f"{pair}, at the optimum on {describe_rows(problem)}")
             html += _table(STATISTICS_HEADINGS, statistics_table(contrast, statistics, problem))
         if statistics.contrasts:
-            html += _tag("p", fit_described(statistics))
+            html += _tag("p", describe_fit(statistics))
         html += _paragraphs(f"{name}: {each}" for each in remarks_on(statistics, problem))
-    return html + _paragraphs([references_described(problem)])
+    return html + _paragraphs([describe_references(problem)])
 
 
 def _data(fit: Fit) -> str:
@@ -250,7 +250,7 @@ def _cost_chart(run: Snapshot) -> str:
     top = 1.05 * min(max(float(curve.highest.max()) for curve in run.curves), 1e300) or 1.0
     chart, contents = _Chart((0, 1.03 * log_steps), (0, top)), []
     for curve, level in zip(run.curves, run.problem.model_levels, strict=True):
-        records, costs = curve_outline(curve, np.log10(1 + curve.steps) * _WIDTH / log_steps)
+        records, costs = downsample_curve(curve, np.log10(1 + curve.steps) * _WIDTH / log_steps)
         points = chart.pixels(np.log10(1 + curve.steps[records]), costs)
         contents += [_polylines(points[None], _colour(level)), _marker(level, *points[-1])]
     decades = range(1, 1 + int(log_steps), 1 + int(log_steps) // 6)
@@ -290,4 +290,6 @@ def _regions(predicted: list[list[int]], levels: tuple[int, ...]) -> list[str]:
 def _title_and_ticks(axis: Axis) -> tuple[str, Ticks]:
     names = list(enumerate(axis.column.levels))[:: 1 + len(axis.column.levels) // 7]
     strips: Ticks = [(n, shortened(name, 11)) for n, name in names]
-    return shortened(axis.column.title, 50), strips if axis.is_strips else even_ticks(*axis.span, 7)
+    return shortened(axis.column.title, 50), strips if axis.is_categorical else even_ticks(
+        *axis.span, 7
+    )

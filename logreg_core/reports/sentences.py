@@ -25,7 +25,7 @@ def why_stopped(reason: str, steps: int) -> str:
     return _STOP_PHRASES[reason].format(counted(steps, "step"))
 
 
-def stops_described(snapshot: Snapshot) -> str:
+def describe_stops(snapshot: Snapshot) -> str:
     """Why each stopped model stopped, and when. Models that stopped alike share a phrase."""
     names = model_subjects(snapshot.problem)
     groups: dict[str, list[str]] = {}
@@ -43,20 +43,20 @@ def percent(confusion: ConfusionMatrix) -> str:
     return "100%" if confusion.accuracy == 1 else f"{min(confusion.accuracy, 0.999):.1%}"
 
 
-def rows_described(problem: Problem) -> str:
+def describe_rows(problem: Problem) -> str:
     """A phrase for the rows that a model is fitted on: "the 120 training rows", "all 150 rows"."""
     if problem.test.n_rows:
         return f"the {counted(problem.train.n_rows, 'training row')}"
     return f"all {counted(problem.train.n_rows, 'row')}"
 
 
-def contrast_described(contrast: Contrast, problem: Problem) -> str:
+def describe_contrast(contrast: Contrast, problem: Problem) -> str:
     """The two classes that a contrast compares: "Survived = 1 against Survived = 0"."""
     title_of = problem.classes.title_of
     return f"{title_of(contrast.positive)} against {title_of(contrast.against)}"
 
 
-def fit_described(statistics: Statistics) -> str:
+def describe_fit(statistics: Statistics) -> str:
     """A sentence that gives the deviance, null deviance, AIC and McFadden's R²."""
     return (
         f"Deviance {statistics.deviance:,.2f} (null {statistics.null_deviance:,.2f}), "
@@ -64,7 +64,7 @@ def fit_described(statistics: Statistics) -> str:
     )
 
 
-def separation_described(statistics: Statistics, problem: Problem) -> str:
+def describe_separation(statistics: Statistics, problem: Problem) -> str:
     """A sentence on quasi-complete separation, if any. The verdict reports complete separation."""
     terms = statistics.unbounded_terms
     if statistics.separated_classes:
@@ -78,14 +78,14 @@ def separation_described(statistics: Statistics, problem: Problem) -> str:
 
 def remarks_on(statistics: Statistics, problem: Problem) -> list[str]:
     """Sentences that explain missing statistics: withheld, separated or collinear."""
-    remarks = [statistics.withheld, separation_described(statistics, problem)]
+    remarks = [statistics.withheld, describe_separation(statistics, problem)]
     if statistics.collinear_terms:
         names = listed(map(quoted, statistics.collinear_terms), most=3)
         remarks.append(f"Left out as constant, or collinear with earlier terms: {names}.")
     return [remark for remark in remarks if remark]
 
 
-def collinearity_described(statistics: Statistics) -> str:
+def describe_collinearity(statistics: Statistics) -> str:
     """A sentence that names the collinear terms, or "" if there are none."""
     if not statistics.collinear_terms:
         return ""
@@ -93,7 +93,7 @@ def collinearity_described(statistics: Statistics) -> str:
     return f"Other weights give the same fit, because some terms are collinear: {names}."
 
 
-def references_described(problem: Problem) -> str:
+def describe_references(problem: Problem) -> str:
     """A sentence that names each category's reference level. Empty without categories."""
     columns = problem.table.columns
     named = [

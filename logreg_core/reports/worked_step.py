@@ -12,7 +12,7 @@ from logreg_core.formatting import counted, quoted, short_number, subscript
 from logreg_core.reports.sentences import why_stopped
 from logreg_core.training.snapshot import Snapshot
 
-MOST_TERMS = 60
+MAX_SHOWN_TERMS = 60
 _TERMS_BEFORE_Z = 6  # with more, z and h come first, to be visible without scrolling
 Part = tuple[str, list[list[str]]]  # a formula, and a table whose first row is its headings
 
@@ -132,12 +132,12 @@ class WorkedText:
         return None if self.step.mean_change else self.run.stopped[self._model]
 
     def _titles(self, symbol: str) -> list[str]:
-        names = self.run.problem.term_names[:MOST_TERMS]
+        names = self.run.problem.term_names[:MAX_SHOWN_TERMS]
         return [f"{symbol}{subscript(n)}\n{name}" for n, name in enumerate(names)]
 
     def _results(self, values: Vector, digits: int = 4) -> list[str]:
         """Values as text, or question marks in an exercise."""
-        cells = _formatted(values[:MOST_TERMS], digits)
+        cells = _formatted(values[:MAX_SHOWN_TERMS], digits)
         return ["?" for _ in cells] if self.is_exercise else cells
 
     def _row_names(self) -> list[str]:
@@ -181,7 +181,7 @@ class WorkedText:
         extra_digits = np.log10((np.abs(step.before).max() or 1) / (step.mean_change or 1))
         digits = int(np.clip(4 + extra_digits, 5, 12))
         lines = [
-            ["θ before", *_formatted(step.before[:MOST_TERMS], digits)],
+            ["θ before", *_formatted(step.before[:MAX_SHOWN_TERMS], digits)],
             ["change", *self._results(step.after - step.before)],
             ["θ after", *self._results(step.after, digits)],
         ]

@@ -171,7 +171,7 @@ class Run:
                 earlier = [c for c in self._changes if (c.setting, c.steps) != (setting, steps)]
                 self._changes = (*earlier, Change(setting, getattr(new, setting), steps))
 
-    def adopt(self, optimum: Matrix, models: Mask) -> None:
+    def jump_to_optimum(self, optimum: Matrix, models: Mask) -> None:
         """Put some models at the optimum in one step, and stop them there."""
         models = models & (self._state.halted != OPTIMUM)
         if models.any():

@@ -55,7 +55,7 @@ class Optimum:
         """Return one model's optimal weights, or None if its minimum is not attained."""
         return self.theta.reshape(len(self.costs), -1)[model] if self.attained[model] else None
 
-    def in_place_of(self, theta: Matrix) -> Matrix:
+    def applied_to(self, theta: Matrix) -> Matrix:
         """Return a run's θ with each model that has an optimum moved to it."""
         return np.where(self.attained[:, None], self.theta, theta)
 

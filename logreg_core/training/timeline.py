@@ -15,7 +15,7 @@ from logreg_core.training.run import Run
 from logreg_core.training.snapshot import Checkpoint, Event, Jump, Recording, Snapshot
 
 _CHECKPOINT_BYTES = 32 * 10**6
-_MIN_CHECKPOINTS, _MOST_CHECKPOINTS = 4, 2048
+_MIN_CHECKPOINTS, _MAX_CHECKPOINTS = 4, 2048
 _TICK = attrgetter("tick")
 
 
@@ -37,7 +37,7 @@ class Timeline:
         self._checkpoints = [self._checkpoint()]
         self._spacing = max(1, self.run.batch // 4)
         affordable = _CHECKPOINT_BYTES // self._checkpoints[0].nbytes
-        self._max_checkpoints = min(max(affordable, _MIN_CHECKPOINTS), _MOST_CHECKPOINTS)
+        self._max_checkpoints = min(max(affordable, _MIN_CHECKPOINTS), _MAX_CHECKPOINTS)
         self._end_snapshot: Snapshot | None = None
 
     @classmethod
@@ -122,7 +122,7 @@ class Timeline:
 
     def _apply(self, event: Event) -> None:
         if isinstance(event, Jump):
-            self.run.adopt(event.theta, event.models)
+            self.run.jump_to_optimum(event.theta, event.models)
         else:
             self.run.update_settings(event.settings)
 

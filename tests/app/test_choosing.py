@@ -93,7 +93,7 @@ def test_chosen_features_make_the_plot_a_slice_with_rings_from_the_full_model(us
     x = np.column_stack([np.ones(150), *(problem.values(feature) for feature in (1, 2, 3))])
     predicted = (x @ user.session.frame.main.evaluation.model.coefficients.T).argmax(axis=1)
     wrong = np.flatnonzero(predicted != problem.labels)
-    assert user.window.views.boundary.plot.ringed.tolist() == wrong.tolist() != []
+    assert user.window.views.boundary.plot.misclassified.tolist() == wrong.tolist() != []
 
 
 def test_a_file_opens_from_the_menu_and_its_class_column_can_be_chosen(user, qtbot, own_file):

@@ -203,7 +203,7 @@ def test_undo_brings_back_the_run_but_never_takes_back_a_later_setting(user, plo
 
 
 def test_a_point_past_the_limit_is_refused_and_editing_goes_on(user, monkeypatch):
-    monkeypatch.setattr("logreg_lab.state.editing.MOST_ROWS", 150)
+    monkeypatch.setattr("logreg_lab.state.editing.MAX_ROWS", 150)
     plot = user.window.views.boundary.plot
     user.menu("Add tool")
     user.click_on(plot, (30, 30))

@@ -35,7 +35,7 @@ def test_awkward_tables_train_and_draw_a_boundary_in_every_view(user, tmp_path, 
     plot = user.window.views.boundary.plot
     assert len(plot.visible_points.rows) == 300
     assert len(plot.boundary_lines.boundary) > 0
-    assert len(plot.ringed) < (70 if "odd" in AWKWARD[kind]["y"] else 40)
+    assert len(plot.misclassified) < (70 if "odd" in AWKWARD[kind]["y"] else 40)
     for view in ("All pairs", "Rows", "Statistics", "Weights", "ROC", "Predict"):
         user.menu(view)
         user.settle()

@@ -205,7 +205,7 @@ def test_a_plot_with_no_area_or_no_range_still_draws_and_reads_out(user, view):
         plot.point_at(QPointF(0, 0))
         plot.grab()
         user.settle()
-        assert np.isfinite(plot.to_pixels(*np.array(plot.to_place(QPointF(1, 1))))).all()
+        assert np.isfinite(plot.to_pixels(*np.array(plot.to_data(QPointF(1, 1))))).all()
 
     user.train_for(20)
     user.show(view)

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QApplication
 import logreg_lab.state.document
 from logreg_core import fit
 from logreg_core.project.files import atomic_write
-from logreg_lab.export_commands import Animation
+from logreg_lab.export_commands import GifExportDialog
 from tests.app.user import CTRL, Key
 from tests.examples import columns_of, noisy_classes, write_csv
 
@@ -82,12 +82,12 @@ def test_a_copy_is_offered_after_a_crash_but_not_after_a_clean_exit_or_while_in_
 ):
     first = launch()
     add_a_point(first)
-    first.window.recovery.keep_up()
+    first.window.recovery.autosave()
     first.settle()
     (copy,) = tmp_path.rglob("*.logreg")
-    assert first.window.recovery.claim_one_left_behind() is None
+    assert first.window.recovery.claim_orphaned_copy() is None
     beside = launch()
-    assert beside.window.recovery.claim_one_left_behind() is None
+    assert beside.window.recovery.claim_orphaned_copy() is None
     beside.window.close()
     shutil.copy(copy, tmp_path / "crashed")
     first.window.close()
@@ -242,14 +242,14 @@ def test_a_race_that_was_saved_half_way_goes_on(user, tmp_path):
 def test_a_gif_cancelled_while_its_last_picture_is_drawn_is_not_written(
     user, tmp_path, monkeypatch
 ):
-    def press_escape_at_the_end(dialog, draw=Animation._picture):  # noqa: SLF001
+    def press_escape_at_the_end(dialog, draw=GifExportDialog._picture):  # noqa: SLF001
         dialog.forceShow()  # as Qt does in a longer run, and only then does it handle events
         if user.snapshot.step == 3:
             escape = QKeyEvent(QKeyEvent.Type.KeyPress, Key.Key_Escape, Qt.KeyboardModifier(0))
             QApplication.postEvent(dialog, escape)
         return draw(dialog)
 
-    monkeypatch.setattr(Animation, "_picture", press_escape_at_the_end)
+    monkeypatch.setattr(GifExportDialog, "_picture", press_escape_at_the_end)
     user.train_for(3)
     user.menu("The run as a GIF")
     user.give_file(tmp_path / "run.gif")
@@ -319,7 +319,7 @@ def test_pins_come_back_after_a_crash(launch, tmp_path):
     first.click("Pin run")
     first.choose("Data", "Wine")
     first.settle()
-    first.window.recovery.keep_up()
+    first.window.recovery.autosave()
     first.settle()
     (copy,) = tmp_path.rglob("*.logreg")
     left_behind = copy.read_bytes()

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from logreg_core import fit
-from logreg_core.project.experiment import MOST_PINS
+from logreg_core.project.experiment import MAX_PINS
 from logreg_lab.views.cost import change_markers
 from tests.app.user import Key
 
@@ -150,14 +150,14 @@ def test_dragging_alpha_after_the_end_starts_a_new_run_with_the_old_one_as_a_gho
 
 def test_the_ghost_is_of_the_last_run_only_and_needs_no_free_pin(user):
     user.train_for(5)
-    for _ in range(MOST_PINS):
+    for _ in range(MAX_PINS):
         user.click("Pin run")
     ghosts = []
     for alpha in ("0.5", "0.2", "0.1"):
         user.type("Learning rate α", alpha)
         user.train_to_the_end()
         ghosts.append(
-            [pin.saved_run.setup.settings.alpha for pin in user.session.pins.others[MOST_PINS:]]
+            [pin.saved_run.setup.settings.alpha for pin in user.session.pins.others[MAX_PINS:]]
         )
     assert (ghosts, user.message) == ([[], [0.5], [0.2]], "")  # the first run was pinned already
 

@@ -75,9 +75,9 @@ def test_the_optimum_is_drawn_can_be_hidden_and_can_be_jumped_to(user):
     np.testing.assert_allclose(
         best.probabilities(plot.boundary_lines.best.reshape(-1, 2)), 0.5, atol=1e-9
     )
-    assert user.window.views.cost.plot.floors == pytest.approx([best.models[0].cost])
+    assert user.window.views.cost.plot.optimal_costs == pytest.approx([best.models[0].cost])
     user.click("Show the optimum")
-    assert (len(plot.boundary_lines.best), user.window.views.cost.plot.floors) == (0, ())
+    assert (len(plot.boundary_lines.best), user.window.views.cost.plot.optimal_costs) == (0, ())
     user.menu("Jump to the optimum")
     user.settle()
     np.testing.assert_allclose(user.snapshot.theta, best.snapshot.theta)

@@ -23,12 +23,12 @@ OURS = """
 import os, logreg_lab.launch
 from PySide6.QtCore import QTimer
 from logreg_lab.plots.boundary_plot import BoundaryPlot
-stamp = BoundaryPlot.stamp_rows
+stamp = BoundaryPlot.mark_rows
 def stamp_and_end(plot, painter, rows, *how):
     stamp(plot, painter, rows, *how)
     if len(rows):
         QTimer.singleShot(0, lambda: os._exit(0))
-BoundaryPlot.stamp_rows = stamp_and_end
+BoundaryPlot.mark_rows = stamp_and_end
 logreg_lab.launch.main()
 """
 

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from logreg_lab.launch import tune_the_process
+from logreg_lab.launch import configure_process
 from logreg_lab.main_window import MainWindow
 
 
 @contextmanager
 def open_window():
-    tune_the_process()
+    configure_process()
     application = QApplication.instance() or QApplication([])
     window = MainWindow(remembers=False)
     window.show()

@@ -9,7 +9,7 @@ from logreg_core.data.in_memory import table_from
 from logreg_core.data.task import task_from_names
 from logreg_core.families import LOGISTIC
 from logreg_core.plotting.pairs import informative_pairs
-from logreg_core.settings import Settings, typed_setting
+from logreg_core.settings import Settings, parse_setting
 from tests.examples import columns_of, noisy_classes, problem_of
 from tests.peers import scikit_learn
 
@@ -123,12 +123,12 @@ def test_slips_in_python_get_a_message_or_are_understood():
     ],
 )
 def test_numbers_are_read_as_people_type_them(name, text, value):
-    assert getattr(Settings(**{name: typed_setting(name, text)}), name) == value
+    assert getattr(Settings(**{name: parse_setting(name, text)}), name) == value
 
 
 def test_a_typed_number_with_two_readings_is_not_guessed():
     with pytest.raises(InputError, match=r"1500 or 1\.500"):
-        typed_setting("alpha", "1,500")
+        parse_setting("alpha", "1,500")
 
 
 def test_new_rows_are_matched_by_name_and_checked():

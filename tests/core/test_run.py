@@ -5,7 +5,7 @@ import pytest
 
 from logreg_core import Settings, fit
 from logreg_core import gradient_descent as textbook
-from logreg_core.plotting.axes import curve_outline
+from logreg_core.plotting.axes import downsample_curve
 from logreg_core.training.defaults import default_epsilon
 from logreg_core.training.run import Run
 from tests.examples import columns_of, noisy_classes, problem_of
@@ -80,7 +80,7 @@ def test_a_long_history_stays_short_and_keeps_every_spike():
     curve = run.snapshot().curves[0]
     assert len(curve.steps) < 1300
     assert curve.highest[curve.steps > 2048].max() == max(costs[2049:])
-    _, drawn = curve_outline(curve, curve.steps / 100)
+    _, drawn = downsample_curve(curve, curve.steps / 100)
     assert (drawn.max(), drawn.min()) == (max(costs), curve.lowest.min())
     assert len(drawn) < 100
 

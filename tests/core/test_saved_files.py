@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from logreg_core import InputError, Settings, fit, load, reopen, save
 from logreg_core.data.edits import (
     editable,
-    typed_formula,
+    parse_formula,
     with_feature,
     with_rows_changed,
     without_rows,
@@ -60,7 +60,7 @@ def test_saving_and_opening_gives_the_same_state_predictions_past_and_future(
     tmp_path_factory, chosen, positive, is_edited, ticks
 ):
     table = load("penguins", roles={"island": "ignored"})
-    table = with_feature(table, typed_formula(table, "bill length/bill depth"))
+    table = with_feature(table, parse_formula(table, "bill length/bill depth"))
     scene = prepare(
         Setup(table, task_from_names(table, positive=positive), Settings(**chosen), on_pair=False)
     )

@@ -10,7 +10,7 @@ import pytest
 import statsmodels.api as sm
 
 from logreg_core import fit, save
-from logreg_core.cli.output import as_lines, as_report
+from logreg_core.cli.output import fit_as_dict, fit_as_lines
 from logreg_core.model.equation import ALL_DIGITS, WINDOW_DIGITS, Equation
 from logreg_core.project.reader import open_experiment
 from logreg_core.project.setup import saved_run_of
@@ -41,7 +41,7 @@ def offset_fit(case, classes=2, **options):
 
 def terminal_tables(fitted):
     """The rows of each table of coefficients, with a statistics table cut to its coefficient."""
-    rows = [re.split(r"\s{2,}", line) for line in as_lines(fitted, None)]
+    rows = [re.split(r"\s{2,}", line) for line in fit_as_lines(fitted, None)]
     return coefficient_tables(rows, len(fitted.terms))
 
 
@@ -102,7 +102,7 @@ def test_years_are_centred_for_people_and_stay_raw_for_programs():
     assert equation.digits(WINDOW_DIGITS) == 4
     assert re.search(r"·\(year − 201[78]\)²$", equation.lines(4)[0])
     check_predictions(scores_from_lines(equation.lines(4), {"year": year}), fitted, {"year": year})
-    report = as_report(fitted, None)
+    report = fit_as_dict(fitted, None)
     assert report["terms"] == ("intercept", "year", "year²")
     (model,) = report["models"]
     for raw in (model["coefficients"], model["statistics"]["coefficients"]):
@@ -149,7 +149,7 @@ def test_a_runs_coefficients_agree_with_the_statistics_beside_them(classes, tmp_
     assert [float(row["coefficient"]) for row in rows] == pytest.approx(
         [float(row["optimum coefficient"] or 0) for row in rows], abs=1e-4
     )
-    assert "Other weights give the same fit" in "".join(as_lines(fitted, None))
+    assert "Other weights give the same fit" in "".join(fit_as_lines(fitted, None))
 
 
 @pytest.mark.parametrize("classes", [2, 3])

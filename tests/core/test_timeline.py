@@ -40,7 +40,7 @@ def assert_same_run(one, other):
 
 @pytest.mark.parametrize("optimizer", OPTIONS["optimizer"].choices)
 def test_rewinding_gives_bit_for_bit_what_the_run_had_after_changes_too(optimizer, monkeypatch):
-    monkeypatch.setattr(timelines, "_MOST_CHECKPOINTS", 6)  # so that they are thinned many times
+    monkeypatch.setattr(timelines, "_MAX_CHECKPOINTS", 6)  # so that they are thinned many times
     problem, settings = problem_of("iris", PETALS), Settings(optimizer=optimizer, epsilon=1e-3)
     last = 60 if optimizer == "newton" else 900
     changes = {7: {"alpha": 0.02}, last // 3: {"alpha": 0.3}, last // 2: {"epsilon": 0}}

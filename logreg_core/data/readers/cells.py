@@ -18,7 +18,7 @@ from logreg_core.data.source import NO_HEADER, ReadOptions
 from logreg_core.errors import InputError
 from logreg_core.formatting import counted, listed, quoted
 
-_MOST_LINES_ABOVE = 60
+_MAX_LINES_ABOVE = 60
 
 _TOTAL = re.compile(
     r"(grand |sub)?(total[es]?|sum|summe|somme|suma|gesamt|mean|average|avg|mittelwert|moyenne"
@@ -33,7 +33,7 @@ class ColumnProfile:
 
     def __init__(self, records: list[Record]) -> None:
         rows = [record.cells for record in records]
-        later = rows[min(len(rows) // 2, _MOST_LINES_ABOVE) :]
+        later = rows[min(len(rows) // 2, _MAX_LINES_ABOVE) :]
         self.width = Counter(map(len, later)).most_common(1)[0][0]
         self.n_filled = median_low(map(n_filled, later))
         self._rows = [row for row in rows if len(row) == self.width]
@@ -122,7 +122,7 @@ def find_layout(sample: list[Record], read_options: ReadOptions) -> Layout:
         raise InputError("It is empty.")
     header_row = read_options.header_row
     if header_row is None and read_options.expected:
-        naming = max(sample[:_MOST_LINES_ABOVE], key=lambda each: _n_expected(each, read_options))
+        naming = max(sample[:_MAX_LINES_ABOVE], key=lambda each: _n_expected(each, read_options))
         header_row = naming.line if _n_expected(naming, read_options) else None
     below = [record for record in sample if record.line > (header_row or 0)]
     profile = ColumnProfile(below or sample)
@@ -138,7 +138,7 @@ def find_layout(sample: list[Record], read_options: ReadOptions) -> Layout:
     below = [record for record in sample if header is None or record.line > header.line]
     if not below:
         raise InputError("It has a line of names but no rows of data.")
-    first = next((r for r in below[:_MOST_LINES_ABOVE] if not _is_caption(r, profile)), below[0])
+    first = next((r for r in below[:_MAX_LINES_ABOVE] if not _is_caption(r, profile)), below[0])
     if read_options.expected:  # however odd the first rows look, they keep their places
         first = Record(header.line + header.height, []) if header else below[0]
     skipped = [record for record in sample if record.line < first.line and record is not header]
@@ -154,7 +154,7 @@ def find_layout(sample: list[Record], read_options: ReadOptions) -> Layout:
 def _likeliest_header(sample: list[Record], profile: ColumnProfile) -> Record | None:
     """The fullest line of names above the first whole row of data."""
     above: list[Record] = []
-    for record in sample[:_MOST_LINES_ABOVE]:
+    for record in sample[:_MAX_LINES_ABOVE]:
         # Only the first full line gets the benefit of the doubt.
         doubtful = not any(n_filled(each.cells) >= profile.n_filled for each in above)
         is_names = profile.is_names(record.cells) if doubtful else not profile.is_data(record.cells)

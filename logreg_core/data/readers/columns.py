@@ -25,7 +25,7 @@ from logreg_core.formatting import counted, listed, quoted
 
 _SAMPLE_SIZE = 2000
 _FEW_NUMBERS = 12
-_MOST_MISSING_TEXTS = 10
+_MAX_MISSING_TEXTS = 10
 
 
 class _Texts(Sequence[str]):
@@ -169,7 +169,7 @@ def _numbers(
 
 def _commonest(texts: pl.Series) -> dict[str, int]:
     tally = texts.drop_nulls().alias("text").value_counts()
-    return dict(tally.sort("count", "text", descending=True).head(_MOST_MISSING_TEXTS).iter_rows())
+    return dict(tally.sort("count", "text", descending=True).head(_MAX_MISSING_TEXTS).iter_rows())
 
 
 def _unit(name: str, values: Vector, units: pl.Series, notes: list[str]) -> str:

@@ -9,7 +9,7 @@ import pytest
 
 from logreg_core import InputError, Settings
 from logreg_core.data.target import class_candidates
-from logreg_core.project.setup import first_setup
+from logreg_core.project.setup import default_setup
 from logreg_lab.state.prepared import prepare
 from tests.examples import cells_of
 
@@ -90,7 +90,7 @@ def test_a_damaged_file_gives_a_table_or_a_one_line_message(read):
         try:
             table = read(damaged(random_file(seed)[0], seed))
             likeliest = next(iter(class_candidates(table)), None)
-            scenes.append(prepare(first_setup(replace(table, target=likeliest), Settings())))
+            scenes.append(prepare(default_setup(replace(table, target=likeliest), Settings())))
         except InputError as error:
             messages.append(str(error))
     assert len(scenes) > 40

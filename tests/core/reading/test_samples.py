@@ -10,7 +10,7 @@ from logreg_core import Settings, fit, load
 from logreg_core.data.readers.delimited import delimited_cells
 from logreg_core.data.readers.text import records_of
 from logreg_core.data.source import DetectedFormat, ReadOptions
-from logreg_core.project.setup import first_setup
+from logreg_core.project.setup import default_setup
 from logreg_lab.state.prepared import prepare
 from tests.examples import samples_folder
 
@@ -40,7 +40,9 @@ def test_every_sample_is_read_as_expected_and_trains(kind, subtests):
                 dict(zip(classes.column.levels, classes.counts, strict=True)) == expected["classes"]
             )
             assert all(model.cost < np.log(2) for model in result.models)
-            assert prepare(first_setup(table, Settings())).problem.train.n_rows > 0.7 * table.n_rows
+            assert (
+                prepare(default_setup(table, Settings())).problem.train.n_rows > 0.7 * table.n_rows
+            )
 
 
 def test_titanic_loses_no_row_to_its_cabin_column():
