@@ -136,7 +136,7 @@ class Document(QObject):
                 return
             experiment, prepared = loaded
             self.session.show_experiment(experiment, prepared)
-            self._player.jump_to_optimum(experiment.lesson, experiment.view_state)
+            self._player.resume(experiment.lesson, experiment.view_state)
             self._set_file(None if recovered else path, self.experiment)
             if recovered:
                 recovered()

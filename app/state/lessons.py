@@ -110,7 +110,7 @@ class LessonPlayer(QObject):
         race = self.session.pins.race
         return LessonScene(self.session.saved_run, view_state, from_start=bool(race), race=race)
 
-    def jump_to_optimum(self, lesson: Lesson, view_state: ViewState | None = None) -> None:
+    def resume(self, lesson: Lesson, view_state: ViewState | None = None) -> None:
         """Make a lesson the user's own, without starting it, and request the views of its file."""
         self.own, self._built_in, self._is_open, self.position = lesson, None, True, None
         self.changed.emit()
@@ -145,7 +145,7 @@ class LessonPlayer(QObject):
         if self.scene:
             self.close()
         if is_own:
-            self.jump_to_optimum(self.own)
+            self.resume(self.own)
 
     def _update_answer(self) -> None:
         """Reveal the scene's answer when its run ends, and withdraw it if the setup changes."""
