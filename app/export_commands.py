@@ -9,7 +9,7 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QImage, QPainter
 from PySide6.QtWidgets import QProgressDialog, QWidget
 
-from logreg_core.errors import InputError
+from logreg_core.errors import InputError, ProgressCallback
 from logreg_core.formatting import listed, quoted
 from logreg_core.project import atomic_write, check_output_path, recording_of
 from logreg_core.reports import SUFFIXES, GifFrame, export, files_of, model_of, percent, write_gif
@@ -17,7 +17,6 @@ from logreg_core.reports import SUFFIXES, GifFrame, export, files_of, model_of, 
 from .dialogs.messages import TABLES, ask_to_open, ask_to_write, confirm_replacing
 from .file_commands import FileCommands
 from .state.document import Document
-from .state.jobs import ProgressCallback
 from .state.session import Notice
 from .widgets.figure import KINDS, Figure
 from .widgets.theme import theme

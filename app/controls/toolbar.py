@@ -32,7 +32,7 @@ class Toolbar(View):
         as_wide_as("nnnn Train again nn", self.train)
         self.step = button("Step", "Take one step (Ctrl+Right)", session.trainer.step)
         reset = button("Reset", "Go back to step 0 (Ctrl+R)", session.reset)
-        pin = button("Pin run", "Keep this run as a ghost, to compare with (Ctrl+P)", session.pin)
+        pin = button("Pin run", "Keep this run on the plots, to compare with (Ctrl+P)", session.pin)
         tip = "Steps a second. Auto starts slowly and speeds up, so a run takes about ten seconds."
         self.speed = accessible(QSlider(Qt.Orientation.Horizontal), "Speed", tip)
         self.speed.setMaximum(len(SPEEDS) - 1)

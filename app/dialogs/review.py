@@ -33,10 +33,9 @@ from logreg_core.data import (
     table_notes,
 )
 from logreg_core.data import Role as ColumnRole
-from logreg_core.errors import InputError
+from logreg_core.errors import InputError, ProgressCallback
 from logreg_core.formatting import quoted
 
-from ..state.jobs import ProgressCallback
 from ..state.session import Session
 from ..widgets.basic import Dialog, accessible, button, combo, label, restyle, tooltip
 from ..widgets.layouts import column, framed, row

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
 
 from logreg_core.data import Table
-from logreg_core.errors import InputError
+from logreg_core.errors import InputError, ProgressCallback
 from logreg_core.formatting import quoted
 from logreg_core.project import (
     SUFFIX,
@@ -27,7 +27,6 @@ from logreg_core.project import (
 from logreg_core.training import Recording
 
 from .editing import why_too_large
-from .jobs import ProgressCallback
 from .lessons import LessonPlayer
 from .prepared import PreparedSetup, prepare_saved
 from .session import Notice

@@ -14,13 +14,12 @@ from typing import Any, Generic, TypeVar
 from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from logreg_core.errors import InputError
+from logreg_core.errors import InputError, ProgressCallback
 
 from .worker import Worker
 
 Request = TypeVar("Request")
 Result = TypeVar("Result")
-ProgressCallback = Callable[[float], None]
 
 
 class _Cancelled(Exception):

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject, Signal
 
 from logreg_core.data import Problem
-from logreg_core.errors import InputError
+from logreg_core.errors import InputError, ProgressCallback
 from logreg_core.model import (
     BetterDegree,
     Statistics,
@@ -13,7 +13,7 @@ from logreg_core.model import (
 )
 from logreg_core.training import Optimum, solve
 
-from .jobs import BackgroundJobs, ProgressCallback
+from .jobs import BackgroundJobs
 
 _CHANNEL = "optimum"
 

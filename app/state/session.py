@@ -30,7 +30,7 @@ from logreg_core.data import (
     read,
     with_kinds_and_roles,
 )
-from logreg_core.errors import InputError
+from logreg_core.errors import InputError, ProgressCallback
 from logreg_core.formatting import counted
 from logreg_core.model import Evaluation, Remedy
 from logreg_core.plotting import Pair, Plane
@@ -38,7 +38,7 @@ from logreg_core.project import Experiment, SavedRun, Setup, default_setup
 from logreg_core.settings import Settings
 from logreg_core.training import Optimum, Recording, Snapshot
 
-from .jobs import BackgroundJobs, ProgressCallback
+from .jobs import BackgroundJobs
 from .optimum import OptimumTask
 from .pins import Pins
 from .prepared import PreparedSetup, prepare, prepare_saved

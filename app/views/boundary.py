@@ -283,7 +283,7 @@ class BoundaryView(PlotView):
             "0.5 lines", "Each class's own line", "Where each class's own model gives 0.5"
         )
         self.optimum = self.switch(
-            "optimum", "Show the optimum", "Dashed here, and as a floor on the cost plot"
+            "optimum", "Show the optimum", "Dashed here, and dotted on the cost plot"
         )
         self.optimum.clicked.connect(self._toggle_optimum)
         switches = self.show_all, self.own_lines, self.optimum
@@ -319,6 +319,8 @@ class BoundaryView(PlotView):
         optimum_task.set_drawn(not optimum_task.is_drawn)
 
     def _explain(self) -> None:
+        if self.plot.keeps_view:  # a caption of another height would move the plot in mid-drag
+            return
         plane, evaluation = self.session.plane, self.plot.evaluation
         sentences, hint = [], ""
         if plane.off_axis:

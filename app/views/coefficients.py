@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 
 from logreg_core.arrays import Vector
 from logreg_core.data import Problem
+from logreg_core.errors import ProgressCallback
 from logreg_core.formatting import escape_formula, listed, shortened
 from logreg_core.model import (
     ALL_DIGITS,
@@ -39,7 +40,7 @@ from logreg_core.settings import parse_number
 
 from ..controls.selection import ModelChoice
 from ..state.editing import EditController
-from ..state.jobs import LatestResult, ProgressCallback
+from ..state.jobs import LatestResult
 from ..state.session import Session
 from ..view import TextView, View
 from ..widgets.basic import accessible, button, combo, label, refill, tooltip

@@ -115,7 +115,7 @@ class RunsView(TextView):
         elif not pins.others:
             caption = "Pin a run, or start a race, to compare runs here and on the plots."
         elif all(pins.comparability(pin).cost for pin in self._listed):
-            caption = "Each run is a ghost on the plots, in its colour."
+            caption = "Each run is drawn faintly on the plots, in its colour."
         else:
             caption = "A cost marked ≠ does not compare, so it is not drawn."
         self.caption.setText(caption)

@@ -1,6 +1,6 @@
 """From any source to a Table."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -13,6 +13,7 @@ from logreg_core.data.roles import with_overrides
 from logreg_core.data.source import DetectedFormat, Origin, Pasted, ReadOptions, Shape, Source
 from logreg_core.data.table import Table
 from logreg_core.data.target import guess_target
+from logreg_core.errors import ProgressCallback
 
 
 def load(source: Source | PathLike[str], **overrides: Any) -> Table:
@@ -56,7 +57,7 @@ def read(
     source: Source,
     read_options: ReadOptions,
     detected_format: DetectedFormat | None = None,
-    on_progress: Callable[[float], None] = lambda progress: None,
+    on_progress: ProgressCallback = lambda progress: None,
 ) -> Table:
     """Read any source into a table, with default roles and then the user's overrides."""
     detected_format = detected_format or DetectedFormat()

@@ -5,7 +5,7 @@ A feature far from 0, such as a year, makes huge terms that nearly cancel, so it
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,6 +13,7 @@ import numpy as np
 
 from logreg_core.arrays import Matrix, Vector
 from logreg_core.data.preprocessing import Factor, Term, product_name
+from logreg_core.errors import CancelCheck
 from logreg_core.formatting import counted, shortened
 from logreg_core.model.prediction import Model
 
@@ -36,8 +37,8 @@ class Equation:
             return self.model.theta
         return self.model.theta @ self.model.centring.from_trained.T
 
-    def digits(self, fewest: int, check: Callable[[], None] = lambda: None) -> int:
-        """Return the significant digits that the weights need. `check` may raise to cancel."""
+    def digits(self, fewest: int, check: CancelCheck = lambda: None) -> int:
+        """Return the significant digits that the weights need."""
         from_trained = None if self.as_trained else self.model.centring.from_trained
         return digits_needed(self.model, self.weights, from_trained, fewest, check)
 
@@ -77,7 +78,7 @@ def digits_needed(
     weights: Matrix,
     from_trained: Matrix | None,
     fewest: int,
-    check: Callable[[], None] = lambda: None,
+    check: CancelCheck = lambda: None,
 ) -> int:
     """The fewest significant digits of `weights` that change no row's class, and no score by much.
 

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from logreg_core.arrays import Mask, Matrix, Vector
 from logreg_core.data.blocks import scores_in_parts
 from logreg_core.data.problem import Problem
+from logreg_core.errors import CancelCheck
 from logreg_core.model.equation import TABLE_DIGITS, digits_needed
 from logreg_core.model.metrics import null_cost
 from logreg_core.model.prediction import Model, centring_of
@@ -90,9 +91,9 @@ class Statistics:
 
 
 def compute_statistics(
-    optimum: Optimum, budget: float = BUDGET_SECONDS, check: Callable[[], None] = lambda: None
+    optimum: Optimum, budget: float = BUDGET_SECONDS, check: CancelCheck = lambda: None
 ) -> tuple[Statistics, ...]:
-    """Return the statistics of each model. `check` may raise to cancel."""
+    """Return the statistics of each model."""
     problem, deadline = optimum.problem, time.monotonic() + budget
     if problem.penalised:
         reason = "A penalty pulls the weights towards 0, so their standard errors would mislead."
@@ -118,7 +119,7 @@ def compute_statistics(
     return tuple(replace(each, digits=digits) for each in found)
 
 
-def _digits(optimum: Optimum, found: list[Statistics], check: Callable[[], None]) -> int:
+def _digits(optimum: Optimum, found: list[Statistics], check: CancelCheck) -> int:
     """The digits that the coefficients of all the models' tables need together."""
     problem, weights = optimum.problem, np.zeros_like(optimum.theta)
     for statistics in found:
@@ -137,7 +138,7 @@ def _statistics(
     evaluator: LossEvaluator,
     basis: Basis,
     seconds: float,
-    check: Callable[[], None],
+    check: CancelCheck,
 ) -> Statistics:
     """Return one model's statistics, with (m·H)⁻¹ as the covariance of its weights."""
     problem, kept = optimum.problem, basis.kept

@@ -1,7 +1,6 @@
 """How well a model predicts: the confusion matrix, ROC curves and cross-validation."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -11,7 +10,7 @@ import numpy as np
 from logreg_core.arrays import Indices, Mask, Matrix, Vector
 from logreg_core.data.blocks import scores_in_parts
 from logreg_core.data.problem import Problem, build_problem
-from logreg_core.errors import InputError
+from logreg_core.errors import InputError, ProgressCallback
 from logreg_core.formatting import quoted
 from logreg_core.model.prediction import Model
 from logreg_core.settings import Settings
@@ -207,7 +206,7 @@ def cross_validate(
     problem: Problem,
     settings: Settings,
     folds: float,
-    on_progress: Callable[[float], None] = lambda _: None,
+    on_progress: ProgressCallback = lambda _: None,
 ) -> list[Metrics]:
     """Return the metrics of each stratified fold, predicted by the optimum of the other folds."""
     check_folds(problem, folds)

@@ -1,7 +1,6 @@
 """Whether polynomial terms would help a model, by cross-validation on its training rows."""
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from logreg_core.data.blocks import blocks_for, rows_of, set_term
 from logreg_core.data.preprocessing import count_products, highest_power, multiplied, products_of
 from logreg_core.data.problem import Problem, terms_fit
 from logreg_core.data.split import in_fold
+from logreg_core.errors import CancelCheck
 from logreg_core.model.metrics import null_cost
 from logreg_core.training.conditioning import Rescaled
 from logreg_core.training.objective import Objective, objective_of
@@ -34,9 +34,9 @@ class BetterDegree(NamedTuple):
 
 
 def better_degree(
-    problem: Problem, model: int, check: Callable[[], None] = lambda: None
+    problem: Problem, model: int, check: CancelCheck = lambda: None
 ) -> BetterDegree | None:
-    """Return the lowest degree up to 3 that clearly helps, or None. `check` may raise to cancel."""
+    """Return the lowest degree up to 3 that clearly helps, or None."""
     m, current = problem.train.n_rows, max((term.degree for term in problem.terms), default=1)
     size = min(m, _MAX_ROWS)
     degrees = [d for d in range(current + 1, _MAX_DEGREE + 1) if _can_try(problem, d, size)]
@@ -64,7 +64,7 @@ def _can_try(problem: Problem, degree: int, rows: int) -> bool:
 
 
 def _held_out_losses(
-    problem: Problem, model: int, rows: Indices, degree: int, check: Callable[[], None]
+    problem: Problem, model: int, rows: Indices, degree: int, check: CancelCheck
 ) -> Vector:
     """Each row's weighted log loss under the optimum of the folds that it is not in."""
     x, labels = _model_matrix(problem, rows, degree), problem.labels[rows]

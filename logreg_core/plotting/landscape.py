@@ -1,6 +1,5 @@
 """The cost landscape: the cost over two of a model's weights, with the others held fixed."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,6 +8,7 @@ import numpy as np
 from logreg_core.arrays import Matrix, Vector
 from logreg_core.data.blocks import every_nth_block
 from logreg_core.data.problem import Problem
+from logreg_core.errors import CancelCheck
 from logreg_core.plotting.axes import Span
 from logreg_core.plotting.plane import Plane
 from logreg_core.training.evaluator import costs_at, effort_per_block
@@ -80,8 +80,8 @@ class Landscape:
         return float(self.costs[row, column])
 
 
-def compute_landscape(cut: WeightSlice, check: Callable[[], None] = lambda: None) -> Landscape:
-    """Evaluate the cost over a slice, sampling rows if need be. `check` may raise to cancel."""
+def compute_landscape(cut: WeightSlice, check: CancelCheck = lambda: None) -> Landscape:
+    """Evaluate the cost over a slice, sampling rows if need be."""
     from contourpy import LineType, contour_generator
 
     objective, rows = objective_of(cut.problem).only(cut.model), cut.problem.train

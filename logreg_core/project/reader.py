@@ -5,7 +5,7 @@ import math
 import struct
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import pairwise
@@ -22,7 +22,7 @@ from logreg_core.data.problem import Problem, build_problem
 from logreg_core.data.source import MAX_TERMS
 from logreg_core.data.table import OPERATIONS, Column, Formula, SplitKey, Table
 from logreg_core.data.task import Task, class_column
-from logreg_core.errors import InputError
+from logreg_core.errors import InputError, ProgressCallback
 from logreg_core.formatting import quoted
 from logreg_core.project import format_1
 from logreg_core.project.experiment import (
@@ -69,9 +69,7 @@ def reporting_damage(path: Path) -> Iterator[None]:
         ) from None
 
 
-def open_experiment(
-    path: Path, on_progress: Callable[[float], None] = lambda _: None
-) -> Experiment:
+def open_experiment(path: Path, on_progress: ProgressCallback = lambda _: None) -> Experiment:
     """Read and validate a .logreg file. Raises `InputError` if it cannot be opened."""
     try:
         file = path.open("rb")
@@ -98,7 +96,7 @@ class _Reader:
     """Builds an `Experiment` from a file's JSON index and arrays."""
 
     def __init__(
-        self, archive: zipfile.ZipFile, index: Json, on_progress: Callable[[float], None]
+        self, archive: zipfile.ZipFile, index: Json, on_progress: ProgressCallback
     ) -> None:
         self._archive, self._index, self._on_progress = archive, index, on_progress
         self._unread = set(archive.namelist())
@@ -132,9 +130,8 @@ class _Reader:
     def _array(self, which: Any, kind: type, dimensions: int | None) -> NDArray[Any]:
         if isinstance(which, np.ndarray):  # from a migration
             return which
-        self._unread.remove(
-            name := f"{integer(which)}.npy"
-        )  # each is used once, which bounds memory
+        name = f"{integer(which)}.npy"
+        self._unread.remove(name)  # each is used once, which bounds memory
         self._on_progress(0.8 * (1 - len(self._unread) / len(self._archive.filelist)))
         with self._archive.open(name) as stream:
             array: NDArray[Any] = np.lib.format.read_array(stream, allow_pickle=False)

@@ -26,9 +26,7 @@ from logreg_core.training.timeline import Timeline
 # After a change to one of these, initial weights that were set by hand no longer apply.
 _RESETS_START = {"init", "seed", "scale", "degree", "multiclass", "test_share", "split", "missing"}
 
-RaceSettings = Mapping[
-    str, Any
-]  # the settings in which a run of a race differs from the current run
+RaceSettings = Mapping[str, Any]  # those in which a run of a race differs from the current run
 Race = Mapping[str, RaceSettings]  # by the name of each run
 
 

@@ -1,6 +1,6 @@
 """Predictions, coefficients and costs as CSV, in which no text can be taken for a formula."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
@@ -14,7 +14,7 @@ from logreg_core.data.problem import Problem
 from logreg_core.data.readers.new_file import NewFile, read_for_model
 from logreg_core.data.source import Pasted, ReadOptions
 from logreg_core.data.table import Column, Table
-from logreg_core.errors import InputError
+from logreg_core.errors import InputError, ProgressCallback
 from logreg_core.formatting import (
     FORMULA_START,
     SIGNED_NUMBER,
@@ -128,7 +128,7 @@ def predict_file(
     model: Model,
     source: Path | Pasted,
     read_options: ReadOptions,
-    on_progress: Callable[[float], None] = lambda _: None,
+    on_progress: ProgressCallback = lambda _: None,
 ) -> Predictions:
     """Predictions for every row of another file."""
     problem = model.problem

@@ -1,11 +1,11 @@
 """Exporting a saved run as CSV, a script, an HTML report or a GIF, for the window and the CLI."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from logreg_core.data.source import ReadOptions
-from logreg_core.errors import InputError
+from logreg_core.errors import InputError, ProgressCallback
 from logreg_core.model.prediction import Model
 from logreg_core.plotting.pairs import informative_pairs
 from logreg_core.plotting.plane import plane_of
@@ -14,7 +14,6 @@ from logreg_core.project.setup import SavedRun, default_axes, fit_of, recording_
 from logreg_core.reports.html import html_report
 from logreg_core.reports.script import write_script
 
-ProgressCallback = Callable[[float], None]
 SUFFIXES = {
     "predictions": ".csv",
     "history": ".csv",

@@ -290,6 +290,5 @@ def _regions(predicted: list[list[int]], levels: tuple[int, ...]) -> list[str]:
 def _title_and_ticks(axis: Axis) -> tuple[str, Ticks]:
     names = list(enumerate(axis.column.levels))[:: 1 + len(axis.column.levels) // 7]
     strips: Ticks = [(n, shortened(name, 11)) for n, name in names]
-    return shortened(axis.column.title, 50), strips if axis.is_categorical else even_ticks(
-        *axis.span, 7
-    )
+    ticks = strips if axis.is_categorical else even_ticks(*axis.span, 7)
+    return shortened(axis.column.title, 50), ticks

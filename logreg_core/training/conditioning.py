@@ -105,9 +105,7 @@ def _rescaled(
         values = blocks.x[:, term].ravel()[: blocks.n_rows]
         centre, scale = centre_and_scale(values)
         extent = max(values.max() - centre, centre - values.min())
-        scale = (
-            max(scale, extent / _MAX_SCALED) or 1.0
-        )  # most of a column of p-values can be 1e-300
+        scale = max(scale, extent / _MAX_SCALED) or 1.0  # a column of p-values may be mostly 1e-300
         copy.x[:, term] = (blocks.x[:, term] - centre) * ones / scale
         to_trained[0, term], to_trained[term, term] = -centre / scale, 1 / scale
         largest = max(largest, extent / scale)

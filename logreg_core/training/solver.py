@@ -6,7 +6,6 @@ sample of the rows and later ones from the BFGS update, until progress slows.
 
 import math
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -16,6 +15,7 @@ import numpy as np
 from logreg_core.arrays import Mask, Matrix, Vector
 from logreg_core.data.blocks import Blocks, every_nth_block
 from logreg_core.data.problem import Problem
+from logreg_core.errors import CancelCheck
 from logreg_core.training.conditioning import Rescaled, clip_outliers, decorrelated, well_scaled
 from logreg_core.training.defaults import MAX_HESSIAN_SIDE
 from logreg_core.training.evaluator import LossEvaluator, hessian
@@ -61,9 +61,9 @@ class Optimum:
 
 
 def solve(
-    problem: Problem, budget: float = BUDGET_SECONDS, check: Callable[[], None] = lambda: None
+    problem: Problem, budget: float = BUDGET_SECONDS, check: CancelCheck = lambda: None
 ) -> Optimum:
-    """Minimise each model's cost within `budget` seconds. `check` may raise to cancel."""
+    """Minimise each model's cost within `budget` seconds."""
     deadline = time.monotonic() + budget
 
     def check_time() -> None:
@@ -80,7 +80,7 @@ def solve(
     return optimum
 
 
-def _solve_in(problem: Problem, rescaled: Rescaled, check: Callable[[], None]) -> Optimum:
+def _solve_in(problem: Problem, rescaled: Rescaled, check: CancelCheck) -> Optimum:
     """Solve each model in the rescaled terms, and convert θ back to the problem's own."""
     objective, to_trained = objective_of(problem), rescaled.to_trained
     if problem.penalised:  # the penalty stays that of the weights as trained
@@ -118,8 +118,8 @@ class Solution(NamedTuple):
     is_exact: bool = False  # it ended on a true Newton step, and not one of BFGS
 
 
-def minimise(objective: Objective, rescaled: Rescaled, check: Callable[[], None]) -> Solution:
-    """Minimise one model's cost by the method that suits its size. `check` may raise to cancel."""
+def minimise(objective: Objective, rescaled: Rescaled, check: CancelCheck) -> Solution:
+    """Minimise one model's cost by the method that suits its size."""
     rows = rescaled.blocks
     theta = _intercept_only(objective, rows)
     if rescaled.has_outliers:
@@ -153,7 +153,7 @@ def minimise(objective: Objective, rescaled: Rescaled, check: Callable[[], None]
         return _iterate(evaluator, theta, quasi_newton, tolerance, check)
 
 
-def newton_minimise(evaluator: LossEvaluator, theta: Vector, check: Callable[[], None]) -> Solution:
+def newton_minimise(evaluator: LossEvaluator, theta: Vector, check: CancelCheck) -> Solution:
     """Minimise from θ to a tight tolerance, ending on an exact Newton step.
 
     The tolerance shrinks with m, so that separation of even a single row can be detected.
@@ -182,7 +182,7 @@ def _iterate(
     theta: Vector,
     quasi_newton: QuasiNewtonHessian | None,
     tolerance: float,
-    check: Callable[[], None],
+    check: CancelCheck,
 ) -> Solution:
     """Take Newton or BFGS steps from θ until the gain is below `tolerance`.
 

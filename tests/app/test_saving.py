@@ -220,6 +220,7 @@ def test_save_does_not_put_a_lesson_or_other_data_in_the_file_that_was_open(user
 def test_save_asks_before_it_replaces_what_another_window_saved(user, tmp_path):
     user.press(Key.Key_S, CTRL)
     user.give_file(path := tmp_path / "mine.logreg")
+    user.wait(lambda: user.window.document.path == path)
     path.write_bytes(b"theirs")
     user.press(Key.Key_S, CTRL)
     user.answer("Cancel")

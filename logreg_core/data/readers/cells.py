@@ -111,19 +111,19 @@ def n_filled(cells: list[str]) -> int:
     return len(cells) - cells.count("")
 
 
-def _n_expected(record: Record, read_options: ReadOptions) -> int:
+def _n_expected(record: Record, options: ReadOptions) -> int:
     """The number of a line's cells that name a column which the model needs."""
-    return sum(tidy(cell).casefold() in read_options.expected for cell in record.cells)
+    return sum(tidy(cell).casefold() in options.expected for cell in record.cells)
 
 
-def find_layout(sample: list[Record], read_options: ReadOptions) -> Layout:
+def find_layout(sample: list[Record], options: ReadOptions) -> Layout:
     """Find the header and the first row of data among the first lines of a file."""
     if not sample:
         raise InputError("It is empty.")
-    header_row = read_options.header_row
-    if header_row is None and read_options.expected:
-        naming = max(sample[:_MAX_LINES_ABOVE], key=lambda each: _n_expected(each, read_options))
-        header_row = naming.line if _n_expected(naming, read_options) else None
+    header_row = options.header_row
+    if header_row is None and options.expected:
+        naming = max(sample[:_MAX_LINES_ABOVE], key=lambda each: _n_expected(each, options))
+        header_row = naming.line if _n_expected(naming, options) else None
     below = [record for record in sample if record.line > (header_row or 0)]
     profile = ColumnProfile(below or sample)
     if header_row is None:
@@ -139,13 +139,13 @@ def find_layout(sample: list[Record], read_options: ReadOptions) -> Layout:
     if not below:
         raise InputError("It has a line of names but no rows of data.")
     first = next((r for r in below[:_MAX_LINES_ABOVE] if not _is_caption(r, profile)), below[0])
-    if read_options.expected:  # however odd the first rows look, they keep their places
+    if options.expected:  # however odd the first rows look, they keep their places
         first = Record(header.line + header.height, []) if header else below[0]
     skipped = [record for record in sample if record.line < first.line and record is not header]
     fits_a_row = header and any(len(each.cells) == len(header.cells) for each in below)
     names = (
         header.cells
-        if header and read_options.expected and fits_a_row
+        if header and options.expected and fits_a_row
         else _names(header, below, profile)
     )
     return Layout(header, names, first.line, skipped, profile)
@@ -243,17 +243,17 @@ def stripped(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
 
 
-def data_rows(cells: Cells, read_options: ReadOptions, notes: list[str]) -> Cells:
+def data_rows(cells: Cells, options: ReadOptions, notes: list[str]) -> Cells:
     """Drop empty rows, repeated headers, remarks and footers. In a file to score, mark them."""
     counts = np.full(len(cells.lines), cells.frame.width)
     for column in cells.frame:
         if column.has_nulls():
             counts -= column.is_null().to_numpy()
     is_empty = counts == 0
-    if read_options.expected:
+    if options.expected:
         rows = np.flatnonzero(counts).max(initial=-1) + 1
         cells, counts = cells.without(np.arange(len(counts)) >= rows), counts[:rows]
-        is_total = _totals_to_leave_unscored(cells, counts, read_options)
+        is_total = _totals_to_leave_unscored(cells, counts, options)
         faults = {
             "empty line": counts == 0,
             "repeats the header": (is_header := _repeated_headers(cells)),
@@ -298,12 +298,12 @@ def _remarks(cells: Cells, counts: Indices) -> Mask:
     return np.asarray(is_remark)
 
 
-def _totals_to_leave_unscored(cells: Cells, counts: Indices, read_options: ReadOptions) -> Mask:
+def _totals_to_leave_unscored(cells: Cells, counts: Indices, options: ReadOptions) -> Mask:
     """Remarks and totals in a file to score. A whole row is data, unless it sums those above."""
     first, found = cells.frame.to_series(0), _footer(cells, counts)
     for row in np.flatnonzero(found & (counts == cells.frame.width)).tolist():
         found[row] = _sums_those_above(cells.frame, row)
-    if read_options.expected.get(tidy(cells.layout.names[0]).casefold()) == "category":
+    if options.expected.get(tidy(cells.layout.names[0]).casefold()) == "category":
         found &= counts > 1  # a lone word there is a level, in a row with gaps
     else:
         found |= _remarks(cells, counts)

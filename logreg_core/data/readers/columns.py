@@ -1,6 +1,6 @@
 """From cells to typed columns."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, overload
 
@@ -21,6 +21,7 @@ from logreg_core.data.readers.spellings import CENSORED, DATE, LEADING_ZERO, MIS
 from logreg_core.data.roles import DATES
 from logreg_core.data.source import MAX_TERMS, DetectedFormat, Kind, ReadOptions
 from logreg_core.data.table import Column
+from logreg_core.errors import ProgressCallback
 from logreg_core.formatting import counted, listed, quoted
 
 _SAMPLE_SIZE = 2000
@@ -49,12 +50,12 @@ def typed_columns(
     cells: Cells,
     names: list[str],
     kinds: dict[int, Kind],
-    read_options: ReadOptions,
-    detected_format: DetectedFormat,
-    on_progress: Callable[[float], None],
+    options: ReadOptions,
+    detected: DetectedFormat,
+    on_progress: ProgressCallback,
 ) -> list[Column]:
     """Parse each column of cells as numbers where it holds them, and otherwise as labels."""
-    series, decimal = cells.frame.get_columns(), read_options.decimal
+    series, decimal = cells.frame.get_columns(), options.decimal
     stripped: dict[int, StrippedNumbers] = {}
     marks: dict[int, set[str]] = {}
     for n, each in enumerate(series):
@@ -66,7 +67,7 @@ def typed_columns(
             stripped[n] = strip_formatting(each)
             marks[n] = marks_in(stripped[n].digits)
     in_file = set[str]().union(*marks.values())
-    detected_format.decimal = decimal or (min(in_file) if len(in_file) == 1 else None)
+    detected.decimal = decimal or (min(in_file) if len(in_file) == 1 else None)
 
     columns = []
     for n, (name, each) in enumerate(zip(names, series, strict=True)):
@@ -81,22 +82,20 @@ def typed_columns(
             stripped[n], marks[n] = strip_formatting(each), {cells.decimal}
         column = None
         if n in stripped:
-            digits, notes = stripped[n].digits, detected_format.notes
+            digits, notes = stripped[n].digits, detected.notes
             mark = decimal or decimal_mark(
-                name, digits, marks[n], in_file, detected_format.separator, cells, notes
+                name, digits, marks[n], in_file, detected.separator, cells, notes
             )
             values = parse(digits, mark)
             if decimal is None and len(marks[n]) == 2:  # typed by hand, with both marks
                 values = values.fill_null(parse(digits, ","))
-            used = {
-                text: float(value) for text, value in read_options.replace.items() if text in each
-            }
+            used = {text: float(value) for text, value in options.replace.items() if text in each}
             for text, value in used.items():
                 values = values.set(each.eq_missing(text), value)
             column = _numbers(name, each, values, stripped[n].units, kinds.get(n), cells, notes)
             column = column and replace(column, replacements=used)
-        as_typed, keep_na = read_options.labels_as_typed, name in read_options.keep_na
-        columns.append(column or _labels(name, each, detected_format.notes, as_typed, keep_na))
+        as_typed, keep_na = options.labels_as_typed, name in options.keep_na
+        columns.append(column or _labels(name, each, detected.notes, as_typed, keep_na))
     return columns
 
 

@@ -18,7 +18,7 @@ from logreg_core.data.readers.numbers import marks_in
 from logreg_core.data.readers.spellings import LEADING_ZERO, PLAIN_NUMBER
 from logreg_core.data.readers.text import Record, find_separator, lines_of, records_of, sample_of
 from logreg_core.data.source import MAX_COLUMNS, SEPARATORS, SPACES, DetectedFormat, ReadOptions
-from logreg_core.errors import InputError
+from logreg_core.errors import InputError, ProgressCallback
 from logreg_core.formatting import counted
 
 _CELLS_PER_BATCH = 50_000
@@ -28,42 +28,36 @@ _BYTES_PER_PART = 1 << 18
 
 
 def delimited_cells(
-    utf8: bytes,
-    read_options: ReadOptions,
-    detected_format: DetectedFormat,
-    on_progress: Callable[[float], None],
+    utf8: bytes, options: ReadOptions, detected: DetectedFormat, on_progress: ProgressCallback
 ) -> Cells:
     """Find a text table's separator and header, and split its rows into cells."""
-    detected_format.first_lines = tuple(
-        line.rstrip("\r\n")[:300] for line in islice(lines_of(utf8), 100)
-    )
+    detected.first_lines = tuple(line.rstrip("\r\n")[:300] for line in islice(lines_of(utf8), 100))
     is_lone = any(
-        tidy(line).strip('"').casefold() in read_options.expected
-        for line in detected_format.first_lines[:1]
+        tidy(line).strip('"').casefold() in options.expected for line in detected.first_lines[:1]
     )
     # One column has no separator, whatever spaces and decimal commas it holds.
-    separator, width = ("\t", 1) if is_lone else find_separator(utf8, read_options.separator)
+    separator, width = ("\t", 1) if is_lone else find_separator(utf8, options.separator)
     if width > MAX_COLUMNS:
         raise InputError(f"It has {width:,} columns, and the limit is {MAX_COLUMNS:,}.")
-    detected_format.separator = separator
+    detected.separator = separator
     sample = sample_of(records_of(utf8, separator, width))
-    layout = find_layout(sample, read_options)
-    detected_format.header_row = layout.header_row
+    layout = find_layout(sample, options)
+    detected.header_row = layout.header_row
 
-    if cells := _parsed_by_polars(utf8, separator, layout, sample, read_options):
-        return data_rows(cells, read_options, detected_format.notes)
+    if cells := _parsed_by_polars(utf8, separator, layout, sample, options):
+        return data_rows(cells, options, detected.notes)
     records = (r for r in records_of(utf8, separator, width) if r.line >= layout.first_line)
     lines = max(_count_in(utf8, "\n"), _count_in(utf8, "\r"))
     return _line_by_line(
-        records, layout, read_options, detected_format, lambda line: on_progress(line / (lines + 1))
+        records, layout, options, detected, lambda line: on_progress(line / (lines + 1))
     )
 
 
 def _line_by_line(
     records: Iterator[Record],
     layout: Layout,
-    read_options: ReadOptions,
-    detected_format: DetectedFormat,
+    options: ReadOptions,
+    detected: DetectedFormat,
     reached: Callable[[int], None],
 ) -> Cells:
     width = len(layout.names)
@@ -79,48 +73,44 @@ def _line_by_line(
             cells += [""] * (width - len(cells))
         frames.append(pl.DataFrame([cells for _, cells in batch], schema, orient="row"))
     every = Cells(layout, stripped(pl.concat(frames, rechunk=True)), np.array(lines))
-    rows = data_rows(every, read_options, detected_format.notes)
+    rows = data_rows(every, options, detected.notes)
     counts = np.array(lengths)[np.searchsorted(every.lines, rows.lines)]
-    return _without_ragged_lines(rows, counts, read_options, detected_format)
+    return _without_ragged_lines(rows, counts, options, detected)
 
 
 def _without_ragged_lines(
-    cells: Cells, counts: Indices, read_options: ReadOptions, detected_format: DetectedFormat
+    cells: Cells, counts: Indices, options: ReadOptions, detected: DetectedFormat
 ) -> Cells:
     width = cells.frame.width
     is_bad = np.logical_and.reduce([counts != width, *(~at for at in cells.faults.values())])
-    if detected_format.separator != SPACES:
+    if detected.separator != SPACES:
         # Some programs leave off the empty cells at the end of a line. That is believable only
         # in columns that are often empty; elsewhere, a cell may be missing from the middle.
         empty = np.array(cells.frame.null_count().row(0))
         often = np.logical_and.accumulate(empty[::-1] >= max(2, 0.05 * len(counts)))
         padded = (counts < width) & (counts >= width - often.sum())
-        if read_options.expected:  # a value that the model needs is never made up for a short line
+        if options.expected:  # a value that the model needs is never made up for a short line
             names = (tidy(name).casefold() for name in cells.layout.names)
-            needed = [
-                n for n, name in enumerate(names) if name in read_options.expected or not name
-            ]
+            needed = [n for n, name in enumerate(names) if name in options.expected or not name]
             padded &= counts > max(needed, default=0)
         if padded.any() and empty[-1] < len(counts):
             where = cells.where(np.flatnonzero(padded))
-            detected_format.notes.append(f"The last cells are taken as missing in {where}.")
+            detected.notes.append(f"The last cells are taken as missing in {where}.")
         is_bad &= ~padded
     if not (bad := np.flatnonzero(is_bad)).size:
         return cells
-    if read_options.expected:  # which cell is which is unknown, so they become rows of gaps
-        detected_format.notes.append(f"There are not {width} cells in {cells.where(bad)}.")
+    if options.expected:  # which cell is which is unknown, so they become rows of gaps
+        detected.notes.append(f"There are not {width} cells in {cells.where(bad)}.")
         emptied = (each.scatter(bad, None) for each in cells.frame.clone())
         faults = {**cells.faults, f"the line does not have {width} cells": is_bad}
         return replace(cells, frame=pl.DataFrame(list(emptied)), faults=faults)
-    if read_options.skip_bad_lines:
-        detected_format.notes.append(
-            f"Skipped {cells.where(bad)}, which did not have {width} cells."
-        )
+    if options.skip_bad_lines:
+        detected.notes.append(f"Skipped {cells.where(bad)}, which did not have {width} cells.")
         return cells.without(is_bad)
     others = (
         f", as {'does' if len(bad) == 2 else 'do'} {cells.where(bad[1:])}" if bad[1:].size else ""
     )
-    mark = SEPARATORS.get(detected_format.separator or "", "separator")
+    mark = SEPARATORS.get(detected.separator or "", "separator")
     needs_quotes = counts[bad[0]] > width and mark != "spaces"
     hint = f" A cell with a {mark} in it needs quotes." if needs_quotes else ""
     raise InputError(
@@ -130,7 +120,7 @@ def _without_ragged_lines(
 
 
 def _parsed_by_polars(
-    utf8: bytes, separator: str, layout: Layout, sample: list[Record], read_options: ReadOptions
+    utf8: bytes, separator: str, layout: Layout, sample: list[Record], options: ReadOptions
 ) -> Cells | None:
     """The cells of a regular table, or None where it has to be read line by line."""
     start = sum(len(line.encode()) for line in islice(lines_of(utf8), layout.first_line - 1))
@@ -141,21 +131,21 @@ def _parsed_by_polars(
 
     width = len(layout.names)
     rows = [r.cells for r in sample if r.line >= layout.first_line and len(r.cells) == width][:100]
-    decimal = read_options.decimal or _plain_decimal(rows, separator)
+    decimal = options.decimal or _plain_decimal(rows, separator)
     # Told of a decimal comma, Polars would still take the 1.234 of a thousand for a fraction.
     is_safe = decimal == "." or (decimal == "," != separator and utf8.find(b".", start) < 0)
     numbers = (
         _plain_number_columns(rows, decimal)
-        if is_safe and not read_options.labels_as_typed
+        if is_safe and not options.labels_as_typed
         else frozenset()
     )
-    if read_options.expected:  # the other columns are handed back as they were written
-        kinds = (read_options.expected.get(tidy(name).casefold()) for name in layout.names)
+    if options.expected:  # the other columns are handed back as they were written
+        kinds = (options.expected.get(tidy(name).casefold()) for name in layout.names)
         numbers &= {n for n, kind in enumerate(kinds) if kind == "number"}
     # One that turns up later only takes the slower way.
     gaps = [cell for row in rows for n in numbers if (cell := row[n]) in _PLAIN_MISSING]
     gap = max(_PLAIN_MISSING, key=gaps.count)
-    codes = _possible_codes(rows, numbers) if not read_options.expected else frozenset()
+    codes = _possible_codes(rows, numbers) if not options.expected else frozenset()
     for typed in dict.fromkeys([numbers - codes, frozenset[int]()]):
         try:
             frame = pl.read_csv(

@@ -12,11 +12,11 @@ from logreg_core.data.labels import LabelKey, is_number, label_key
 from logreg_core.data.missing_codes import without_codes
 from logreg_core.data.readers.cells import Cells
 from logreg_core.data.readers.columns import typed_columns
-from logreg_core.data.readers.reader import ProgressCallback, read_cells
+from logreg_core.data.readers.reader import read_cells
 from logreg_core.data.readers.spellings import MISSING, NO_NUMBER
 from logreg_core.data.source import NO_HEADER, DetectedFormat, Kind, Pasted, ReadOptions, name_of
 from logreg_core.data.table import UNNAMED, Column, Table
-from logreg_core.errors import InputError
+from logreg_core.errors import InputError, ProgressCallback
 from logreg_core.formatting import counted, listed, quoted, short_number
 
 _ENOUGH_ROWS = 5  # to judge a column's scale by its median
@@ -35,30 +35,28 @@ class NewFile:
 
 def read_for_model(
     source: Path | Pasted,
-    read_options: ReadOptions,
+    options: ReadOptions,
     table: Table,
     inputs: Sequence[int],
     target: int,
     on_progress: ProgressCallback,
 ) -> NewFile:
     """Read the `inputs` of a model trained on `table`, in the units that they had there."""
-    detected_format, known = DetectedFormat(), [table.columns[n] for n in inputs]
-    read_options = replace(
-        read_options,
+    detected, known = DetectedFormat(), [table.columns[n] for n in inputs]
+    options = replace(
+        options,
         expected={name.casefold(): each.kind for each in known for name in (each.name, each.title)},
         replace={text: value for each in known for text, value in each.replacements.items()},
     )
-    cells, names = read_cells(source, read_options, detected_format, on_progress)
-    if detected_format.header_row == NO_HEADER and table.has_names:
+    cells, names = read_cells(source, options, detected, on_progress)
+    if detected.header_row == NO_HEADER and table.has_names:
         raise InputError(
             f"{quoted(name_of(source))} has no column names, but the training file had. Add a "
             f"header that names {listed(quoted(each.name) for each in known)}."
         )
-    if detected_format.header_row == NO_HEADER:
+    if detected.header_row == NO_HEADER:
         places = _places_by_position(cells, table, inputs, target, name_of(source))
-        detected_format.notes.append(
-            "The file has no names, so its columns are matched by position."
-        )
+        detected.notes.append("The file has no names, so its columns are matched by position.")
     else:
         places = _places_by_name(names, known, name_of(source))
 
@@ -67,12 +65,7 @@ def read_for_model(
     kinds: dict[int, Kind] = dict.fromkeys(range(len(numeric)), "number")
     some = replace(cells, frame=cells.frame[:, list(numeric)])
     typed = typed_columns(
-        some,
-        [old.name for old in numeric.values()],
-        kinds,
-        read_options,
-        detected_format,
-        on_progress,
+        some, [old.name for old in numeric.values()], kinds, options, detected, on_progress
     )
     columns, faults = dict(zip(numeric, typed, strict=True)), dict(cells.faults)
     is_data = ~np.logical_or.reduce([np.zeros(len(cells.lines), bool), *faults.values()])
@@ -82,13 +75,13 @@ def read_for_model(
             new = without_codes(columns[n], old.missing_codes)
             faults[f"not a number in {old.name}"] = is_data & _is_word(texts, columns[n])
             new = replace(new, values=np.where(is_data, new.values, np.nan), as_written=None)
-            columns[n] = _in_units_of(old, new, detected_format.notes)
+            columns[n] = _in_units_of(old, new, detected.notes)
         else:
             columns[n] = without_codes(_as_written(texts, old), old.missing_codes)
     others = [
         cells.frame.to_series(n).alias(name) for n, name in enumerate(names) if n not in places
     ]
-    return NewFile([columns[n] for n in places], others, detected_format.notes, faults)
+    return NewFile([columns[n] for n in places], others, detected.notes, faults)
 
 
 def _places_by_name(names: list[str], known: list[Column], file: str) -> list[int]:

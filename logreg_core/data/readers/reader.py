@@ -2,7 +2,6 @@
 
 import math
 import stat
-from collections.abc import Callable
 from dataclasses import replace
 from numbers import Real
 from pathlib import Path
@@ -24,38 +23,29 @@ from logreg_core.data.source import (
     name_of,
 )
 from logreg_core.data.table import Table, find_column
-from logreg_core.errors import InputError
+from logreg_core.errors import InputError, ProgressCallback
 from logreg_core.formatting import counted, listed, quoted
-
-ProgressCallback = Callable[[float], None]
 
 
 def read_table(
     source: Path | Pasted,
-    read_options: ReadOptions,
-    detected_format: DetectedFormat,
+    options: ReadOptions,
+    detected: DetectedFormat,
     on_progress: ProgressCallback,
 ) -> Table:
     """Read a file or pasted text into typed columns with default roles."""
-    cells, names = read_cells(source, read_options, detected_format, on_progress)
-    kinds = {find_column(names, column): kind for column, kind in read_options.kinds.items()}
-    read_options = replace(
-        read_options, keep_na=[names[find_column(names, n)] for n in read_options.keep_na]
-    )
+    cells, names = read_cells(source, options, detected, on_progress)
+    kinds = {find_column(names, column): kind for column, kind in options.kinds.items()}
+    options = replace(options, keep_na=[names[find_column(names, n)] for n in options.keep_na])
     columns = typed_columns(
-        cells,
-        names,
-        kinds,
-        read_options,
-        detected_format,
-        lambda done: on_progress(0.7 + 0.25 * done),
+        cells, names, kinds, options, detected, lambda done: on_progress(0.7 + 0.25 * done)
     )
     file_name = source.name if isinstance(source, Path) else ""
     table = Table(
         name_of(source),
         tuple(columns),
         None,
-        tuple(detected_format.notes),
+        tuple(detected.notes),
         file_name=file_name,
         file_width=len(columns),
     )
@@ -64,51 +54,45 @@ def read_table(
 
 def read_cells(
     source: Path | Pasted,
-    read_options: ReadOptions,
-    detected_format: DetectedFormat,
+    options: ReadOptions,
+    detected: DetectedFormat,
     on_progress: ProgressCallback,
 ) -> tuple[Cells, list[str]]:
     """Read a file or pasted text into cells, and a distinct name for each column."""
     name = name_of(source)
     try:
-        _check(read_options)
-        cells = _cells(
-            source, read_options, detected_format, lambda done: on_progress(0.3 + 0.4 * done)
-        )
-        _note_layout(cells.layout, cells.line_word, detected_format.notes)
-        cells = _without_empty_columns(
-            cells, 1 if read_options.expected else 2, detected_format.notes
-        )
+        _check(options)
+        cells = _cells(source, options, detected, lambda done: on_progress(0.3 + 0.4 * done))
+        _note_layout(cells.layout, cells.line_word, detected.notes)
+        cells = _without_empty_columns(cells, 1 if options.expected else 2, detected.notes)
     except InputError as error:
         what = "the pasted text" if isinstance(source, Pasted) else quoted(name)
         raise InputError(f"Cannot read {what}. {error}") from None
     except OSError as error:
         raise InputError(f"Cannot open {quoted(str(source), 200)}: {error.strerror}.") from None
-    return cells, _distinct_names(cells.layout.names, detected_format.notes)
+    return cells, _distinct_names(cells.layout.names, detected.notes)
 
 
-def _check(read_options: ReadOptions) -> None:
-    if isinstance(read_options.keep_na, str | int):
+def _check(options: ReadOptions) -> None:
+    if isinstance(options.keep_na, str | int):
         raise InputError("keep_na takes a list of columns.")
-    if not all(
-        isinstance(each, Real) and math.isfinite(each) for each in read_options.replace.values()
-    ):
+    if not all(isinstance(each, Real) and math.isfinite(each) for each in options.replace.values()):
         raise InputError("A text can only be replaced by a number.")
-    mark = read_options.separator
+    mark = options.separator
     if mark is not None and (len(mark) != 1 or not mark.isascii() or mark in '"\r\n\0'):
         raise InputError(
             f"The separator must be one character, such as ; or |, not {quoted(mark)}."
         )
-    if read_options.decimal is not None and read_options.decimal not in DECIMALS:
+    if options.decimal is not None and options.decimal not in DECIMALS:
         raise InputError(
-            f"The decimal mark must be a point or a comma, not {quoted(read_options.decimal)}."
+            f"The decimal mark must be a point or a comma, not {quoted(options.decimal)}."
         )
 
 
 def _cells(
     source: Path | Pasted,
-    read_options: ReadOptions,
-    detected_format: DetectedFormat,
+    options: ReadOptions,
+    detected: DetectedFormat,
     on_progress: ProgressCallback,
 ) -> Cells:
     if isinstance(source, Pasted):
@@ -116,10 +100,10 @@ def _cells(
     else:
         data = _bytes_of(source)
         if is_workbook(data):
-            return workbook_cells(data, read_options, detected_format)
-        utf8 = as_utf8(data, read_options.encoding, detected_format)
+            return workbook_cells(data, options, detected)
+        utf8 = as_utf8(data, options.encoding, detected)
     on_progress(0.0)
-    return delimited_cells(utf8, read_options, detected_format, on_progress)
+    return delimited_cells(utf8, options, detected, on_progress)
 
 
 def _bytes_of(path: Path) -> bytes:

@@ -42,21 +42,19 @@ _TRIAL_RECORDS = 200
 _TRIAL_BYTES = 1_000_000
 
 
-def as_utf8(data: bytes, encoding: str | None, detected_format: DetectedFormat) -> bytes:
+def as_utf8(data: bytes, encoding: str | None, detected: DetectedFormat) -> bytes:
     """The same text in UTF-8, which is what Polars parses. Records the encoding it finds."""
     is_named = encoding is not None
-    encoding = detected_format.encoding = (
-        _detect(data) if encoding is None else _codec_name(encoding)
-    )
+    encoding = detected.encoding = _detect(data) if encoding is None else _codec_name(encoding)
     if is_named or encoding in LEGACY_ENCODINGS:
-        detected_format.sample_word = _sample_word(data)
+        detected.sample_word = _sample_word(data)
     utf8 = _transcode(data, encoding)
     if control := _CONTROL.search(utf8, 0, 4096) or (0 in utf8 and _CONTROL.search(utf8)):
         line = _line_at(utf8, control.start())
         raise InputError(f"It is a binary file or a damaged one: line {line:,} has a control code.")
-    if detected_format.sample_word and not is_named:
-        word = quoted(decode_word(detected_format.sample_word, encoding), 30)
-        detected_format.notes.append(
+    if detected.sample_word and not is_named:
+        word = quoted(decode_word(detected.sample_word, encoding), 30)
+        detected.notes.append(
             f"The encoding looks like {ENCODINGS[encoding]}, which reads {word}. "
             "If that is wrong, name another."
         )

@@ -33,39 +33,33 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith((_ZIP, _OLD_EXCEL))
 
 
-def workbook_cells(
-    data: bytes, read_options: ReadOptions, detected_format: DetectedFormat
-) -> Cells:
+def workbook_cells(data: bytes, options: ReadOptions, detected: DetectedFormat) -> Cells:
     """Choose a workbook's sheet, find its header, and give its rows as cells."""
     try:
         _check_size(data)
         book = fastexcel.read_excel(data)
-        detected_format.sheets = tuple(book.sheet_names)
-        detected_format.sheet, frame = _chosen_sheet(book, read_options.sheet)
+        detected.sheets = tuple(book.sheet_names)
+        detected.sheet, frame = _chosen_sheet(book, options.sheet)
     except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
         raise InputError(
             "It is a binary file that is not an .xlsx workbook, or one that is damaged or has a "
             "password. Save it as CSV or .xlsx."
         ) from None
-    if read_options.sheet is None and len(detected_format.sheets) > 1:
-        others = listed(
-            quoted(name) for name in detected_format.sheets if name != detected_format.sheet
-        )
-        detected_format.notes.append(
-            f"Read sheet {quoted(detected_format.sheet)}, and not {others}."
-        )
+    if options.sheet is None and len(detected.sheets) > 1:
+        others = listed(quoted(name) for name in detected.sheets if name != detected.sheet)
+        detected.notes.append(f"Read sheet {quoted(detected.sheet)}, and not {others}.")
 
     top = frame.head(100).fill_null("")
-    detected_format.first_lines = tuple("\t".join(row)[:300] for row in top.iter_rows())
+    detected.first_lines = tuple("\t".join(row)[:300] for row in top.iter_rows())
     records = (
         Record(n, [(cell or "").replace("\n", " ") for cell in row])
         for n, row in enumerate(frame.iter_rows(), 1)
     )
-    layout = find_layout(sample_of(records), read_options)
-    detected_format.header_row = layout.header_row
+    layout = find_layout(sample_of(records), options)
+    detected.header_row = layout.header_row
     rows = frame.slice(layout.first_line - 1)
     lines = layout.first_line + np.arange(len(rows))
-    return data_rows(Cells(layout, rows, lines, "sheet row"), read_options, detected_format.notes)
+    return data_rows(Cells(layout, rows, lines, "sheet row"), options, detected.notes)
 
 
 def _check_size(data: bytes) -> None:
