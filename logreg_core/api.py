@@ -47,8 +47,8 @@ def fit(
     """Fit a logistic regression to `data`, by training or, with `exact`, by the exact solver.
 
     `data` is a path, a built-in name, a Table, a dict of columns or a data frame. `add` lists
-    further features, such as "a/b". `settings` are the fields of `Settings`. Training ends when
-    every model stops or `keep_going(step)` is false. Input that cannot be used raises `InputError`.
+    further features, such as "a/b". `settings` are the fields of `Settings`. `keep_going(step)` is
+    called many times a second, and can end the training. Unusable input raises `InputError`.
     """
     if unknown := sorted(settings.keys() - OPTIONS.keys()):
         raise InputError(f"fit has no option {quoted(unknown[0])}. Options for reading go to load.")

@@ -3,10 +3,12 @@
     X       (m, n)   a row for each example, with a column of ones first
     y       (m,)     the labels, 0 or 1
     theta   (n,)     the weights θ, of which theta[0] is the intercept
+    alpha            the learning rate α
+    epsilon          the tolerance ε: training stops once a step is smaller than this
 
-On a first reading, skip the optional arguments: the penalties `l2` and `l1`, and `sample_weight`,
-which makes some rows count more. The app runs a compiled form of this file, in `training/kernels`,
-and the tests hold it to the results of this one.
+On a first reading, skip the optional arguments: `l2` and `l1` are the strengths λ of the penalties,
+and `sample_weight` makes some rows count more. The app runs a compiled form of this file, in
+`training/kernels`, and the tests hold it to the results of this one.
 """
 
 from typing import Any
@@ -54,7 +56,7 @@ def gradient(
 def gradient_descent(
     theta: Array, X: Array, y: Array, alpha: float, epsilon: float, max_steps: int
 ) -> tuple[Array, list[float]]:
-    """Step against the gradient until θ changes by less than ε. Returns θ, and each step's cost."""
+    """Repeat θ ← θ − α·∇J until the mean |change| is below ε. Returns θ and each step's cost."""
     costs = [cost(theta, X, y)]
     for _ in range(max_steps):
         step = alpha * gradient(theta, X, y)
@@ -93,5 +95,5 @@ def penalty(theta: Array, l2: float, l1: float) -> float:
 
 
 def soft_threshold(theta: Array, amount: Array | float) -> Array:
-    """L1's part of a step: each weight but the intercept moves towards 0, and not past it."""
+    """Move each weight but the intercept towards 0. With L1, `textbook/optimizers.py` uses it."""
     return theta - np.clip(without_intercept(theta), -amount, amount)

@@ -81,7 +81,7 @@ class Pins(QObject):
         """The other runs to draw in a plot: those whose `Comparability` passes `compares`."""
         return [pin for pin in self.others if compares(self.comparability(pin))]
 
-    def follow(self, prepared: PreparedSetup, is_new_table: bool) -> None:
+    def set_prepared(self, prepared: PreparedSetup, is_new_table: bool) -> None:
         """Switch to a new setup. A new table drops the automatic pins."""
         if prepared.problem is not self._prepared.problem:
             self._comparability = {}

@@ -87,9 +87,9 @@ class RunGroup:
         return "finished" if self.finished else "training" if self.is_playing else "paused"
 
     @property
-    def batch(self) -> int:
+    def steps_per_slice(self) -> int:
         """How many ticks take all the runs together a few milliseconds."""
-        shares = sum(1 / each.run.batch for each in self._running() if not each.finished)
+        shares = sum(1 / each.run.steps_per_slice for each in self._running() if not each.finished)
         return max(1, int(1 / shares)) if shares else 1
 
     @property
@@ -138,7 +138,7 @@ class RunGroup:
         """Discard what lies after the clock, and move the main run to the optimum in one tick."""
         self._skip_idle_ticks()
         for each in self._all_timelines():
-            each.cut(self.clock)
+            each.truncate(self.clock)
         self.clock += 1
         self.main.schedule(Jump(self.clock, optimum.theta, optimum.attained))
 

@@ -30,7 +30,7 @@ class Selection(QObject):
         """The model that the selected score belongs to."""
         return self._problem.model_of(self.score)
 
-    def follow(self, problem: Problem, is_new_table: bool) -> None:
+    def set_problem(self, problem: Problem, is_new_table: bool) -> None:
         """Switch to a new problem, keeping the parts of the selection that still apply."""
         earlier, self._problem = self._problem, problem
         if is_new_table or problem.table.n_rows < earlier.table.n_rows:

@@ -233,7 +233,8 @@ class Session(QObject):
 
         def ready(prepared: PreparedSetup) -> None:
             is_new_table = not is_same_table and prepared.setup.table is not self.table
-            self._show(prepared, True, None if from_start else saved_run.recording, is_new_table)
+            recording = None if from_start else saved_run.recording
+            self._show(prepared, recording, restarts=True, is_new_table=is_new_table)
             then()
 
         self.cancel_loading()
@@ -242,7 +243,8 @@ class Session(QObject):
     def show_experiment(self, experiment: Experiment, prepared: PreparedSetup) -> None:
         """Show an experiment's run, with its pins and its other tables."""
         recording = experiment.saved_run.recording
-        self._show(prepared, True, recording, prepared.setup.table is not self.table)
+        is_new_table = prepared.setup.table is not self.table
+        self._show(prepared, recording, restarts=True, is_new_table=is_new_table)
         self.open_tables.setups = list(experiment.other_tables)
         self.pins.resume(experiment.pins, experiment.race, recording)
         self.setup_changed.emit()
@@ -339,7 +341,7 @@ class Session(QObject):
         """Set whether each panel of "All pairs" trains its own run, where it needs one."""
         self._follows_pairs, setup = following, self.setup
         pairs = self.prepared.pairs if following and setup.on_pair else ()
-        self.trainer.follow(tuple(map(setup.features_for, pairs)))
+        self.trainer.set_followers(tuple(map(setup.features_for, pairs)))
 
     # Controlling the run
 
@@ -410,8 +412,8 @@ class Session(QObject):
     def _show(
         self,
         prepared: PreparedSetup,
-        restarts: bool = False,
         recording: Recording | None = None,
+        restarts: bool = False,
         is_new_table: bool = False,
     ) -> None:
         """Make a prepared setup current, restarting the run if it cannot continue."""
@@ -445,8 +447,8 @@ class Session(QObject):
         if prepared.problem is not self.problem:
             self.optimum_task.clear()
         self.prepared, self._requested = prepared, prepared.setup
-        self.selection.follow(prepared.problem, is_new_table)
-        self.pins.follow(prepared, is_new_table)
+        self.selection.set_problem(prepared.problem, is_new_table)
+        self.pins.set_prepared(prepared, is_new_table)
 
     def _on_frame(self) -> None:
         self.optimum_task.start_for(self.problem)  # only now, so that it never delays the run

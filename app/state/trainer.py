@@ -128,7 +128,7 @@ class Trainer(QObject):
         self._worker.looks_ahead = looking
         self._worker.send(lambda runs: None)  # for a new frame
 
-    def follow(self, followers: tuple[Features, ...]) -> None:
+    def set_followers(self, followers: tuple[Features, ...]) -> None:
         """Train the same task on these features too, in this run and later ones."""
         self._followers = followers
         self._worker.send(lambda runs: runs.follow(followers))
@@ -150,7 +150,7 @@ class Trainer(QObject):
         self.frame, self._has_run = None, problem.can_train
         self.activity = "training" if playing else "paused"
         self._worker.replace_runs(make if problem.can_train else None, head_start)
-        self.follow(self._followers)
+        self.set_followers(self._followers)
         self._worker.send(lambda runs: runs.play(playing))
         self._first_fresh_command = self._worker.commands_sent
 

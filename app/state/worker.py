@@ -1,4 +1,4 @@
-"""The training thread. It takes commands between batches of steps, and publishes frames."""
+"""The training thread. It takes commands between time slices, and publishes frames."""
 
 import math
 import queue
@@ -128,15 +128,15 @@ class Worker:
             return None
         if runs.holds_gil:  # sleep, so that the GUI thread can run
             return _FRAME_SECONDS
-        return 0 if behind or self._allowed >= runs.batch else _FRAME_SECONDS
+        return 0 if behind or self._allowed >= runs.steps_per_slice else _FRAME_SECONDS
 
     def _steps_due(self, runs: RunGroup) -> int:
-        """How many steps the speed allows now, up to one batch."""
+        """How many steps the speed allows now, up to one time slice."""
         now, rate = time.monotonic(), self.speed.rate(self._head_start + runs.clock)
         granted = self._allowed + rate * (now - self._allowed_at) if rate < math.inf else math.inf
         # Time lost to slow steps is not made up in a rush afterwards.
         granted = min(granted, 1 + rate / 10)
-        steps = int(min(granted, runs.batch))
+        steps = int(min(granted, runs.steps_per_slice))
         self._allowed, self._allowed_at = granted - steps, now
         return steps
 

@@ -326,7 +326,7 @@ class BoundaryView(PlotView):
         if plane.off_axis:
             sentences.append(self._describe_slice())
             if len(self.plot.misclassified):
-                sentences.append("Rings come from the full model.")
+                sentences.append("The full model misclassifies the circled rows.")
         elif self._is_compact:
             hint = "Click a point or a row to find it in both."
         elif evaluation is None or evaluation.model.is_blank:

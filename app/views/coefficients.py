@@ -188,7 +188,7 @@ class WeightsView(TextView):
         caption = f"Double-click a weight to type it. Bars are {comparable}."
         if not problem.scaled and (origins := centring_of(problem).origins):
             names = listed((factor.name for factor in origins), most=3)
-            caption += f" As trained, nothing is taken off {names}."
+            caption += f" The weights as trained do not centre {names}."
         self.caption.setText(caption)
 
     def show_text(self) -> None:

@@ -334,7 +334,7 @@ class CostView(PlotView):
         ]
         if is_crowded:
             whose = shortened(problem.model_titles[focused], 20)
-            self.explain(f"The cost at each step. Ghosts are of {whose}.")
+            self.explain(f"The cost at each step. The other runs show {whose}.")
         else:
             dashed = ", dashed on test rows" if self.plot.shows_test else ""
             self.explain(f"The cost at each step{dashed}.", "Drag to rewind.")

@@ -111,8 +111,10 @@ class LandscapePlot(PlotCanvas):
     def _draw_contours(self, painter: QPainter) -> None:
         if (landscape := self.landscape) is None:
             return
-        cut, cells = landscape.cut, len(landscape.costs)
-        (left, bottom), (right, top) = self.to_pixels(np.array(cut.x), np.array(cut.y))
+        weight_slice, cells = landscape.weight_slice, len(landscape.costs)
+        (left, bottom), (right, top) = self.to_pixels(
+            np.array(weight_slice.x), np.array(weight_slice.y)
+        )
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         inside = QRectF(0.5, 0.5, cells - 1, cells - 1)  # the corners of the grid are on the edges
         painter.drawImage(QRectF(left, top, right - left, bottom - top), self._tint, inside)
@@ -210,7 +212,9 @@ class LandscapeView(PlotView):
         self._is_moved = False  # by the user, whose view then stays
         self._landscapes: LatestResult[WeightSlice, Landscape] = LatestResult(
             session.jobs,
-            lambda cut, on_progress: compute_landscape(cut, lambda: on_progress(0)),
+            lambda weight_slice, on_progress: compute_landscape(
+                weight_slice, lambda: on_progress(0)
+            ),
             self.refresh,
         )
         x, y = (
@@ -349,9 +353,9 @@ class LandscapeView(PlotView):
         optimum, landscape = self.session.optimum, self.plot.landscape
         if optimum and optimum.separable[self.session.selection.model]:
             sentences.append("It has no minimum.")
-        if landscape and landscape.n_rows < landscape.cut.problem.train.n_rows:
+        if landscape and landscape.n_rows < landscape.weight_slice.problem.train.n_rows:
             sentences.append(f"Contours are from a sample of {counted(landscape.n_rows, 'row')}.")
-        self.explain(" ".join(sentences), "Click a start.")
+        self.explain(" ".join(sentences), "Click to set the initial weights.")
 
     def _set_axis(self, axis: int, term: int) -> None:
         terms = list(self._terms)

@@ -143,7 +143,7 @@ class RunsView(TextView):
 
     def _settings_text(self, pin: Pin, settings: str) -> str:
         comparable = self.session.pins.comparability(pin)
-        prefix = "" if comparable.cost else "Other cost: " if comparable.data else "Other data: "
+        prefix = "" if comparable.cost else f"Different {'cost' if comparable.data else 'data'}: "
         return prefix + ("in the race" if settings == pin.name else settings)
 
     def _start_race(self, make_race: Callable[[Problem, Settings], Race]) -> None:
@@ -151,14 +151,13 @@ class RunsView(TextView):
         session.pins.start_race(make_race(session.problem, session.settings), playing=True)
 
     def _show_buttons(self) -> None:
-        # The current run has the colour −1.
-        is_other = self._selected is not None and self._selected.colour >= 0
+        is_other = self._selected is not None and not self._selected.is_current
         self.restore.setEnabled(is_other)
         self.remove.setEnabled(is_other)
         self.clear.setEnabled(bool(self.session.pins.others))
 
     def _restore(self) -> None:
-        if (pin := self._selected) and pin.colour >= 0:
+        if (pin := self._selected) and not pin.is_current:
             self.session.restore(pin.saved_run)
 
     def _remove(self) -> None:

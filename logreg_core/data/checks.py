@@ -122,7 +122,7 @@ def ask_first(table: Table, target: int | None, features: Iterable[int] = ()) ->
 
 def cut_question(column: Column) -> Check:
     """The question that a number column poses when it is chosen as the class."""
-    sentence = f"{quoted(column.name)} holds amounts, so it needs a cut to make two classes."
+    sentence = f"{quoted(column.name)} is continuous, so it needs a cut to make two classes."
     return Check(
         "cut", "question", (column.name,), sentence, (DataRemedy("Cut it", "--cut VALUE"),)
     )

@@ -107,7 +107,8 @@ def guess_target(table: Table, features: Collection[int] = ()) -> int | None:
     plausible = [n for n in candidates if _is_plausible(columns[n])]
     first, last = usable[0], usable[-1]
     if not table.has_names:
-        return _by_position(columns, plausible, first, last)
+        splits = [n for n in plausible if _is_background(columns[n])]
+        return None if {first, last} & {*splits} else _by_position(columns, plausible, first, last)
 
     rivals = [
         n

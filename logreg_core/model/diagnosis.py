@@ -22,7 +22,8 @@ from logreg_core.training.defaults import MAX_HESSIAN_SIDE, default_alpha, defau
 from logreg_core.training.snapshot import Snapshot
 from logreg_core.training.solver import Optimum
 
-Name = Literal["separable", "converged", "unstable", "unknown", "short"]
+# "short" is the JSON value for "not converged".
+VerdictName = Literal["separable", "converged", "unstable", "unknown", "short"]
 # A deviance this near the lowest puts every weight within a third of a standard error of its best.
 _CLOSE_DEVIANCE = 0.1
 _SIGNIFICANCE = 0.05
@@ -35,7 +36,7 @@ _MIN_EPSILON = 1e-15
 class Verdict:
     """Whether a model converged, as a name and a sentence for the user."""
 
-    name: Name
+    name: VerdictName
     sentence: str
     is_weak: bool = False  # converged, but no better than the intercept-only model or the majority
 
@@ -57,7 +58,11 @@ def verdict_of(
             f"Separable: it classifies all {m:,} training rows correctly{where}, so there is no "
             "optimum and its weights grow without bound.",
         )
-    if best is not None and 2 * m * (cost - best) <= _CLOSE_DEVIANCE:
+    if (
+        best is not None
+        and 2 * m * (cost - best) <= _CLOSE_DEVIANCE
+        and not _oscillates(run, model)
+    ):
         return _converged(run, evaluation, best, model)
     if run.stopped[model] == "overflow":
         return Verdict("unstable", "Unstable: its steps grew until the numbers overflowed.")
@@ -98,7 +103,7 @@ def _converged(run: Snapshot, evaluation: Evaluation, best: float, model: int) -
             f"its accuracy{where} ({correct / m:.1%}) is no better than predicting the majority "
             f"class ({majority / m:.1%})."
         )
-        return Verdict("converged", sentence, is_weak=not where)
+        return Verdict("converged", sentence, is_weak=not evaluation.model.cutoff)
     return Verdict("converged", f"Converged: its cost is {cost:.4g}, and the optimum's {best:.4g}.")
 
 
@@ -110,8 +115,7 @@ def _correct_rows(evaluation: Evaluation, model: int) -> int:
 
 def _keeps_rising(run: Snapshot, model: int) -> bool:
     """Whether the cost rose in the last half of the steps since α was last changed."""
-    since = max((c.steps[model] for c in run.changes if c.setting == "alpha"), default=0)
-    halfway = (since + run.steps[model]) / 2
+    halfway = _halfway(run, model)
     if run.last_rise[model] <= halfway:
         return False
     if not run.settings.optimizer_traits.uses_batches:
@@ -119,6 +123,22 @@ def _keeps_rising(run: Snapshot, model: int) -> bool:
     # A mini-batch cost is always noisy, so it must rise well above log K, the cost at θ = 0.
     curve, classes = run.curves[model], len(run.problem.outcome_counts(model))
     return bool(np.max(curve.highest[curve.steps > halfway]) > 1.25 * math.log(classes))
+
+
+def _oscillates(run: Snapshot, model: int) -> bool:
+    """Whether a model that has not settled keeps leaving the optimum, even if it is there now."""
+    if run.stopped[model] in ("epsilon", "optimum") or not _keeps_rising(run, model):
+        return False
+    curve = run.curves[model]
+    is_late = curve.steps > _halfway(run, model)
+    rises = curve.highest[is_late][1:] - np.minimum.accumulate(curve.lowest[is_late])[:-1]
+    return bool(2 * run.problem.train.n_rows * rises.max(initial=0) > _CLOSE_DEVIANCE)
+
+
+def _halfway(run: Snapshot, model: int) -> float:
+    """The step midway between the last change of α and now."""
+    since = max((c.steps[model] for c in run.changes if c.setting == "alpha"), default=0)
+    return (since + run.steps[model]) / 2
 
 
 def _distinct_texts(cost: float, best: float) -> tuple[str, str]:

@@ -183,7 +183,7 @@ def train(timeline: Timeline, keep_going: Callable[[int], bool] = lambda step: T
     """Step a run until every model stops, or until `keep_going(step)` is false."""
     started = time.perf_counter()
     while not timeline.finished and keep_going(timeline.run.step):
-        timeline.move_towards(sys.maxsize, batches=10)
+        timeline.move_towards(sys.maxsize, slices=10)
     seconds = time.perf_counter() - started
     return Fit(timeline.run.snapshot(), seconds, recording=timeline.recording())
 

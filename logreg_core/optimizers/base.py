@@ -15,7 +15,7 @@ class CostFunction(Protocol):
 
     @property
     def shape(self) -> tuple[int, int]:
-        """The number of models, and of weights in each."""
+        """The number of models (one for each class in one-vs-rest), and of weights in each."""
 
     @property
     def n_rows(self) -> int:
@@ -26,7 +26,7 @@ class CostFunction(Protocol):
         """The projection onto the minimum-norm step, or None if no terms are collinear."""
 
     def batch_buffers(self) -> Any:
-        """The first argument of `batch_gradient`."""
+        """The training rows and scratch arrays, to pass to `batch_gradient`."""
 
     def value(self, model: int, theta: Vector) -> float:
         """J(θ) for one model."""
@@ -57,13 +57,14 @@ class Optimizer:
     name: str  # in options and saved files
     label: str  # on screen
     formula: str  # for the new θ, in the "This step" view
-    default_alpha: Callable[[float, int], float]  # from 2/L and the batch size
+    # From the batch size and `safe`, the α up to which plain descent always lowers the cost.
+    default_alpha: Callable[[float, int], float]
     start: Callable[[CostFunction, int, int], Stepper]  # from the cost, batch size and seed
-    stepper: type[Stepper]
+    stepper: type[Stepper]  # the class of the state that `start` returns
     numpy_form: Callable[..., Any]  # in textbook/optimizers.py
     numpy_arguments: Callable[[Any], dict[str, Any]] = lambda stepper: {}  # any beyond the usual
-    is_monotone: bool = False  # every step lowers the cost while α < 2/L
-    overshoots: bool = False  # the cost may rise at first, even at the default α
+    is_monotone: bool = False  # every step lowers the cost while α is below `safe`
+    overshoots: bool = False  # at the default α the cost may rise at first, but then settles
     uses_batches: bool = False  # so the cost never stops fluctuating
     uses_hessian: bool = False  # so it needs a smooth cost and few weights, and is not compiled
 

@@ -64,7 +64,7 @@ class WeightSlice:
 class Landscape:
     """The cost on a grid over a `WeightSlice`, with its contour lines."""
 
-    cut: WeightSlice
+    weight_slice: WeightSlice
     costs: Matrix  # (cells, cells), from the lowest y up, with the corners on the edge of the view
     depth: Matrix  # 1 at the bottom and 0 at the top, evenly by contour
     contours: list[tuple[float, list[Matrix]]]  # each cost, with its lines as (points, xy)
@@ -75,28 +75,31 @@ class Landscape:
         last = len(self.costs) - 1
         column, row = (
             min(max(round((at - low) / (high - low) * last), 0), last)
-            for at, (low, high) in ((x, self.cut.x), (y, self.cut.y))
+            for at, (low, high) in ((x, self.weight_slice.x), (y, self.weight_slice.y))
         )
         return float(self.costs[row, column])
 
 
-def compute_landscape(cut: WeightSlice, check: CancelCheck = lambda: None) -> Landscape:
+def compute_landscape(weight_slice: WeightSlice, check: CancelCheck = lambda: None) -> Landscape:
     """Evaluate the cost over a slice, sampling rows if need be."""
     from contourpy import LineType, contour_generator
 
-    objective, rows = objective_of(cut.problem).only(cut.model), cut.problem.train
+    objective, rows = (
+        objective_of(weight_slice.problem).only(weight_slice.model),
+        weight_slice.problem.train,
+    )
     per_block = effort_per_block(objective, rows)
     cells = int(np.clip((_EFFORT / per_block / len(rows.x)) ** 0.5, _MIN_CELLS, _MAX_CELLS))
     affordable = max(_MIN_SAMPLE_BLOCKS, 2 * _EFFORT // (per_block * cells**2))
     if len(rows.x) > 2 * affordable:
         rows = every_nth_block(rows, len(rows.x) // affordable)
-    xs, ys = np.linspace(*cut.x, cells), np.linspace(*cut.y, cells)
-    at_once = max(1, 200_000 // (cells * len(cut.fixed_weights)))  # lines of the grid
+    xs, ys = np.linspace(*weight_slice.x, cells), np.linspace(*weight_slice.y, cells)
+    at_once = max(1, 200_000 // (cells * len(weight_slice.fixed_weights)))  # lines of the grid
     parts = []
     for first in range(0, cells, at_once):
         check()
         x, y = np.meshgrid(xs, ys[first : first + at_once])
-        parts.append(costs_at(objective, rows, cut.theta_at(x.ravel(), y.ravel())))
+        parts.append(costs_at(objective, rows, weight_slice.theta_at(x.ravel(), y.ravel())))
     costs = np.nan_to_num(np.concatenate(parts), nan=1e300, posinf=1e300).reshape(cells, cells)
 
     # Costs near the bottom differ by little, so the contours are spaced by their height above it.
@@ -112,7 +115,9 @@ def compute_landscape(cut: WeightSlice, check: CancelCheck = lambda: None) -> La
         for level in sorted(levels)
         if level > floor
     ]
-    return Landscape(cut, costs, (high - heights) / (high - low or 1), contours, rows.n_rows)
+    return Landscape(
+        weight_slice, costs, (high - heights) / (high - low or 1), contours, rows.n_rows
+    )
 
 
 def _rounded(cost: float, height: float) -> float:
@@ -161,5 +166,6 @@ def default_weight_pair(plane: Plane) -> tuple[int, int]:
     """Return the two weights to show by default, preferring those of the plotted features."""
     features = [term.powers[0][0].feature for term in plane.problem.terms]
     plotted = [1 + features.index(axis.feature) for axis in plane.axes if axis.feature in features]
-    first, second, *_ = *dict.fromkeys([*plotted, 0, min(1, len(features))]), 0
-    return (first, second) if second else (second, first)
+    if len(plotted) == 2:
+        return plotted[0], plotted[1]
+    return 0, plotted[0] if plotted else min(1, len(features))  # the intercept, and one slope

@@ -41,6 +41,11 @@ class Pin:
     is_automatic: bool = False  # a run of a race or the previous run, which the user did not pin
 
     @property
+    def is_current(self) -> bool:
+        """Whether this stands for the current run, which has no colour of its own."""
+        return self.colour < 0
+
+    @property
     def snapshot(self) -> Snapshot:
         return self.saved_run.state.snapshot
 

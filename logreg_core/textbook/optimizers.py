@@ -1,7 +1,7 @@
 """Each optimizer in plain NumPy, with the notation of `gradient_descent.py`.
 
 Each takes one step for each learning rate in `alphas`, and returns the last θ. `w` holds the
-weights of the rows.
+sample weights, and `l2` and `l1` are the strengths λ of the penalties.
 """
 
 from collections.abc import Iterable
@@ -35,9 +35,9 @@ def minibatch(
     l2: float,
     l1: float,
     alphas: Iterable[float],
-    shuffles: Array,
-    batches: int,
-    shift: int,
+    shuffles: Array,  # (a few, m): permutations of the rows
+    batches: int,  # in each epoch
+    shift: int,  # the rows that a shuffle is rotated by when it is used again
 ) -> Array:
     """Mini-batch descent. One step is an epoch: an update for each batch of the shuffled rows."""
     m = len(y)
@@ -66,12 +66,12 @@ def momentum(
 def adam(
     theta: Array, X: Array, y: Array, w: Array, l2: float, l1: float, alphas: Iterable[float]
 ) -> Array:
-    """Adam: θ ← θ − α·m̂/(√v̂ + 10⁻⁸), where m and v are running means of ∇J and of its square."""
-    m, v = np.zeros_like(theta), np.zeros_like(theta)
+    """Adam: θ ← θ − α·m̂/(√v̂ + 10⁻⁸), where m̂ and v̂ are running means of ∇J and its square."""
+    mean, square = np.zeros_like(theta), np.zeros_like(theta)
     for t, alpha in enumerate(alphas, start=1):
         g = gradient(theta, X, y, l2, w)
-        m, v = 0.9 * m + 0.1 * g, 0.999 * v + 0.001 * g**2
-        m_hat, v_hat = m / (1 - 0.9**t), v / (1 - 0.999**t)
+        mean, square = 0.9 * mean + 0.1 * g, 0.999 * square + 0.001 * g**2
+        m_hat, v_hat = mean / (1 - 0.9**t), square / (1 - 0.999**t)
         rate = alpha / (np.sqrt(v_hat) + 1e-8)
         theta = soft_threshold(theta - rate * m_hat, rate * l1 / len(y))
     return theta
@@ -99,18 +99,18 @@ def newton(
 def newton_direction(
     theta: Array, X: Array, y: Array, w: Array, l2: float, projection: Array | None
 ) -> Array:
-    """−H⁻¹∇J, whatever the units of the terms. `projection` is given where some are collinear."""
+    """−H⁻¹∇J, with H scaled to a unit diagonal. `projection` is given for collinear terms."""
     H, g = hessian_and_gradient(theta, X, y, w)
     is_penalised = without_intercept(np.ones_like(theta)).T.ravel()
     H, g = H + l2 * np.diag(is_penalised), g + l2 * is_penalised * theta.T.ravel()
-    size = np.sqrt(np.maximum(H.diagonal() / len(y), 1e-20) * len(y))
+    scale = np.sqrt(np.maximum(H.diagonal() / len(y), 1e-20) * len(y))
     ridge = 1e-13 * np.eye(len(H))  # H can be singular
-    direction = -np.linalg.solve(H / np.outer(size, size) + ridge, g / size) / size
+    direction = -np.linalg.solve(H / np.outer(scale, scale) + ridge, g / scale) / scale
     direction = direction.reshape(theta.T.shape)
     # The parts of the step that change no probability would otherwise be mostly rounding.
     if projection is not None:
         direction = direction @ projection
-    if theta.ndim == 2:  # softmax ignores what is added to every class
+    if theta.ndim == 2:  # adding the same to every class changes only softmax's L2 penalty
         direction -= direction.mean(axis=0) + (l2 > 0) * without_intercept(theta).mean(axis=1)
     return direction.T
 

@@ -15,7 +15,7 @@ def repeat_run(
     l2: float,
     l1: float,
 ) -> list[Array]:
-    """Train each model from its start, and print it. Returns each one's (scores, terms) weights."""
+    """Train and print each model. Returns each one's weights, with a row for each class's θ."""
     X, weights = data["X"], []
     for model, schedule in enumerate(schedules):
         y, w = data["y"][model], data["sample_weight"][model]

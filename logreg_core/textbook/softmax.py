@@ -1,4 +1,4 @@
-"""Softmax regression in plain NumPy. Each function replaces its two-class namesake.
+"""Softmax regression in plain NumPy. Exported scripts use these for the two-class functions.
 
 theta   (n, classes)   a column of weights for each class
 y       (m, classes)   1 in the column of each row's class, and 0 elsewhere

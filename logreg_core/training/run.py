@@ -37,7 +37,7 @@ _REASONS: dict[int, Stopped] = {
     OVERFLOW: "overflow",
     OPTIMUM: "optimum",
 }
-_EFFORT_PER_BATCH = 30_000_000  # a few milliseconds
+_EFFORT_PER_SLICE = 30_000_000  # a few milliseconds
 _MIN_EFFORT_FOR_THREADS = 3_000_000
 
 
@@ -118,13 +118,13 @@ class Run:
         self.advance(0)  # compiles the loop now, and not at the first press of Train
 
     @property
-    def batch(self) -> int:
-        """The number of steps that take a few milliseconds."""
+    def steps_per_slice(self) -> int:
+        """The number of steps in a time slice, which takes a few milliseconds."""
         if self.holds_gil:
             return 1
         is_batched = self._settings.optimizer_traits.uses_batches
         passes = 3 + BLOCK // self._settings.batch_size if is_batched else 1
-        return max(1, _EFFORT_PER_BATCH // (self._evaluator.effort * passes))
+        return max(1, _EFFORT_PER_SLICE // (self._evaluator.effort * passes))
 
     @property
     def holds_gil(self) -> bool:

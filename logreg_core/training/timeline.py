@@ -1,7 +1,8 @@
 """A run that can go back to any tick, exactly, in a fixed amount of memory.
 
-It keeps a checkpoint every so often, and replays from the nearest. When they fill their budget,
-every other one is dropped.
+A tick is a position on the timeline: each model that is still running takes one step in it. The
+timeline keeps a checkpoint every so often, and replays from the nearest. When they fill their
+budget, every other one is dropped.
 """
 
 from bisect import bisect_right
@@ -30,12 +31,12 @@ class Timeline:
         follow_test: bool = True,
     ) -> None:
         self.run = Run(problem, settings, follow_test, start=start)
-        self.tick = 0  # stays behind the clock while the run has nothing to do
+        self.tick = 0  # does not advance while every model has stopped
         self.end = 0  # the furthest tick reached
         self.events: list[Event] = []
         self._events_taken = 0
         self._checkpoints = [self._checkpoint()]
-        self._spacing = max(1, self.run.batch // 4)
+        self._spacing = max(1, self.run.steps_per_slice // 4)
         affordable = _CHECKPOINT_BYTES // self._checkpoints[0].nbytes
         self._max_checkpoints = min(max(affordable, _MIN_CHECKPOINTS), _MAX_CHECKPOINTS)
         self._end_snapshot: Snapshot | None = None
@@ -66,12 +67,12 @@ class Timeline:
         has_arrived = self.tick == tick or (self.tick < tick and self.run.finished)
         return has_arrived and self._next_event_by(tick) is None
 
-    def move_towards(self, tick: int, batches: int = 1) -> None:
-        """Rewind or advance towards `tick`, for a few milliseconds per batch at most."""
+    def move_towards(self, tick: int, slices: int = 1) -> None:
+        """Rewind or advance towards `tick`, for at most this many time slices."""
         nearest = self._checkpoints[bisect_right(self._checkpoints, tick, key=_TICK) - 1]
         if tick < self.tick or self.tick < nearest.tick:
             self._go_to(nearest)
-        allowed = batches * self.run.batch
+        allowed = slices * self.run.steps_per_slice
         while allowed > 0 and not self.is_at(tick):
             event = self._next_event_by(tick)
             until = tick if event is None else _applies_at(event)
@@ -87,10 +88,10 @@ class Timeline:
 
     def schedule(self, event: Event) -> None:
         """Add an event, and discard whatever was recorded after it."""
-        self.cut(_applies_at(event))
+        self.truncate(_applies_at(event))
         self.events.append(event)
 
-    def cut(self, tick: int) -> None:
+    def truncate(self, tick: int) -> None:
         """Discard the events and checkpoints after `tick`, rewinding if the run is past it."""
         self.events = [event for event in self.events if event.tick <= tick]
         if self.end > tick:
@@ -98,7 +99,7 @@ class Timeline:
             if self.tick > tick:
                 self._restore(self._checkpoints[-1])
             self.end, self._end_snapshot = max(self.tick, self._checkpoints[-1].tick), None
-            self.run.copy_history(self.run.history)
+            self.run.copy_history(self.run.history)  # snapshots still share the discarded part
 
     def next_weights(self) -> Matrix:
         """Return θ after the next tick, leaving the run where it is."""

@@ -5,6 +5,7 @@ import pytest
 from PySide6.QtCore import QPoint
 
 from logreg_core import fit
+from logreg_core.optimizers import OPTIMIZERS
 from tests.app.user import CTRL, LEFT, Key
 
 PETALS = {"features": ["petal length", "petal width"]}
@@ -265,10 +266,11 @@ def test_one_click_races_alphas_or_optimizers_and_the_rivals_follow_the_timeline
         f"{slow.cost:.4g}",
         "not converged",
     ]
-    assert list(race("Race optimizers")) == ["Now", "Mini-batch", "Momentum", "Adam", "Newton"]
+    others = [each.label for name, each in OPTIMIZERS.items() if name != "gd"]
+    assert list(race("Race optimizers")) == ["Now", *others]
     user.press(Key.Key_Left, CTRL)
     user.settle()
-    adam = user.session.pins.others[2].snapshot
+    adam = user.session.pins.others[others.index("Adam")].snapshot
     np.testing.assert_array_equal(adam.theta, theta_at(399, optimizer="adam"))
     user.click("Clear")
     user.settle()

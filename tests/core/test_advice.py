@@ -106,3 +106,11 @@ def test_the_trial_does_not_look_at_the_test_rows():
 )
 def test_advice_on_published_data(name, options, is_advised):
     assert bool(advice(fit(samples_folder() / name, exact=True, **options))) == is_advised
+
+
+def test_an_oscillating_run_is_unstable_even_at_a_step_that_is_near_the_optimum():
+    options = {"features": [3, 4], "classes": ["versicolor", "virginica"], "alpha": 100}
+    runs = [fit("iris", max_steps=steps, **options) for steps in range(99_980, 100_001)]
+    gaps = [each.models[0].cost - each.optimum.costs[0] for each in runs]
+    assert 2 * 80 * min(gaps) < 0.1 < max(gaps)
+    assert {each.models[0].verdict for each in runs} == {"unstable"}

@@ -100,6 +100,7 @@ def test_the_class_column_is_guessed_only_on_clear_evidence(file, columns, targe
         ([DOSE, SMOKES, SICK], "column 3"),
         ([WARD, AGE, DOSE], "column 1"),
         ([WARD, DOSE, SICK], None),
+        ([DOSE, SICK, np.where(SMOKES, "train", "test")], None),
     ],
 )
 def test_with_no_header_the_class_is_last_or_first_but_not_either(file, columns, target):

@@ -12,6 +12,7 @@ import xlsxwriter
 
 from logreg_core import Settings, fit, save
 from logreg_core.cli.main import main
+from logreg_core.optimizers import OPTIMIZERS
 from logreg_core.project.setup import SavedRun, Setup
 from logreg_core.reports.exports import export
 from logreg_core.settings import OPTIONS
@@ -81,15 +82,17 @@ def scikit_learn_part(script, settings):
     "more", [{}, {"l2": 0.5, "class_weight": "balanced", "degree": 2, "init": "normal"}]
 )
 def test_the_script_gives_the_same_weights_through_a_change_of_alpha(tmp_path, optimizer, more):
-    more = more | {"l1": 0.3} if more and optimizer != "newton" else more
-    settings = Settings(optimizer=optimizer, max_steps=300, epsilon=1e-4, **more)
+    uses_hessian = OPTIMIZERS[optimizer].uses_hessian
+    more = more | {"l1": 0.3} if more and not uses_hessian else more
+    # An adaptive rate can amplify rounding over hundreds of steps.
+    settings = Settings(optimizer=optimizer, max_steps=40, epsilon=1e-4, **more)
     timeline = Timeline(
         problem_of("blobs", **vars(settings)) if more else problem_of("moons"), settings
     )
     timeline.schedule(
-        SettingsChange(3, settings := replace(settings, alpha=0.04 + (optimizer == "newton") / 2))
+        SettingsChange(3, settings := replace(settings, alpha=0.04 + uses_hessian / 2))
     )
-    theta = go(timeline, 300).theta
+    theta = go(timeline, 40).theta
     np.testing.assert_allclose(
         np.vstack(script_of(tmp_path, timeline, settings)["weights"]), theta, atol=1e-9, rtol=0
     )

@@ -22,6 +22,7 @@ from logreg_core.data.edits import (
     without_rows,
 )
 from logreg_core.data.task import task_from_names
+from logreg_core.optimizers import OPTIMIZERS
 from logreg_core.project import reader
 from logreg_core.project.experiment import Experiment
 from logreg_core.project.reader import open_experiment, reporting_damage
@@ -42,7 +43,7 @@ VERSION_1 = Path(__file__).parent.parent / "format_1" / "lesson.logreg"
 @given(
     chosen=st.fixed_dictionaries(
         {
-            "optimizer": st.sampled_from(["gd", "minibatch", "momentum", "adam", "newton"]),
+            "optimizer": st.sampled_from(list(OPTIMIZERS)),
             "degree": st.integers(1, 2),
             "scale": st.booleans(),
             "missing": st.sampled_from(["drop", "fill"]),

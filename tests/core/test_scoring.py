@@ -135,6 +135,13 @@ def test_a_file_with_no_header_and_other_columns_is_refused(scorer):
         assert "cannot be matched by position" in score(lines_of(*columns))
 
 
+@pytest.mark.parametrize("names", [["x"], ["x", "z"]])
+def test_a_last_row_of_missing_values_keeps_its_place(scorer, names):
+    score = scorer({"x": X, "z": Z, "y": Y}, f"--features {','.join(names)}")
+    rows = score(lines_of(*([name, 1.3, "NA", 2.1, "NA"] for name in names)))
+    assert [row["note"][:14] for row in rows] == ["", "no value for x"] * 2
+
+
 def test_a_model_with_named_columns_asks_for_a_header(scorer):
     assert 'a header that names "x" and "z"' in scorer({"x": X, "z": Z, "y": Y})(lines_of(X, Z, Y))
 

@@ -160,6 +160,8 @@ def _parsed_by_polars(
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
             continue  # the last is for text that starts like a compressed file, as "x^2" does
         frame = frame.head(len(frame) - max(0, utf8.count(b"\n", end) - 1))  # empty last lines
+        if options.expected and typed and frame.null_count().min_horizontal().item():
+            continue  # as numbers, a row of NA would look like an empty line
         if not _accounts_for(frame, utf8, separator, start, end):
             return None
         lines = layout.first_line + np.arange(len(frame))

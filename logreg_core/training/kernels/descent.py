@@ -72,7 +72,7 @@ def accept(
         if not state.is_running[model]:
             continue
         theta, proposed = state.theta[model], state.proposed[model]
-        gradient = sums[0, model]  # kept apart until the cost is known to be finite
+        gradient = sums[0, model]  # scratch space, until the cost is known to be finite
         cost = total_cost(objective, sums, model, proposed, gradient)
         if not math.isfinite(cost):
             state.halted[model] = OVERFLOW
