@@ -22,20 +22,21 @@ pg.exec()
 OURS = """
 import os, logreg_lab.launch
 from PySide6.QtCore import QTimer
-from logreg_lab.plots.boundary_plot import BoundaryPlot
-stamp = BoundaryPlot.mark_rows
-def stamp_and_end(plot, painter, rows, *how):
-    stamp(plot, painter, rows, *how)
-    if len(rows):
+from logreg_lab.views.boundary_plot import BoundaryPlot
+paint = BoundaryPlot.paintEvent
+def paint_and_end(plot, event):
+    paint(plot, event)
+    if plot.plane:
         QTimer.singleShot(0, lambda: os._exit(0))
-BoundaryPlot.mark_rows = stamp_and_end
+BoundaryPlot.paintEvent = paint_and_end
 logreg_lab.launch.main()
 """
 
 
 def main():
     runs = (
-        partial(subprocess.run, [sys.executable, "-c", each], check=True) for each in (EMPTY, OURS)
+        partial(subprocess.run, [sys.executable, "-c", each], check=True, timeout=60)
+        for each in (EMPTY, OURS)
     )
     empty, ours = side_by_side(*runs, rounds=9)
     print(f"Iris shows in {ours:.2f} s, and an empty window in {empty:.2f} s: {ours / empty:.2f}×.")
