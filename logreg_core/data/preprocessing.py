@@ -73,6 +73,9 @@ def median_and_deviation(values: Vector) -> tuple[float, float]:
 
 def _centre_of(values: Vector, mean: float, span: float, power: int) -> float:
     """The mean, or the median where outliers would round away the other rows' differences."""
+    few = np.sort(values[:: 1 + len(values) // 60])  # enough to rule it out for most columns
+    if span < (few[len(few) * 3 // 5] - few[len(few) * 2 // 5]) * _LARGEST_MOMENT ** (0.5 / power):
+        return mean
     median, deviation = median_and_deviation(evenly_sampled(values))
     if not deviation or span < deviation * _LARGEST_MOMENT ** (1 / power):
         return mean
