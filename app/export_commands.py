@@ -71,18 +71,18 @@ class ExportCommands:
 
     def ask_for_export(self, what: str, rows: Path | None = None) -> None:
         """Ask where to write `what`, a key of `SUFFIXES`. `rows` is a file to predict for."""
-
-        def write(path: Path) -> None:
-            work = partial(export, self._session.saved_run, what, path, rows)
-            self._write_in_background(files_of(what, path), work)
-
         with self._session.reporting_errors():
             # Each raises if there is nothing to export yet.
             (model_of if what == "predictions" else recording_of)(self._session.saved_run)
             suffix = SUFFIXES[what]
             ending = suffix if suffix == ".py" else f" {what}{suffix}"
             kinds = {suffix: _FILE_KINDS[suffix]}
+            write = partial(self.write_export, what, rows=rows)
             self._ask_for_path(f"Export the {what}", ending, kinds, write, what, rows)
+
+    def write_export(self, what: str, path: Path, rows: Path | None = None) -> None:
+        work = partial(export, self._session.saved_run, what, path, rows)
+        self._write_in_background(files_of(what, path), work)
 
     def ask_for_rows_to_score(self) -> None:
         """Ask for a table of new rows, and then for where to write their predictions."""

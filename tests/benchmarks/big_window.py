@@ -87,7 +87,7 @@ def try_each_action(window, folder):
     act("open what was saved", partial(window.document.open, folder / "big.logreg"))
     act("export a picture", partial(window.exports.write_picture, folder / "plot.png"))
     for what, name in (("predictions", "out.csv"), ("report", "out.html"), ("script", "out.py")):
-        act(f"export the {what}", partial(window.exports.write, what, folder / name))
+        act(f"export the {what}", partial(window.exports.write_export, what, folder / name))
     act("change theme", partial(window.preferences.set_theme, "Dark"))
     act("start presenting", window.presenting.toggle)
     act("stop presenting", window.presenting.toggle)
