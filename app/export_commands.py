@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QImage, QPainter
-from PySide6.QtWidgets import QProgressDialog, QWidget
+from PySide6.QtWidgets import QLayout, QProgressDialog, QWidget
 
 from logreg_core.errors import InputError, ProgressCallback
 from logreg_core.formatting import listed, quoted
@@ -153,7 +153,13 @@ class GifExportDialog(QProgressDialog):
         self._session.trainer.play(False)
         self._session.jobs.ticked.connect(self._advance)
         self._has_ended = False
+        self._enable_layouts(False)  # or a longer status line would resize the plots between frames
         self.open()
+
+    def _enable_layouts(self, is_enabled: bool) -> None:
+        for layout in self._views.window().findChildren(QLayout):
+            layout.setEnabled(is_enabled)
+            layout.update()
 
     def _advance(self) -> None:
         """Once the views have settled, capture a frame and seek to the next, or write the file."""
@@ -213,6 +219,7 @@ class GifExportDialog(QProgressDialog):
     def _end(self) -> None:
         if not self._has_ended:
             self._has_ended = True
+            self._enable_layouts(True)
             self._session.jobs.cancel(self)
             if self._ticks:
                 self._session.trainer.seek(self._original_tick)

@@ -355,7 +355,7 @@ class LandscapeView(PlotView):
             sentences.append("It has no minimum.")
         if landscape and landscape.n_rows < landscape.weight_slice.problem.train.n_rows:
             sentences.append(f"Contours are from a sample of {counted(landscape.n_rows, 'row')}.")
-        self.explain(" ".join(sentences), "Click to set the initial weights.")
+        self.explain(" ".join(sentences), "Click to start there.")
 
     def _set_axis(self, axis: int, term: int) -> None:
         terms = list(self._terms)

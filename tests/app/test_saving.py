@@ -187,6 +187,21 @@ def test_the_gif_goes_through_the_run_and_leaves_it_where_it_was(user, tmp_path,
             assert gif.n_frames == 7
 
 
+def test_the_plots_keep_their_size_through_a_gif(user, tmp_path):
+    plot, sizes = user.window.views.boundary.plot, set()
+    before = plot.height()
+    user.train_for(6)
+    user.wait(lambda: plot.height() < before)  # the status has a line for each model
+    user.menu("The run as a GIF")
+    user.session.frame_changed.connect(lambda: user.message or sizes.add(plot.size().toTuple()))
+    user.give_file(tmp_path / "run.gif")
+    user.wait(lambda: "Wrote" in user.message)
+    assert len(sizes) == 1
+    user.click("Reset")
+    user.session.notify(None)
+    user.wait(lambda: plot.height() == before)
+
+
 def test_the_command_trains_and_exports_with_no_screen_and_needs_force_to_replace(tmp_path):
     out = tmp_path / "cost.svg"
     command = [
