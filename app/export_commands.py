@@ -157,9 +157,11 @@ class GifExportDialog(QProgressDialog):
         self.open()
 
     def _enable_layouts(self, is_enabled: bool) -> None:
-        for layout in self._views.window().findChildren(QLayout):
+        layouts = self._views.window().findChildren(QLayout)
+        for layout in layouts:
             layout.setEnabled(is_enabled)
-            layout.update()
+        for layout in layouts:
+            layout.activate()  # a disabled layout drops its requests, and would post no more
 
     def _advance(self) -> None:
         """Once the views have settled, capture a frame and seek to the next, or write the file."""

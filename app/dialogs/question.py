@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout, QPushButton, QWidget
 
 from logreg_core.data import (
@@ -130,7 +131,8 @@ class ClassDialog(_Question):
         choice.setAccessibleName(f"Predict {each.name}")
         choice.setAccessibleDescription(counts)
         choice.setAutoDefault(True)  # Enter takes the one that has the focus
-        lines = label(shortened(each.name, 60), "heading"), label(shortened(counts, 80), muted=True)
+        shown = self.fontMetrics().elidedText(counts, Qt.TextElideMode.ElideRight, _WIDTH - 70)
+        lines = label(shortened(each.name, 60), "heading"), label(shown, muted=True)
         choice.setLayout(column(*lines, margins=(10, 4, 10, 4), spacing=0))
         return choice
 

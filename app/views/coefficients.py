@@ -205,8 +205,9 @@ class WeightsView(TextView):
             equation = Equation(model, as_trained=section == _AS_TRAINED)
             digits = self._digits.of(equation)
             columns.append([f"{weight + 0:.{digits}g}" for weight in equation.weights[score]])
-            widest = "-0.0000".ljust(7 + digits, "0")
-            self.table.setColumnWidth(section, self.fontMetrics().horizontalAdvance(widest))
+            texts = "-0.0000".ljust(7 + digits, "0"), self.table.texts.headings[section] + "00"
+            width = max(map(self.fontMetrics().horizontalAdvance, texts))
+            self.table.setColumnWidth(section, width)
         rows = zip(model.centring.term_names, *columns, strict=True)
         self.table.show_rows([(*cells, "") for cells in rows])  # the last column holds the bar
 

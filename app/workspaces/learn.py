@@ -88,7 +88,7 @@ class LearnWorkspace(QSplitter):
         self._add_export_menu(self.cost)
         self.sidebar_card, self.panel_card = card(sidebar), card(self.panels)
         self.right = split({card(self.cost): 290, self.panel_card: 440})
-        self.right.setMinimumWidth(390)
+        self.right.setMinimumWidth(420)
         self.tabs.setMinimumWidth(320)
         for part in (self.sidebar_card, card(self.tabs), self.right):
             self.addWidget(part)

@@ -22,7 +22,12 @@ from logreg_core.data.readers.spellings import CENSORED, LEADING_ZERO
 from logreg_core.data.roles import IDENTIFIER
 from logreg_core.data.source import MAX_CLASSES
 from logreg_core.data.table import Column, Table
-from logreg_core.data.target import class_candidates, describe_class_counts, stray_classes
+from logreg_core.data.target import (
+    class_candidates,
+    describe_class_counts,
+    level_counts,
+    stray_classes,
+)
 from logreg_core.data.task import Classes, Task, classes_and_labels, task_from_names
 from logreg_core.errors import InputError
 from logreg_core.formatting import counted, listed, quoted, short_number
@@ -95,6 +100,7 @@ def run_checks(table: Table, task: Task | None) -> tuple[Check, ...]:
         found += _leaks(table, task, classes, labels)
         found += _repeated_rows(table, task, labels)
         found += _stray_classes(classes)
+        found += list(_rare_references(table, task))[:_MAX_OF_A_KIND]
     codes = {code for column in table.columns for code in column.missing_codes}
     suspected = partial(_suspected_code, sorted(codes))
     for check in (_censored_values, suspected, _missing_codes, _leading_zeros):
@@ -160,14 +166,17 @@ def _class_column(table: Table) -> Check:
         for column in candidates[:_MAX_CANDIDATES]
     )
     sentence = f"Which column of {quoted(table.name)} is the class to predict?"
-    if rest := [quoted(column.name, 40) for column in candidates[_MAX_CANDIDATES:]]:
-        sentence += f" Less likely than those below are {listed(rest, _MAX_NAMED)}."
+    if len(candidates) > _MAX_CANDIDATES:
+        names = listed((quoted(column.name, 40) for column in candidates), _MAX_NAMED)
+        sentence += f" The candidates, likeliest first, are {names}."
     return Check("class_column", "question", tuple(c.name for c in candidates), sentence, remedies)
 
 
 def _counts(table: Table, target: int | None) -> Iterator[Check]:
     counts = find_counts(table.columns)
     if not counts or not (counts.is_crossed or target in (None, *counts.columns)):
+        return
+    if counts.columns == (target,):  # never a guess, so the user takes it for the class
         return
     names = tuple(table.columns[n].name for n in counts.columns)
     if counts.kind == "cases":
@@ -191,6 +200,10 @@ def _counts(table: Table, target: int | None) -> Iterator[Check]:
 def _leaks(table: Table, task: Task, classes: Classes, labels: Indices) -> Iterator[Check]:
     if not (leaks := find_leaks(table, task.features, labels)):
         return
+    # A column that recodes the class is the leak, whatever else separates one of the classes.
+    n_classes = len(classes.names)
+    recodings = [each for each in leaks if table.columns[each.feature].n_distinct == n_classes > 2]
+    leaks = recodings or leaks
     best, names = leaks[0], tuple(table.columns[leak.feature].name for leak in leaks)
     rest = classes.titles[0] if len(classes.names) == 2 else "the other classes"
     rows = f"{best.rows - best.errors:,} of {best.rows:,}" if best.errors else f"all {best.rows:,}"
@@ -240,6 +253,27 @@ def _stray_classes(classes: Classes) -> Iterator[Check]:
             "Keep it as a class", _columns_option("classes", column.levels), task={"classes": None}
         )
         yield Check("stray_label", "note", (column.name,), sentence, (keep,))
+
+
+def _rare_references(table: Table, task: Task) -> Iterator[Check]:
+    references = dict(task.references)
+    for n in task.features:
+        column = table.columns[n]
+        if column.kind != "category" or n in references or (column.n_distinct or 0) < 3:
+            continue
+        counts = level_counts(column)
+        if 0 < counts[0] <= 2 and max(counts) >= 20:
+            commonest = counts.index(max(counts))
+            sentence = (
+                f"The reference level of {quoted(column.name)} is {quoted(column.levels[0], 30)}, "
+                f"which has only {counted(counts[0], 'row')}, so its odds ratios say little."
+            )
+            change = DataRemedy(
+                f"Compare with {quoted(column.levels[commonest], 24)}",
+                _option("reference", f"{column.name}={column.levels[commonest]}"),
+                task={"references": (*task.references, (n, commonest))},
+            )
+            yield Check("rare_reference", "warning", (column.name,), sentence, (change,))
 
 
 def _missing_codes(column: Column) -> Iterator[Check]:

@@ -72,10 +72,11 @@ def _crossed(columns: Sequence[Column], usable: list[int], whole: list[int]) -> 
         factors = [each for each in others if not _is_share_of(each, last)]
         if not (_is_cross_table(factors) if is_named else _is_full_cross_table(factors)):
             continue
+        fewest = min(max(4, rows / 4), _MAX_LEVELS + 1)
+        if not is_named and any((each.n_distinct or fewest) < fewest for each in (first, last)):
+            continue  # so few values are a class, or another factor
         if first is last:
             return Counts("cases", counted, True)
-        if any((each.n_distinct or math.inf) < max(3, rows / 4) for each in (first, last)):
-            continue  # so few values are another factor
         for successes, trials in permutations(counted):
             if not np.any(columns[successes].values > columns[trials].values):
                 return Counts("trials", (successes, trials), True)

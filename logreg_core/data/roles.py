@@ -123,14 +123,16 @@ def _why_numbers_identify(column: Column, position: int, named: bool) -> str:
     rows, glance = len(values), values[:2000]
     if not column.is_whole:
         return ""
+    is_code = bool(_CODE_NAME.search(column.name))
     is_counter = _sounds_like_a_counter(column) if named else position == 0
+    is_counter |= is_code and position <= 1  # further on, "num" is as often a count
     is_only_a_counter = named and _COUNTERS.issuperset(words_of(column.name))
     if len(np.unique(glance)) < 0.9 * len(glance):
         if is_only_a_counter and rows >= 20 and np.mean(np.diff(glance) == 1) >= 0.75:
             return ROW_NUMBER  # it starts again in each group
         digits = {len(f"{end:.0f}") for end in column.bounds}
         is_long_code = len(digits) == 1 and column.bounds[0] >= 10_000
-        return _LIKE_AN_ID if is_long_code and _CODE_NAME.search(column.name) else ""
+        return _LIKE_AN_ID if is_long_code and is_code else ""
     if not (is_counter or position == 0 or (column.bounds[0] in (0, 1) and rows >= 50)):
         return ""
     steps = np.diff(np.sort(values))

@@ -128,7 +128,7 @@ def guess_target(table: Table, features: Collection[int] = ()) -> int | None:
     if is_grouped:
         return None
     if len(plausible) == 1 and not _is_background(columns[plausible[0]]):
-        return plausible[0]
+        return plausible[0] if _is_clear_alone(columns, plausible[0], first, last) else None
     if len(rivals) == 1:
         # Among several columns of small whole numbers, a place at one end is too little evidence.
         others = [n for n in plausible if n not in rivals and not _is_background(columns[n])]
@@ -140,6 +140,14 @@ def guess_target(table: Table, features: Collection[int] = ()) -> int | None:
     ]
     is_clear = binary == [last] and columns[last].n_distinct == 2 and first not in rivals
     return last if is_clear else None
+
+
+def _is_clear_alone(columns: Sequence[Column], n: int, first: int, last: int) -> bool:
+    """Whether a lone candidate is the class, and not a dummy or a count in a regression table."""
+    column = columns[n]
+    is_named = not (TELLING_NAMES | HINTING_NAMES).isdisjoint(words_of(column.name))
+    is_coded = column.n_distinct == 2 or column.bounds[0] in (0, 1)
+    return column.kind != "number" or is_named or n == last or (n == first and is_coded)
 
 
 def _usable(columns: Sequence[Column]) -> list[int]:
@@ -156,7 +164,8 @@ def _by_position(
         has_twin = columns[last].levels and columns[last].levels == columns[last - 1].levels
         return None if first != last and (is_first_a_rival or has_twin) else last
     is_last_a_score = columns[last].n_distinct is not None and columns[last].is_whole
-    return first if first in plausible and not is_last_a_score else None
+    is_clear = first in plausible and _is_clear_alone(columns, first, first, last)
+    return first if is_clear and not is_last_a_score else None
 
 
 def _with_telling_names(columns: Sequence[Column], candidates: list[int], last: int) -> list[int]:

@@ -164,9 +164,9 @@ def _of_new_rows(model: Model, found: NewFile) -> Predictions:
 
 
 def _check_coding(old: Column, new: Column, is_unseen: Mask, is_data: Mask) -> None:
-    """Refuse a category that shares no level with the training file, as TRUE and FALSE for yes."""
-    unseen = np.unique(new.values[is_unseen])
-    if len(unseen) > 1 and np.isnan(new.values[is_data & ~is_unseen]).all():
+    """Refuse a category in another coding than the training file's, as TRUE and FALSE for yes."""
+    unseen, known_rows = np.unique(new.values[is_unseen]), is_data & ~is_unseen
+    if len(unseen) > 1 and np.count_nonzero(new.values[known_rows] >= 0) < is_unseen.sum() / 20:
         here = listed((quoted(new.text_of(each), 30) for each in unseen[:100]), 3)
         known = listed((quoted(level, 30) for level in old.levels[:100]), 3)
         raise InputError(

@@ -70,7 +70,9 @@ def target_of(path):
 @pytest.mark.parametrize(
     ("columns", "target"),
     [
-        ({"age": AGE, "sick": SICK, "dose": DOSE}, "sick"),
+        ({"age": AGE, "sick": np.where(SICK, "yes", "no"), "dose": DOSE}, "sick"),
+        ({"age": AGE, "river": SICK, "price": DOSE}, None),
+        ({"cylinders": RATING + 2, "age": AGE, "mpg": DOSE}, None),
         ({"sick": SICK, "rating": RATING, "dose": DOSE}, "sick"),
         ({"sex": SMOKES, "dose": DOSE, "ward": WARD}, "ward"),
         ({"dose": DOSE, "ward": WARD, "sick": SICK}, "sick"),
@@ -100,6 +102,7 @@ def test_the_class_column_is_guessed_only_on_clear_evidence(file, columns, targe
         ([DOSE, SMOKES, SICK], "column 3"),
         ([WARD, AGE, DOSE], "column 1"),
         ([WARD, DOSE, SICK], None),
+        ([RATING + 2, AGE, DOSE], None),
         ([DOSE, SICK, np.where(SMOKES, "train", "test")], None),
     ],
 )
@@ -288,6 +291,16 @@ def test_two_counts_beside_crossed_factors_stop_the_fit_whatever_the_class(
     assert logreg("fit", path, f"{keep} --target y --l2 1")["rows_used"] == 16
 
 
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_class_of_a_full_factorial_table_is_no_count(file, logreg, classes):
+    path = file({**dict(zip("abc", CELLS.values(), strict=True)), "class": AGE[:16] % classes})
+    assert logreg("fit", path, "--l2 1")["target"] == "class"
+
+
+def test_a_count_can_be_chosen_as_the_class(file, logreg):
+    assert logreg("fit", file({**CELLS, "n": RATING[:16]}), "--target n --l2 1")["target"] == "n"
+
+
 def test_a_count_that_is_a_feature_is_one(file, logreg):
     assert "count" in logreg("fit", file({"dose": DOSE, "count": RATING, "y": SICK}))["terms"]
     assert "n" in logreg("fit", file({**CELLS, "n": AGE[:16]}), "--keep n --l2 1")["terms"]
@@ -404,6 +417,27 @@ def test_a_column_is_a_leak_where_it_all_but_determines_the_class(column, is_lea
     assert leaks == ([("later",)] if is_leak else [])
 
 
+def test_a_recoding_of_the_class_is_named_without_the_real_features():
+    table = {column.name: column.values for column in load("iris").columns}
+    result = fit({"code": table["species"] + 1, **table}, max_steps=0)
+    assert [check.columns for check in result.checks if check.kind == "leak"] == [("code",)]
+
+
+def test_a_reference_level_with_one_row_gets_a_warning_and_a_better_one(file, logreg):
+    path = file({"ward": ["annex", *WARD[1:]], "dose": DOSE, "y": SICK})
+    report = logreg("fit", path, remedy(checks(logreg("fit", path))["rare_reference"]))
+    assert (report["checks"], report["models"][0]["unbounded_terms"]) == ([], ["ward = annex"])
+
+
+def test_the_types_and_flags_of_an_orange_file_are_no_rows(tmp_path):
+    rows = "".join(
+        f"{ward}\t{smokes}\t{sick}\n" for ward, smokes, sick in zip(WARD, SMOKES, SICK, strict=True)
+    )
+    (tmp_path / "t.tab").write_text(f"ward\tsmokes\ty\nd\t0 1\tdiscrete\n\t\tclass\n{rows}")
+    table = load(tmp_path / "t.tab")
+    assert (table.n_rows, table.columns[0].levels) == (ROWS, ("east", "north", "south"))
+
+
 def test_the_leak_wording_is_true_of_iris(logreg):
     message = checks(logreg("inspect", "iris"))["leak"]["message"]
     assert message.startswith('"petal length" alone separates setosa from the other classes in all')
@@ -455,6 +489,7 @@ def test_rows_that_repeat_by_nature_are_not_reported():
         ("individual", np.arange(ROWS) // 4),
         ("index", np.arange(ROWS) % 30),
         ("provnum", 30_000 + AGE),
+        ("pidnum", 10_000 + RANDOM.permutation(900_000)[:ROWS]),
         ("obs", ["", *RANDOM.permutation(900)[: ROWS - 1]]),
     ],
 )

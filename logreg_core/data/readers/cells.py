@@ -26,6 +26,7 @@ _TOTAL = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_FOOTER = 20
+_ORANGE_FLAGS = {"", "class", "meta", "ignore", "weight"}
 
 
 class ColumnProfile:
@@ -136,6 +137,9 @@ def find_layout(sample: list[Record], options: ReadOptions) -> Layout:
             )
 
     below = [record for record in sample if header is None or record.line > header.line]
+    flags = set(below[1].cells) if header and len(below) > 2 else set()
+    if "class" in flags and flags <= _ORANGE_FLAGS:  # Orange's .tab: names, then types, then flags
+        below = below[2:]
     if not below:
         raise InputError("It has a line of names but no rows of data.")
     first = next((r for r in below[:_MAX_LINES_ABOVE] if not _is_caption(r, profile)), below[0])

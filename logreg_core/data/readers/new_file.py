@@ -139,7 +139,7 @@ def _places_by_position(
     raise InputError(
         f"{quoted(file)} has no names, and its {counted(width, 'column')} cannot be matched by "
         f"position. The training file had {trained_width}, with the class in column {at + 1}. Give "
-        f"the same columns, with or without the class, or a header that names "
+        f"the same columns in the same order, with or without the class, or a header that names "
         f"{listed(quoted(table.columns[n].name) for n in inputs)}."
     )
 
