@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from itertools import islice
 
 FORMULA_START = r"^\s*[-=+@]"
 SIGNED_NUMBER = r"^[-+][0-9]*[.,]?[0-9]+([eE][-+]?[0-9]+)?$"
@@ -25,6 +26,13 @@ def listed(items: Iterable[str], most: int = 8, last: str = "and") -> str:
     if len(words) > most:
         words = [*words[:most], f"{len(words) - most:,} more"]
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def numbered(noun: str, numbers: Collection[int], most: int = 5) -> str:
+    """A noun with its first few numbers: "row 4", or "rows 4, 9 and 12 more"."""
+    texts = [f"{number:,}" for number in islice(numbers, most)]
+    texts += [f"{len(numbers) - most:,} more"] if len(numbers) > most else []
+    return f"{noun}{'s' if len(numbers) > 1 else ''} {listed(texts)}"
 
 
 def short_number(value: float) -> str:

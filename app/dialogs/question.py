@@ -75,7 +75,7 @@ class RemedyDialog(_Question):
             for each in check.remedies
         )
         self.lay_out(label(check.sentence, wrap=True), row(*remedies, None), review=review)
-        self._cancel.setDefault(True)  # going on may give wrong results, so Enter must not
+        self._cancel.setDefault(True)  # Enter cancels, since going on may give wrong results
         self._cancel.setFocus()
 
 

@@ -211,8 +211,8 @@ class BoundaryPlot(PlotCanvas):
 
     def top_row(self, rows: Indices) -> Indices:
         """The first misclassified one of `rows`, or else the first, as an array of at most one."""
-        ringed = rows[np.isin(rows, self.misclassified)]
-        return (ringed if len(ringed) else rows)[:1]
+        misclassified = rows[np.isin(rows, self.misclassified)]
+        return (misclassified if len(misclassified) else rows)[:1]
 
     def pixels_of(self, rows: Indices) -> Matrix:
         if self.plane is None:

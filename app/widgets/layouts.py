@@ -84,7 +84,7 @@ def clear_layout(layout: QLayout) -> None:
 
 
 def scroll_into_view(widget: QWidget) -> None:
-    """Scroll a widget into sight, once the layout has widget room for it."""
+    """Scroll a widget into sight, once the layout has made room for it."""
     area = widget.parentWidget()
     while area is not None and not isinstance(area, QScrollArea):
         area = area.parentWidget()

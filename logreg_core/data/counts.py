@@ -10,7 +10,7 @@ import numpy as np
 
 from logreg_core.data.labels import negates, word_set, words_of
 from logreg_core.data.leakage import count_distinct_rows
-from logreg_core.data.table import Column
+from logreg_core.data.table import Column, usable_columns
 
 _COUNT_NAMES = word_set("freq frequency count counts n cases number num total weight wt")
 _TRIAL_NAMES = word_set("trials attempts tested exposed")
@@ -40,7 +40,7 @@ class Counts(NamedTuple):
 
 def find_counts(columns: Sequence[Column]) -> Counts | None:
     """The columns of counts in a grouped table, or None where each row is one case."""
-    usable = [n for n, column in enumerate(columns) if not (column.left_out or column.formula)]
+    usable = usable_columns(columns)
     if len(usable) < 2 or len(columns) > _MAX_COLUMNS:
         return None
     # Every group may have the same number of trials, which leaves that column out.
@@ -62,25 +62,24 @@ def _crossed(columns: Sequence[Column], usable: list[int], whole: list[int]) -> 
     """One or two columns of counts beside factors that give each row its own combination."""
     rows = len(columns[0].values)
     is_small = _MIN_CELLS <= rows <= _MAX_GROUPS
-    for counted in (*combinations(whole, 1), *combinations(whole, 2)):
-        first, last = columns[counted[-1]], columns[counted[0]]
+    fewest = min(max(4, rows / 4), _MAX_LEVELS + 1)  # a class or a factor has fewer values
+    for chosen in (*combinations(whole, 1), *combinations(whole, 2)):
+        last = columns[chosen[0]]
         words = words_of(last.name)
-        is_named = first is last and not _COUNT_NAMES.isdisjoint(words[:1] + words[-1:])
-        if not (is_named or is_small):
+        is_named = len(chosen) == 1 and not _COUNT_NAMES.isdisjoint(words[:1] + words[-1:])
+        has_many_values = all((columns[n].n_distinct or fewest) >= fewest for n in chosen)
+        if not (is_named or (is_small and has_many_values)):
             continue
-        others = (columns[n] for n in usable if n not in counted)
+        others = (columns[n] for n in usable if n not in chosen)
         factors = [each for each in others if not _is_share_of(each, last)]
         if not (_is_cross_table(factors) if is_named else _is_full_cross_table(factors)):
             continue
-        fewest = min(max(4, rows / 4), _MAX_LEVELS + 1)
-        if not is_named and any((each.n_distinct or fewest) < fewest for each in (first, last)):
-            continue  # so few values are a class, or another factor
-        if first is last:
-            return Counts("cases", counted, True)
-        for successes, trials in permutations(counted):
+        if len(chosen) == 1:
+            return Counts("cases", chosen, is_crossed=True)
+        for successes, trials in permutations(chosen):
             if not np.any(columns[successes].values > columns[trials].values):
-                return Counts("trials", (successes, trials), True)
-        return Counts("failures", counted[::-1], True)
+                return Counts("trials", (successes, trials), is_crossed=True)
+        return Counts("failures", chosen[::-1], is_crossed=True)
     return None
 
 

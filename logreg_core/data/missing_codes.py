@@ -18,7 +18,7 @@ _NINES = re.compile(r"-?9{2,}(\.9+)?")
 _MIN_OTHER_ROWS = 10
 # The gap between a code and the other values, as a multiple of their range.
 _SURE_GAP, _SUSPECT_GAP = 1.5, 0.75  # for a run of nines
-_ODD_GAP = 5.0  # for any other number
+_OUTLIER_GAP = 5.0  # for any other number
 
 
 def parse_missing_codes(given: str | float | Iterable[float] | None) -> MissingCodes:
@@ -75,9 +75,9 @@ def suspected_code(column: Column) -> float | None:
         # Any other code has three digits or more. The first rows rule out most columns.
         top = values[:2000]
         if (
-            (is_nines or (abs(code) >= 100 and _gap(top, code, top != code) > _ODD_GAP))
+            (is_nines or (abs(code) >= 100 and _gap(top, code, top != code) > _OUTLIER_GAP))
             and np.count_nonzero(values == code) > 1
-            and _gap(values, code, values != code) > (_SUSPECT_GAP if is_nines else _ODD_GAP)
+            and _gap(values, code, values != code) > (_SUSPECT_GAP if is_nines else _OUTLIER_GAP)
         ):
             return code
     return None

@@ -135,7 +135,7 @@ class Problem:
 
     @cached_property
     def class_weights(self) -> Matrix:
-        """Sample weights by (model, class). Over the training rows, each model's average 1."""
+        """Sample weights as (models, classes). Each model's have mean 1 on the training rows."""
         if not self.balanced:
             return np.ones((self.n_models, len(self.classes.names)))
         return self.family.balanced_weights(self.training_counts, self.classes.positives)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from logreg_core.arrays import Vector
 from logreg_core.data.labels import word_set, words_of
 from logreg_core.data.source import MAX_CLASSES, MAX_TERMS, Kind, ReadOptions
 from logreg_core.data.table import Column, Table
@@ -30,7 +31,7 @@ _ROW_NAMES = re.compile(r"row[ ._]?(names?|labels?)|unnamed: 0", re.IGNORECASE)
 
 
 def with_default_roles(table: Table, named: Sequence[bool]) -> Table:
-    """Leave out identifiers, dates, free text and the like. `named`: which have a header."""
+    """Leave out identifiers, dates and free text. `named` says which columns the header names."""
     has_row_names = bool(_ROW_NAMES.fullmatch(table.columns[0].name))
     reasons = (
         column.left_out
@@ -108,41 +109,41 @@ def _is_text(column: Column) -> bool:
 
 def _are_date_codes(column: Column) -> bool:
     """Whether numbers are dates: a spreadsheet's day numbers, 20240131, or Unix times."""
-    glance = (column.values[~np.isnan(column.values)] if column.n_missing else column.values)[:1000]
+    sample = (column.values[~np.isnan(column.values)] if column.n_missing else column.values)[:1000]
     if not _DATE_NAMES.isdisjoint(words_of(column.name)):
-        return bool(glance.min() > 10_000)
-    if not (glance.min() > 19_000_000 and column.is_whole):
+        return bool(sample.min() > 10_000)
+    if not (sample.min() > 19_000_000 and column.is_whole):
         return False
-    year, month, day = glance // 10_000, glance // 100 % 100, glance % 100
+    year, month, day = sample // 10_000, sample // 100 % 100, sample % 100
     is_day = (year > 1900) & (year < 2100) & (month > 0) & (month <= 12) & (day > 0) & (day <= 31)
     return bool(is_day.all())
 
 
 def _why_numbers_identify(column: Column, position: int, named: bool) -> str:
     values = column.values[~np.isnan(column.values)] if column.n_missing else column.values
-    rows, glance = len(values), values[:2000]
+    rows, sample = len(values), values[:2000]
     if not column.is_whole:
         return ""
     is_code = bool(_CODE_NAME.search(column.name))
     is_counter = _sounds_like_a_counter(column) if named else position == 0
     is_counter |= is_code and position <= 1  # further on, "num" is as often a count
     is_only_a_counter = named and _COUNTERS.issuperset(words_of(column.name))
-    if len(np.unique(glance)) < 0.9 * len(glance):
-        if is_only_a_counter and rows >= 20 and np.mean(np.diff(glance) == 1) >= 0.75:
+    if len(np.unique(sample)) < 0.9 * len(sample):
+        if is_only_a_counter and rows >= 20 and np.mean(np.diff(sample) == 1) >= 0.75:
             return ROW_NUMBER  # it starts again in each group
         digits = {len(f"{end:.0f}") for end in column.bounds}
         is_long_code = len(digits) == 1 and column.bounds[0] >= 10_000
         return _LIKE_AN_ID if is_long_code and is_code else ""
     if not (is_counter or position == 0 or (column.bounds[0] in (0, 1) and rows >= 50)):
         return ""
-    steps = np.diff(np.sort(values))
-    if np.all(steps == 1) and (is_counter or rows >= 50):
+    gaps = np.diff(np.sort(values))
+    if np.all(gaps == 1) and (is_counter or rows >= 50):
         return ROW_NUMBER
-    if (is_counter or position == 0) and _is_drawn_once(column, 3 if is_counter else 20):
+    if (is_counter or position == 0) and _lacks_ties(gaps, 3 if is_counter else 20):
         return ROW_NUMBER
     if is_counter and rows >= 10:
         # A filtered table keeps its row numbers in order, with gaps; codes are long.
-        if np.all(np.diff(values) > 0) or (is_only_a_counter and steps.all()):
+        if np.all(np.diff(values) > 0) or (is_only_a_counter and gaps.all()):
             return ROW_NUMBER
         if values.min() >= 1000 and (named or np.median(values) >= 100_000):
             return _LIKE_AN_ID
@@ -150,16 +151,16 @@ def _why_numbers_identify(column: Column, position: int, named: bool) -> str:
 
 
 def _is_serial_number(column: Column) -> bool:
-    return _TIME_NAMES.isdisjoint(words_of(column.name)) and _is_drawn_once(column, 20)
-
-
-def _is_drawn_once(column: Column, ties: int) -> bool:
-    """Whether whole numbers all differ, where measurements this dense would have so many ties."""
     if column.kind != "number" or not column.is_whole:
         return False
-    steps = np.diff(np.sort(column.values))[: len(column.values) - column.n_missing - 1]
-    expected_ties = (len(steps) + 1) ** 2 / (2 * steps.sum() + 1)  # the birthday problem
-    return bool(steps.all() and len(np.unique(steps)) > 1 and expected_ties > ties)
+    gaps = np.diff(np.sort(column.values[~np.isnan(column.values)]))
+    return _TIME_NAMES.isdisjoint(words_of(column.name)) and _lacks_ties(gaps, 20)
+
+
+def _lacks_ties(gaps: Vector, ties: int) -> bool:
+    """Whether sorted whole numbers with these gaps all differ, though chance would give `ties`."""
+    expected_ties = (len(gaps) + 1) ** 2 / (2 * gaps.sum() + 1)  # the birthday problem
+    return bool(gaps.all() and len(np.unique(gaps)) > 1 and expected_ties > ties)
 
 
 def with_overrides(table: Table, read_options: ReadOptions) -> Table:

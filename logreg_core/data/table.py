@@ -200,6 +200,11 @@ class Table:
         return find_column([column.name for column in self.columns], wanted)
 
 
+def usable_columns(columns: Sequence[Column]) -> list[int]:
+    """The indices of the columns that are neither left out nor added by a formula."""
+    return [n for n, column in enumerate(columns) if not (column.left_out or column.formula)]
+
+
 def find_column(names: Sequence[str], wanted: ColumnName, noun: str = "column") -> int:
     """The index of a column, or a sheet, given by name or by position from 1. A name wins."""
     text = tidy(str(wanted))

@@ -8,11 +8,11 @@ import numpy as np
 from logreg_core.data.counts import find_counts
 from logreg_core.data.labels import EVENTS, is_number, word_set, words_of
 from logreg_core.data.source import MAX_CLASSES
-from logreg_core.data.table import Column, Table
+from logreg_core.data.table import Column, Table, usable_columns
 from logreg_core.formatting import counted, shortened
 
 _MAX_NUMBERED_CLASSES = 20
-_MAX_RIVAL_VALUES = 10
+_MAX_LIKELY_VALUES = 10
 _MIN_IN_CLASS = 5
 
 _TARGET_NAMES = word_set("target label outcome response y")
@@ -38,7 +38,7 @@ def could_be_classes(column: Column) -> bool:
 
 def class_candidates(table: Table) -> list[int]:
     """The columns that could be the class, likeliest first."""
-    usable = _usable(table.columns)
+    usable = usable_columns(table.columns)
     in_file_name = set(words_of(PurePath(table.file_name).stem))
     # R's data sets start with their row names, and then with the response.
     at_start = 4.5 if table.columns[0].name.startswith("row") else 3.0
@@ -100,28 +100,29 @@ def guess_target(table: Table, features: Collection[int] = ()) -> int | None:
     """The class column, or None without clear evidence. `features` are known not to be it."""
     columns, counts = table.columns, find_counts(table.columns)
     is_grouped = counts is not None and counts.kind != "cases"
-    usable = [n for n in _usable(columns) if is_grouped or not counts or n not in counts.columns]
+    usable = [
+        n for n in usable_columns(columns) if is_grouped or not counts or n not in counts.columns
+    ]
     candidates = [n for n in usable if n not in features and could_be_classes(columns[n])]
     if not candidates:
         return None
     plausible = [n for n in candidates if _is_plausible(columns[n])]
     first, last = usable[0], usable[-1]
     if not table.has_names:
-        splits = [n for n in plausible if _is_background(columns[n])]
-        return None if {first, last} & {*splits} else _by_position(columns, plausible, first, last)
+        return _by_position(columns, plausible, first, last)
 
-    rivals = [
+    likely = [
         n
         for n in plausible
         if not _is_background(columns[n])
-        and (_is_rival(columns[n], n in (first, last)) or _whole_name(columns[n]) in HINTING_NAMES)
+        and (_is_likely(columns[n], n in (first, last)) or _whole_name(columns[n]) in HINTING_NAMES)
     ]
     if named := _with_telling_names(columns, candidates, last):
         # "class" or "default" can be a feature, where another column has the class's usual place.
         is_clear = (
             _whole_name(columns[named[0]]) in _TARGET_NAMES
             or named[0] in (first, last)
-            or last not in rivals
+            or last not in likely
         )
         is_a_factor = is_grouped and _whole_name(columns[named[0]]) in _CLASS_NAMES
         return named[0] if len(named) == 1 and is_clear and not is_a_factor else None
@@ -129,17 +130,22 @@ def guess_target(table: Table, features: Collection[int] = ()) -> int | None:
         return None
     if len(plausible) == 1 and not _is_background(columns[plausible[0]]):
         return plausible[0] if _is_clear_alone(columns, plausible[0], first, last) else None
-    if len(rivals) == 1:
+    return _among_several(columns, plausible, likely, first, last)
+
+
+def _among_several(
+    columns: Sequence[Column], plausible: list[int], likely: list[int], first: int, last: int
+) -> int | None:
+    """The class column by its position, where several are plausible and no name decides."""
+    if len(likely) == 1:
         # Among several columns of small whole numbers, a place at one end is too little evidence.
-        others = [n for n in plausible if n not in rivals and not _is_background(columns[n])]
-        is_clear = _is_label(columns[rivals[0]]) or not others
-        return rivals[0] if rivals[0] in (first, last) and is_clear else None
+        others = [n for n in plausible if n not in likely and not _is_background(columns[n])]
+        is_clear = _is_label(columns[likely[0]]) or not others
+        return likely[0] if likely[0] in (first, last) and is_clear else None
     # A table that ends in its only two-valued column has the usual layout of a binary outcome.
-    binary = [
-        n for n in rivals if columns[n].n_distinct == 2 or _whole_name(columns[n]) in HINTING_NAMES
-    ]
-    is_clear = binary == [last] and columns[last].n_distinct == 2 and first not in rivals
-    return last if is_clear else None
+    binary = [n for n in likely if columns[n].n_distinct == 2]
+    is_hinted = any(_whole_name(columns[n]) in HINTING_NAMES for n in likely if n != last)
+    return last if binary == [last] and first not in likely and not is_hinted else None
 
 
 def _is_clear_alone(columns: Sequence[Column], n: int, first: int, last: int) -> bool:
@@ -150,19 +156,17 @@ def _is_clear_alone(columns: Sequence[Column], n: int, first: int, last: int) ->
     return column.kind != "number" or is_named or n == last or (n == first and is_coded)
 
 
-def _usable(columns: Sequence[Column]) -> list[int]:
-    return [n for n, column in enumerate(columns) if not (column.left_out or column.formula)]
-
-
 def _by_position(
     columns: Sequence[Column], plausible: list[int], first: int, last: int
 ) -> int | None:
     """With no header, the class comes last or first. Where both ends could be it, neither is."""
+    if any(_is_background(columns[n]) for n in {first, last} & {*plausible}):
+        return None
     if last in plausible:
-        is_first_a_rival = first in plausible and _is_rival(columns[first], True)
+        is_first_likely = first in plausible and _is_likely(columns[first], True)
         # Several yes-or-no columns in a row may all be outcomes, or all be features.
         has_twin = columns[last].levels and columns[last].levels == columns[last - 1].levels
-        return None if first != last and (is_first_a_rival or has_twin) else last
+        return None if first != last and (is_first_likely or has_twin) else last
     is_last_a_score = columns[last].n_distinct is not None and columns[last].is_whole
     is_clear = first in plausible and _is_clear_alone(columns, first, first, last)
     return first if is_clear and not is_last_a_score else None
@@ -194,9 +198,9 @@ def _is_background(column: Column) -> bool:
     return is_split or _BACKGROUND_NAMES.issuperset(words_of(column.name) or [""])
 
 
-def _is_rival(column: Column, is_at_an_end: bool) -> bool:
-    """Whole numbers are a count or a rating, unless they are few and in the class's usual place."""
-    return _is_label(column) or (is_at_an_end and (column.n_distinct or 0) <= _MAX_RIVAL_VALUES)
+def _is_likely(column: Column, is_at_an_end: bool) -> bool:
+    """Whether a column is a likely class. Whole numbers must be few, and come first or last."""
+    return _is_label(column) or (is_at_an_end and (column.n_distinct or 0) <= _MAX_LIKELY_VALUES)
 
 
 def _is_plausible(column: Column) -> bool:

@@ -21,6 +21,7 @@ from logreg_core.formatting import (
     counted,
     escape_formula,
     listed,
+    numbered,
     quoted,
 )
 from logreg_core.model.equation import Equation
@@ -237,7 +238,8 @@ def _predicted(
     titles = distinct([each.name for each in (*ours, *beside)])
     named = [each.alias(title) for each, title in zip((*ours, *beside), titles, strict=True)]
     notes = notes + [
-        f"{remark[0].upper()}{remark[1:]}: {_rows_named(at)}." for remark, at in remarks.items()
+        f"{remark[0].upper()}{remark[1:]}: {numbered('row', np.flatnonzero(at) + 1)}."
+        for remark, at in remarks.items()
     ]
     if len(unscored):
         notes.insert(0, f"{counted(len(unscored), 'row')} of {rows:,} got no prediction.")
@@ -255,13 +257,6 @@ def _completed(
         gaps[column.name] = np.isnan(own)
         values[feature] = filled(own, problem.fills.get(feature))
     return values, gaps
-
-
-def _rows_named(at: Mask) -> str:
-    rows = np.flatnonzero(at) + 1
-    named = [f"{row:,}" for row in rows[:5]]
-    named += [f"{len(rows) - 5:,} more"] if len(rows) > 5 else []
-    return f"{'rows' if len(rows) > 1 else 'row'} {listed(named)}"
 
 
 def _as_texts(column: Column) -> pl.Series:

@@ -16,7 +16,7 @@ from logreg_core.data.readers.spellings import PLAIN_NUMBER, is_blank, is_value
 from logreg_core.data.readers.text import Record
 from logreg_core.data.source import NO_HEADER, ReadOptions
 from logreg_core.errors import InputError
-from logreg_core.formatting import counted, listed, quoted
+from logreg_core.formatting import counted, numbered, quoted
 
 _MAX_LINES_ABOVE = 60
 
@@ -72,8 +72,8 @@ class ColumnProfile:
         """Whether a line is a header. Names can be numbers, so one that passes for data may be."""
         _, words, known, unknown = self.votes(cells)
         counting = [cell for cell in cells if cell]
-        numbered = counting[:-1] if words else counting  # as pandas names them: 0, 1, 2, target
-        if len(counting) >= 3 and numbered == [str(n) for n in range(len(numbered))]:
+        digits = counting[:-1] if words else counting  # as pandas names them: 0, 1, 2, target
+        if len(counting) >= 3 and digits == [str(n) for n in range(len(digits))]:
             return True
         if not self.is_data(cells):
             return True
@@ -226,11 +226,9 @@ class Cells:
     # In a file to score, why some rows are no rows of data.
     faults: Mapping[str, Mask] = field(default_factory=dict)
 
-    def where(self, rows: Indices, most: int = 5) -> str:
+    def where(self, rows: Indices) -> str:
         """Where some rows are in the file: "line 4", or "lines 4, 9 and 12"."""
-        numbers = [f"{line:,}" for line in self.lines[rows[:most]]]
-        numbers += [f"{len(rows) - most:,} more"] if len(rows) > most else []
-        return f"{self.line_word}{'s' if len(rows) > 1 else ''} {listed(numbers)}"
+        return numbered(self.line_word, self.lines[rows])
 
     def without(self, rows: Mask) -> "Cells":
         if not rows.any():
