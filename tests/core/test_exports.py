@@ -15,7 +15,6 @@ from logreg_core.cli.main import main
 from logreg_core.optimizers import OPTIMIZERS
 from logreg_core.project.setup import SavedRun, Setup
 from logreg_core.reports.exports import export
-from logreg_core.settings import OPTIONS
 from logreg_core.training.snapshot import Jump, SettingsChange
 from logreg_core.training.solver import solve
 from logreg_core.training.timeline import Timeline
@@ -77,22 +76,28 @@ def scikit_learn_part(script, settings):
     return script["with_scikit_learn"](data["X"], y, w, settings.l2, settings.l1)
 
 
-@pytest.mark.parametrize("optimizer", OPTIONS["optimizer"].choices)
+# An adaptive rate can amplify rounding, so a new optimizer joins only the short runs.
+@pytest.mark.parametrize(
+    ("optimizer", "steps"),
+    [(name, 40) for name in OPTIMIZERS]
+    + [(name, 300) for name in ("gd", "minibatch", "momentum", "adam", "newton")],
+)
 @pytest.mark.parametrize(
     "more", [{}, {"l2": 0.5, "class_weight": "balanced", "degree": 2, "init": "normal"}]
 )
-def test_the_script_gives_the_same_weights_through_a_change_of_alpha(tmp_path, optimizer, more):
+def test_the_script_gives_the_same_weights_through_a_change_of_alpha(
+    tmp_path, optimizer, steps, more
+):
     uses_hessian = OPTIMIZERS[optimizer].uses_hessian
     more = more | {"l1": 0.3} if more and not uses_hessian else more
-    # An adaptive rate can amplify rounding over hundreds of steps.
-    settings = Settings(optimizer=optimizer, max_steps=40, epsilon=1e-4, **more)
+    settings = Settings(optimizer=optimizer, max_steps=steps, epsilon=1e-4, **more)
     timeline = Timeline(
         problem_of("blobs", **vars(settings)) if more else problem_of("moons"), settings
     )
     timeline.schedule(
         SettingsChange(3, settings := replace(settings, alpha=0.04 + uses_hessian / 2))
     )
-    theta = go(timeline, 40).theta
+    theta = go(timeline, steps).theta
     np.testing.assert_allclose(
         np.vstack(script_of(tmp_path, timeline, settings)["weights"]), theta, atol=1e-9, rtol=0
     )
