@@ -41,7 +41,7 @@ class Counts(NamedTuple):
 def find_counts(columns: Sequence[Column]) -> Counts | None:
     """The columns of counts in a grouped table, or None where each row is one case."""
     usable = usable_columns(columns)
-    if len(usable) < 2 or len(columns) > _MAX_COLUMNS:
+    if not 2 <= len(usable) <= _MAX_COLUMNS:
         return None
     # Every group may have the same number of trials, which leaves that column out.
     whole = [
@@ -49,7 +49,7 @@ def find_counts(columns: Sequence[Column]) -> Counts | None:
         for n, column in enumerate(columns)
         if (n in usable or column.n_distinct == 1) and _holds_counts(column)
     ]
-    pair = _named_pair(columns, whole, len(usable))
+    pair = _named_pair(columns, whole, len(usable)) if len(columns) <= _MAX_COLUMNS else None
     crossed = _crossed(columns, usable, [n for n in reversed(whole) if n in usable])
     if pair and crossed and set(crossed.columns) <= set(pair.columns):
         factors = [columns[n] for n in usable if n not in pair.columns]

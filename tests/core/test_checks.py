@@ -297,6 +297,11 @@ def test_the_class_of_a_full_factorial_table_is_no_count(file, logreg, classes):
     assert logreg("fit", path, "--l2 1")["target"] == "class"
 
 
+def test_columns_that_are_left_out_do_not_hide_a_frequency_column(file, logreg):
+    constants = {f"note {letter}": ["same"] * 16 for letter in "abcdefghij"}
+    assert "count of cases" in logreg("fit", file({**constants, **CELLS, "Freq": AGE[:16]}))
+
+
 def test_a_count_can_be_chosen_as_the_class(file, logreg):
     assert logreg("fit", file({**CELLS, "n": RATING[:16]}), "--target n --l2 1")["target"] == "n"
 
