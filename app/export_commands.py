@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QRect, Qt
@@ -11,16 +12,30 @@ from PySide6.QtWidgets import QLayout, QProgressDialog, QWidget
 
 from logreg_core.errors import InputError, ProgressCallback
 from logreg_core.formatting import listed, quoted
-from logreg_core.project import atomic_write, check_output_path, recording_of
-from logreg_core.reports import SUFFIXES, GifFrame, export, files_of, model_of, percent, write_gif
+from logreg_core.project import atomic_write, check_output_path, recording_of, saved_run_of
+from logreg_core.reports import (
+    SUFFIXES,
+    GifFrame,
+    export,
+    files_of,
+    model_of,
+    percent,
+    write_gif,
+    write_predictions,
+)
 
 from .dialogs.messages import TABLES, ask_to_open, ask_to_write, confirm_replacing
+from .dialogs.scoring import ModelSource, ScoringDialog
 from .file_commands import FileCommands
 from .state.document import Document
 from .state.session import Notice
 from .widgets.figure import KINDS, Figure
 from .widgets.theme import theme
 from .workspaces.learn import LearnWorkspace
+from .workspaces.stack import Workspaces
+
+if TYPE_CHECKING:
+    from logreg_core.reports import Predictions
 
 _FILE_KINDS = {".csv": "CSV table", ".py": "Python script", ".html": "Web page"}
 _GIF_FRAMES = 60
@@ -30,8 +45,8 @@ _HEADING_HEIGHT = 70  # pixels
 class ExportCommands:
     """The Export menu's commands, which ask for a path and write the file in the background."""
 
-    def __init__(self, views: LearnWorkspace, document: Document, files: FileCommands) -> None:
-        self._views, self._document, self._files = views, document, files
+    def __init__(self, workspaces: Workspaces, document: Document, files: FileCommands) -> None:
+        self._views, self._document, self._files = workspaces, document, files
         self._session = document.session
 
     @property
@@ -67,30 +82,67 @@ class ExportCommands:
 
     def write_animation(self, path: Path) -> None:
         if self._can_animate():
-            GifExportDialog(self._views, path, lambda: self._report_written([path]))
+            GifExportDialog(self._views.learn, path, lambda: self._report_written([path]))
 
-    def ask_for_export(self, what: str, rows: Path | None = None) -> None:
-        """Ask where to write `what`, a key of `SUFFIXES`. `rows` is a file to predict for."""
+    def ask_for_export(self, what: str) -> None:
+        """Ask where to write `what`, a key of `SUFFIXES`."""
         with self._session.reporting_errors():
-            # Each raises if there is nothing to export yet.
-            (model_of if what == "predictions" else recording_of)(self._session.saved_run)
+            if not self._is_of_explain(what):  # each raises if there is nothing to export yet
+                (model_of if what == "predictions" else recording_of)(self._session.saved_run)
             suffix = SUFFIXES[what]
             ending = suffix if suffix == ".py" else f" {what}{suffix}"
             kinds = {suffix: _FILE_KINDS[suffix]}
-            write = partial(self.write_export, what, rows=rows)
-            self._ask_for_path(f"Export the {what}", ending, kinds, write, what, rows)
+            self._ask_for_path(
+                f"Export the {what}", ending, kinds, partial(self.write_export, what), what
+            )
 
-    def write_export(self, what: str, path: Path, rows: Path | None = None) -> None:
-        work = partial(export, self._session.saved_run, what, path, rows)
+    def write_export(self, what: str, path: Path) -> None:
+        """Write an export of the model on show: Explain's, or else the run in Learn."""
+        shown, explainer = self._session.saved_run, self._views.explainer
+        analysis = explainer.explanation().analysis if self._is_of_explain(what) else None
+        kept = explainer.comparable
+
+        def work(on_progress: ProgressCallback) -> list[str]:
+            fit = analysis and analysis.reporting_to(on_progress).fit
+            saved_run = saved_run_of(fit, shown.setup.explain) if fit else shown
+            return export(saved_run, what, path, on_progress, kept)
+
         self._write_in_background(files_of(what, path), work)
 
+    def _is_of_explain(self, what: str) -> bool:
+        return self._session.workspace == "explain" and what not in ("history", "script")
+
     def ask_for_rows_to_score(self) -> None:
-        """Ask for a table of new rows, and then for where to write their predictions."""
+        """Ask for a table of new rows, and show their predictions."""
         with self._session.reporting_errors():
-            model_of(self._session.saved_run)  # raises if it is untrained
-            score = partial(self.ask_for_export, "predictions")
-            kinds = f"Tables ({TABLES})"
-            ask_to_open(self._views, "Rows to score", self._files.folder, kinds, score)
+            self._model_source()  # raises if the run is untrained
+            ask_to_open(
+                self._views, "Rows to score", self._files.folder, f"Tables ({TABLES})", self._score
+            )
+
+    def _model_source(self) -> ModelSource:
+        if not self._is_of_explain("predictions"):
+            model = model_of(self._session.saved_run)
+            return lambda _: model
+        explanation = self._views.explainer.explanation()
+        return lambda on_progress: explanation.analysis.reporting_to(on_progress).model_at(
+            explanation.threshold
+        )
+
+    def _score(self, rows: Path) -> None:
+        def save(predictions: "Predictions", columns: list[str]) -> None:
+            def write(path: Path) -> None:
+                def work(_: ProgressCallback) -> list[str]:
+                    write_predictions(predictions, columns, path)
+                    return predictions.notes
+
+                self._write_in_background([path], work)
+
+            kinds = {".csv": _FILE_KINDS[".csv"]}
+            self._ask_for_path("Save the predictions", " predictions.csv", kinds, write, rows=rows)
+
+        with self._session.reporting_errors():
+            ScoringDialog(self._views, self._session, rows, self._model_source, save).open()
 
     def check(self, path: Path, replace: bool, rows: Path | None = None) -> None:
         """Raise `InputError` if `path` may not be written, as when it is an input file."""
@@ -132,6 +184,7 @@ class ExportCommands:
         return None
 
     def _can_animate(self) -> bool:
+        self._session.show_workspace("learn")
         if not (self._session.frame and self._session.frame.end):
             self._session.show_error("There is no run to animate yet. Train first.")
             return False

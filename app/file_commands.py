@@ -1,8 +1,7 @@
-"""Opening, pasting, reviewing and saving tables and experiments from the window."""
+"""Opening, pasting and saving tables and experiments from the window."""
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -10,22 +9,15 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from logreg_core.data import (
-    DataRemedy,
-    Pasted,
-    Question,
-    ReadOptions,
-    Source,
-    without_added_features,
-)
+from logreg_core.data import DataRemedy, Pasted, Question, ReadOptions
 from logreg_core.formatting import listed, quoted
 from logreg_core.project import SUFFIX, is_experiment
 
 from .dialogs.messages import TABLES, ask, ask_to_open, ask_to_write, confirm_replacing
 from .dialogs.question import ClassDialog, RemedyDialog
-from .dialogs.review import ReviewDialog
 from .state.document import Document, Recovery
 from .state.preferences import Preferences
+from .widgets.basic import Dialog
 
 
 class FileCommands:
@@ -70,21 +62,6 @@ class FileCommands:
             self._session.open(Pasted(content.text()))
         else:
             self._session.show_error("The clipboard holds no text. Copy some cells first.")
-
-    def review(self, source: Source | None = None, read_options: ReadOptions | None = None) -> None:
-        """Open the review dialog for `source`, or by default for the current table."""
-        session, table = self._session, self._session.table
-        origin = None if table.is_edited or table.is_canvas else table.origin
-        current = (origin.source, origin.read_options) if origin else None
-        if current and (source is None or (source, read_options) == current):
-            shown = replace(without_added_features(table), target=session.setup.task.target)
-            ReviewDialog(self._window, session, *current, shown).open()
-        elif source is not None:
-            ReviewDialog(self._window, session, source, read_options or ReadOptions()).open()
-        else:
-            self._session.show_error(
-                "Only a table as it was read can be reviewed. The Rows tab shows this one."
-            )
 
     def save(self, then: Callable[[], object] = lambda: None) -> None:
         """Save the experiment, asking for a name if it has none, and call `then` on success."""
@@ -135,8 +112,7 @@ class FileCommands:
 
     def _ask_question(self, question: Question) -> None:
         table, check, session = question.table, question.check, self._session
-        assert table.origin is not None
-        review = partial(self.review, table.origin.source, table.origin.read_options)
+        review = None if session.workspace == "data" else partial(session.show_workspace, "data")
 
         def choose(target: int, cut: float | None) -> None:
             session.answer(table, {"roles": {target + 1: "target"}}, cut)
@@ -145,9 +121,11 @@ class FileCommands:
             session.answer(table, remedy.read_options)
 
         if check.kind == "counts":
-            RemedyDialog(self._window, check, apply, review).open()
+            dialog: Dialog = RemedyDialog(self._window, check, apply, review)
         else:
-            ClassDialog(self._window, table, choose, review, to_cut=table.target).open()
+            dialog = ClassDialog(self._window, table, choose, review, to_cut=table.target)
+        dialog.rejected.connect(session.forget_unopened if review else lambda: None)
+        dialog.open()
 
     def _remember_data(self) -> None:
         origin = self._session.table.origin

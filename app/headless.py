@@ -57,8 +57,9 @@ def export(
         if view:
             if view == "all-pairs" and not session.prepared.pairs:
                 raise InputError("This model has no pairs of features to show.")
-            views.show_tab(view)
-        if session.frame and not session.frame.end:
+            side_panel = {"cost": "results"}
+            window.workspaces.show_tab(side_panel.get(view, view))
+        if session.workspace == "learn" and session.frame and not session.frame.end:
             session.trainer.set_speed(UNLIMITED)
             session.trainer.play(True)
             wait(lambda: session.activity == "finished")

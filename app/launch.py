@@ -10,7 +10,9 @@ from types import TracebackType
 
 from .system_check import why_no_window
 
-_PLOTS = "boundary", "all-pairs", "sigmoid", "landscape", "cost", "roc"
+_PLOTS = ["boundary", "all-pairs", "sigmoid", "landscape", "cost", "roc"]
+_PLOTS += ["overview", "coefficients", "effects", "performance", "diagnostics", "penalty-path"]
+_PLOTS += ["compare", "prediction"]
 
 
 def configure_process() -> None:

@@ -1,5 +1,7 @@
 """The main window, which puts the state, the controls and the views together."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
 from PySide6.QtWidgets import QApplication, QMainWindow
@@ -13,6 +15,7 @@ from .menus import Menus
 from .presenting import Presenting
 from .state.document import Document, Recovery
 from .state.editing import EditController
+from .state.explain import Explainer
 from .state.lessons import LessonPlayer
 from .state.preferences import Preferences
 from .state.session import Session
@@ -21,6 +24,7 @@ from .views.status import StatusBar
 from .widgets.layouts import column, framed
 from .widgets.theme import apply_theme, icon_path
 from .workspaces.learn import LearnWorkspace
+from .workspaces.stack import Workspaces
 
 
 class MainWindow(QMainWindow):
@@ -37,25 +41,30 @@ class MainWindow(QMainWindow):
         apply_theme(self, self.preferences.theme)
         self.session = session = Session(self)
         self.editor, self.player = EditController(session), LessonPlayer(session)
-        self.document = Document(self.player, lambda: self.views.view_state())
+        self.explainer = Explainer(session)
+        self.document = Document(self.player, self.explainer, lambda: self.workspaces.view_state())
         self.recovery = Recovery(self.document, self.preferences.folder / "unsaved")
         self.files = FileCommands(self, self.document, self.preferences)
         self._may_close = False
 
-        sidebar = Sidebar(session, self.files.review)
+        sidebar = Sidebar(session)
         self.views: LearnWorkspace = LearnWorkspace(self.editor, sidebar)
-        self.toolbar = Toolbar(session, self.files.ask_for_file, lambda: self.presenting.toggle())
+        self.workspaces: Workspaces = Workspaces(self.views, self.explainer)
+        self.exports = ExportCommands(self.workspaces, self.document, self.files)
+        export_report = partial(self.exports.ask_for_export, "report")
+        self.toolbar = Toolbar(
+            self.explainer, self.files.ask_for_file, export_report, lambda: self.presenting.toggle()
+        )
         self.lesson, self.status = LessonBar(self.player), StatusBar(session)
-        self.notice, self.progress = NoticeBar(session, self.files.review), ProgressBar(session)
+        self.notice, self.progress = NoticeBar(session), ProgressBar(session)
         self.checks = ChecksBar(session)
         self.presenting: Presenting = Presenting(
             self, self.player, self.views, sidebar, self.status
         )
-        self.exports = ExportCommands(self.views, self.document, self.files)
         self._lay_out()
         self.menus = Menus(
             self,
-            self.views,
+            self.workspaces,
             self.player,
             self.files,
             self.exports,
@@ -64,8 +73,8 @@ class MainWindow(QMainWindow):
         )
 
         session.trainer.failed.connect(self.report_fault)
-        self.player.view_state_requested.connect(self.views.restore_view_state)
-        self.views.scoring_requested.connect(self.exports.ask_for_rows_to_score)
+        self.player.view_state_requested.connect(self.workspaces.restore_view_state)
+        self.workspaces.scoring_requested.connect(self.exports.ask_for_rows_to_score)
         self.player.left.connect(lambda: self.editor.pick(None))
         self.document.path_changed.connect(self._show_title)
         self.preferences.theme_changed.connect(self._apply_theme)
@@ -121,7 +130,7 @@ class MainWindow(QMainWindow):
         self.recovery.close()
 
     def _lay_out(self) -> None:
-        parts = self.lesson, self.views, self.progress, self.notice, self.checks, self.status
+        parts = self.lesson, self.workspaces, self.progress, self.notice, self.checks, self.status
         body = column(*parts, margins=(9, 9, 9, 9), spacing=7, tall=1)
         page = framed(column(self.toolbar, body, spacing=0, tall=1))
         page.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # so a click anywhere commits typed text

@@ -24,10 +24,12 @@ from .presenting import Presenting
 from .state.editing import Tool
 from .state.lessons import LessonPlayer
 from .state.preferences import Preferences
-from .state.session import Notice
+from .state.session import WORKSPACES, Notice
 from .widgets.basic import escape_mnemonics
 from .widgets.theme import CHOICES
-from .workspaces.learn import TAB_TITLES, LearnWorkspace
+from .workspaces.explain import EXPLAIN_TITLES
+from .workspaces.learn import TAB_TITLES
+from .workspaces.stack import Workspaces
 
 _AUTO_REPEATING = {"Ctrl+Right", "Ctrl+Left"}
 
@@ -38,7 +40,7 @@ class Menus(QObject):
     def __init__(
         self,
         window: QMainWindow,
-        views: LearnWorkspace,
+        workspaces: Workspaces,
         player: LessonPlayer,
         files: FileCommands,
         exports: ExportCommands,
@@ -46,21 +48,22 @@ class Menus(QObject):
         preferences: Preferences,
     ) -> None:
         super().__init__(window)
-        self._window, self._views, self._player, self._files = window, views, player, files
+        self._window, self._player, self._files = window, player, files
+        self._workspaces, self._views = workspaces, workspaces.learn
         self._exports, self._presenting, self._preferences = exports, presenting, preferences
-        self._session, bar = views.session, window.menuBar()
+        self._session, bar = workspaces.session, window.menuBar()
         self._fill_file(bar.addMenu("&File"))
         self._fill_edit(bar.addMenu("&Edit"))
         self._fill_view(bar.addMenu("&View"))
         self._fill_training(bar.addMenu("&Training"))
         self._fill_lessons(bar.addMenu("&Lessons"))
         self._fill_help(bar.addMenu("&Help"))
-        views.picture_menu_requested.connect(self._show_picture_menu)
+        workspaces.picture_menu_requested.connect(self._show_picture_menu)
 
     @cached_property
     def _scenes_dialog(self) -> ScenesDialog:
         return ScenesDialog(
-            self._window, self._player, self._views.view_state, CONTROLS, self._files.save
+            self._window, self._player, self._workspaces.view_state, CONTROLS, self._files.save
         )
 
     def _add(self, menu: QMenu, text: str, run: Callable[[], object], *keys: str) -> QAction:
@@ -78,7 +81,6 @@ class Menus(QObject):
         recent = menu.addMenu("Open &recent")
         recent.aboutToShow.connect(partial(self._fill_recent, recent))
         self._add(menu, "&Paste a table", files.paste, "Ctrl+V")
-        self._add(menu, "Re&view data…", files.review, "Ctrl+I")
         menu.addSeparator()
         self._add(menu, "&Save", files.save, "Ctrl+S")
         self._add(menu, "Save &as…", files.save_as, "Ctrl+Shift+S")
@@ -122,13 +124,28 @@ class Menus(QObject):
         self._add(menu, "&Delete the selected rows", self._delete_selected, "Del")
         menu.addSeparator()
         self._add(menu, "Paint on an &empty canvas", partial(session.open, CANVAS))
+        self._enable_only_in_learn(menu.actions())
 
     def _fill_view(self, menu: QMenu) -> None:
         views, presenting = self._views, self._presenting
+        show_tab = self._workspaces.show_tab
+        for (key, title), letter in zip(WORKSPACES.items(), "DLI", strict=True):
+            self._add(
+                menu,
+                f"{title} workspace",
+                partial(self._session.show_workspace, key),
+                f"Ctrl+{letter}",
+            )
+        menu.addSeparator()
         for keys, modifier in ((views.view_keys, "Ctrl"), (views.panel_keys, "Alt")):
             for n, key in enumerate(keys, start=1):
-                self._add(menu, TAB_TITLES[key], partial(views.show_tab, key), f"{modifier}+{n}")
+                self._add(menu, TAB_TITLES[key], partial(show_tab, key), f"{modifier}+{n}")
             menu.addSeparator()
+        explain = menu.addMenu("In E&xplain")
+        for n, (key, title) in enumerate(EXPLAIN_TITLES.items(), start=1):
+            action = self._add(explain, title, partial(show_tab, key), f"Ctrl+Alt+{n}")
+            action.setIconText(f"Explain: {title}")  # as the list of shortcuts names it
+        menu.addSeparator()
         self._add(menu, "&Present", presenting.toggle, "F11")
         leave = self._add(menu, "Stop presenting", presenting.toggle, "Esc")
         leave.setEnabled(False)
@@ -153,6 +170,14 @@ class Menus(QObject):
         menu.addSeparator()
         with_defaults = partial(replace, settings=Settings(), start=None)
         self._add(menu, "&Default settings", lambda: session.change(with_defaults))
+        self._enable_only_in_learn(menu.actions()[:-1])
+
+    def _enable_only_in_learn(self, actions: list[QAction]) -> None:
+        def update() -> None:
+            for action in actions:
+                action.setEnabled(self._session.workspace == "learn")
+
+        self._session.workspace_changed.connect(update)
 
     def _fill_lessons(self, menu: QMenu) -> None:
         player = self._player
@@ -189,7 +214,7 @@ class Menus(QObject):
         views, session, rows = self._views, self._session, self._session.selection.rows
         if views.panel_key == "runs" and views.runs.table.hasFocus():
             views.runs.remove.click()
-        elif len(rows) and views.view_key in ("boundary", "rows"):
+        elif len(rows) and views.view_key == "boundary":
             before = session.prepared
             views.editor.delete(rows)
             if session.prepared is not before:

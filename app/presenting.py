@@ -34,6 +34,7 @@ class Presenting(QObject):
         self._window_state = window.windowState()
         self._arrangement: object = None
         player.changed.connect(self._show_controls)
+        views.session.workspace_changed.connect(self._show_controls)
         views.tabs.currentChanged.connect(self._show_controls)
         self._fitted_to = QSize()
         window.installEventFilter(self)
@@ -97,7 +98,7 @@ class Presenting(QObject):
         needs_width = self.is_on and controls == () and views.view_key == "this-step"
         # A scene's answer takes the place of the verdict.
         has_answer = bool(scene and scene.answer) and self._player.is_unchanged
-        self._status.setHidden(self.is_on and has_answer)
+        self._status.setHidden((self.is_on and has_answer) or views.session.workspace != "learn")
         if (controls, self.is_on, needs_width) == self._arrangement:
             return
         self._arrangement = controls, self.is_on, needs_width

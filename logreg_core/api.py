@@ -1,67 +1,176 @@
-"""The Python interface: fit, save and reopen a model in one call."""
+"""The Python interface: fit, summarise, save and reopen a model in one call."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, fields, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
+
+import numpy as np
 
 from logreg_core.data.checks import ask_first
-from logreg_core.data.edits import parse_formula, with_feature
+from logreg_core.data.features import with_added
+from logreg_core.data.formula_parser import parse_condition
 from logreg_core.data.in_memory import table_from
 from logreg_core.data.loading import load, read
 from logreg_core.data.missing_codes import parse_missing_codes, with_missing_codes
-from logreg_core.data.problem import build_problem
-from logreg_core.data.source import ColumnName, MissingCodes
+from logreg_core.data.problem import Problem, build_problem
+from logreg_core.data.roles import with_overrides
+from logreg_core.data.source import ColumnName, CountRole, MissingCodes, ReadOptions
 from logreg_core.data.table import Table
 from logreg_core.data.target import guess_target
-from logreg_core.data.task import task_from_names
+from logreg_core.data.task import Task, task_from_names
 from logreg_core.errors import InputError
 from logreg_core.formatting import quoted
 from logreg_core.model.fit import Fit, solve_exactly, train
+from logreg_core.model.validation import DEFAULT_FOLDS, validate_path
 from logreg_core.project.experiment import SUFFIX, Experiment, is_experiment
 from logreg_core.project.files import check_output_path
+from logreg_core.project.lessons import ViewState
 from logreg_core.project.reader import open_experiment, reporting_damage
-from logreg_core.project.setup import fit_of, recording_of, saved_run_of
+from logreg_core.project.setup import ExplainOptions, fit_of, recording_of, saved_run_of
 from logreg_core.project.writer import describe_saved_data, save_experiment
 from logreg_core.settings import OPTIONS, Settings
+from logreg_core.training.path import Penalty, PenaltyPath, default_lambdas, solve_path
 from logreg_core.training.timeline import Timeline
+
+Data = str | PathLike[str] | Table | Mapping[str, Any]
+SUMMARY_SETTINGS = {"test_share": 0, "multiclass": "softmax"}
+CROSS_VALIDATED = "cv"  # in place of a number, for a penalty's λ
+
+
+@dataclass(frozen=True)
+class TaskOptions:
+    """What to learn from a table, with columns and classes named as a user names them."""
+
+    target: ColumnName | None = None
+    features: Sequence[ColumnName] | None = None
+    add: Sequence[str] = ()
+    classes: Sequence[object] | None = None
+    positive: object = None
+    cut: float | None = None
+    reference: Mapping[ColumnName, object] | None = None
+    drop_repeats: bool = False
+    where: str | None = None
+    test_where: str | None = None
+
+    def applied_to(self, table: Table) -> tuple[Table, Task]:
+        """The table, ready to fit, and its task. Raises `Question` if the user must decide."""
+        features = [self.features] if isinstance(self.features, str) else self.features
+        named = [table.find(name) for name in features or ()]
+        if self.target is not None:
+            table = with_overrides(table, ReadOptions(roles={self.target: "target"}))
+        table = ask_first(table, named, self.cut is not None)
+        chosen = None if features is None else [n + 1 for n in named]
+        task = task_from_names(
+            table,
+            None,
+            chosen,
+            self.classes,
+            self.positive,
+            self.cut,
+            self.reference,
+            self.drop_repeats,
+        )
+        for text in [self.add] if isinstance(self.add, str) else self.add:
+            table, task = with_added(table, task, text)
+        where, test_where = (
+            parse_condition(table, text) if text else None for text in (self.where, self.test_where)
+        )
+        return table, replace(task, where=where, test_where=test_where)
 
 
 def fit(
-    data: str | PathLike[str] | Table | Mapping[str, Any],
+    data: Data,
     *,
-    target: ColumnName | None = None,
-    features: Sequence[ColumnName] | None = None,
-    add: Sequence[str] = (),
-    classes: Sequence[object] | None = None,
-    positive: object = None,
-    cut: float | None = None,
-    reference: Mapping[ColumnName, object] | None = None,
-    missing_codes: str | Sequence[float] | None = None,
-    drop_repeats: bool = False,
     exact: bool = False,
+    firth: bool = False,
     keep_going: Callable[[int], bool] = lambda step: True,
-    **settings: Any,
+    **options: Any,
 ) -> Fit:
     """Fit a logistic regression to `data`, by training or, with `exact`, by the exact solver.
 
-    `data` is a path, a built-in name, a Table, a dict of columns or a data frame. `add` lists
-    further features, such as "a/b". `settings` are the fields of `Settings`. `keep_going(step)` is
-    called many times a second, and can end the training. Unusable input raises `InputError`.
+    `data` is a path, a built-in name, a Table, a dict of columns or a data frame. `options` are
+    the fields of `TaskOptions` and `Settings`, `missing_codes`, and the columns of counts: `count`,
+    or `successes` with `trials` or `failures`. `keep_going(step)` is called many times a second,
+    and can end the training. Unusable input raises `InputError`.
     """
-    if unknown := sorted(settings.keys() - OPTIONS.keys()):
-        raise InputError(f"fit has no option {quoted(unknown[0])}. Options for reading go to load.")
-    chosen = Settings(**settings)
-    features = [features] if isinstance(features, str) else features
-    table = _table_of(data, parse_missing_codes(missing_codes))
-    target = resolve_target(table, target, features)
-    table, features = with_added_features(table, features, add)
-    task = task_from_names(table, target, features, classes, positive, cut, reference, drop_repeats)
-    problem = build_problem(table, task, chosen)
+    if firth and not exact:
+        raise InputError("Firth's method is not a descent, so it needs exact=True, or summary.")
+    problem, settings = _problem_of(data, options)
     if exact:
-        return solve_exactly(problem, chosen)
-    return train(Timeline(problem, chosen, follow_test=False), keep_going)
+        return solve_exactly(problem, settings, firth)
+    return train(Timeline(problem, settings, follow_test=False), keep_going)
+
+
+def summary(data: Data, **options: Any) -> Fit:
+    """Solve the model that Explain shows: on all rows, and with softmax for three or more classes.
+
+    It takes the options of `fit`. The result's `tests` and `cross_validated` complete the summary.
+    """
+    return check_one_model(fit(data, **{**SUMMARY_SETTINGS, **options, "exact": True}))
+
+
+def penalty_path(
+    data: Data, penalty: Penalty = "l1", lambdas: Sequence[float] | None = None, **options: Any
+) -> PenaltyPath:
+    """Solve the model of `summary` at each λ of a penalty, and return `lambdas`, `costs`, `theta`.
+
+    By default there are 50 falling values. For L1, the first is the least that zeroes every slope.
+    """
+    if penalty not in get_args(Penalty):
+        raise InputError(f'The penalty is "l1" or "l2", not {quoted(str(penalty))}.')
+    problem, _ = _problem_of(data, {**SUMMARY_SETTINGS, **options})
+    if lambdas is None:
+        return solve_path(problem, penalty, default_lambdas(problem, penalty))
+    checked = [getattr(Settings(**{penalty: each}), penalty) for each in np.ravel(lambdas).tolist()]
+    return solve_path(problem, penalty, checked)
+
+
+def check_one_model(result: Fit) -> Fit:
+    """Return a fit, or raise `InputError` if it is one-vs-rest, which has no summary."""
+    if result.problem.n_models > 1:
+        raise InputError("A summary of three or more classes takes softmax, and not one-vs-rest.")
+    return result
+
+
+def _problem_of(data: Data, options: Mapping[str, Any]) -> tuple[Problem, Settings]:
+    task_names, roles = {each.name for each in fields(TaskOptions)}, get_args(CountRole)
+    if unknown := sorted(options.keys() - {*OPTIONS, *task_names, *roles, "missing_codes"}):
+        raise InputError(f"fit has no option {quoted(unknown[0])}. Options for reading go to load.")
+    values, tuned = split_tuned({name: options[name] for name in options if name in OPTIONS})
+    settings = Settings(**values)
+    table = _table_of(data, parse_missing_codes(options.get("missing_codes")))
+    if counts := {options[role]: role for role in roles if options.get(role) is not None}:
+        table = with_overrides(table, ReadOptions(roles=counts))
+        is_guessed = table.target is None and table.count_column is not None
+        table = replace(table, target=guess_target(table)) if is_guessed else table
+    table, task = TaskOptions(
+        **{name: options[name] for name in options if name in task_names}
+    ).applied_to(table)
+    problem = build_problem(table, task, settings)
+    return with_best_lambda(problem, settings, tuned) if tuned else (problem, settings)
+
+
+def split_tuned(values: Mapping[str, Any]) -> tuple[dict[str, Any], Penalty | None]:
+    """Take out of some settings the penalty whose λ is "cv", and return its name too."""
+    tuned = [name for name in get_args(Penalty) if str(values.get(name)).lower() == CROSS_VALIDATED]
+    if len(tuned) > 1:
+        raise InputError("Only one of the two penalties can be chosen by cross-validation.")
+    return {**values, **dict.fromkeys(tuned, 0)}, next(iter(tuned), None)
+
+
+def with_best_lambda(
+    problem: Problem, settings: Settings, penalty: Penalty, folds: float = DEFAULT_FOLDS
+) -> tuple[Problem, Settings]:
+    """Set a penalty's λ to the one with the lowest log loss, cross-validated on training rows."""
+    validation = validate_path(problem, settings, penalty, folds)
+    chosen: dict[str, Any] = {penalty: float(validation.lambdas[validation.best])}
+    note = (
+        f"The {penalty.upper()} penalty's λ = {chosen[penalty]:.6g} was chosen by cross-validated "
+        "log loss, so cross-validated scores at it are optimistic."
+    )
+    return replace(problem, notes=(*problem.notes, note), **chosen), replace(settings, **chosen)
 
 
 def save(fit: Fit, path: str | PathLike[str], force: bool = False) -> str:
@@ -69,16 +178,25 @@ def save(fit: Fit, path: str | PathLike[str], force: bool = False) -> str:
 
     An existing file is replaced only with `force`.
     """
+    return save_fit(fit, path, force, ExplainOptions())
+
+
+def save_fit(fit: Fit, path: str | PathLike[str], force: bool, options: ExplainOptions) -> str:
+    """Save a fit as `save` does, with the options that Explain is to show it with."""
     check_suffix(path)
     check_output_path(Path(path), [fit.problem.table], force)
-    experiment = Experiment(saved_run_of(fit))
+    problem = fit.problem
+    # Such a fit is the one that Explain shows, so the file opens there.
+    is_summary = fit.solved and problem.n_models == 1 and not fit.settings.test_share
+    view_state = ViewState(workspace="explain" if is_summary else "learn")
+    experiment = Experiment(saved_run_of(fit, options), view_state)
     save_experiment(experiment, Path(path))
     return describe_saved_data(experiment)
 
 
 def reopen(path: str | PathLike[str]) -> Fit:
     """Open a .logreg file, and return its fit at the step that it was saved at."""
-    saved_run = open_experiment(Path(path)).saved_run
+    saved_run = open_experiment(Path(path)).shown_run
     recording_of(saved_run)  # so that a file with no model is not reported as damaged
     with reporting_damage(Path(path)):
         return fit_of(saved_run)
@@ -94,27 +212,6 @@ def _table_of(data: object, codes: MissingCodes) -> Table:
     if data.origin is None:
         return with_missing_codes(data, codes)
     return read(data.origin.source, replace(data.origin.read_options, missing_codes=codes))
-
-
-def resolve_target(
-    table: Table, target: ColumnName | None, features: Sequence[ColumnName] | None
-) -> int:
-    """The class column's position, counted from 1. Raises `Question` if the user must decide."""
-    named = [table.find(name) for name in features or ()]
-    index = table.target if target is None else table.find(target)
-    if index is None and named:
-        index = guess_target(table, named)
-    return ask_first(table, index, named) + 1
-
-
-def with_added_features(
-    table: Table, features: Sequence[ColumnName] | None, add: Sequence[str]
-) -> tuple[Table, Sequence[ColumnName] | None]:
-    """Add a column for each formula in `add`, and return the new table and list of features."""
-    for text in [add] if isinstance(add, str) else add:
-        table = with_feature(table, parse_formula(table, text))
-        features = None if features is None else [*features, len(table.columns)]
-    return table, features
 
 
 def check_suffix(path: str | PathLike[str]) -> None:

@@ -1,5 +1,6 @@
 """Formatting of numbers, names and lists for display."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Collection, Iterable
@@ -39,6 +40,39 @@ def short_number(value: float) -> str:
     """A number as people type it: 0.01, 1e-5, 100000."""
     mantissa, _, exponent = f"{value:.12g}".partition("e")
     return f"{mantissa}e{int(exponent)}" if exponent else mantissa
+
+
+def percent_text(share: float, decimals: int = 0) -> str:
+    """A share as a percentage, with the digits to keep it from 0% and 100% unless it is those."""
+    if math.isnan(share):
+        return "–"
+    if 0 < share < 0.001 or 0.999 < share < 1:
+        return "under 0.1%" if share < 0.5 else "over 99.9%"
+    return f"{share:.{max(decimals, int(0 < min(share, 1 - share) < 0.1))}%}"
+
+
+def p_text(p: float) -> str:
+    """A p-value as journals print it: 0.43, 0.012 or < 0.001."""
+    return "–" if math.isnan(p) else "< 0.001" if p < 0.001 else f"{p:.{3 if p < 0.1 else 2}f}"
+
+
+def ratio_texts(*logs: float) -> list[str]:
+    """Ratios, given by their logarithms, with enough decimals to tell the first from the others."""
+    gap = min(
+        (abs(each - logs[0]) for each in logs[1:] if not math.isnan(each)), default=abs(logs[0])
+    )
+    digits = 2 if gap > 0.03 or not gap else min(2 - math.floor(math.log10(gap * 3.3) + 1) + 1, 10)
+
+    def text(log: float) -> str:
+        if math.isnan(log) or abs(log) > 700:
+            return "–" if math.isnan(log) else "∞" if log > 0 else "0"
+        ratio = math.exp(log)
+        if not 1e-4 <= ratio < 1e6:
+            return re.sub(r"e\+?(-?)0?", r"e\1", f"{ratio:.1e}")
+        size = math.floor(math.log10(ratio))
+        return f"{ratio:,.{max(digits - max(size, -99 if size < -1 else 0) - (size < -1), 0)}f}"
+
+    return [text(each) for each in logs]
 
 
 def shortened(text: str, longest: int) -> str:

@@ -231,6 +231,13 @@ def parse_number(text: str, label: str, whole: bool = False) -> float:
     return number / 100 if typed.endswith("%") else number
 
 
+def parse_positive(text: str, label: str) -> float:
+    """Parse a number that must be above 0, and of a size that is safe to compute with."""
+    if not 1e-100 <= (number := parse_number(text, label)) <= 1e100:
+        raise InputError(f"{label} must be a number above 0, not {quoted(text)}.")
+    return number
+
+
 def parse_setting(name: str, text: str) -> float | None:
     """Parse the value of a numeric setting. Empty text or "auto" gives the default."""
     if text.strip().lower() in ("", "auto"):

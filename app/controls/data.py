@@ -1,53 +1,83 @@
-"""Controls for the table, its class column and its classes."""
+"""Controls for the table, its class column, its classes and its rows."""
 
-from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QSizePolicy
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLabel, QSizePolicy
 
-from logreg_core.data import BUILT_IN, CANVAS, REST, Classes, Shape, Table, middle_cut, needs_a_cut
+from logreg_core.data import (
+    BUILT_IN,
+    CANVAS,
+    REST,
+    Classes,
+    Shape,
+    Table,
+    as_typed,
+    middle_cut,
+    needs_a_cut,
+)
 from logreg_core.formatting import counted, short_number, shortened
 from logreg_core.project import SavedRun, Setup
+from logreg_core.reports import describe_split
 from logreg_core.settings import parse_number
 
 from ..dialogs.question import ClassDialog
-from ..state.session import Session, built_in_name
+from ..state.session import Session
+from ..state.tables import built_in_name
 from ..view import View
-from ..widgets.basic import NumberEdit, accessible, button, combo, escape_mnemonics, label, tooltip
+from ..widgets.basic import (
+    NumberEdit,
+    TextEdit,
+    accessible,
+    combo,
+    escape_mnemonics,
+    label,
+    tooltip,
+)
 from ..widgets.drawing import marker
 from ..widgets.layouts import clear_layout, column, framed, row, scrolling
+from ..widgets.theme import theme
 
 _MODES = ["All, one-vs-rest", "All, softmax", "One against the rest", "One against another"]
 _ALL_OVR, _ALL_SOFTMAX, _ONE_AGAINST_REST, _ONE_AGAINST_ANOTHER = range(len(_MODES))
 _VISIBLE_CLASSES = 6
+_CONDITIONS = {
+    "where": ("Use rows where", "all rows", "Age >= 18 and Sex == female"),
+    "test_where": ("Test on rows where", "none set aside", "Year == 2005"),
+}
 
 
 class DataSection(View):
-    """The sidebar section that chooses the table and its class column."""
+    """Learn's sidebar section for the table, its class column and the size of its split."""
 
-    def __init__(self, session: Session, review: Callable[[], None]) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.source = combo("Data", "A built-in table. Open data… reads your own.", self._open)
         self.summary = label(muted=True, wrap=True)
-        self.target = combo("Class column", "The column to predict", self._choose_target)
-        tip = "Make two classes: below a value, and from it up"
-        self.cut = accessible(QCheckBox("Cut in two at"), "Cut in two", tip)
-        self.cut.clicked.connect(self._toggle_cut)
-        self.cut_at = accessible(NumberEdit(), "Cut value", "The lowest value of the upper class")
-        self.cut_at.typed.connect(self._cut_typed)
-        self._target_row = framed(row(label("Predict"), self.target, wide=1))
-        self._cut_row = framed(row(self.cut, None, self.cut_at))
-        tip = "See and change how the table was read (Ctrl+I)"
-        heading = row(label("Data", "heading"), None, button("Review…", tip, review, "link"))
-        rows = self.source, ShapeControls(session), self._target_row, self._cut_row
-        self.setLayout(column(heading, *rows, self.summary, spacing=5))
+        target = TargetControl(session, "Predict")
+        target.show_only_if(lambda: session.table.first_pair is None)
+        self.setLayout(
+            column(label("Data", "heading"), TableChoice(session), target, self.summary, spacing=5)
+        )
 
     def show_setup(self) -> None:
         problem = self.session.problem
-        table, task = problem.table, problem.task
+        self.summary.setText("\n".join([describe_split(problem), *problem.notes[:3]]))
+        self.summary.setToolTip(tooltip("\n".join(problem.notes)) if problem.notes[3:] else "")
+
+
+class TableChoice(View):
+    """Chooses a built-in table, or one that was open before."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.source = combo("Data", "A built-in table. Open data… reads your own.", self._open)
+        self.setLayout(column(self.source, ShapeControls(session), spacing=5))
+
+    def show_setup(self) -> None:
+        table = self.session.table
         self.source.clear()
         built_in = built_in_name(table)
         if not built_in:
@@ -58,25 +88,6 @@ class DataSection(View):
             self.source.addItem(title, name)
         self.source.setCurrentIndex(self.source.findData(built_in) if built_in else 0)
 
-        self.target.clear()
-        for n, each in enumerate(table.columns):
-            if n == task.target or (each.kind != "text" and each.n_missing < table.n_rows):
-                self.target.addItem(each.name, n)
-        self.target.setCurrentIndex(self.target.findData(task.target))
-        self._target_row.setVisible(table.first_pair is None)
-
-        is_number = table.columns[task.target].kind == "number"
-        can_cut = is_number and len(problem.classes.counts) > 2
-        self._cut_row.setVisible(task.cut is not None or can_cut)
-        self.cut.setChecked(task.cut is not None)
-        self.cut_at.setEnabled(task.cut is not None)
-        self.cut_at.show_text("" if task.cut is None else short_number(task.cut))
-
-        train = counted(problem.train.n_rows, "training row")
-        rows = f"{train}, {counted(problem.test.n_rows, 'test row')}"
-        self.summary.setText("\n".join([rows, *problem.notes[:3]]))
-        self.summary.setToolTip(tooltip("\n".join(problem.notes)) if problem.notes[3:] else "")
-
     def _open(self, position: int) -> None:
         chosen = self.source.itemData(position)
         if isinstance(chosen, str):
@@ -84,6 +95,40 @@ class DataSection(View):
         elif chosen is not None:
             self.session.restore(SavedRun(self.session.open_tables.setups[chosen]))
         self.show_setup()  # the box names the current table until the new one has loaded
+
+
+class TargetControl(View):
+    """Chooses the class column, and where to cut one of numbers."""
+
+    def __init__(self, session: Session, title: str) -> None:
+        super().__init__(session)
+        self.target = combo("Class column", "The column to predict", self._choose_target)
+        tip = "Make two classes: below a value, and from it up"
+        self.cut = accessible(QCheckBox("Cut in two at"), "Cut in two", tip)
+        self.cut.clicked.connect(self._toggle_cut)
+        self.cut_at = accessible(NumberEdit(), "Cut value", "The lowest value of the upper class")
+        self.cut_at.typed.connect(self._cut_typed)
+        self._cut_row = framed(row(self.cut, None, self.cut_at))
+        chooser = row(label(title), self.target, wide=1) if title else self.target
+        self.setLayout(column(chooser, self._cut_row, spacing=5))
+
+    def show_setup(self) -> None:
+        problem = self.session.problem
+        table, task = problem.table, problem.task
+        self.target.clear()
+        for n, each in enumerate(table.columns):
+            can_be = (
+                each.kind != "text" and each.n_missing < table.n_rows and n != table.count_column
+            )
+            if n == task.target or can_be:
+                self.target.addItem(each.name, n)
+        self.target.setCurrentIndex(self.target.findData(task.target))
+        is_number = table.columns[task.target].kind == "number"
+        can_cut = is_number and len(problem.classes.counts) > 2
+        self._cut_row.setVisible(task.cut is not None or can_cut)
+        self.cut.setChecked(task.cut is not None)
+        self.cut_at.setEnabled(task.cut is not None)
+        self.cut_at.show_text("" if task.cut is None else short_number(task.cut))
 
     def _choose_target(self, position: int) -> None:
         target = self.target.itemData(position)
@@ -248,3 +293,66 @@ class ClassSection(View):
         other, positive = self._classes.levels
         positive = other if level == positive else positive
         self._choose((level, positive), positive)
+
+
+class ClassNames(View):
+    """Each class's marker, its name, which can be edited, and its size."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._listed: object = None
+        self._lines = column(spacing=3)
+        self._edits: list[TextEdit] = []
+        self.setLayout(column(label("Classes", "heading"), self._lines, spacing=4))
+
+    def show_setup(self) -> None:
+        classes = self.session.problem.classes
+        key = tuple(classes.column.levels), classes.counts, theme()
+        if key != self._listed:
+            self._listed = key
+            clear_layout(self._lines)
+            self._edits = []
+            for level, (name, count) in enumerate(zip(*key[:2], strict=True)):
+                edit = accessible(TextEdit(), f"Name of class {name}", "Type to rename this class")
+                edit.typed.connect(partial(self._rename, level))
+                self._edits.append(edit)
+                line = row(
+                    QLabel(pixmap=marker(level, size=10)),
+                    edit,
+                    label(f"{count:,}", muted=True),
+                    spacing=4,
+                    wide=1,
+                )
+                self._lines.addWidget(framed(line))
+        for edit, name in zip(self._edits, classes.column.levels, strict=True):
+            edit.show_text(name)
+
+    def _rename(self, level: int, name: str) -> None:
+        self.session.change(lambda setup: setup.with_class_name(level, name))
+
+
+class ConditionControls(View):
+    """The conditions for the rows to use and for the rows to test on."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._edits: dict[str, TextEdit] = {}
+        parts = []
+        for name, (title, otherwise, example) in _CONDITIONS.items():
+            tip = f"A condition such as {example}. Join several with and, or and not."
+            edit = self._edits[name] = accessible(TextEdit(), title, tip)
+            edit.setPlaceholderText(otherwise)
+            edit.setClearButtonEnabled(True)
+            edit.typed.connect(partial(self._typed, name))
+            parts += [label(title, muted=True), edit]
+        self.setLayout(column(label("Rows", "heading"), *parts, spacing=3))
+
+    def show_setup(self) -> None:
+        for name, edit in self._edits.items():
+            condition = getattr(self.session.setup.task, name)
+            edit.show_text(as_typed(condition, self.session.table) if condition else "")
+
+    def _typed(self, name: str, text: str) -> None:
+        self.session.change(lambda setup: setup.with_conditions(**{name: text}))
+        if self.session.notice and self.session.notice.is_error:
+            self._edits[name].setText(text)  # so that a slip can be corrected

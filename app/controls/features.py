@@ -1,4 +1,4 @@
-"""Controls for the features: those plotted, trained on and added, and their reference levels."""
+"""Controls for the features: those plotted, trained on and added."""
 
 from functools import partial
 
@@ -10,7 +10,7 @@ from logreg_core.project import Setup
 from ..dialogs.features import AddFeatureDialog, FeaturesDialog
 from ..state.session import Session
 from ..view import View
-from ..widgets.basic import accessible, button, combo, label, refill
+from ..widgets.basic import accessible, button, combo, label
 from ..widgets.layouts import column, framed, row
 
 
@@ -76,7 +76,7 @@ class AddedFeatures(View):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        tip = "A ratio, product, sum, difference or logarithm"
+        tip = "A formula such as a/b or log(a), or an interaction"
         self._add = button("Add a feature…", tip, self._open_dialog)
         remove = partial(session.change, Setup.without_added_features)
         self._remove = button("Remove", "Remove the added features", remove, "link")
@@ -84,58 +84,14 @@ class AddedFeatures(View):
         self.setLayout(column(row(self._add, None, self._remove), self._names))
 
     def show_setup(self) -> None:
-        added = [column.name for column in self.session.table.columns if column.formula]
+        table, interactions = self.session.table, self.session.setup.task.interactions
+        added = [
+            *(each.name for each in table.columns if each.formula),
+            *map(table.name_of, interactions),
+        ]
         self._names.setText(f"Added: {listed(added)}")
         self._names.setVisible(bool(added))
         self._remove.setVisible(bool(added))
-        self._add.setEnabled(bool(self._sources()))
-
-    def _sources(self) -> dict[int, str]:
-        """The names of the columns that a new feature can be computed from, plotted ones first."""
-        table, target = self.session.table, self.session.setup.task.target
-        features = *self.session.prepared.axes, *table.usable_features(target)
-        columns = ((n, table.columns[n]) for n in features if n is not None)
-        return {n: each.name for n, each in columns if each.kind == "number" and not each.formula}
 
     def _open_dialog(self) -> None:
-        dialog = AddFeatureDialog(self, self._sources())
-        dialog.accepted.connect(
-            lambda: self.session.change(lambda setup: setup.with_added(dialog.formula))
-        )
-        dialog.open()
-
-
-class ReferenceControl(View):
-    """Chooses the level that a category's odds ratios compare its other levels with."""
-
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self._category = combo("Category", "A category in the model", lambda _: self._show_levels())
-        tip = "The level that the others are compared with"
-        self._level = combo("Reference level", tip, self._choose)
-        for box in (self._category, self._level):
-            box.setMinimumContentsLength(12)
-        parts = label("Reference level of"), self._category, label("is"), self._level
-        self.setLayout(row(*parts, None))
-        self.show_only_if(lambda: bool(session.problem.references))
-
-    @property
-    def _feature(self) -> int:
-        return list(self.session.problem.references)[self._category.currentIndex()]
-
-    def show_setup(self) -> None:
-        problem = self.session.problem
-        if problem.references:
-            refill(self._category, [problem.table.columns[n].name for n in problem.references])
-            self._show_levels()
-
-    def _show_levels(self) -> None:
-        problem, feature = self.session.problem, self._feature
-        self._level.clear()
-        for level in problem.training_levels[feature]:
-            self._level.addItem(problem.table.columns[feature].levels[level], level)
-        self._level.setCurrentIndex(self._level.findData(problem.references[feature]))
-
-    def _choose(self, position: int) -> None:
-        feature, level = self._feature, self._level.itemData(position)
-        self.session.change(lambda setup: setup.with_reference(feature, level))
+        AddFeatureDialog(self, self.session, is_plotted=True).open()

@@ -1,6 +1,6 @@
 """Controls for what the views show: one class's model, a slice, and a new row to predict."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -77,13 +77,13 @@ class ValueInput(QWidget):
         as_wide_as("n" * letters, title)
         tip = f"The {name} of the {role.lower()}"
         if about.column.kind != "number":
-            self._box = combo(f"{role} of {name}", tip, self._set_value)
-            self._box.addItems(list(about.column.levels))
+            self._box = combo(f"{role} of {name}", tip, lambda n: self._set_value(about.levels[n]))
+            self._box.addItems([about.column.levels[level] for level in about.levels])
             self._box.setPlaceholderText("average")
             self.setLayout(row(title, self._box, wide=1))
             return
         self._stops = about.slider_values(_SLIDER_STEPS)
-        self._edit = accessible(NumberEdit("0.0000"), f"{role} of {name}", tip)
+        self._edit = accessible(NumberEdit("0.00000"), f"{role} of {name}", tip)
         self._edit.typed.connect(self._typed)
         self._slider = QSlider(Qt.Orientation.Horizontal)
         accessible(self._slider, f"{role} slider for {name}", tip)
@@ -95,7 +95,11 @@ class ValueInput(QWidget):
         """Show a value, or the training mean for None."""
         self._value = value
         if self.about.column.kind != "number":
-            self._box.setCurrentIndex(-1 if value is None else int(value))
+            self._box.setCurrentIndex(
+                self.about.levels.index(int(value))
+                if value is not None and value in self.about.levels
+                else -1
+            )
             return
         value = float(f"{self.about.central:.4g}") if value is None else value
         self._edit.show_text(short_number(value))
@@ -165,31 +169,52 @@ class SliceControls(View):
         self.session.selection.set_slice({**self.session.selection.slice, feature: value})
 
 
+class RowEditor(QWidget):
+    """An editor for each input of a row to predict."""
+
+    def __init__(self, session: Session, changed: Callable[[int, float], None]) -> None:
+        super().__init__()
+        self._session, self._changed, self._rows = session, changed, column(spacing=4)
+        self._editors: list[ValueInput] = []
+        self.setLayout(self._rows)
+
+    def show_inputs(self, inputs: list[FeatureInput]) -> None:
+        clear_layout(self._rows)
+        self._editors = [
+            ValueInput(self._session, each, "Value", 14, self._changed)
+            for each in inputs[:_MAX_INPUTS]
+        ]
+        for editor in self._editors:
+            self._rows.addWidget(editor)
+        if hidden := len(inputs[_MAX_INPUTS:]):
+            self._rows.addWidget(label(f"{hidden:,} more are at typical values.", muted=True))
+
+    def show_values(self, given: Mapping[int, float]) -> None:
+        for editor in self._editors:
+            editor.show_value(editor.about.chosen(given))
+
+
 class PredictionInputs(View):
-    """Editors for the feature values of the row to predict."""
+    """The editor of the row that Learn predicts, which the plot marks while it is visible."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._values: dict[int, float] = {}
         self._built_for: object = None
-        self._rows = column(spacing=4)
-        self.setLayout(self._rows)
+        self._editor = RowEditor(session, self._set)
+        self.setLayout(column(self._editor))
         session.table_replaced.connect(self._rebuild_later)
 
     def show_setup(self) -> None:
         problem = self.session.problem
-        if self._built_for == (problem.input_names, problem.can_train):
-            return
-        self._built_for = (problem.input_names, problem.can_train)
-        inputs = inputs_of(problem, problem.inputs)
-        self._values = {each.feature: each.typical for each in inputs}
-        clear_layout(self._rows)
-        for each in inputs[:_MAX_INPUTS]:
-            self._rows.addWidget(editor := ValueInput(self.session, each, "Value", 14, self._set))
-            editor.show_value(each.typical)
-        if hidden := len(inputs[_MAX_INPUTS:]):
-            self._rows.addWidget(label(f"{hidden:,} more are at typical values.", muted=True))
-        self.session.selection.set_new_row(self._values)
+        kinds = [problem.table.columns[n].kind for n in problem.inputs]
+        key = problem.inputs, problem.input_names, kinds, problem.training_levels, problem.can_train
+        if self._built_for != key:
+            self._built_for, inputs = key, inputs_of(problem, problem.inputs)
+            self._values = {each.feature: each.typical for each in inputs}
+            self._editor.show_inputs(inputs)
+            self._editor.show_values(self._values)
+            self.session.selection.set_new_row(self._values)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)

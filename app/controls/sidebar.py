@@ -36,9 +36,9 @@ CONTROLS = {
 }
 
 
-def _make_control(session: Session, key: str, review: Callable[[], None]) -> QWidget:
+def _make_control(session: Session, key: str) -> QWidget:
     special: dict[str, Callable[[Session], QWidget]] = {
-        "data": lambda session: DataSection(session, review),
+        "data": DataSection,
         "classes": ClassSection,
         "features": FeatureSection,
         "alpha": AlphaSetting,
@@ -75,13 +75,13 @@ class _FoldHeader(QWidget):
 class Sidebar(QWidget):
     """The scrolling column of controls for the data, classes, features and settings."""
 
-    def __init__(self, session: Session, review: Callable[[], None]) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
         self._only: Collection[str] | None = None
         self._controls: dict[str, LazyWidget] = {}
         for key in CONTROLS:
             if key != PANEL:
-                make = partial(_make_control, session, key, review)
+                make = partial(_make_control, session, key)
                 self._controls[key] = LazyWidget(make, (12, 0, 12, 10 if key in _SECTIONS else 4))
         self._folds = {title: _FoldHeader(title, partial(self._toggled, title)) for title in _FOLDS}
         self._heading = framed(column(label("Training", "heading"), margins=(12, 0, 12, 4)))

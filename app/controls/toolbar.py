@@ -1,33 +1,143 @@
-"""The toolbar: the buttons that run the training, its speed and its timeline."""
+"""The toolbar: the workspace switch, and the controls that belong to each workspace."""
 
 import math
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon, QKeyEvent
-from PySide6.QtWidgets import QSlider
+from PySide6.QtWidgets import QSlider, QWidget
 
-from ..state.session import Session
+from logreg_core.formatting import shortened
+
+from ..state.explain import Computation, Explainer, reporting
+from ..state.session import WORKSPACES, Session
 from ..state.trainer import Trainer
 from ..state.worker import AUTO, SPEEDS
 from ..view import View
 from ..widgets.basic import accessible, as_wide_as, button, label, set_value_silently
-from ..widgets.layouts import column, framed, hidden_when_presenting, row
+from ..widgets.layouts import LazyWidget, column, framed, hidden_when_presenting, row
 from ..widgets.theme import icon_path, theme
 
 _TRAIN_TEXT = {"paused": "Train", "training": "Pause", "finished": "Train again"}
+_QUESTIONS = {
+    "data": "What is in my table? (Ctrl+D)",
+    "learn": "How does it learn? (Ctrl+L)",
+    "explain": "What does my data say? (Ctrl+I)",
+}
 _SLIDER_STEPS = 10_000
 
 
 class Toolbar(View):
-    """The row of buttons that train, step, reset and pin, with the speed and timeline sliders."""
+    """The workspace switch, the current workspace's controls, and the buttons common to all."""
 
     def __init__(
-        self, session: Session, open_data: Callable[[], None], present: Callable[[], None]
+        self,
+        explainer: Explainer,
+        open_data: Callable[[], None],
+        export_report: Callable[[], None],
+        present: Callable[[], None],
     ) -> None:
-        super().__init__(session)
+        super().__init__(session := explainer.session)
+        self._segments = {}
+        for key, title in WORKSPACES.items():
+            segment = self._segments[key] = button(
+                title, _QUESTIONS[key], partial(self._choose, key), "segment"
+            )
+            segment.setCheckable(True)
+            segment.setAccessibleName(f"{title} workspace")
+        switch = framed(row(*self._segments.values(), spacing=0, margins=(2, 2, 2, 2)), "switch")
         tip = "Open a table of your own, or a saved experiment (Ctrl+O)"
-        open_button = hidden_when_presenting(button("Open data…", tip, open_data))
+        opening = hidden_when_presenting(row(switch, button("Open data…", tip, open_data)))
+        self.run = RunControls(session)
+        self._parts = {
+            "data": QWidget(),
+            "learn": self.run,
+            "explain": LazyWidget(lambda: RowsInUse(explainer, export_report)),
+        }
+        present_button = hidden_when_presenting(
+            button("Present", "Full screen, with large type (F11)", present)
+        )
+        self._exit_hint = label("Esc leaves", muted=True)
+        bar = row(
+            opening,
+            row(*self._parts.values(), spacing=0),
+            present_button,
+            self._exit_hint,
+            margins=(9, 4, 9, 7),
+            wide=1,
+        )
+        self.setLayout(column(framed(bar, "toolbar")))
+        session.workspace_changed.connect(self.show_setup)
+        self.show_setup()
+
+    def show_setup(self) -> None:
+        self._exit_hint.setVisible(theme().is_presenting)
+        for key in sorted(WORKSPACES, key=self.session.workspace.__eq__):
+            self._segments[key].setChecked(key == self.session.workspace)
+            self._parts[key].setVisible(key == self.session.workspace)
+
+    def _choose(self, key: str) -> None:
+        self.session.show_workspace(key)
+        self.show_setup()  # a second click must not release the button
+
+
+class RowsInUse(View):
+    """Explain's part of the toolbar: the table, its rows in use, and its missing values."""
+
+    def __init__(self, explainer: Explainer, export_report: Callable[[], None]) -> None:
+        super().__init__(session := explainer.session)
+        self._explainer = explainer
+        self.table, self.rows = label(name="heading"), label(muted=True)
+        self.missing = button(
+            "", "Change what happens to rows with missing values", self._toggle_missing, "link"
+        )
+        report = button(
+            "Export report…", "One HTML page that opens with the Overview", export_report
+        )
+        self.setLayout(
+            row(
+                self.table,
+                self.rows,
+                hidden_when_presenting(self.missing),
+                None,
+                hidden_when_presenting(report),
+                spacing=12,
+                margins=(10, 0, 0, 0),
+            )
+        )
+        self._counted: Computation[tuple[str, bool]] = Computation(
+            session.jobs, "", self._show, lambda _: self._show(("", True))
+        )
+        self.missing.hide()
+
+    def show_setup(self) -> None:
+        explanation = self._explainer.explanation()
+        self.table.setText(shortened(self.session.table.name, 32))
+        self._counted.update(
+            explanation.analysis,
+            None,
+            lambda on_progress: reporting(explanation, on_progress).rows_in_use,
+        )
+
+    def _show(self, found: tuple[str, bool]) -> None:
+        self.rows.setText(found[0])
+        action = "Leave them out" if self.session.settings.missing == "fill" else "Impute them"
+        self.missing.setText(action)
+        self.missing.setAccessibleName(action)
+        self.missing.setVisible(
+            found[1] and any(each.n_missing for each in self.session.table.columns)
+        )
+
+    def _toggle_missing(self) -> None:
+        self.session.set(missing="drop" if self.session.settings.missing == "fill" else "fill")
+
+
+class RunControls(View):
+    """The buttons that train, step, reset and pin, with the speed and timeline sliders."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
         self.train = button("Train", "Train or pause (Space)", session.train_or_pause, "primary")
         as_wide_as("nnnn Train again nn", self.train)
         self.step = button("Step", "Take one step (Ctrl+Right)", session.trainer.step)
@@ -37,28 +147,22 @@ class Toolbar(View):
         self.speed = accessible(QSlider(Qt.Orientation.Horizontal), "Speed", tip)
         self.speed.setMaximum(len(SPEEDS) - 1)
         self.speed.setPageStep(1)
-        self.speed.setFixedWidth(100)
+        self.speed.setFixedWidth(70)
         self.speed.setValue(SPEEDS.index(AUTO))
         self.speed.valueChanged.connect(lambda n: session.trainer.set_speed(SPEEDS[n]))
         self.speed_label = as_wide_as("100,000/s ", label(AUTO.label))
         self.counter = as_wide_as("step 100,000,000", label())
         tip = "Go back to any step. Ctrl+Left goes back one."
         self.timeline = accessible(TimelineSlider(session.trainer), "Timeline", tip)
-        timeline = row(label("Timeline", muted=True), self.timeline, self.counter, wide=1)
+        timeline = row(self.timeline, self.counter, wide=0)
         self._icons = {name: QIcon(icon_path(f"{name}.svg")) for name in ("play", "pause")}
-        speed = row(label("Speed", muted=True), self.speed, self.speed_label, margins=(12, 0, 0, 0))
-        tip = "Full screen, with large type (F11)"
-        present_button = hidden_when_presenting(button("Present", tip, present))
-        self._exit_hint = label("Esc leaves", muted=True)
+        speed = row(label("Speed", muted=True), self.speed, self.speed_label, margins=(6, 0, 0, 0))
         run = row(self.train, self.step, reset, hidden_when_presenting(pin), margins=(6, 0, 0, 0))
-        parts = open_button, run, hidden_when_presenting(speed), timeline, present_button
-        bar = row(*parts, self._exit_hint, margins=(12, 5, 12, 8), wide=3)
-        self.setLayout(column(framed(bar, "toolbar")))
+        self.setLayout(row(run, hidden_when_presenting(speed), timeline, wide=2))
         self._shown_activity = ""
 
     def show_setup(self) -> None:
         self.train.setIconSize(QSize(16, 16) * theme().zoom)
-        self._exit_hint.setVisible(theme().is_presenting)
 
     def show_frame(self) -> None:
         activity, snapshot = self.session.activity, self.session.snapshot

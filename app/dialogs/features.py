@@ -1,15 +1,26 @@
-"""Dialogs for choosing features and for adding one."""
+"""Dialogs for choosing features, for adding one, and for a line of text."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialogButtonBox, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
-from logreg_core.data import OPERATIONS, Formula
+from logreg_core.data import FUNCTIONS, Variable, as_typed
+from logreg_core.errors import InputError
+from logreg_core.formatting import listed
 
-from ..widgets.basic import Dialog, accessible, button, combo
+from ..state.session import Session
+from ..widgets.basic import Dialog, accessible, button, combo, label, restyle
 from ..widgets.layouts import column, row
 
+_TEMPLATES = {
+    "Interaction or product": "{} * {}",
+    "Ratio": "{} / {}",
+    "Sum": "{} + {}",
+    "Difference": "{} - {}",
+    "Logarithm": "log({})",
+    "Square": "{}^2",
+}
 _STATES = {True: Qt.CheckState.Checked, False: Qt.CheckState.Unchecked}
 
 
@@ -45,34 +56,86 @@ def _is_ticked(item: QListWidgetItem) -> bool:
     return item.checkState() == Qt.CheckState.Checked
 
 
-class AddFeatureDialog(Dialog):
-    """Asks for the operation and the columns that make a new feature."""
+class TextDialog(Dialog):
+    """Asks for a line of text, and stays open to show an `InputError` that `use` raises."""
 
-    def __init__(self, parent: QWidget, names: Mapping[int, str]) -> None:
-        """`names` are the columns on offer, the likeliest two first."""
-        super().__init__(parent, "Add a feature")
-        self._columns = list(names)
-        self._operation = combo("Operation", "How to make the feature", self._show_operands)
-        for name, (template, _) in OPERATIONS.items():
-            self._operation.addItem(f"{name.capitalize()}: {template.format('a', 'b')}", name)
+    def __init__(
+        self, parent: QWidget, title: str, prompt: str, use: Callable[[str], None], verb: str = "OK"
+    ) -> None:
+        super().__init__(parent, title)
+        self._use = use
+        self.edit = accessible(QLineEdit(), title, prompt)
+        self.error = label(wrap=True)
+        restyle(self.error, "error", True)
+        self.error.hide()
+        self.edit.textChanged.connect(self.error.hide)
+        confirm = button(verb, "Use this", self._confirm, "primary")
+        confirm.setDefault(True)
+        answers = row(None, button("Cancel", "Change nothing", self.reject), confirm)
+        self.body = column(
+            label(prompt, wrap=True),
+            self.edit,
+            self.error,
+            answers,
+            margins=(16, 14, 16, 12),
+            spacing=9,
+        )
+        self.setLayout(self.body)
+        self.setMinimumWidth(380)
+
+    def _confirm(self) -> None:
+        try:
+            self._use(self.edit.text())
+        except InputError as error:
+            self.error.setText(str(error))
+            self.error.show()
+            self.resize(
+                self.width(), max(self.height(), self.body.totalHeightForWidth(self.width()))
+            )
+        else:
+            self.accept()
+
+
+class AddFeatureDialog(TextDialog):
+    """Asks for a formula. Choosing an operation and its columns writes one."""
+
+    def __init__(self, parent: QWidget, session: Session, is_plotted: bool) -> None:
+        """With `is_plotted`, the feature is for the run in Learn."""
+        prompt = f"Or type it, with + - * / ^, comparisons, and {listed(FUNCTIONS, last='or')}."
+        super().__init__(parent, "Formula", prompt, self._add, "Add")
+        self.setWindowTitle("Add an interaction or formula")
+        self._session, self._is_plotted = session, is_plotted
+        table, setup = session.table, session.setup
+        first = (
+            (*session.prepared.axes, *setup.task.features) if is_plotted else setup.task.features
+        )
+        offered = dict.fromkeys(n for n in (*first, *setup.usable_features) if n is not None)
+        self._columns = [n for n in offered if not table.columns[n].formula]
+        self._operation = combo("Operation", "How to make the feature", self._write)
+        for title, template in _TEMPLATES.items():
+            self._operation.addItem(f"{title}: {template.format('a', 'b')}", template)
         self._operands = [
-            combo(f"Column {each}", f"The {each} of the formula", lambda _: None) for each in "ab"
+            combo(f"Column {each}", f"The {each} of the formula", self._write) for each in "ab"
         ]
         for n, box in enumerate(self._operands):
-            box.addItems([f"{'ab'[n]} = {name}" for name in names.values()])
-            box.setCurrentIndex(min(n, len(names) - 1))
-        add = button("Add", "Add it to the features", self.accept, "primary")
-        add.setDefault(True)
-        answers = row(None, button("Cancel", "Add nothing", self.reject), add)
-        boxes = self._operation, *self._operands
-        self.setLayout(column(*boxes, answers, margins=(14, 14, 14, 12), spacing=9))
-        self.setMinimumWidth(340)
+            box.addItems([f"{'ab'[n]} = {table.columns[each].name}" for each in self._columns])
+            box.setCurrentIndex(min(n, len(self._columns) - 1))
+        self.body.insertLayout(0, column(self._operation, row(*self._operands)))
+        self.setMinimumWidth(480)
+        self._write(0)
+        self.edit.selectAll()
+        self.edit.setFocus()
 
-    @property
-    def formula(self) -> Formula:
-        sources = (self._columns[box.currentIndex()] for box in self._operands if box.isEnabled())
-        return Formula(self._operation.currentData(), tuple(sources))
-
-    def _show_operands(self, _: int) -> None:
-        template, _function = OPERATIONS[self._operation.currentData()]
+    def _write(self, _: int) -> None:
+        template, table = self._operation.currentData(), self._session.table
         self._operands[1].setEnabled(template.count("{}") == 2)
+        names = (
+            as_typed(Variable(self._columns[box.currentIndex()]), table)
+            for box in self._operands
+            if self._columns
+        )
+        self.edit.setText(template.format(*names, "", ""))
+
+    def _add(self, text: str) -> None:
+        added = self._session.setup.with_added(text, self._is_plotted)
+        self._session.change(lambda _: added)

@@ -46,7 +46,7 @@ class _Question(Dialog):
         answers = row(None, self._cancel)
         if review:
             tip = "See and change how the table is read"
-            link = button("Review…", tip, partial(self.answer, review), "link")
+            link = button("Review in Data", tip, partial(self.answer, review), "link")
             link.setAccessibleName("Review this table")
             answers.insertWidget(0, link)
         self.setLayout(column(*parts, answers, margins=(16, 14, 16, 12), spacing=9))

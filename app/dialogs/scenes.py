@@ -162,7 +162,11 @@ class ScenesDialog(QDialog):
         with QSignalBlocker(self._list):
             self._list.clear()
             for n, scene in enumerate(self._scenes, start=1):
-                untitled = f"{scene.saved_run.setup.table.name}, {scene.view_state.view} view"
+                state = scene.view_state
+                view = {"learn": state.view, "explain": state.explain_view}.get(
+                    state.workspace, "data"
+                )
+                untitled = f"{scene.saved_run.setup.table.name}, {view} view"
                 self._list.addItem(f"{n}. {shortened(scene.caption or untitled, 38)}")
             self._list.setCurrentRow(min(at, self._list.count() - 1))
         _show_text(self._title, self._player.own.title)

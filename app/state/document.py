@@ -16,6 +16,7 @@ from logreg_core.formatting import quoted
 from logreg_core.project import (
     SUFFIX,
     Experiment,
+    KeptModel,
     Lesson,
     ViewState,
     check_output_path,
@@ -27,6 +28,7 @@ from logreg_core.project import (
 from logreg_core.training import Recording
 
 from .editing import why_too_large
+from .explain import Explainer
 from .lessons import LessonPlayer
 from .prepared import PreparedSetup, prepare_saved
 from .session import Notice
@@ -36,19 +38,21 @@ _RECOVERY_MILLISECONDS = 1500
 
 
 class UnsavedWork(NamedTuple):
-    """The work that is lost unless it is saved: edited tables, pinned runs and scenes."""
+    """The work that is lost unless it is saved: edited tables, pins, scenes and kept models."""
 
     tables: frozenset[Table] = frozenset()
     runs: frozenset[Recording | None] = frozenset()  # those that the user pinned
     lesson: Lesson | None = None
+    models: frozenset[KeptModel] = frozenset()
 
 
 def unsaved_work_in(experiment: Experiment) -> UnsavedWork:
-    """The experiment's edited tables, the runs that the user pinned, and its scenes."""
+    """The experiment's edited tables, the user's pins, its scenes and its kept models."""
     pins = tuple(pin for pin in experiment.pins if not pin.is_automatic)
     edited = frozenset(table for table in replace(experiment, pins=pins).tables if table.is_edited)
     runs = frozenset(pin.saved_run.recording for pin in pins)
-    return UnsavedWork(edited, runs, experiment.lesson if experiment.lesson.scenes else None)
+    lesson = experiment.lesson if experiment.lesson.scenes else None
+    return UnsavedWork(edited, runs, lesson, frozenset(experiment.kept_models))
 
 
 class Document(QObject):
@@ -57,9 +61,12 @@ class Document(QObject):
     path_changed = Signal()  # also after each save
     open_interrupted = Signal(object)  # by new unsaved work; carries a function to retry
 
-    def __init__(self, player: LessonPlayer, view_state: Callable[[], ViewState]) -> None:
+    def __init__(
+        self, player: LessonPlayer, explainer: Explainer, view_state: Callable[[], ViewState]
+    ) -> None:
         super().__init__(player)
         self.session, self._player, self._view_state = player.session, player, view_state
+        self._explainer = explainer
         self.path: Path | None = None
         self._saved = UnsavedWork()
         self._tables_in_file: list[Table] = []
@@ -77,6 +84,7 @@ class Document(QObject):
             self._player.own,
             tuple(session.open_tables.edited),
             pins.race,
+            self._explainer.kept,
         )
 
     @property
@@ -86,6 +94,7 @@ class Document(QObject):
         is_saved = {
             "edited points": now.tables <= saved.tables,
             "pinned runs": now.runs <= saved.runs,
+            "kept models": now.models <= saved.models,
             "scenes": now.lesson in (None, saved.lesson),
         }
         return [what for what in is_saved if not is_saved[what]]
@@ -135,6 +144,7 @@ class Document(QObject):
                 return
             experiment, prepared = loaded
             self.session.show_experiment(experiment, prepared)
+            self._explainer.set_kept(experiment.kept_models)
             self._player.resume(experiment.lesson, experiment.view_state)
             self._set_file(None if recovered else path, self.experiment)
             if recovered:
@@ -262,7 +272,11 @@ def _recovery_copy_of(experiment: Experiment) -> Experiment | None:
     """The part to copy: edited tables, scenes, and the runs pinned on tables that are not huge."""
     pinned = (pin for pin in experiment.pins if not pin.is_automatic)
     pins = tuple(pin for pin in pinned if not why_too_large(pin.saved_run.setup.table))
-    kept, table = replace(experiment, pins=pins, race={}), experiment.saved_run.setup.table
+    models = tuple(each for each in experiment.kept_models if not why_too_large(each.setup.table))
+    kept, table = (
+        replace(experiment, pins=pins, race={}, kept_models=models),
+        experiment.saved_run.setup.table,
+    )
     others = kept.saved_runs[1:]
     if table.is_edited or any(each.setup.table is table for each in others):
         return kept

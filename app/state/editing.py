@@ -251,6 +251,8 @@ def why_not_editable(problem: Problem) -> str:
     """Why the problem's points cannot be edited, or "" if they can."""
     if problem.task.cut is not None:
         return "These classes are cut from a number, so the points cannot be edited."
+    if problem.task.where or problem.task.test_where:
+        return "Points cannot be edited while a condition chooses the rows. Clear it in Data."
     return why_too_large(problem.table)
 
 

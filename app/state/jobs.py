@@ -33,6 +33,7 @@ class _Job:
     done: Callable[[Any], None]
     refused: Callable[[InputError], None] | None
     title: str
+    stopped: Callable[[], None] | None
     future: Future[Any] = field(default_factory=Future)
     cancelled: threading.Event = field(default_factory=threading.Event)
     progress: float = 0.0
@@ -79,16 +80,17 @@ class BackgroundJobs(QObject):
         refused: Callable[[InputError], None] | None = None,
         quick: bool = False,
         title: str = "",
+        stopped: Callable[[], None] | None = None,
     ) -> None:
         """Replace the channel's job. `quick` work is done on the spot, so nothing flickers.
 
         `work` may report its progress from 0 to 1, which is also where a cancelled job ends.
-        A job with a `title` is shown to the user, who can cancel it.
+        A job with a `title` is shown to the user, who can stop it. Then `stopped` is called.
         """
         if not self._timer.isActive():  # a finished save can close the window in mid-tick
             return
         self.cancel(channel)
-        job = _Job(done, refused, title)
+        job = _Job(done, refused, title, stopped)
         if quick:
             job.deliver(lambda: work(job.on_progress))
         else:
@@ -100,6 +102,15 @@ class BackgroundJobs(QObject):
             job.cancelled.set()
             job.future.cancel()
 
+    def stop(self, channel: Hashable) -> None:
+        """Cancel a job for the user. Jobs with a `stopped` share their work, and stop together."""
+        is_shared = self._pending[channel].stopped is not None
+        for each, job in list(self._pending.items()):
+            if each == channel or (is_shared and job.stopped):
+                self.cancel(each)
+                if job.stopped:
+                    job.stopped()
+
     def progress(self, channel: Hashable) -> float | None:
         """How far the channel's job has got, or None when it has none."""
         return self._pending[channel].progress if channel in self._pending else None
@@ -108,6 +119,11 @@ class BackgroundJobs(QObject):
     def titled(self) -> dict[Hashable, str]:
         """The title of each pending job that is shown to the user, by channel."""
         return {channel: job.title for channel, job in self._pending.items() if job.title}
+
+    @property
+    def is_computing(self) -> bool:
+        """Whether a view is waiting for its contents."""
+        return any(job.stopped for job in self._pending.values())
 
     @property
     def is_idle(self) -> bool:

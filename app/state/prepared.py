@@ -63,7 +63,7 @@ def prepare(
     elif setup.table.is_canvas:
         pairs = ()
     else:
-        pairs = tuple(informative_pairs(setup.table, setup.task, setup.settings)[:PANELS])
+        pairs = tuple(informative_pairs(setup.table, setup.plotted_task, setup.settings)[:PANELS])
 
     axes = setup.axes or default_axes(setup, pairs)
     setup = replace(setup, axes=axes)
@@ -116,4 +116,4 @@ def _problem_of(setup: Setup) -> Problem:
 
 def _pair_ranking_key(setup: Setup) -> tuple[object, ...]:
     settings = setup.settings
-    return setup.table, setup.task, settings.seed, settings.test_share, settings.split
+    return setup.table, setup.plotted_task, settings.seed, settings.test_share, settings.split

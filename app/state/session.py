@@ -6,7 +6,7 @@ A change takes effect only once its problem has been built, so bad input loses n
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import count
+from functools import partial
 from os.path import isfile
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,8 @@ from PySide6.QtCore import QObject, Signal
 from logreg_core.arrays import Matrix
 from logreg_core.data import (
     DataRemedy,
+    DetectedFormat,
+    Origin,
     Pasted,
     Problem,
     Question,
@@ -29,6 +31,7 @@ from logreg_core.data import (
     overview,
     read,
     with_kinds_and_roles,
+    without_added_features,
 )
 from logreg_core.errors import InputError, ProgressCallback
 from logreg_core.formatting import counted
@@ -44,8 +47,10 @@ from .pins import Pins
 from .prepared import PreparedSetup, prepare, prepare_saved
 from .run_group import Activity, Frame
 from .selection import Selection
+from .tables import OpenTables, Unopened
 from .trainer import Trainer
 
+WORKSPACES = {"data": "Data", "learn": "Learn", "explain": "Explain"}
 _QUICK_CELLS = 100_000  # a smaller problem is built on the GUI thread
 _LOADING, _PREPARING = "loading", "preparing"  # job channels
 _NOTES_SHOWN = 2
@@ -57,31 +62,7 @@ class Notice:
 
     text: str
     is_error: bool = False
-    review: tuple[Source, ReadOptions] | None = None  # what its "Review…" opens
-
-
-class OpenTables:
-    """The tables to go back to: every edited one, and the user's last unedited one."""
-
-    def __init__(self) -> None:
-        self.setups: list[Setup] = []
-
-    @property
-    def edited(self) -> list[Setup]:
-        return [each for each in self.setups if each.table.is_edited]
-
-    def swap(self, earlier: Setup, current: Table) -> None:
-        """Remember the setup that is being left, and drop the table that is now current."""
-        if built_in_name(earlier.table) is None:
-            self.setups = [earlier, *(self.setups if earlier.table.is_edited else self.edited)]
-        self.setups = [each for each in self.setups if each.table is not current]
-
-    def name_for_edited(self, table: Table) -> str:
-        """An unused name for an edited copy of the table."""
-        taken = {each.table.name for each in self.setups}
-        numbers = ("" if n == 1 else f" {n}" for n in count(1))
-        names = (f"Drawing{n}" if table.is_canvas else f"{table.name} (edited{n})" for n in numbers)
-        return next(name for name in names if name not in taken)
+    is_about_data: bool = False  # so it has a link to the Data workspace
 
 
 class Session(QObject):
@@ -93,6 +74,8 @@ class Session(QObject):
     table_replaced = Signal(object)  # carries the earlier table; an edit does not emit it
     opened = Signal()  # a table has been read and shown
     question_raised = Signal(object)  # a `Question`, to answer before a table can be opened
+    unopened_changed = Signal()
+    workspace_changed = Signal()
     notice_changed = Signal()
     theme_changed = Signal()
 
@@ -104,6 +87,8 @@ class Session(QObject):
         self.selection, self.open_tables = Selection(self, self.problem), OpenTables()
         self.pins = Pins(self.trainer, self.optimum_task, self.prepared)
         self.notice: Notice | None = None
+        self.unopened: Unopened | None = None
+        self.workspace = "learn"
         self.setups_shown = 0  # counts changes of setup, except those during a drag
         self._requested = self.setup  # ahead of `setup` while its problem is being built
         self._follows_pairs = False
@@ -166,6 +151,19 @@ class Session(QObject):
         """The current setup, with the main run's recording if there is one."""
         return SavedRun(self.setup, self.frame.main.recording if self.frame else None)
 
+    def show_workspace(self, key: str) -> None:
+        """Switch to one of `WORKSPACES`. Training pauses while it is out of sight."""
+        if key == self.workspace:
+            return
+        if self.workspace == "data":
+            self.forget_unopened()
+        self.workspace = key
+        if key != "learn" and self.activity == "training":
+            self.trainer.play(False)
+        if key == "learn" and self.frame:
+            self.optimum_task.start_for(self.problem)
+        self.workspace_changed.emit()
+
     # Opening another table
 
     def open(
@@ -176,37 +174,92 @@ class Session(QObject):
         cut: float | None = None,
     ) -> None:
         """Read a table and show it. `ready` is the table, where it has been read already."""
-        options = read_options or ReadOptions()
-        keeps_settings = self._is_reload(source, read_options)
-        settings = self._requested.settings if keeps_settings else Settings()
+        options, detected = read_options or ReadOptions(), DetectedFormat()
+        is_reload = self._is_reload(source, read_options) or (
+            ready is not None and not self.unopened
+        )
+        earlier = self._requested
+        settings = earlier.settings if is_reload else Settings()
 
         def work(on_progress: ProgressCallback) -> PreparedSetup:
-            table = ready or read(source, options, on_progress=on_progress)
+            table = ready or read(source, options, detected, on_progress)
             on_progress(0.95)
-            return prepare(default_setup(table, settings, cut))
+            setup = default_setup(table, settings, cut)
+            is_same_table = is_reload and not table.is_generated
+            return prepare(earlier.after_reading_again(setup) if is_same_table else setup)
 
         def done(prepared: PreparedSetup) -> None:
             latest = self._requested.settings  # which may have been changed during the load
+            if not is_reload and not self.unopened and self.workspace == "data":
+                self.show_workspace("learn" if isinstance(source, Path | Pasted) else "data")
+            self.forget_unopened()
             self._show(prepared, is_new_table=True)
-            self.notify(_opening_notice(prepared))
-            if keeps_settings and latest != settings:
+            self.notify(None if self.workspace == "data" else _opening_notice(prepared))
+            if is_reload and latest != settings:
                 self.change(lambda setup: replace(setup, settings=latest))
             self.opened.emit()
 
         def refused(error: InputError) -> None:
             if isinstance(error, Question):
-                self.question_raised.emit(error)
+                self._set_unopened(
+                    Unopened(error.table.origin, str(error), error.table, error.check)
+                )
+                if self.workspace != "data" or error.check.kind == "cut":
+                    self.question_raised.emit(error)
+            elif ready is None and _can_be_reviewed(source):
+                self._set_unopened(Unopened(Origin(source, options, detected), str(error)))
+                if self.workspace != "data":
+                    self.report_error(error, is_about_data=True)
             else:
-                self.report_error(error, (source, options) if _can_be_reviewed(source) else None)
+                self.report_error(error)
 
         self.load(source, work, done, refused)
 
     def answer(self, table: Table, changes: Mapping[str, Any], cut: float | None = None) -> None:
-        """Open a table that posed a question, with the kinds or roles that answer it."""
+        """Open a table that has been read, with other kinds or roles."""
         with self.reporting_errors():
-            ready = with_kinds_and_roles(table, changes)
-            assert ready.origin is not None
-            self.open(ready.origin.source, ready.origin.read_options, ready, cut)
+            ready = with_kinds_and_roles(without_added_features(table), changes)
+            self.open(ready.origin.source if ready.origin else ready.name, None, ready, cut)
+
+    @property
+    def reviewed_origin(self) -> Origin | None:
+        """How the file on show in Data was read, or None if it cannot be read again."""
+        origin = (
+            self.unopened.origin
+            if self.unopened
+            else None
+            if self.table.is_edited
+            else self.table.origin
+        )
+        return origin if origin and isinstance(origin.source, Path | Pasted) else None
+
+    def read_again(self, read_options: ReadOptions) -> None:
+        """Read the file on show in Data with other options, keeping its class if they allow."""
+        origin, task = self.reviewed_origin, self.setup.task
+        assert origin is not None
+        same_columns = (read_options.sheet, read_options.separator) == (
+            origin.read_options.sheet,
+            origin.read_options.separator,
+        )
+        keeps_class = same_columns and not self.unopened and self.table.rows_per_group == 1
+        if keeps_class:
+            roles = changed_read_options(self.table, {"roles": {task.target + 1: "target"}}).roles
+            read_options = replace(
+                read_options,
+                roles={
+                    **roles,
+                    **{n: role for n, role in read_options.roles.items() if role != "target"},
+                },
+            )
+        self.open(origin.source, read_options, cut=task.cut if keeps_class else None)
+
+    def forget_unopened(self) -> None:
+        self._set_unopened(None)
+
+    def _set_unopened(self, unopened: Unopened | None) -> None:
+        if unopened is not self.unopened:
+            self.unopened = unopened
+            self.unopened_changed.emit()
 
     def load(
         self,
@@ -283,22 +336,46 @@ class Session(QObject):
                 self.reset()
             self.trainer.play(True)
 
-        if data := remedy.data:
+        if remedy.is_firth:
+            explained = self.setup.trained_task
+            self.change(
+                lambda setup: setup.with_task(explained).with_firth(),
+                partial(self.show_workspace, "explain"),
+            )
+        elif data := remedy.data:
             self.change(lambda setup: setup.with_remedy(data), then=train)
         else:
             self.change(lambda setup: setup.with_settings(remedy.changes), then=train)
 
     def apply_to_data(self, remedy: DataRemedy) -> None:
         """Make the change that answers a data check."""
-        table, task = self.table, self.setup.task
-        if not remedy.needs_the_file:
-            self.notify(None)  # it may count the features as they were
-            self.change(lambda setup: setup.with_remedy(remedy))
-        elif table.origin and not table.is_edited:
-            changes = {**remedy.read_options, "roles": {task.target + 1: "target"}}
-            self.open(table.origin.source, changed_read_options(table, changes), cut=task.cut)
+        if remedy.read_options:
+            self.change_columns(remedy.read_options)
         else:
+            self.change(lambda setup: setup.with_remedy(remedy))
+
+    def change_columns(self, changes: Mapping[str, Any]) -> None:
+        """Change fields of `ReadOptions` for the table on show, reading its file if need be."""
+        task, origin, unopened = self.setup.task, self.reviewed_origin, self.unopened
+        table = (
+            unopened.table
+            if unopened and unopened.table
+            else replace(self.table, target=task.target)
+        )
+        kinds, roles = changes.get("kinds", {}), changes.get("roles", {})
+        in_memory = changes.keys() <= {"kinds", "roles"}
+        involved = {*roles.values(), *(table.role(table.find(name)) for name in (*kinds, *roles))}
+        if origin and (
+            not in_memory or "number" in kinds.values()
+        ):  # its words are only in the file
+            self.read_again(changed_read_options(table, changes))
+        elif not in_memory:
             self.show_error("That changes how the file is read. Open the file itself again.")
+        elif unopened or not involved <= {"feature", "ignored"}:
+            self.answer(table, changes, None if unopened or "target" in involved else task.cut)
+        else:
+            self.notify(None)  # it may count the features as they were
+            self.change(lambda setup: setup.with_columns(changes))
 
     def set_dragging(self, is_dragging: bool, has_changed: bool) -> None:
         """Begin or end a drag. During one, only the plot under the pointer follows the setup."""
@@ -387,12 +464,10 @@ class Session(QObject):
     def show_error(self, why: str) -> None:
         self.report_error(InputError(why))
 
-    def report_error(
-        self, error: InputError, review: tuple[Source, ReadOptions] | None = None
-    ) -> None:
+    def report_error(self, error: InputError, is_about_data: bool = False) -> None:
         """Show an error, and put the controls back to the current setup."""
         self._requested = self.setup
-        self.notify(Notice(str(error), is_error=True, review=review))
+        self.notify(Notice(str(error), is_error=True, is_about_data=is_about_data))
         self.setup_changed.emit()
 
     def _is_reload(self, source: Source, read_options: ReadOptions | None) -> bool:
@@ -451,7 +526,8 @@ class Session(QObject):
         self.pins.set_prepared(prepared, is_new_table)
 
     def _on_frame(self) -> None:
-        self.optimum_task.start_for(self.problem)  # only now, so that it never delays the run
+        if self.workspace == "learn":
+            self.optimum_task.start_for(self.problem)  # only now, so that it never delays the run
         setup = self.setup
         if self.snapshot and self.trainer.is_settled and self._requested is setup:
             # On the timeline, the controls show the settings of that moment.
@@ -459,13 +535,6 @@ class Session(QObject):
             if at_step.settings != setup.settings:
                 self._set_prepared(replace(self.prepared, setup=at_step))
                 self.setup_changed.emit()
-
-
-def built_in_name(table: Table) -> str | None:
-    """The name of the built-in data set or shape that an unedited table is, if any."""
-    source = table.origin.source if table.origin and not table.is_edited else None
-    name = source.name if isinstance(source, Shape) else source
-    return name if isinstance(name, str) else None
 
 
 def _is_small(setup: Setup) -> bool:
@@ -486,4 +555,4 @@ def _opening_notice(prepared: PreparedSetup) -> Notice | None:
     sentences = [overview(table, task.target), *table.notes[:_NOTES_SHOWN]]
     if len(table.notes) > _NOTES_SHOWN:
         sentences.append(f"({counted(len(table.notes) - _NOTES_SHOWN, 'more note')})")
-    return Notice(" ".join(sentences), review=(table.origin.source, table.origin.read_options))
+    return Notice(" ".join(sentences), is_about_data=True)

@@ -1,13 +1,13 @@
 """The bars that appear when they are needed: messages, progress, data checks and lessons."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
-from logreg_core.data import Check, ReadOptions, Source
+from logreg_core.data import Check, DataRemedy
 from logreg_core.formatting import counted, shortened
 
 from ..state.lessons import LessonPlayer
@@ -25,7 +25,7 @@ _LONGEST_CAPTION = 700  # characters
 class NoticeBar(QFrame):
     """A bar that shows the session's current message or error until it is dismissed."""
 
-    def __init__(self, session: Session, review: Callable[[Source, ReadOptions], None]) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
         self.setObjectName("notice")
@@ -33,22 +33,25 @@ class NoticeBar(QFrame):
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         dismiss = button("Dismiss", "Hide this message", lambda: session.notify(None), "link")
-        self._open_review = review
-        self._review = button("Review…", "See and change how the table is read", self._open, "link")
+        show_data = partial(session.show_workspace, "data")
+        self._review = button(
+            "Review", "See and change how the table is read, in Data", show_data, "link"
+        )
         self._review.setAccessibleName("Review this file")
         self.setLayout(row(self.text, self._review, dismiss, margins=(12, 6, 8, 6), wide=0))
         self.hide()
         session.notice_changed.connect(self._show)
+        session.workspace_changed.connect(self._drop_if_about_data)
 
-    def _open(self) -> None:
-        if self.session.notice and self.session.notice.review:
-            self._open_review(*self.session.notice.review)
+    def _drop_if_about_data(self) -> None:
+        if self.session.notice and self.session.notice.is_about_data:
+            self.session.notify(None)
 
     def _show(self) -> None:
         notice = self.session.notice
         if notice:
             self.text.setText(notice.text)
-            self._review.setVisible(notice.review is not None)
+            self._review.setVisible(notice.is_about_data)
             restyle(self, "error", notice.is_error)
         self.setVisible(notice is not None)
 
@@ -71,7 +74,7 @@ class ProgressBar(QFrame):
 
     def _cancel(self) -> None:
         if titled := self.session.jobs.titled:
-            self.session.jobs.cancel(next(iter(titled)))
+            self.session.jobs.stop(next(iter(titled)))
 
     def _show(self) -> None:
         jobs = self.session.jobs
@@ -83,6 +86,21 @@ class ProgressBar(QFrame):
             self.text.setText(shortened(title, 70))
             self.bar.setValue(max(5, round(100 * (jobs.progress(channel) or 0))))
             self.show()
+
+
+def remedy_links(
+    remedies: Sequence[DataRemedy], apply: Callable[[DataRemedy], None]
+) -> list[QWidget]:
+    """A link for each remedy that changes something."""
+    links: list[QWidget] = []
+    for remedy in (each for each in remedies if each.read_options or each.task):
+        links.append(
+            button(
+                escape_mnemonics(remedy.label), "Make this change", partial(apply, remedy), "link"
+            )
+        )
+        links[-1].setAccessibleName(remedy.label)
+    return links
 
 
 class ChecksBar(View):
@@ -102,6 +120,7 @@ class ChecksBar(View):
         self.setLayout(column(self._frame))
         session.table_replaced.connect(self._dismissed.clear)
         session.theme_changed.connect(self._show_or_hide)
+        session.workspace_changed.connect(self._show_or_hide)
         self.show_only_if(self._applies)
 
     @property
@@ -119,17 +138,19 @@ class ChecksBar(View):
         restyle(self._frame, "warning", check.outcome != "note")
         clear_layout(self._remedies)
         earlier: QWidget | None = None
-        for remedy in check.remedies[:_MAX_REMEDIES]:
-            apply = partial(self.session.apply_to_data, remedy)
-            link = button(escape_mnemonics(remedy.label), "Make this change", apply, "link")
-            link.setAccessibleName(remedy.label)
+        for link in remedy_links(check.remedies[:_MAX_REMEDIES], self._apply):
             self._remedies.addWidget(link)
             self.setTabOrder(earlier or self._dismiss.previousInFocusChain() or link, link)
             earlier = link
         self._dismiss.setText(f"Next ({len(others)} more)" if others else "Dismiss")
 
+    def _apply(self, remedy: DataRemedy) -> None:
+        self.session.forget_unopened()  # the remedy is for the open table
+        self.session.apply_to_data(remedy)
+
     def _applies(self) -> bool:
-        return bool(self._pending) and not theme().is_presenting
+        is_listed = self.session.workspace == "data"
+        return bool(self._pending) and not (theme().is_presenting or is_listed)
 
     def _show_or_hide(self) -> None:
         self.setVisible(self._applies())

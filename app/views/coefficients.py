@@ -1,10 +1,10 @@
-"""The coefficients: as equations, in the Weights tab, and at the optimum in the Statistics tab."""
+"""The coefficients: as equations, and in the Weights tab."""
 
 from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QGuiApplication, QPainter, QResizeEvent
+from PySide6.QtGui import QColor, QGuiApplication, QPainter
 from PySide6.QtWidgets import (
     QGridLayout,
     QHeaderView,
@@ -17,33 +17,16 @@ from PySide6.QtWidgets import (
 from logreg_core.arrays import Vector
 from logreg_core.data import Problem
 from logreg_core.errors import ProgressCallback
-from logreg_core.formatting import escape_formula, listed, shortened
-from logreg_core.model import (
-    ALL_DIGITS,
-    WINDOW_DIGITS,
-    Contrast,
-    Equation,
-    Model,
-    Statistics,
-    centring_of,
-)
-from logreg_core.reports import (
-    STATISTICS_HEADINGS,
-    describe_contrast,
-    describe_fit,
-    describe_references,
-    describe_rows,
-    remarks_on,
-    statistics_table,
-)
+from logreg_core.formatting import listed, shortened
+from logreg_core.model import ALL_DIGITS, WINDOW_DIGITS, Equation, Model, centring_of
 from logreg_core.settings import parse_number
 
 from ..controls.selection import ModelChoice
 from ..state.editing import EditController
 from ..state.jobs import LatestResult
 from ..state.session import Session
-from ..view import TextView, View
-from ..widgets.basic import accessible, button, combo, label, refill, tooltip
+from ..view import TextView
+from ..widgets.basic import accessible, button, combo, label, tooltip
 from ..widgets.drawing import colour_of, marker
 from ..widgets.layouts import clear_layout, column, hidden_when_presenting, row
 from ..widgets.tables import Index, TextTable
@@ -54,8 +37,6 @@ _MAX_TERMS = 12
 _MAX_MODELS = 10
 _LONGEST_NAME = 36
 _ORIGINAL_UNITS, _AS_TRAINED = 1, 2  # columns of the Weights table
-_SHARE_FOR_NAMES = 0.45
-_FIRST_COLUMNS = "Term", "Odds ratio", "95% interval", "p"  # in a narrow window, the rest scroll
 
 
 class _SignificantDigits:
@@ -175,8 +156,8 @@ class WeightsView(TextView):
         self.table.setItemDelegateForColumn(3, self._bars)
         self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.caption = label(muted=True, wrap=True)
-        tip = "Standard errors and odds ratios, at the optimum"
-        statistics = button("Statistics…", tip, show_statistics, "link")
+        tip = "Odds ratios and tests at the optimum, in Explain"
+        statistics = button("Odds ratios…", tip, show_statistics, "link")
         top = hidden_when_presenting(row(ModelChoice(session, "Weights of"), None, statistics))
         caption = hidden_when_presenting(self.caption)
         self.setLayout(column(top, self.table, caption, margins=(12, 10, 12, 8), tall=1))
@@ -219,84 +200,3 @@ class WeightsView(TextView):
             weight = parse_number(text, "A weight")
             theta = model.with_weight(score, term, weight, column == _ORIGINAL_UNITS)
             self.editor.set_weights(theta)
-
-
-class StatisticsView(View):
-    """The Statistics tab: standard errors, odds ratios and p-values at the optimum."""
-
-    def __init__(self, session: Session, reference: QWidget) -> None:
-        """`reference` is the control that chooses the reference level of a category."""
-        super().__init__(session)
-        self._shown: tuple[Statistics, ...] | None = ()
-        self._entries: list[tuple[Statistics, Contrast | None]] = []
-        self.heading = label(name="heading", wrap=True)
-        self.all_rows = button(
-            "Use all rows", "Use no rows as test rows", lambda: session.set(test_share=0), "link"
-        )
-        self.all_features = button(
-            "Use all features",
-            "Put every usable column in the model",
-            lambda: session.change(lambda setup: setup.with_features(setup.usable_features)),
-            "link",
-        )
-        self.copy = button("Copy", "Copy the table, for a spreadsheet", self._copy, "link")
-        self.contrast_choice = combo(
-            "Statistics of", "Which class, against which", lambda _: self._show_entry()
-        )
-        self.table = accessible(
-            TextTable(STATISTICS_HEADINGS), "Statistics", "For each term, in original units"
-        )
-        header = self.table.horizontalHeader()
-        for place, heading in enumerate(_FIRST_COLUMNS):
-            header.moveSection(header.visualIndex(STATISTICS_HEADINGS.index(heading)), place)
-        self.remarks = label(wrap=True)
-        self.caption = label(muted=True, wrap=True)
-        top = row(self.heading, self.all_features, self.all_rows, self.copy, wide=0)
-        parts = top, self.contrast_choice, reference, self.remarks, self.table, self.caption
-        self.setLayout(column(*parts, margins=(14, 12, 14, 10), spacing=8, tall=4))
-
-    def show_setup(self) -> None:
-        problem = self.session.problem
-        used, usable = len(problem.task.features), len(self.session.setup.usable_features)
-        some = f", with {used:,} of {usable:,} features" if used < usable else ""
-        self.heading.setText(f"At the optimum, on {describe_rows(problem)}{some}")
-        self.all_features.setVisible(used < usable)
-        self.all_rows.setVisible(problem.test.n_rows > 0)
-        meaning = "An odds ratio is per unit increase in its term, with the others held fixed."
-        self.caption.setText(f"{meaning} {describe_references(problem)}")
-
-    def show_frame(self) -> None:
-        problem, found = self.session.problem, self.session.optimum_task.statistics
-        if found is self._shown:
-            return
-        self._shown, self._entries, titles = found, [], []
-        for name, statistics in zip(problem.model_titles, found or (), strict=False):
-            for contrast in statistics.centred_contrasts or (None,):
-                self._entries.append((statistics, contrast))
-                title = describe_contrast(contrast, problem) if contrast else f"{name}: withheld"
-                titles.append(title)
-        with_figures = (n for n, (_, contrast) in enumerate(self._entries) if contrast)
-        if found:
-            refill(self.contrast_choice, titles, next(with_figures, 0))
-        self._show_entry()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.table.fit_number_columns(_SHARE_FOR_NAMES)
-
-    def _show_entry(self) -> None:
-        problem, rows, remarks = self.session.problem, [], ["Computing the optimum…"]
-        if self._entries:
-            statistics, contrast = self._entries[self.contrast_choice.currentIndex()]
-            remarks = remarks_on(statistics, problem)
-            if contrast:
-                rows = statistics_table(contrast, statistics, problem)
-                remarks.insert(0, describe_fit(statistics))
-        self.contrast_choice.setEnabled(bool(self._entries))
-        self.copy.setEnabled(bool(rows))
-        self.remarks.setText("\n".join(remarks))
-        self.table.show_rows(rows)
-        self.table.fit_number_columns(_SHARE_FOR_NAMES)
-
-    def _copy(self) -> None:
-        rows = [(escape_formula(name), *figures) for name, *figures in self.table.texts.rows]
-        QGuiApplication.clipboard().setText("\n".join(map("\t".join, [STATISTICS_HEADINGS, *rows])))

@@ -18,7 +18,7 @@ from logreg_core.model import (
     Evaluation,
     Metrics,
     Model,
-    RocMetrics,
+    ScoredRows,
     classification_metrics,
     cross_validate,
     roc_metrics,
@@ -173,7 +173,7 @@ class RocView(TextView):
             grid.addWidget(figure, n, 1)
         self.legend_entries: list[LegendEntry] = []
         self.folds = CrossValidationView(session)
-        self._roc: LatestResult[tuple[Model, bool], RocMetrics] = LatestResult(
+        self._roc: LatestResult[tuple[Model, bool], ScoredRows] = LatestResult(
             session.jobs, lambda request, _: roc_metrics(*request), self.refresh
         )
         parts = (
@@ -228,11 +228,11 @@ class RocView(TextView):
             [classes.levels[each] for each in classes.positives],
         )
         self.confusion.show_counts(confusion.counts)
-        values = classification_metrics(evaluation, roc, is_test)
+        values = classification_metrics(confusion, roc)
         for figure, value in zip(self.figures.values(), values, strict=True):
             figure.setText(metric_text(value))
 
-    def _roc_for(self, model: Model) -> RocMetrics | None:
+    def _roc_for(self, model: Model) -> ScoredRows | None:
         """The newest curves for the chosen rows. On a large table they may lag behind the run."""
         is_test, problem = self._is_test, model.problem
         quick = len(problem.table_rows) * len(model.theta) < _QUICK_CELLS

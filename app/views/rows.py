@@ -1,4 +1,4 @@
-"""The Rows tab: every row with its prediction, sortable, and selected together with the plot."""
+"""Every row, with or without its prediction, sortable, and selected together with the plot."""
 
 import time
 from copy import copy
@@ -13,7 +13,7 @@ from logreg_core.arrays import Indices, Mask
 from logreg_core.data import Problem
 from logreg_core.formatting import counted
 from logreg_core.model import Evaluation
-from logreg_core.reports import PREDICTED, PROBABILITY, ROW, RowTable
+from logreg_core.reports import PART, PREDICTED, PROBABILITY, ROW, RowTable
 
 from ..state.session import Session
 from ..view import View
@@ -88,10 +88,11 @@ class RowsDelegate(QStyledItemDelegate):
 
 
 class RowsView(View):
-    """The Rows tab: a sortable table whose selection is shared with the plots."""
+    """A sortable table whose selection is shared with the plots."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, has_predictions: bool = True) -> None:
         super().__init__(session)
+        self._has_predictions = has_predictions
         self.model = RowsModel(RowTable(session.problem))
         self.table = accessible(DataTable(), "Rows", "Every row. Click a heading to sort by it.")
         self.table.setModel(self.model)
@@ -108,7 +109,7 @@ class RowsView(View):
         self.sort_by.setMinimumContentsLength(16)
         self.summary = label(muted=True)
         top = row(self.summary, None, label("Sort by", muted=True), self.sort_by)
-        self.setLayout(column(top, self.table, margins=(12, 0, 12, 10), tall=1))
+        self.setLayout(column(top, self.table, margins=(12, 8, 12, 10), tall=1))
         self._is_selecting = False
         self._painted_at = 0.0
         self._shown: Problem | None = None
@@ -119,10 +120,18 @@ class RowsView(View):
         problem, earlier = self.session.problem, self.model.rows
         if problem is not self._shown:
             self._shown = problem
-            self.model.replace(RowTable(problem))
+            self.model.replace(RowTable(problem, features_first=self._has_predictions))
             self.table.fit_columns(76)
             self.sort_by.clear()
-            self.sort_by.addItems(self.model.rows.titles)
+            of_run = (
+                (PREDICTED, PROBABILITY)
+                if problem.task.test_where
+                else (PART, PREDICTED, PROBABILITY)
+            )
+            for n, title in enumerate(self.model.rows.titles):
+                self.table.setColumnHidden(n, n in of_run and not self._has_predictions)
+                if not self.table.isColumnHidden(n):
+                    self.sort_by.addItem(title, n)
             if earlier.titles != self.model.rows.titles:
                 self._header.setSortIndicator(ROW, Qt.SortOrder.AscendingOrder)
             self._sort()
@@ -148,7 +157,8 @@ class RowsView(View):
         super().showEvent(event)
         self._follow_selection()
 
-    def _sort_by(self, column: int) -> None:
+    def _sort_by(self, position: int) -> None:
+        column = self.sort_by.itemData(position)
         up, down = Qt.SortOrder.AscendingOrder, Qt.SortOrder.DescendingOrder
         current = self._header.sortIndicatorSection(), self._header.sortIndicatorOrder()
         self._header.setSortIndicator(column, down if current == (column, up) else up)
@@ -157,7 +167,7 @@ class RowsView(View):
         rows, column = copy(self.model.rows), self._header.sortIndicatorSection()
         descending = self._header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
         self._sorted_for = rows.evaluation
-        self.sort_by.setCurrentIndex(column)
+        self.sort_by.setCurrentIndex(self.sort_by.findData(column))
         quick = rows.problem.table.n_rows < 30_000
         self.session.jobs.submit(
             id(self), lambda _: rows.order(column, descending), self._show_order, quick=quick

@@ -44,7 +44,7 @@ class _StatusRow(QWidget):
         self._icon, self.text = QLabel(), label(wrap=True)
         self.text.setAccessibleDescription("Status")
         tip = "Make this change, and train"
-        self._buttons = [button("", tip, partial(self._apply_remedy, n), "link") for n in range(2)]
+        self._buttons = [button("", tip, partial(self._apply_remedy, n), "link") for n in range(3)]
         tip = "Set the weights to the optimum (Ctrl+J)"
         self._jump = button("Jump to the optimum", tip, session.jump, "link")
         self.setLayout(row(self._icon, self.text, *self._buttons, self._jump, wide=1))
@@ -162,7 +162,7 @@ def _verdict_lines(session: Session, run_state: RunState) -> list[StatusLine]:
         has_optimum = bool(optimum and optimum.attained[model])
         can_jump = has_optimum and verdict.name in ("short", "unstable")
         better, checks = better_degrees.get(model), session.prepared.checks
-        found = tuple(remedies(verdict, run, session.settings, model, own, better, checks)[:2])
+        found = tuple(remedies(verdict, run, session.settings, model, own, better, checks)[:3])
         text = " ".join([text, *(remedy.reason for remedy in found if remedy.reason)])
         return StatusLine(text, model if marked else None, found, can_jump)
 

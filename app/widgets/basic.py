@@ -182,15 +182,20 @@ class Dialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
 
-class NumberEdit(QLineEdit):
-    """A line edit for a number, which emits `typed` when the user finishes a change."""
+class TextEdit(QLineEdit):
+    """A line edit that emits `typed` when the user finishes a change."""
 
-    typed = Signal(str)  # when the user commits a change
+    typed = Signal(str)
 
-    def __init__(self, widest: str = "1,000,0000") -> None:
+    def __init__(self) -> None:
         super().__init__()
-        as_wide_as(f"{widest}000", self)
         self.editingFinished.connect(self.commit)
+        self.textEdited.connect(self._commit_if_cleared)
+
+    def _commit_if_cleared(self, text: str) -> None:
+        if self.isClearButtonEnabled() and not text:
+            self.setModified(True)
+            self.commit()
 
     def show_text(self, text: str) -> None:
         """Show the value in force, unless the user is in the middle of typing another."""
@@ -203,6 +208,14 @@ class NumberEdit(QLineEdit):
         if self.isModified():
             self.setModified(False)
             self.typed.emit(self.text())
+
+
+class NumberEdit(TextEdit):
+    """A text edit for a number, as wide as the longest that it is likely to hold."""
+
+    def __init__(self, widest: str = "1,000,0000") -> None:
+        super().__init__()
+        as_wide_as(f"{widest}000", self)
 
     def event(self, event: QEvent) -> bool:
         # Typing a number needs neither Space nor Ctrl+arrow, so they stay the window's shortcuts.

@@ -27,6 +27,7 @@ from logreg_core.data import REST, Problem
 from logreg_core.formatting import shortened
 
 from .canvas import PlotCanvas
+from .charts import ChartView
 from .drawing import MarkerStyle, draw_markers
 from .theme import theme
 
@@ -138,6 +139,16 @@ class Legend(QWidget):
             _draw_legend(painter, placed)
 
 
+def plots_in(view: QWidget) -> list[PlotCanvas | ChartView]:
+    """The visible plots in a widget, which may be one itself."""
+    widgets = (each for each in (view, *view.findChildren(QWidget)) if each.isVisible())
+    return [
+        each
+        for each in widgets
+        if isinstance(each, PlotCanvas) or (isinstance(each, ChartView) and each.chart)
+    ]
+
+
 @dataclass(frozen=True)
 class Figure:
     """The visible plots of a view, with a legend and a caption, to export as a picture."""
@@ -161,6 +172,7 @@ class Figure:
         _draw_legend(painter, inset)
         for plot, place in plots.items():
             plot.draw_into(painter, place)
+        painter.setFont(QGuiApplication.font())
         painter.setPen(QColor(theme().muted))
         painter.drawText(caption, _WRAPPED, self.caption)
 
@@ -214,10 +226,10 @@ class Figure:
         pdf.setPageMargins(QMarginsF())
         return pdf
 
-    def _plots(self) -> dict[PlotCanvas, QRectF]:
+    def _plots(self) -> dict[PlotCanvas | ChartView, QRectF]:
         """Each visible plot's rectangle, from their shared top left corner, before any zoom."""
         zoom = theme().zoom
-        shown = [plot for plot in self.view.findChildren(PlotCanvas) if plot.isVisible()]
+        shown = plots_in(self.view)
         corners = np.array([plot.mapTo(self.view, QPoint()).toTuple() for plot in shown]) / zoom
         corners -= corners.min(axis=0)
         return {
@@ -225,7 +237,7 @@ class Figure:
             for plot, (x, y) in zip(shown, corners, strict=True)
         }
 
-    def _layout(self) -> tuple[dict[PlotCanvas, QRectF], _PlacedEntries, QRectF]:
+    def _layout(self) -> tuple[dict[PlotCanvas | ChartView, QRectF], _PlacedEntries, QRectF]:
         """The rectangles of the plots, the legend's entries and the caption."""
         metrics, places = QFontMetricsF(QGuiApplication.font()), self._plots()
         width = max(place.right() for place in places.values())
@@ -241,3 +253,9 @@ def _as_png(image: QImage) -> bytes:
     buffer = QBuffer()
     image.save(buffer, "PNG")  # type: ignore[call-overload]
     return bytes(buffer.data().data())
+
+
+def add_picture_menu(view: QWidget, requested: Callable[[QWidget, QPoint], None]) -> None:
+    """Have a right click on a view call `requested` with the view and the place."""
+    view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+    view.customContextMenuRequested.connect(partial(requested, view))

@@ -1,6 +1,6 @@
 """Functions that build Qt layouts and frames from their contents, and a lazily built widget."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from itertools import pairwise
 from typing import TypeVar
@@ -13,10 +13,12 @@ from PySide6.QtWidgets import (
     QLayout,
     QScrollArea,
     QSplitter,
+    QTabWidget,
     QVBoxLayout,
     QWidget,
 )
 
+from .basic import accessible
 from .theme import theme
 
 Box = TypeVar("Box", bound=QBoxLayout)
@@ -141,3 +143,12 @@ def _in_tab_order(root: QWidget) -> Iterator[QWidget]:
         if root.isAncestorOf(widget) and widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
             yield widget
         widget = widget.nextInFocusChain()
+
+
+def lazy_tabs(name: str, makers: Mapping[str, Callable[[], QWidget]]) -> QTabWidget:
+    """Tabs with these titles, each of which builds its widget when it is first shown."""
+    tabs = QTabWidget()
+    accessible(tabs.tabBar(), name, "What to show. The View menu has a key for each.")
+    for title, make in makers.items():
+        tabs.addTab(LazyWidget(make), title)
+    return tabs

@@ -173,8 +173,8 @@ class TextTable(DataTable):
 class FittedTable(TextTable):
     """A text table that is as tall as its rows, and fits its columns to its width."""
 
-    def __init__(self) -> None:
-        super().__init__((), heading_lines=2)
+    def __init__(self, heading_lines: int = 2) -> None:
+        super().__init__((), heading_lines)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.horizontalHeader().setMinimumSectionSize(10)
 
@@ -195,7 +195,9 @@ class FittedTable(TextTable):
         if not texts.rows:
             return
         columns = zip(*texts.rows, strict=True)
-        needed = [12 + metrics.horizontalAdvance(max(each, key=len)) for each in columns]
+        needed = [
+            12 + max(map(metrics.horizontalAdvance, sorted(each, key=len)[-8:])) for each in columns
+        ]
         titles = [
             10 + max(metrics.horizontalAdvance(line[:16]) for line in each.split("\n"))
             for each in texts.headings
@@ -204,6 +206,8 @@ class FittedTable(TextTable):
         spare = self.width() - 4 - wanted.sum()
         if spare >= 0:
             wanted[1:] += spare // (len(wanted) - 1)
+        elif wanted[0] + spare > self.width() / 3:  # shorten the names
+            wanted[0] += spare
         elif sum(needed) < self.width() - 4 and -spare < self.width() / 3:  # narrow the titles
             slack = wanted - needed
             wanted -= np.ceil(slack * min(1, -spare / slack.sum())).astype(int)

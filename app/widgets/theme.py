@@ -5,12 +5,13 @@ from dataclasses import asdict, dataclass, replace
 from importlib.resources import files
 from pathlib import Path
 from string import Template
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QWidget
 
-from logreg_core.plotting import CLASS_COLOURS, REST_COLOUR
+from logreg_core.plotting import CLASS_COLOURS, LIGHT_COLOURS, REST_COLOUR, SERIES_COLOURS
 
 CHOICES = ("System", "Light", "Dark")
 
@@ -36,6 +37,7 @@ class Theme:
     warning_tint: str
     classes: tuple[str, ...]
     rest: str
+    series: tuple[str, ...]  # for lines that stand for something other than a class
     ghosts: tuple[str, ...]  # for pinned runs, and unlike the first classes
     zoom: float = 1.0
     is_presenting: bool = False
@@ -46,25 +48,21 @@ class Theme:
         return 1.4 if self.is_presenting else 1.0
 
 
+_CHART_COLOURS: dict[str, Any] = LIGHT_COLOURS
 LIGHT = Theme(
+    series=SERIES_COLOURS,
     window="#f3f5f8",
-    card="#ffffff",
     field="#ffffff",
-    border="#d7dce3",
-    grid="#eceff3",
-    text="#1c2430",
-    muted="#616c7c",
-    accent="#2563eb",
     button="#2563eb",
     tint="#e9f0ff",
     tint_border="#bfd2fb",
-    danger="#d21f1f",
     danger_tint="#fde7e5",
     warning="#d9a013",
     warning_tint="#fff6dd",
     classes=CLASS_COLOURS,
     rest=REST_COLOUR,
     ghosts=("#8e44d6", "#c2185b", "#8a5a2b", "#64748b", "#4a55c8", "#5b6b00", "#c75000"),
+    **_CHART_COLOURS,
 )
 DARK = Theme(
     window="#12161c",
@@ -84,6 +82,7 @@ DARK = Theme(
     warning_tint="#39301a",
     classes=("#3f9fe0", "#f2b024", "#22bf91", "#e08fbd", "#a5dcfa", "#f07a2b", "#f0e442"),
     rest="#929cab",
+    series=("#74a5ff", "#f59550", "#3fd0bd", "#c79bff", "#ff86b4", "#d8cb4a", "#b4bfce"),
     ghosts=("#c79bff", "#ff86b4", "#d2a679", "#a8b4c6", "#9fa8ff", "#c3d45a", "#ffa366"),
 )
 _current = LIGHT

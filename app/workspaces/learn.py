@@ -3,21 +3,20 @@
 from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 
-from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtCore import QPoint, Signal
 from PySide6.QtWidgets import QCheckBox, QSplitter, QTabWidget, QWidget
 
 from logreg_core.errors import InputError
 from logreg_core.project import ViewState
 
-from ..controls.features import ReferenceControl
 from ..controls.selection import PredictionInputs, SliceControls
 from ..controls.settings import ThresholdControl
 from ..controls.tools import TOOLS, Tools, editing_switch
 from ..state.editing import EditController
 from ..state.worker import AUTO, SPEEDS
 from ..view import PlotView
-from ..views.boundary import BoundaryView, EditablePlot, ZoomablePlot
-from ..views.coefficients import StatisticsView, WeightsView
+from ..views.boundary import BoundaryView, EditablePlot
+from ..views.coefficients import WeightsView
 from ..views.cost import CostView
 from ..views.landscape import LandscapeView
 from ..views.metrics import ResultsView, RocView
@@ -27,9 +26,8 @@ from ..views.rows import RowsView
 from ..views.runs import RunsView
 from ..views.sigmoid import SigmoidView
 from ..views.worked_step import ThisStepView
-from ..widgets.basic import accessible
-from ..widgets.figure import Figure
-from ..widgets.layouts import LazyWidget, card, split
+from ..widgets.figure import Figure, add_picture_menu
+from ..widgets.layouts import card, lazy_tabs, split
 
 # Saved files and lessons name a tab by its key.
 TAB_TITLES = {
@@ -38,13 +36,12 @@ TAB_TITLES = {
     "sigmoid": "Sigmoid",
     "landscape": "Landscape",
     "this-step": "This step",
-    "rows": "Rows",
-    "statistics": "Statistics",
     "results": "Results",
     "weights": "Weights",
     "roc": "ROC",
     "predict": "Predict",
     "runs": "Runs",
+    "rows": "Rows",
 }
 
 
@@ -56,6 +53,7 @@ class LearnWorkspace(QSplitter):
 
     picture_menu_requested = Signal(QWidget, QPoint)  # a right click on a plot, to export it
     scoring_requested = Signal()  # a click on "Score a file…"
+    coefficients_requested = Signal()
 
     def __init__(self, editor: EditController, sidebar: QWidget) -> None:
         super().__init__(childrenCollapsible=False, handleWidth=9)
@@ -72,9 +70,6 @@ class LearnWorkspace(QSplitter):
             "sigmoid": lambda: self.sigmoid,
             "landscape": lambda: self.landscape,
             "this-step": lambda: self.this_step,
-            # The plot stays in sight above the table, so that a selection shows in both.
-            "rows": lambda: split({BoundaryView(ZoomablePlot(session)): 330, self.rows: 370}),
-            "statistics": lambda: self.statistics,
         }
         panels: dict[str, Callable[[], QWidget]] = {
             "results": lambda: self.results,
@@ -82,10 +77,11 @@ class LearnWorkspace(QSplitter):
             "roc": lambda: self.roc,
             "predict": lambda: self.predict,
             "runs": lambda: self.runs,
+            "rows": lambda: self.rows,
         }
         self.tabs, self.panels = self._make_tabs("Views", views), self._make_tabs("Panels", panels)
         self.view_keys, self.panel_keys = list(views), list(panels)
-        self._add_export_menu(self.cost)
+        add_picture_menu(self.cost, self.picture_menu_requested.emit)
         self.sidebar_card, self.panel_card = card(sidebar), card(self.panels)
         self.right = split({card(self.cost): 290, self.panel_card: 440})
         self.right.setMinimumWidth(420)
@@ -118,12 +114,8 @@ class LearnWorkspace(QSplitter):
         return RowsView(self.session)
 
     @cached_property
-    def statistics(self) -> StatisticsView:
-        return StatisticsView(self.session, ReferenceControl(self.session))
-
-    @cached_property
     def weights(self) -> WeightsView:
-        return WeightsView(self.editor, partial(self.show_tab, "statistics"))
+        return WeightsView(self.editor, self.coefficients_requested.emit)
 
     @cached_property
     def roc(self) -> RocView:
@@ -195,22 +187,16 @@ class LearnWorkspace(QSplitter):
         return Figure(plotted, plotted.legend_entries, caption)
 
     def _make_tabs(self, name: str, makers: Mapping[str, Callable[[], QWidget]]) -> QTabWidget:
-        tabs = QTabWidget()
-        accessible(tabs.tabBar(), name, "What to show. The View menu has a key for each.")
-        for key, make in makers.items():
-            tabs.addTab(LazyWidget(partial(self._make_view, make)), TAB_TITLES[key])
-        return tabs
+        return lazy_tabs(
+            name, {TAB_TITLES[key]: partial(self._make_view, make) for key, make in makers.items()}
+        )
 
     def _make_view(self, make: Callable[[], QWidget]) -> QWidget:
         view = make()
         for each in (view, *view.findChildren(PlotView)):
             if isinstance(each, PlotView | RocView):
-                self._add_export_menu(each)
+                add_picture_menu(each, self.picture_menu_requested.emit)
         return view
-
-    def _add_export_menu(self, view: QWidget) -> None:
-        view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        view.customContextMenuRequested.connect(partial(self.picture_menu_requested.emit, view))
 
     def _check_boxes(self) -> dict[str, QCheckBox]:
         """The check boxes that a `ViewState` records, by their keys in saved files."""

@@ -1,48 +1,74 @@
-"""The `logreg fit` command: its options, and training with a progress bar."""
+"""The `logreg fit` and `logreg summary` commands, which share their options."""
 
 import argparse
 import signal
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from logreg_core.api import check_suffix, resolve_target, save, with_added_features
+from logreg_core.api import (
+    SUMMARY_SETTINGS,
+    TaskOptions,
+    check_one_model,
+    check_suffix,
+    save_fit,
+    split_tuned,
+    with_best_lambda,
+)
 from logreg_core.cli.options import add_data_arguments, experiment_for, name_list, table_for
 from logreg_core.cli.output import as_json, as_text, fit_as_dict, fit_as_lines, print_notes
+from logreg_core.cli.summary import summary_as_dict, summary_as_lines
 from logreg_core.data.problem import build_problem
 from logreg_core.data.source import ColumnName
 from logreg_core.data.table import Table
-from logreg_core.data.task import Task, task_from_names
 from logreg_core.errors import InputError
+from logreg_core.model.analysis import Analysis
 from logreg_core.model.fit import Fit, solve_exactly, train
-from logreg_core.model.metrics import check_folds
+from logreg_core.model.validation import DEFAULT_FOLDS, check_folds
 from logreg_core.project.experiment import is_experiment
 from logreg_core.project.files import check_output_path
-from logreg_core.project.setup import SavedRun, Setup, fit_of
-from logreg_core.settings import OPTIONS, Settings, parse_number, parse_setting
+from logreg_core.project.setup import ExplainOptions, SavedRun, Setup, fit_of
+from logreg_core.settings import OPTIONS, Settings, parse_number, parse_positive, parse_setting
 from logreg_core.training.defaults import check_hessian_fits
 from logreg_core.training.timeline import Timeline
 
 _BAR_WIDTH = 30
-_TASK_OPTIONS = (
-    "target",
-    "features",
-    "add",
-    "classes",
-    "positive",
-    "cut",
-    "reference",
-    "drop_repeats",
-)
+_DESCENT_OPTIONS = "alpha", "epsilon", "max_steps", "optimizer", "batch_size", "init"
 
 
 def add_fit_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the arguments of `logreg fit` to its parser."""
     parser.set_defaults(run=_fit)
+    _add_model_arguments(parser, OPTIONS).add_argument(
+        "--exact", action="store_true", help="solve for the optimum, and give its statistics"
+    )
+
+
+def add_summary_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the arguments of `logreg summary` to its parser."""
+    parser.set_defaults(run=_summary, exact=True)
+    _add_model_arguments(
+        parser, [name for name in OPTIONS if name not in _DESCENT_OPTIONS], SUMMARY_SETTINGS
+    )
+    shown = parser.add_argument_group("what to show")
+    shown.add_argument(
+        "--per", metavar="COL=N|sd", action="append", help="the step of a feature's odds ratio"
+    )
+    shown.add_argument(
+        "--costs", metavar="MISS,FALSE_ALARM", type=name_list, help="find the cheapest threshold"
+    )
+
+
+def _add_model_arguments(
+    parser: argparse.ArgumentParser,
+    settings: Iterable[str],
+    defaults: Mapping[str, Any] | None = None,
+) -> Any:
+    """Add the options that `fit` and `summary` share, and return the group of the settings."""
     add_data_arguments(parser)
     task = parser.add_argument_group("what to learn")
     task.add_argument("--features", metavar="A,B", type=name_list, help="default: all usable")
@@ -50,7 +76,7 @@ def add_fit_arguments(parser: argparse.ArgumentParser) -> None:
         "--add",
         metavar="FORMULA",
         action="append",
-        help="a further feature: a/b, a*b, a+b, a-b or log(a); a or b can be a number",
+        help="a further feature, such as a/10, log(a+1), a^2 or a>5, or an interaction a*b",
     )
     task.add_argument("--classes", metavar="A,B", type=name_list, help="keep only these classes")
     task.add_argument("--positive", metavar="CLASS", help="this class against the rest")
@@ -65,6 +91,10 @@ def add_fit_arguments(parser: argparse.ArgumentParser) -> None:
         "--drop-repeats", action="store_true", default=None, help="use only the first of equal rows"
     )
 
+    task.add_argument("--where", metavar="CONDITION", help="the rows to use, such as 'age >= 18'")
+    task.add_argument(
+        "--test-where", metavar="CONDITION", help="the rows to test on, such as 'Year == 2005'"
+    )
     parser.add_argument(
         "--save", metavar="OUT.logreg", type=Path, help="keep the data and the model"
     )
@@ -72,10 +102,13 @@ def add_fit_arguments(parser: argparse.ArgumentParser) -> None:
 
     training = parser.add_argument_group("training")
     training.add_argument(
-        "--exact", action="store_true", help="solve for the optimum, and give its statistics"
+        "--firth",
+        action="store_true",
+        help="use Firth's method, for two classes that are separated",
     )
-    training.add_argument("--folds", metavar="K", help="also cross-validate the optimum")
-    for name, default in asdict(Settings()).items():
+    training.add_argument("--folds", metavar="K", help="cross-validate the optimum with K folds")
+    for name in settings:
+        default = (asdict(Settings()) | dict(defaults or {}))[name]
         option, flag = OPTIONS[name], name.replace("_", "-")
         if default is True:
             text = f"do not {option.help[0].lower()}{option.help[1:]}"
@@ -84,95 +117,141 @@ def add_fit_arguments(parser: argparse.ArgumentParser) -> None:
             )
         else:
             text = f"{option.help} Default: {'follows the data' if default is None else default}."
-            metavar = "|".join(option.choices or ["N"])
+            metavar = "|".join(option.choices or ["N", *(["cv"] if name in ("l1", "l2") else [])])
             training.add_argument(f"--{flag}", metavar=metavar, help=text)
+    return training
 
 
 def _fit(parsed: argparse.Namespace) -> str:
-    given = {name: value for name in OPTIONS if (value := getattr(parsed, name)) is not None}
-    values: dict[str, Any] = {
-        name: parse_setting(name, value) if OPTIONS[name].limits else value
-        for name, value in given.items()
-    }
-    n_folds = None if parsed.folds is None else parse_number(parsed.folds, "Folds")
-    if is_experiment(parsed.data):
-        saved_run = _run_from_experiment(parsed, values)
-    else:
-        saved_run = _run_from_data(parsed, Settings(**values))
-    if parsed.save:  # so that a bad name fails before the training
-        check_suffix(parsed.save)
-        check_output_path(parsed.save, [saved_run.setup.table], parsed.force, Path(parsed.data))
-    result = _train(parsed, saved_run, n_folds)
-    if parsed.save:
-        print_notes([f"Saved {parsed.save}. {save(result, parsed.save, parsed.force)}"])
-    folds = None if n_folds is None else result.cross_validate(n_folds)
+    if parsed.firth and not parsed.exact:
+        raise InputError("Firth's method is not a descent, so it needs --exact, or logreg summary.")
+    result, _ = _fitted(parsed)
+    folds = None if parsed.folds is None else result.cross_validate(_folds_of(parsed))
     return (
         as_json(fit_as_dict(result, folds)) if parsed.json else as_text(fit_as_lines(result, folds))
     )
 
 
-def _train(parsed: argparse.Namespace, saved_run: SavedRun, n_folds: float | None) -> Fit:
-    setup, recording = saved_run.setup, saved_run.recording
-    if recording:
-        problem = recording.problem
+def _summary(parsed: argparse.Namespace) -> str:
+    result, options = _fitted(parsed, SUMMARY_SETTINGS)
+    analysis = Analysis.of(check_one_model(result), _folds_of(parsed))
+    if parsed.json:
+        folds = None if parsed.folds is None else result.cross_validate(analysis.folds)
+        return as_json(summary_as_dict(analysis, options, folds))
+    return as_text(summary_as_lines(analysis, options))
+
+
+def _folds_of(parsed: argparse.Namespace) -> float:
+    return DEFAULT_FOLDS if parsed.folds is None else parse_number(parsed.folds, "Folds")
+
+
+def _fitted(
+    parsed: argparse.Namespace, defaults: Mapping[str, Any] | None = None
+) -> tuple[Fit, ExplainOptions]:
+    """Train or solve the model that the command line describes, and save it if it says so."""
+    given = {name: value for name in OPTIONS if (value := getattr(parsed, name, None)) is not None}
+    given, tuned = split_tuned(given)
+    values: dict[str, Any] = dict(defaults or {}) | {
+        name: parse_setting(name, str(value)) if OPTIONS[name].limits else value
+        for name, value in given.items()
+    }
+    if is_experiment(parsed.data):
+        saved_run = _run_from_experiment(parsed, values, is_explained=defaults is not None)
     else:
-        problem = build_problem(setup.table, setup.trained_task, setup.settings)
-    if n_folds is not None:  # so that bad folds fail before the training
-        check_folds(problem, n_folds)
-        check_hessian_fits(problem, "Cross-validation uses the exact solver, which")
-    if parsed.exact:
-        return solve_exactly(problem, setup.settings)
-    with _progress_bar(setup.settings.max_steps) as keep_going:
-        if recording:
-            return fit_of(saved_run, keep_going)
-        return train(Timeline(problem, setup.settings, setup.start, bool(parsed.save)), keep_going)
+        settings, table = Settings(**values), table_for(parsed)
+        options = replace(_task_options(parsed, table), target=None)
+        saved_run = SavedRun(Setup(*options.applied_to(table), settings, on_pair=False))
+    setup, recording = _with_explain_options(parsed, saved_run.setup), saved_run.recording
+    if parsed.save:  # so that a bad name fails before the training
+        check_suffix(parsed.save)
+        check_output_path(parsed.save, [setup.table], parsed.force, Path(parsed.data))
 
-
-def _run_from_data(parsed: argparse.Namespace, settings: Settings) -> SavedRun:
-    """An untrained run on a data file or a built-in table."""
-    table = table_for(parsed)
-    target = resolve_target(table, None, parsed.features)
-    table, task = _table_and_task(parsed, table, target, parsed.features)
-    return SavedRun(Setup(table, task, settings, on_pair=False))
-
-
-def _run_from_experiment(parsed: argparse.Namespace, values: dict[str, Any]) -> SavedRun:
-    """The experiment's run, or an untrained copy if options change its task or settings."""
-    saved_run = experiment_for(parsed).saved_run
-    setup, task = saved_run.setup, saved_run.setup.trained_task
-    if not values and all(getattr(parsed, name) is None for name in _TASK_OPTIONS):
-        return saved_run
-    target = task.target if parsed.target is None else setup.table.find(parsed.target)
-    kept = [n + 1 for n in task.features if target not in (n, *setup.table.sources_of(n))]
-    saved_cut = task.cut if target == task.target else None
-    table, new = _table_and_task(
-        parsed, setup.table, target + 1, parsed.features or kept, saved_cut
+    settings = setup.settings
+    problem = (
+        recording.problem if recording else build_problem(setup.table, setup.trained_task, settings)
     )
-    references = tuple((dict(task.references) | dict(new.references)).items())
-    new = replace(new, references=references, drop_repeats=task.drop_repeats or new.drop_repeats)
-    if (target, new.cut, parsed.classes) == (task.target, task.cut, None):
-        positive = task.positive if parsed.positive is None else new.positive
+    if parsed.folds is not None:  # so that bad folds fail before the training
+        check_folds(problem, _folds_of(parsed))
+        check_hessian_fits(problem, "Cross-validation uses the exact solver, which")
+    if tuned:
+        problem, settings = with_best_lambda(problem, settings, tuned, _folds_of(parsed))
+    if parsed.exact:
+        result = solve_exactly(problem, settings, parsed.firth or setup.explain.firth)
+    else:
+        with _progress_bar(settings.max_steps) as keep_going:
+            if recording:
+                result = fit_of(saved_run, keep_going)
+            else:
+                result = train(
+                    Timeline(problem, settings, setup.start, bool(parsed.save)), keep_going
+                )
+    if parsed.save:
+        saved = save_fit(result, parsed.save, parsed.force, setup.explain)
+        print_notes([f"Saved {parsed.save}. {saved}"])
+    return result, setup.explain
+
+
+def _with_explain_options(parsed: argparse.Namespace, setup: Setup) -> Setup:
+    for text in getattr(parsed, "per", None) or ():
+        name, _, unit = text.rpartition("=")
+        if text.lower() == "sd":
+            setup = setup.with_explain(per_deviation=True)
+        elif name:
+            units = {setup.table.find(name): parse_positive(unit, "The step of an odds ratio")}
+            setup = setup.with_explain(units={**setup.explain.units, **units})
+        else:
+            raise InputError("--per takes a column and its step, such as age=10, or else sd.")
+    if costs := getattr(parsed, "costs", None):
+        if len(costs) != 2:
+            raise InputError("--costs takes the cost of a miss and of a false alarm, such as 5,1.")
+        setup = setup.with_explain(costs=tuple(parse_positive(each, "A cost") for each in costs))
+    return setup
+
+
+def _task_options(parsed: argparse.Namespace, table: Table) -> TaskOptions:
+    return TaskOptions(
+        target=parsed.target,
+        features=parsed.features,
+        add=parsed.add or (),
+        classes=parsed.classes,
+        positive=parsed.positive,
+        cut=None if parsed.cut is None else parse_number(parsed.cut, "The cut"),
+        reference=dict(_reference(table, text) for text in parsed.reference or ()) or None,
+        drop_repeats=bool(parsed.drop_repeats),
+        where=parsed.where,
+        test_where=parsed.test_where,
+    )
+
+
+def _run_from_experiment(
+    parsed: argparse.Namespace, values: dict[str, Any], is_explained: bool
+) -> SavedRun:
+    """The experiment's run, or an untrained copy if options change its task or settings."""
+    experiment = experiment_for(parsed)
+    setup = experiment.saved_run.setup
+    options = _task_options(parsed, setup.table)
+    if not values and options == TaskOptions():
+        return experiment.saved_run
+    task = setup.task if is_explained else setup.trained_task
+    target = task.target if options.target is None else setup.table.find(options.target)
+    kept = [n + 1 for n in task.features if target not in (n, *setup.table.sources_of(n))]
+    cut = task.cut if options.cut is None and target == task.target else options.cut
+    filled = replace(options, target=None, features=options.features or kept, cut=cut)
+    table, new = filled.applied_to(replace(setup.table, target=target))
+    new = replace(
+        new,
+        references=tuple((dict(task.references) | dict(new.references)).items()),
+        drop_repeats=task.drop_repeats or new.drop_repeats,
+        interactions=tuple(dict.fromkeys((*task.interactions, *new.interactions))),
+        where=task.where if options.where is None else new.where,
+        test_where=task.test_where if options.test_where is None else new.test_where,
+    ).with_features(new.features)
+    if (target, new.cut, options.classes) == (task.target, task.cut, None):
+        positive = task.positive if options.positive is None else new.positive
         new = replace(new, classes=task.classes, positive=positive)
     changed = replace(setup.with_settings(values), table=table, task=new, on_pair=False)
     return SavedRun(
         changed if changed.keeps_initial_weights(setup) else replace(changed, start=None)
-    )
-
-
-def _table_and_task(
-    parsed: argparse.Namespace,
-    table: Table,
-    target: int,
-    features: Sequence[ColumnName] | None,
-    default_cut: float | None = None,
-) -> tuple[Table, Task]:
-    """The table with the features of --add, and the task that the options describe."""
-    table, features = with_added_features(table, features, parsed.add or ())
-    cut = default_cut if parsed.cut is None else parse_number(parsed.cut, "The cut")
-    references = dict(_reference(table, text) for text in parsed.reference or ())
-    classes, positive = parsed.classes, parsed.positive
-    return table, task_from_names(
-        table, target, features, classes, positive, cut, references, parsed.drop_repeats
     )
 
 

@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from logreg_core import __version__
-from logreg_core.cli.fit import add_fit_arguments
+from logreg_core.cli.fit import add_fit_arguments, add_summary_arguments
 from logreg_core.cli.options import (
     add_data_arguments,
     add_file_arguments,
+    name_list,
     read_options_for,
     table_for,
 )
@@ -26,16 +27,18 @@ from logreg_core.cli.output import (
     checks_as_lines,
     print_notes,
 )
-from logreg_core.data.checks import Check, table_checks
+from logreg_core.data.checks import Check, table_checks, with_unmistakable_counts
 from logreg_core.data.datasets import BUILT_IN
 from logreg_core.data.loading import load
 from logreg_core.data.summary import about_values, how_read, overview, table_notes
 from logreg_core.data.table import Table
 from logreg_core.errors import InputError
 from logreg_core.formatting import listed
-from logreg_core.project.files import check_output_path
+from logreg_core.project.files import atomic_write, check_output_path
 from logreg_core.project.reader import open_experiment
 from logreg_core.reports.exports import SUFFIXES, export, files_of, model_of
+from logreg_core.reports.sentences import describe_scored_file
+from logreg_core.reports.tables import counts_table
 
 _SHEETS = [what for what, suffix in SUFFIXES.items() if suffix == ".csv"]
 
@@ -54,6 +57,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     add_inspect_arguments(commands.add_parser("inspect", help="show how a file is read"))
     add_fit_arguments(commands.add_parser("fit", help="train a model and report it"))
+    add_summary_arguments(
+        commands.add_parser("summary", help="explain a table: odds ratios, tests and performance")
+    )
     add_predict_arguments(
         commands.add_parser("predict", help="score rows with a saved model, as CSV")
     )
@@ -103,7 +109,7 @@ def add_inspect_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _inspect(parsed: argparse.Namespace) -> str:
-    table = table_for(parsed)
+    table = with_unmistakable_counts(table_for(parsed))
     checks = table_checks(table)
     return (
         as_json(_inspection_json(table, checks))
@@ -153,6 +159,14 @@ def add_predict_arguments(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(run=_predict)
     parser.add_argument("experiment", metavar="EXPERIMENT", type=Path, help="a .logreg file")
     parser.add_argument("data", metavar="DATA", help="the rows to score, with their column names")
+    parser.add_argument("--output", metavar="OUT.csv", type=Path, help="default: standard output")
+    parser.add_argument(
+        "--columns",
+        metavar="A,B",
+        type=name_list,
+        help="those to write; the class's name gives the prediction, and NEW=OLD renames",
+    )
+    parser.add_argument("--force", action="store_true", help="replace OUT.csv if it exists")
     add_file_arguments(parser)
 
 
@@ -170,14 +184,28 @@ def add_export_arguments(parser: argparse.ArgumentParser) -> None:
 def _predict(parsed: argparse.Namespace) -> None:
     from logreg_core.reports.csv import predict_file, predict_table, write_csv  # these load Polars
 
-    model = model_of(open_experiment(parsed.experiment).saved_run)
+    experiment = open_experiment(parsed.experiment)
+    if parsed.output:
+        check_output_path(
+            parsed.output, experiment.tables, parsed.force, parsed.experiment, Path(parsed.data)
+        )
+    model = model_of(experiment.shown_run)
     if parsed.data in BUILT_IN:
         found = predict_table(model, load(parsed.data))
     else:
         found = predict_file(model, Path(parsed.data), read_options_for(parsed))
+    sheet = found.sheet if parsed.columns is None else found.chosen(parsed.columns)
     print_notes(found.notes)
-    write_csv(found.sheet, sys.stdout.buffer)
-    sys.stdout.flush()
+    if found.scored:
+        print_notes([describe_scored_file(found.scored, model.threshold)])
+        names, counts = model.problem.classes.names, found.scored.confusion(model.threshold).counts
+        print_notes(aligned(counts_table(counts, names, "true ↓ predicted →")))
+    if parsed.output:
+        with atomic_write(parsed.output) as file:
+            write_csv(sheet, file)
+    else:
+        write_csv(sheet, sys.stdout.buffer)
+        sys.stdout.flush()
 
 
 def _export(parsed: argparse.Namespace) -> None:
@@ -194,4 +222,4 @@ def _export(parsed: argparse.Namespace) -> None:
     experiment = open_experiment(parsed.experiment)
     for each in files_of(what, path):
         check_output_path(each, experiment.tables, parsed.force, parsed.experiment)
-    print_notes(export(experiment.saved_run, what, path))
+    print_notes(export(experiment.shown_run, what, path, kept_models=experiment.kept_models))

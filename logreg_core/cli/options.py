@@ -13,12 +13,19 @@ from logreg_core.data.missing_codes import parse_missing_codes
 from logreg_core.data.source import DECIMALS, NO_HEADER, SEPARATORS, ReadOptions, Shape, Source
 from logreg_core.data.table import Table
 from logreg_core.errors import InputError
+from logreg_core.formatting import listed
 from logreg_core.project.experiment import Experiment, is_experiment
 from logreg_core.project.reader import open_experiment
 from logreg_core.settings import parse_number
 
 _KINDS = {"categorical": "category", "numeric": "number", "text": "text"}
 _ROLES = {"keep": "feature", "ignore": "ignored"}
+_COUNTS = {
+    "count": "each row stands for that many cases",
+    "successes": "each row is a group with that many successes; needs --trials or --failures",
+    "trials": "the size of each group",
+    "failures": "the failures in each group",
+}
 
 
 def name_list(text: str) -> list[str]:
@@ -54,6 +61,8 @@ def add_data_arguments(parser: argparse.ArgumentParser) -> None:
 
     columns = parser.add_argument_group("columns, by name or by position from 1")
     columns.add_argument("--target", metavar="COL", help="the class column")
+    for flag, text in _COUNTS.items():
+        columns.add_argument(f"--{flag}", metavar="COL", help=text)
     for flag, text in (
         ("categorical", "treat these as categories"),
         ("numeric", "treat these as numbers, and their words as missing"),
@@ -88,6 +97,10 @@ def table_for(parsed: argparse.Namespace) -> Table:
     def by_column(flags: Mapping[str, str]) -> dict[Any, Any]:
         return {name: flags[flag] for flag in flags for name in getattr(parsed, flag) or ()}
 
+    roles = [role for role in ("target", *_COUNTS) if getattr(parsed, role) is not None]
+    named: dict[Any, Any] = {getattr(parsed, role): role for role in roles}
+    if len(named) < len(roles):
+        raise InputError(f"Give different columns for {listed(f'--{role}' for role in roles)}.")
     read_options = replace(
         read_options_for(parsed),
         skip_bad_lines=parsed.skip_bad_lines,
@@ -96,7 +109,7 @@ def table_for(parsed: argparse.Namespace) -> Table:
         missing_codes=parse_missing_codes(parsed.missing_codes),
         replace=dict(map(_replacement, parsed.replace or ())),
         kinds=by_column(_KINDS),
-        roles=by_column(_ROLES) | ({} if parsed.target is None else {parsed.target: "target"}),
+        roles=by_column(_ROLES) | named,
     )
     source = _source(parsed)
     if not is_experiment(source):
@@ -108,7 +121,7 @@ def table_for(parsed: argparse.Namespace) -> Table:
 def experiment_for(parsed: argparse.Namespace) -> Experiment:
     """Open the experiment that the command line names, rejecting any options for reading."""
     flags = *_KINDS, *_ROLES, "skip_bad_lines", "labels_as_typed", "rows", "noise"
-    flags += "keep_na", "missing_codes", "replace"
+    flags += *_COUNTS, "keep_na", "missing_codes", "replace"
     if read_options_for(parsed) != ReadOptions() or any(getattr(parsed, flag) for flag in flags):
         raise InputError(
             "An experiment's table has been read already, so it takes no options for reading."

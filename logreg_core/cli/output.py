@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import starmap
 from typing import Any
 
@@ -19,6 +19,7 @@ from logreg_core.reports.sentences import (
     describe_references,
     describe_rows,
     describe_separation,
+    describe_split,
     percent,
     remarks_on,
     why_stopped,
@@ -31,6 +32,8 @@ from logreg_core.reports.tables import (
     statistics_table,
     weights_table,
 )
+
+_SLOW_SECONDS = 2.0
 
 
 def aligned(rows: Sequence[Sequence[str]], left: Sequence[int] = (0,)) -> list[str]:
@@ -82,13 +85,16 @@ def fit_as_dict(result: Fit, folds: list[Metrics] | None) -> dict[str, Any]:
     classes = problem.classes
     metrics = {"train": result.metrics(test=False), "test": result.metrics(test=True)}
     return {
-        "rows": problem.table.n_rows,
-        "rows_used": len(problem.table_rows),
+        "rows": problem.table.n_rows // problem.table.rows_per_group,
+        "rows_used": problem.n_table_rows,
+        "cases": problem.train.n_cases + problem.test.n_cases,
         "target": classes.column.name,
         "classes": dict(zip(classes.column.levels, classes.counts, strict=True)),
         "terms": result.terms,
         "alpha": None if result.solved else rule.alpha,
         "epsilon": None if result.solved else rule.epsilon,
+        "l1": problem.l1,
+        "l2": problem.l2,
         "train_accuracy": result.train_accuracy,
         "test_accuracy": result.test_accuracy,
         "metrics": {name: each and each._asdict() for name, each in metrics.items()},
@@ -151,17 +157,36 @@ def fit_as_lines(result: Fit, folds: list[Metrics] | None) -> list[str]:
     opening = (
         f"{problem.table.name}: predicting {quoted(problem.classes.column.name)} from "
         f"{counted(len(problem.task.features), 'feature')}, with "
-        f"{counted(problem.train.n_rows, 'training row')} and "
-        f"{counted(problem.test.n_rows, 'test row')}."
+        f"{describe_split(problem, ' and ')}."
     )
     parts = [[opening, *result.notes, *checks_as_lines(result.checks)]]
     parts.append(_verdicts(result) + _remarks(result))
     if not (result.solved and has_every_coefficient(result.statistics)):
         parts.append(_weights(result))
     if result.solved:
-        parts += [_statistics(each, problem) for each in result.statistics if each.contrasts]
+        parts += [
+            statistics_as_lines(each, problem) for each in result.statistics if each.contrasts
+        ]
     parts += [_metrics(result, folds), aligned(confusion_table(result.evaluation))]
-    return [line for part in parts for line in ("", *part)][1:]
+    return paragraphs([*parts, _pointer_to_summary(result)])
+
+
+def paragraphs(parts: Iterable[Sequence[str]]) -> list[str]:
+    """The lines of each part that has any, with an empty line between parts."""
+    return [line for part in parts if part for line in ("", *part)][1:]
+
+
+def _pointer_to_summary(result: Fit) -> list[str]:
+    problem, is_slow = result.problem, result.seconds > _SLOW_SECONDS
+    if result.solved and problem.test.n_rows and not problem.task.test_where:
+        return [
+            f"These statistics cover only {describe_rows(problem)}. For all, use logreg summary."
+        ]
+    if not result.solved and (is_slow or any(each.name == "short" for each in result.verdicts)):
+        return [
+            "Descent is slow here. For the optimum at once, with odds ratios, use logreg summary."
+        ]
+    return []
 
 
 def _verdicts(result: Fit) -> list[str]:
@@ -170,13 +195,17 @@ def _verdicts(result: Fit) -> list[str]:
         lines.append(f"α = {short_number(rule.alpha)}, ε = {short_number(rule.epsilon)}")
     for n, name in enumerate(result.problem.model_titles):
         model = result.models[n]
-        how = why_stopped(model.stopped, model.steps) if model.stopped else "solved exactly"
+        solved = "solved by Firth's method" if result.is_firth else "solved exactly"
+        how = why_stopped(model.stopped, model.steps) if model.stopped else solved
         lines += [f"Model for {name}: {how}.", f"  {result.verdicts[n].sentence}"]
-        remedies = result.remedies(n)
+        remedies = [each for each in result.remedies(n) if result.solved or not each.is_firth]
         n_shown = 2 if remedies and remedies[0].data else 1
         for remedy in remedies[:n_shown]:
             if remedy.data:
                 lines.append(f"  {remedy.label}: {remedy.data.option}")
+                continue
+            if remedy.is_firth:
+                lines.append(f"  {remedy.label}: --firth")
                 continue
             options = " ".join(starmap(_as_option, remedy.changes.items()))
             lines += [f"  {each}" for each in (remedy.reason, f"{remedy.label}: {options}") if each]
@@ -197,7 +226,8 @@ def _weights(result: Fit) -> list[str]:
     return [*aligned(weights_table(model, "In original units")), *filter(None, [remark])]
 
 
-def _statistics(statistics: Statistics, problem: Problem) -> list[str]:
+def statistics_as_lines(statistics: Statistics, problem: Problem) -> list[str]:
+    """The coefficient table of each contrast, the reference levels and the goodness of fit."""
     lines = []
     for contrast in statistics.centred_contrasts:
         lines.append(f"{describe_contrast(contrast, problem)}, on {describe_rows(problem)}:")

@@ -8,13 +8,10 @@ from logreg_core.data.datasets import (
     evenly_covered,
     with_another_class,
 )
-from logreg_core.data.edits import (
-    editable,
-    with_rows_added,
-    with_rows_changed,
-    without_added_features,
-    without_rows,
-)
+from logreg_core.data.edits import editable, with_rows_added, with_rows_changed, without_rows
+from logreg_core.data.features import without_added_features
+from logreg_core.data.formula import FUNCTIONS, Variable
+from logreg_core.data.formula_parser import as_typed
 from logreg_core.data.labels import UNUSED
 from logreg_core.data.loading import changed_read_options, load, read, with_kinds_and_roles
 from logreg_core.data.problem import Problem, build_problem, check_features
@@ -28,6 +25,7 @@ from logreg_core.data.source import (
     ColumnName,
     DetectedFormat,
     Kind,
+    Origin,
     Pasted,
     ReadOptions,
     Role,
@@ -37,11 +35,12 @@ from logreg_core.data.source import (
     name_of,
 )
 from logreg_core.data.summary import about_values, overview, table_notes
-from logreg_core.data.table import OPERATIONS, Formula, Table
+from logreg_core.data.table import Column, Table
 from logreg_core.data.target import class_candidates, describe_class_counts
 from logreg_core.data.task import (
     REST,
     Classes,
+    Task,
     class_column,
     classes_and_labels,
     middle_cut,

@@ -6,12 +6,12 @@ its scores, cost and gradient are worked out, and every inner loop has the same 
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from logreg_core.arrays import Indices, Matrix, Vector
+from logreg_core.arrays import Cases, Indices, Matrix, Vector
 
 BLOCK = 128
 PADDING = -1  # the label of the unused places in the last block
@@ -23,7 +23,18 @@ class Blocks(NamedTuple):
 
     x: NDArray[np.float64]  # (blocks, terms, BLOCK); term 0 is the column of ones
     labels: NDArray[np.int8]  # (blocks, BLOCK); PADDING after the last row, where x is 0
+    counts: NDArray[np.float64]  # (blocks, BLOCK) cases in each row; (blocks, 0) if each is one
     n_rows: int
+    n_cases: int  # m, by which sums over the rows are divided
+
+    @property
+    def has_counts(self) -> bool:
+        return bool(self.counts.shape[1])
+
+    @property
+    def sample_weights(self) -> NDArray[Any]:
+        """(blocks, BLOCK): each row's number of cases, which is 0 in the padding."""
+        return self.counts if self.has_counts else self.labels != PADDING
 
 
 def aligned_zeros(*shape: int) -> NDArray[np.float64]:
@@ -34,14 +45,32 @@ def aligned_zeros(*shape: int) -> NDArray[np.float64]:
     return buffer[start : start + size].reshape(shape)
 
 
-def blocks_for(labels: Indices, terms: int) -> Blocks:
+def blocks_for(labels: Indices, terms: int, counts: Cases | None = None) -> Blocks:
     """Allocate blocks with their labels and column of ones in place, and the other terms zero."""
-    count = -(-len(labels) // BLOCK)
-    x = aligned_zeros(count, terms, BLOCK)
-    blocks = Blocks(x, np.full((count, BLOCK), PADDING, np.int8), len(labels))
-    blocks.labels.reshape(-1)[: len(labels)] = labels
+    count, rows = -(-len(labels) // BLOCK), len(labels)
+    blocks = Blocks(
+        x=aligned_zeros(count, terms, BLOCK),
+        labels=np.full((count, BLOCK), PADDING, np.int8),
+        counts=np.zeros((count, 0 if counts is None else BLOCK)),
+        n_rows=rows,
+        n_cases=rows if counts is None else int(counts.sum()),
+    )
+    blocks.labels.reshape(-1)[:rows] = labels
+    if counts is not None:
+        blocks.counts.reshape(-1)[:rows] = counts
     blocks.x[:, 0] = blocks.labels != PADDING
     return blocks
+
+
+def without_cases(blocks: Blocks, removed: Cases) -> Blocks:
+    """Return the same X with some cases of each row removed. A row with none left is padding."""
+    left = blocks.sample_weights.astype(float)
+    left.reshape(-1)[: blocks.n_rows] -= removed
+    return blocks._replace(
+        labels=np.where(left > 0, blocks.labels, np.int8(PADDING)),
+        counts=left if blocks.has_counts else blocks.counts,
+        n_cases=blocks.n_cases - int(removed.sum()),
+    )
 
 
 def set_term(blocks: Blocks, term: int, values: Vector) -> None:
@@ -58,7 +87,22 @@ def every_nth_block(blocks: Blocks, stride: int) -> Blocks:
         return blocks
     x = aligned_zeros(*blocks.x[::stride].shape)
     x[:], labels = blocks.x[::stride], blocks.labels[::stride].copy()
-    return Blocks(x, labels, int(np.count_nonzero(labels != PADDING)))
+    rows = int(np.count_nonzero(labels != PADDING))
+    sample = Blocks(x, labels, blocks.counts[::stride].copy(), rows, rows)
+    return sample._replace(n_cases=int(sample.sample_weights.sum()))
+
+
+def with_terms(blocks: Blocks, terms: Indices) -> Blocks:
+    """Return the same rows with only some of the columns of X."""
+    x = aligned_zeros(len(blocks.x), len(terms), BLOCK)
+    return blocks._replace(x=np.take(blocks.x, terms, axis=1, out=x, mode="clip"))
+
+
+def squared_lengths(blocks: Blocks, matrix: Matrix) -> Matrix:
+    """Return ‖Ax‖² for each row x, as (blocks, BLOCK), where A is (any, terms)."""
+    starts = range(0, len(blocks.x), _BLOCKS_PER_PART)
+    parts = (matrix @ blocks.x[first : first + _BLOCKS_PER_PART] for first in starts)
+    return np.concatenate([np.einsum("bar,bar->br", part, part) for part in parts])
 
 
 def rows_of(blocks: Blocks, rows: Indices) -> Matrix:
@@ -74,7 +118,7 @@ def scores_in_parts(blocks: Blocks, theta: Matrix) -> Iterator[Matrix]:
 
 
 def second_moments(blocks: Blocks, class_weights: Vector | None = None) -> Matrix:
-    """Return XᵀWX/m, (terms, terms), where W holds the weight of each row's class."""
+    """Return XᵀWX/m, (terms, terms), where W holds each row's count and class weight."""
     terms = blocks.x.shape[1]
     total = np.zeros((terms, terms))
     for first in range(0, len(blocks.x), _BLOCKS_PER_PART):
@@ -82,5 +126,7 @@ def second_moments(blocks: Blocks, class_weights: Vector | None = None) -> Matri
         part = blocks.x[span].transpose(1, 0, 2).reshape(terms, -1)
         if class_weights is not None:
             part = part * np.sqrt(class_weights)[blocks.labels[span].ravel()]
+        if blocks.has_counts:
+            part = part * np.sqrt(blocks.counts[span].ravel())
         total += part @ part.T
-    return total / max(blocks.n_rows, 1)
+    return total / max(blocks.n_cases, 1)

@@ -6,25 +6,27 @@ a warning. Where there is one sensible reading, that is taken, and a note offers
 """
 
 import shlex
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal, get_args
 
 import numpy as np
 
 from logreg_core.arrays import Indices
-from logreg_core.data.counts import find_counts
+from logreg_core.data.cases import roles_of, stacked, with_counts
+from logreg_core.data.counts import FoundCounts, find_counts
 from logreg_core.data.labels import is_number
 from logreg_core.data.leakage import count_heavy_repeats, find_leaks
 from logreg_core.data.missing_codes import suspected_code
 from logreg_core.data.readers.spellings import CENSORED, LEADING_ZERO
 from logreg_core.data.roles import IDENTIFIER
 from logreg_core.data.source import MAX_CLASSES
-from logreg_core.data.table import Column, Table
+from logreg_core.data.table import Column, Counts, Table
 from logreg_core.data.target import (
     class_candidates,
     describe_class_counts,
+    guess_target,
     level_counts,
     stray_classes,
 )
@@ -48,12 +50,6 @@ class DataRemedy:
     option: str  # as typed on the command line; empty for the default
     read_options: Mapping[str, Any] = field(default_factory=dict)  # fields of `ReadOptions`
     task: Mapping[str, Any] = field(default_factory=dict)  # fields of `Task`
-
-    @property
-    def needs_the_file(self) -> bool:
-        """Whether the file must be read again, since the table lacks its cells as written."""
-        to_numbers = "number" in self.read_options.get("kinds", {}).values()
-        return to_numbers or not self.read_options.keys() <= {"kinds", "roles"}
 
 
 @dataclass(frozen=True)
@@ -95,7 +91,9 @@ def run_checks(table: Table, task: Task | None) -> tuple[Check, ...]:
     in_use = dict.fromkeys(n for each in features for n in table.sources_of(each))
     columns = [table.columns[n] for n in (*in_use, *([] if target is None else [target]))]
     found = list(_questions(table, target))[:1]
-    if task is not None and not (table.is_canvas or table.is_generated):
+    found += _counts_in_use(table)
+    # These checks count rows, which with counts are not cases.
+    if task is not None and not (table.is_canvas or table.is_generated or table.counts):
         classes, labels = classes_and_labels(table, task)
         found += _leaks(table, task, classes, labels)
         found += _repeated_rows(table, task, labels)
@@ -112,18 +110,34 @@ def run_checks(table: Table, task: Task | None) -> tuple[Check, ...]:
 
 def table_checks(table: Table) -> tuple[Check, ...]:
     """The findings for a table with its default class column and features."""
+    table = stacked(with_unmistakable_counts(table))
     can_be_fitted = table.target is not None and (table.columns[table.target].n_distinct or 0) > 1
     return run_checks(table, task_from_names(table) if can_be_fitted else None)
 
 
-def ask_first(table: Table, target: int | None, features: Iterable[int] = ()) -> int:
-    """Return `target`, or raise the table's first `Question`. `features` were chosen by name."""
-    named = {table.columns[n].name for n in features}
-    for check in _questions(table, target):
-        if check.kind != "counts" or check.columns[-1] not in named:
-            raise Question(check, table)
-    assert target is not None
-    return target
+def ask_first(table: Table, features: Iterable[int] = (), is_cut: bool = False) -> Table:
+    """Return the table ready to fit, with its class column and counts, or raise its `Question`.
+
+    `features` were chosen by name, so they are not counts. With `is_cut`, nor is the class column.
+    """
+    named = {*features}
+    if table.target is None and named:
+        table = replace(table, target=guess_target(table, named))
+    ready = stacked(with_unmistakable_counts(table, {*named, table.target} if is_cut else named))
+    for check in _questions(ready, ready.target):
+        if check.kind != "counts" or ready.find(check.columns[-1]) not in named:
+            raise Question(check, ready)
+    return ready
+
+
+def with_unmistakable_counts(table: Table, others: Collection[int | None] = ()) -> Table:
+    """The table with its counts marked, if they can be nothing else. `others` are not counts."""
+    found = _possible_counts(table, table.target)
+    if not (found and found.is_named and set(found.columns).isdisjoint(others)):
+        return table
+    if found.kind != "cases" and table.target not in (None, *found.columns):
+        return table
+    return with_counts(table, Counts(found.kind, found.columns))
 
 
 def cut_question(column: Column) -> Check:
@@ -172,29 +186,49 @@ def _class_column(table: Table) -> Check:
     return Check("class_column", "question", tuple(c.name for c in candidates), sentence, remedies)
 
 
+def _possible_counts(table: Table, target: int | None) -> FoundCounts | None:
+    found = None if table.counts else find_counts(table.columns)
+    if not found or not (found.is_crossed or target in (None, *found.columns)):
+        return None
+    return None if found.columns == (target,) else found  # the user takes it for the class
+
+
+def _one_case_each(positions: Sequence[int], names: Sequence[str]) -> DataRemedy:
+    roles = dict.fromkeys((n + 1 for n in positions), "feature")
+    return DataRemedy(
+        "Treat each row as one case", _columns_option("keep", names), {"roles": roles}
+    )
+
+
 def _counts(table: Table, target: int | None) -> Iterator[Check]:
-    counts = find_counts(table.columns)
-    if not counts or not (counts.is_crossed or target in (None, *counts.columns)):
+    if not (found := _possible_counts(table, target)):
         return
-    if counts.columns == (target,):  # never a guess, so the user takes it for the class
-        return
-    names = tuple(table.columns[n].name for n in counts.columns)
-    if counts.kind == "cases":
-        total = np.nansum(table.columns[counts.columns[0]].values)
+    names = tuple(table.columns[n].name for n in found.columns)
+    if found.kind == "cases":
+        total = np.nansum(table.columns[found.columns[0]].values)
         cases = f"{total:,.0f} cases in {counted(table.n_rows, 'row')}"
-        what = f"{quoted(names[0])} looks like a count of cases ({cases})"
+        what, label = f"{quoted(names[0])} may be a count of cases ({cases})", "Use it as counts"
     else:
-        what = f"{listed(map(quoted, names))} look like counts of successes and {counts.kind}"
-    sentence = (
-        f"{what}. Fitting each row as one case would give wrong odds ratios, so give a table with "
-        "one row for each case."
-    )
-    keep = DataRemedy(
-        "Treat each row as one case",
-        _columns_option("keep", names),
-        {"roles": dict.fromkeys(names, "feature")},
-    )
-    yield Check("counts", "question", names, sentence, (keep,))
+        what = f"{listed(map(quoted, names))} may be counts of successes and {found.kind}"
+        label = f"Use them as successes and {found.kind}"
+    sentence = f"{what}. If so, fitting each row as one case would give wrong odds ratios."
+    roles = roles_of(Counts(found.kind, found.columns))
+    options = " ".join(_option(role, table.columns[n].name) for n, role in roles.items())
+    use = DataRemedy(label, options, {"roles": {n + 1: role for n, role in roles.items()}})
+    yield Check("counts", "question", names, sentence, (use, _one_case_each(found.columns, names)))
+
+
+def _counts_in_use(table: Table) -> Iterator[Check]:
+    if table.counts is None or table.cases is None:
+        return
+    kind, positions, is_stacked = table.counts
+    names = tuple(table.columns[n].name for n in positions)
+    size = f"{table.cases.sum():,} cases in {counted(table.n_rows // table.rows_per_group, 'row')}"
+    sentence = f"{quoted(names[0])} gives the number of cases in each row: {size}."
+    if is_stacked:
+        names = names[0], table.columns[positions[1]].original_name
+        sentence = f"{listed(map(quoted, names))} count the successes and {kind}: {size}."
+    yield Check("counts", "note", names, sentence, (_one_case_each(positions, names),))
 
 
 def _leaks(table: Table, task: Task, classes: Classes, labels: Indices) -> Iterator[Check]:

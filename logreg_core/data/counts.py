@@ -12,8 +12,10 @@ from logreg_core.data.labels import negates, word_set, words_of
 from logreg_core.data.leakage import count_distinct_rows
 from logreg_core.data.table import Column, usable_columns
 
-_COUNT_NAMES = word_set("freq frequency count counts n cases number num total weight wt")
+_PLAIN_COUNT_NAMES = word_set("freq frequency count counts n cases")
+_COUNT_NAMES = _PLAIN_COUNT_NAMES | word_set("number num total weight wt")
 _TRIAL_NAMES = word_set("trials attempts tested exposed")
+_SUCCESS_NAMES = word_set("success successes events positive positives yes dead killed")
 _SIZE_NAMES = word_set("n m total size number count")
 _OUTCOME_PAIRS = (
     ("success", "fail"),
@@ -30,15 +32,16 @@ _MAX_LEVELS = 12
 _MIN_CELLS = 8
 
 
-class Counts(NamedTuple):
-    """The columns that hold counts: of cases, or of successes and then of trials or failures."""
+class FoundCounts(NamedTuple):
+    """Columns that look like counts: of cases, or of successes and then of trials or failures."""
 
     kind: Literal["cases", "trials", "failures"]
     columns: tuple[int, ...]
     is_crossed: bool = False  # the other columns are the factors of a contingency table
+    is_named: bool = False  # their names can mean nothing else
 
 
-def find_counts(columns: Sequence[Column]) -> Counts | None:
+def find_counts(columns: Sequence[Column]) -> FoundCounts | None:
     """The columns of counts in a grouped table, or None where each row is one case."""
     usable = usable_columns(columns)
     if not 2 <= len(usable) <= _MAX_COLUMNS:
@@ -58,7 +61,7 @@ def find_counts(columns: Sequence[Column]) -> Counts | None:
     return crossed or pair
 
 
-def _crossed(columns: Sequence[Column], usable: list[int], whole: list[int]) -> Counts | None:
+def _crossed(columns: Sequence[Column], usable: list[int], whole: list[int]) -> FoundCounts | None:
     """One or two columns of counts beside factors that give each row its own combination."""
     rows = len(columns[0].values)
     is_small = _MIN_CELLS <= rows <= _MAX_GROUPS
@@ -75,15 +78,15 @@ def _crossed(columns: Sequence[Column], usable: list[int], whole: list[int]) -> 
         if not (_is_cross_table(factors) if is_named else _is_full_cross_table(factors)):
             continue
         if len(chosen) == 1:
-            return Counts("cases", chosen, is_crossed=True)
+            return FoundCounts("cases", chosen, True, _PLAIN_COUNT_NAMES.issuperset(words or [""]))
         for successes, trials in permutations(chosen):
             if not np.any(columns[successes].values > columns[trials].values):
-                return Counts("trials", (successes, trials), is_crossed=True)
-        return Counts("failures", chosen[::-1], is_crossed=True)
+                return FoundCounts("trials", (successes, trials), is_crossed=True)
+        return FoundCounts("failures", chosen[::-1], is_crossed=True)
     return None
 
 
-def _named_pair(columns: Sequence[Column], whole: list[int], n_usable: int) -> Counts | None:
+def _named_pair(columns: Sequence[Column], whole: list[int], n_usable: int) -> FoundCounts | None:
     """Two columns whose names say that they are successes, and failures or trials."""
     words = {n: words_of(columns[n].name) for n in whole}
     pairs = [
@@ -93,13 +96,17 @@ def _named_pair(columns: Sequence[Column], whole: list[int], n_usable: int) -> C
     ]
     for a, b in pairs:
         if _are_opposite_outcomes(words[a], words[b]):
-            return Counts("failures", (a, b))
+            return FoundCounts("failures", (a, b), is_named=True)
     is_small = len(columns[0].values) <= _MAX_GROUPS and n_usable <= _MAX_GROUP_COLUMNS
     for a, b in pairs:
         is_size = is_small and abs(a - b) == 1 and _SIZE_NAMES.issuperset(words[b] or [""])
-        is_trials = is_size or not _TRIAL_NAMES.isdisjoint(words[b])
-        if is_trials and not np.any(columns[a].values > columns[b].values):
-            return Counts("trials", (a, b))
+        is_trials = not _TRIAL_NAMES.isdisjoint(words[b])
+        if (is_size or is_trials) and not np.any(columns[a].values > columns[b].values):
+            # Another column that never exceeds the trials could be the successes too.
+            rivals = (n for n in whole if n not in (a, b) and (columns[n].n_distinct or 3) > 2)
+            is_alone = all(np.any(columns[n].values > columns[b].values) for n in rivals)
+            is_named = is_alone or not _SUCCESS_NAMES.isdisjoint(words[a])
+            return FoundCounts("trials", (a, b), is_named=is_named)
     return None
 
 

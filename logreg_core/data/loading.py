@@ -4,13 +4,21 @@ from collections.abc import Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from logreg_core.data.datasets import BUILT_IN, CANVAS, SHAPES, empty_canvas, generate, stored_table
-from logreg_core.data.edits import without_added_features
+from logreg_core.data.features import without_added_features
 from logreg_core.data.missing_codes import parse_missing_codes, with_missing_codes
 from logreg_core.data.roles import with_overrides
-from logreg_core.data.source import DetectedFormat, Origin, Pasted, ReadOptions, Shape, Source
+from logreg_core.data.source import (
+    CountRole,
+    DetectedFormat,
+    Origin,
+    Pasted,
+    ReadOptions,
+    Shape,
+    Source,
+)
 from logreg_core.data.table import Table
 from logreg_core.data.target import guess_target
 from logreg_core.errors import ProgressCallback
@@ -32,9 +40,12 @@ def changed_read_options(table: Table, changes: Mapping[str, Any]) -> ReadOption
         return {n + 1: value for column, value in pairs if (n := table.find(column)) < own}
 
     roles = by_position("roles")
-    if targets := [n for n, role in changes.get("roles", {}).items() if role == "target"]:
-        roles = {n: role for n, role in roles.items() if role != "target"}
-        roles[table.find(targets[0]) + 1] = "target"
+    new = {table.find(name) + 1: role for name, role in changes.get("roles", {}).items()}
+    replaced = {"target"} if {"target", "successes"} & {*new.values()} else set()
+    count_columns = {n + 1 for n in table.counts.columns} if table.counts else set()
+    if count_columns & new.keys() or {*new.values()} & {*get_args(CountRole)}:
+        replaced |= {*get_args(CountRole)}
+    roles = {n: role for n, role in roles.items() if n in new or role not in replaced}
     return replace(
         read_options,
         kinds=by_position("kinds"),

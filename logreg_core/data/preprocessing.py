@@ -16,9 +16,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from logreg_core.arrays import Indices, Matrix, Vector
+from logreg_core.arrays import Cases, Indices, Matrix, Vector
 from logreg_core.data.source import MAX_MAGNITUDE
-from logreg_core.data.table import Column
+from logreg_core.data.table import Column, Table
+from logreg_core.data.task import Task
 from logreg_core.errors import InputError
 from logreg_core.formatting import quoted
 from logreg_core.settings import Settings
@@ -84,18 +85,37 @@ def _centre_of(values: Vector, mean: float, span: float, power: int) -> float:
     return median if moment > _LARGEST_MOMENT else mean
 
 
-def fill_value(column: Column, training: Vector) -> float:
+def fill_value(column: Column, training: Vector, counts: Cases | None = None) -> float:
     """The median of a number column, or the commonest level of a category."""
-    present = training[~np.isnan(training)]
+    is_present = ~np.isnan(training)
+    present, counts = training[is_present], None if counts is None else counts[is_present]
     if not len(present):
         raise InputError(f"Column {quoted(column.name)} has no value in any training row.")
-    if column.kind == "number":
+    if column.kind != "number":
+        return float(np.bincount(present.astype(np.intp), counts).argmax())
+    if counts is None:
         return float(np.median(present))
-    return float(np.bincount(present.astype(np.intp)).argmax())
+    order, total = np.argsort(present), counts.sum()
+    middles = np.searchsorted(counts[order].cumsum(), [(total - 1) // 2, total // 2], "right")
+    return float(present[order[middles]].mean())
+
+
+def mean_and_deviation(values: Vector, counts: Cases | None) -> tuple[float, float]:
+    """The mean and standard deviation of the cases, given each value's number of them."""
+    if counts is None:
+        return float(values.mean()), float(values.std())
+    mean = float(np.average(values, weights=counts))
+    return mean, math.sqrt(np.average((values - mean) ** 2, weights=counts))
 
 
 def factors_of(
-    column: Column, feature: int, training: Vector, scale: bool, power: int, reference: int | None
+    column: Column,
+    feature: int,
+    training: Vector,
+    counts: Cases | None,
+    scale: bool,
+    power: int,
+    reference: int | None,
 ) -> list[Factor]:
     """One factor for a number. For a category, one for each level but the reference.
 
@@ -120,13 +140,14 @@ def factors_of(
                 f"The values of column {quoted(column.name)} differ by less than {least:.0e}, "
                 "which is too little to compute with. Give it in smaller units."
             )
-        number = factor(column.name, None, float(training.mean()), float(training.std()))
+        number = factor(column.name, None, *mean_and_deviation(training, counts))
         if scale:
             centre = _centre_of(training, number.mean, high - low, max(power, 1))
             number = replace(number, centre=centre)
         return [number]
 
-    shares = np.bincount(training.astype(np.intp)) / len(training)
+    by_level = np.bincount(training.astype(np.intp), counts)
+    shares = by_level / by_level.sum()
     present = shares.nonzero()[0].tolist()
     reference = reference if reference in present else present[0]
     return [
@@ -156,6 +177,10 @@ class Term:
         return product_name(self.powers, lambda factor: bracketed(factor.name))
 
     @property
+    def features(self) -> frozenset[int]:
+        return frozenset(factor.feature for factor, _ in self.powers)
+
+    @property
     def degree(self) -> int:
         return sum(power for _, power in self.powers)
 
@@ -165,13 +190,20 @@ class Term:
 
 
 def product_name(powers: Powers, name_of: Callable[[Factor], str]) -> str:
-    """A product written as in a²·b."""
-    return "·".join(name_of(factor) + _SUPERSCRIPTS[power] for factor, power in powers)
+    """A product written as in a²·b, or with a category in it as in a × b = c."""
+    sign = "·" if all(factor.level is None for factor, _ in powers) else " × "
+    return sign.join(name_of(factor) + _SUPERSCRIPTS[power] for factor, power in powers)
 
 
 def bracketed(name: str) -> str:
     """A name in brackets if it is a formula."""
-    return f"({name})" if any(f" {sign} " in name for sign in "+-*/") else name
+    return (
+        f"({name})"
+        if any(
+            f" {sign} " in name for sign in ("+", "-", "*", "/", "<", "<=", ">", ">=", "==", "!=")
+        )
+        else name
+    )
 
 
 class Terms:
@@ -274,12 +306,12 @@ def check_size(term: Term, x: Vector) -> None:
         raise InputError(f"{name} is too large to compute with. Standardise, or lower the degree.")
 
 
-def scaled_term(powers: Powers, training: Mapping[Factor, Vector]) -> Term:
-    """A polynomial term, standardised on the training rows."""
+def scaled_term(powers: Powers, training: Mapping[Factor, Vector], counts: Cases | None) -> Term:
+    """A product of factors, standardised on the training rows."""
     x = multiplied(powers, training)  # of standardised factors, so it cannot overflow
-    deviation = float(x.std())
+    mean, deviation = mean_and_deviation(x, counts)
     has_outliers = any(factor.is_median_centred for factor, _ in powers)
-    centre = sample_median(x) if has_outliers else float(x.mean())
+    centre = sample_median(x) if has_outliers else mean
     return Term(powers, centre, deviation if deviation > 1e-12 else 1.0)
 
 
@@ -291,29 +323,35 @@ class Preprocessing(NamedTuple):
 
 
 def fit_preprocessing(
-    features: Mapping[int, Column],
-    training: Indices,
-    settings: Settings,
-    references: Mapping[int, int],
+    table: Table, task: Task, training: Indices, counts: Cases | None, settings: Settings
 ) -> Preprocessing:
-    """Fit the imputation, dummy coding, scaling and polynomial terms on the training rows."""
+    """Fit the imputation, dummy coding, scaling and products of factors on the training rows."""
     fills: dict[int, float] = {}
     highest: dict[Factor, int] = {}
     coded: dict[Factor, Vector] = {}
-    for feature, column in features.items():
+    references, interacting = dict(task.references), set().union(*task.interactions)
+    for feature in task.features:
+        column = table.columns[feature]
         values = column.values[training]
         if settings.missing == "fill":
-            fills[feature] = fill_value(column, values)
+            fills[feature] = fill_value(column, values, counts)
             values = filled(values, fills[feature])
-        power = highest_power(column, settings.degree)
-        reference = references.get(feature)
-        for factor in factors_of(column, feature, values, settings.scale, power, reference):
+        power, reference = highest_power(column, settings.degree), references.get(feature)
+        for factor in factors_of(column, feature, values, counts, settings.scale, power, reference):
             highest[factor] = power
-            if power:
+            if power or feature in interacting:
                 coded[factor] = factor.transform(values)
     products = products_of(highest, settings.degree)
-    polynomial = (scaled_term(each, coded) if settings.scale else Term(each) for each in products)
-    return Preprocessing(Terms([*(Term(((factor, 1),)) for factor in highest), *polynomial]), fills)
+    for members in task.interactions:
+        by_feature = (
+            [(f, 1) for f in highest if f.feature == n] for n in task.features if n in members
+        )
+        products += product(*by_feature)
+    nonlinear = (
+        scaled_term(each, coded, counts) if settings.scale else Term(each)
+        for each in dict.fromkeys(products)
+    )
+    return Preprocessing(Terms([*(Term(((factor, 1),)) for factor in highest), *nonlinear]), fills)
 
 
 def term_values(

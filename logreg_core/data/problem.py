@@ -1,12 +1,14 @@
 """What a run trains on: Table + Task + Settings → Problem."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from logreg_core.arrays import Indices, Mask, Matrix, Vector
+from logreg_core.arrays import Cases, Indices, Mask, Matrix, Vector
 from logreg_core.data.blocks import Blocks, blocks_for, second_moments, set_term
 from logreg_core.data.labels import UNUSED
 from logreg_core.data.leakage import is_repeat
@@ -15,13 +17,14 @@ from logreg_core.data.preprocessing import (
     Terms,
     check_size,
     count_products,
+    fill_value,
     filled,
     fit_preprocessing,
     highest_power,
     term_values,
 )
 from logreg_core.data.source import MAX_CELLS, MAX_TERMS
-from logreg_core.data.split import in_fold, select_test_rows
+from logreg_core.data.split import Fold, fold_cases, select_test_cases
 from logreg_core.data.table import Column, Table
 from logreg_core.data.task import REST, Classes, Task, classes_and_labels
 from logreg_core.errors import InputError
@@ -30,9 +33,17 @@ from logreg_core.formatting import counted, listed, quoted
 from logreg_core.settings import Settings
 
 
+class Missing(NamedTuple):
+    """The number of rows that lack a value of some feature, and the names of those features."""
+
+    rows: int
+    features: list[str]
+
+
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """Rows are in training order: all training rows, then all test rows.
+    """Rows are in training order: all training rows, then all test rows. With counts, a row of the
+    table is among both if its cases are divided between them.
 
     Each of `classes.positives` has a score, and so a row of θ. Softmax trains them as one model;
     otherwise each is a model of its own.
@@ -43,11 +54,13 @@ class Problem:
     classes: Classes
     table_rows: Indices  # each one's place in the table
     labels: Indices
+    counts: Cases | None  # each row's number of cases, or None if each is one case
     terms: Terms
     fills: Mapping[int, float]  # feature → what stands in for its missing values
     train: Blocks
     test: Blocks
     notes: tuple[str, ...]
+    missing: Missing | None
     scaled: bool
     family: Family
     balanced: bool
@@ -64,6 +77,27 @@ class Problem:
         return bool(self.l2 or self.l1)
 
     @property
+    def n_table_rows(self) -> int:
+        """The number of the file's rows that are in use."""
+        if self.counts is None:
+            return len(self.table_rows)
+        return len(np.unique(self.table_rows // self.table.rows_per_group))
+
+    @property
+    def is_weighted(self) -> bool:
+        """Whether rows count unequally in the cost, by their class or their number of cases."""
+        return self.balanced or self.counts is not None
+
+    @property
+    def noun(self) -> str:
+        """The word for one of the things that are counted: "row", or with counts "case"."""
+        return "row" if self.counts is None else "case"
+
+    def counts_of(self, among: Indices | slice) -> Cases | None:
+        """The number of cases in each of some rows, or None if each row is one case."""
+        return None if self.counts is None else self.counts[among]
+
+    @property
     def weights_per_model(self) -> int:
         return (1 + len(self.terms)) * len(self.classes.positives) // self.n_models
 
@@ -72,7 +106,7 @@ class Problem:
         return 0 if self.family.is_joint else score
 
     def outcome_counts(self, model: int) -> Indices:
-        """The training rows of each outcome that one model tells apart."""
+        """The training cases of each outcome that one model tells apart."""
         return self.family.outcome_counts(self.training_counts, self.classes.positives[model])
 
     @property
@@ -131,7 +165,16 @@ class Problem:
 
     @cached_property
     def training_counts(self) -> Indices:
-        return np.bincount(self.labels[: self.train.n_rows], minlength=len(self.classes.names))
+        """The training cases of each class."""
+        rows = slice(self.train.n_rows)
+        counts = np.bincount(self.labels[rows], self.counts_of(rows), len(self.classes.names))
+        return counts.astype(np.int64)
+
+    @cached_property
+    def term_means(self) -> Vector:
+        """The mean of each column of X over the training cases."""
+        totals = np.einsum("btr,br->t", self.train.x, self.train.sample_weights)
+        return np.asarray(totals / self.train.n_cases)
 
     @cached_property
     def class_weights(self) -> Matrix:
@@ -142,9 +185,9 @@ class Problem:
 
     @cached_property
     def positions(self) -> Indices:
-        """Each table row's place in training order, or −1 where it is left out."""
+        """Each table row's first place in training order, or −1 where it is left out."""
         places = np.full(self.table.n_rows, -1, np.int32)
-        places[self.table_rows] = np.arange(len(self.table_rows))
+        places[self.table_rows[::-1]] = np.arange(len(self.table_rows))[::-1]
         return places
 
     @cached_property
@@ -154,7 +197,7 @@ class Problem:
             return 1.0
         weightings = list(self.class_weights) if self.balanced else [None]
         top = max(np.linalg.eigvalsh(second_moments(self.train, w))[-1] for w in weightings)
-        return float(top) * self.family.max_curvature + self.l2 / self.train.n_rows
+        return float(top) * self.family.max_curvature + self.l2 / self.train.n_cases
 
     @cached_property
     def training_levels(self) -> dict[int, list[int]]:
@@ -195,7 +238,7 @@ class Problem:
     ) -> dict[int, Vector]:
         """Feature values, and those of the added features that depend on them.
 
-        A source that is not among them takes its value from `others`, or else its mean.
+        A source that is not among them takes its value from `others`, or else its mean or mode.
         """
         completed = dict(values)
         for feature in self.task.features:
@@ -210,53 +253,61 @@ class Problem:
         added = [each for each in self.task.features if self.table.columns[each].formula]
         sources = {source for each in added for source in self.table.sources_of(each)}
         training = slice(self.train.n_rows)
-        return {each: np.array(np.nanmean(self.values(each, training))) for each in sources}
+
+        def centre(source: int) -> float:
+            column, values = self.table.columns[source], self.values(source, training)
+            return (
+                float(np.nanmean(values)) if column.kind == "number" else fill_value(column, values)
+            )
+
+        return {each: np.array(centre(each)) for each in sources}
 
 
 def build_problem(
     table: Table,
     task: Task,
     settings: Settings,
-    fold: tuple[int, int] | None = None,
+    fold: Fold | None = None,
     preprocessing: Preprocessing | None = None,
     keep_unseen: bool = False,
 ) -> Problem:
     """Split the rows, preprocess the features and build X.
 
-    With `fold` as (n, of), the test rows are that fold of a cross-validation. A given
+    With a `fold`, the test rows are that fold of a cross-validation. A given
     `preprocessing` is kept, so that weights keep their meaning. With `keep_unseen`, a test row with
     a level that no training row has stays in, and counts as the reference level.
     """
     classes, all_labels = classes_and_labels(table, task)
     features = {feature: table.columns[feature] for feature in task.features}
     check_features(table, task)
-    usable, notes = _usable_rows(all_labels, classes, list(features.values()), settings)
-    if task.drop_repeats and (repeats := usable & is_repeat(task.row_columns(table))).any():
-        notes.append(f"Left out {counted(int(repeats.sum()), 'repeated row')}.")
-        usable &= ~repeats
+    usable, notes, missing = _usable_rows(table, task, all_labels, classes, settings)
     used = np.flatnonzero(usable)
-    _check_size(list(features.values()), len(used), settings.degree)
-
-    if fold:
-        is_test = in_fold(all_labels[used], *fold, settings.seed)
-    else:
-        is_test = select_test_rows(table, task, all_labels, settings)[used]
-    train_rows = used[~is_test]
+    _check_size(table, task, len(used), settings.degree)
+    cases, tested = _divide_cases(table, task, settings, all_labels, used, fold)
+    in_training, in_test = np.flatnonzero(cases > tested), np.flatnonzero(tested)
     categories = [] if keep_unseen else [c for c in features.values() if c.kind != "number"]
-    test_rows, unseen_notes = _without_unseen_levels(categories, train_rows, used[is_test])
-    rows = np.concatenate((train_rows, test_rows))
-    labels, m = all_labels[rows], len(train_rows)
+    is_seen, unseen_notes = _has_seen_levels(categories, used[in_training], used[in_test])
+    in_test = in_test[is_seen]
+    rows = used[np.concatenate((in_training, in_test))]
+    labels, m = all_labels[rows], len(in_training)
+    train_counts, test_counts, counts = None, None, None
+    if table.cases is not None:
+        train_counts, test_counts = (cases - tested)[in_training], tested[in_test]
+        counts = np.concatenate((train_counts, test_counts))
     has_fixed_preprocessing = preprocessing is not None
     if preprocessing is None or np.count_nonzero(np.bincount(labels[:m])) > 1:
         notes += _check_classes(classes, labels[:m], notes)
         preprocessing = preprocessing or fit_preprocessing(
-            features, rows[:m], settings, dict(task.references)
+            table, task, rows[:m], train_counts, settings
         )
         for feature, column in features.items():
             notes += _feature_notes(column, feature, preprocessing, rows[:m])
 
     width = 1 + len(preprocessing.terms)
-    train, test = blocks_for(labels[:m], width), blocks_for(labels[m:], width)
+    train, test = (
+        blocks_for(labels[:m], width, train_counts),
+        blocks_for(labels[m:], width, test_counts),
+    )
     values = {
         n: filled(each.values, preprocessing.fills.get(n) if each.n_missing else None)
         for n, each in features.items()
@@ -278,11 +329,13 @@ def build_problem(
         classes=classes,
         table_rows=rows,
         labels=labels,
+        counts=counts,
         terms=preprocessing.terms,
         fills=preprocessing.fills,
         train=train,
         test=test,
         notes=(*notes, *unseen_notes),
+        missing=missing,
         scaled=settings.scale,
         family=SOFTMAX if is_softmax else LOGISTIC,
         balanced=settings.class_weight == "balanced",
@@ -292,11 +345,36 @@ def build_problem(
     )
 
 
+def _divide_cases(
+    table: Table, task: Task, settings: Settings, labels: Indices, used: Indices, fold: Fold | None
+) -> tuple[Cases, Cases]:
+    """For each used row, its number of cases, and how many of them are test cases."""
+    cases = np.ones(len(used), np.int8) if table.cases is None else table.cases[used]
+    tested = np.zeros_like(cases)
+    if task.test_where or not (fold and fold.takes_test_rows):
+        tested = select_test_cases(table, task, labels, settings)[used]
+    if task.test_where and (tested.all() or not tested.any()):
+        which = "Every" if tested.any() else "No"
+        raise InputError(f"{which} row in use meets the condition for the test rows.")
+    if fold:
+        cases, tested = cases - tested, np.zeros_like(cases)
+        rows = np.flatnonzero(cases)
+        counts = None if table.cases is None else cases[rows]
+        tested[rows] = fold_cases(labels[used[rows]], counts, fold.of, settings.seed)[fold.number]
+    return cases, tested
+
+
 def check_features(table: Table, task: Task) -> None:
     """Refuse a task that has no features, or that has its class among them."""
     if any(task.target in (each, *table.sources_of(each)) for each in task.features):
         name = quoted(table.columns[task.target].name)
         raise InputError(f"Column {name} is the class, so it cannot also be in a feature.")
+    if table.count_column in (
+        task.target,
+        *(n for f in task.features for n in table.sources_of(f)),
+    ):
+        name = quoted(table.columns[table.count_column or 0].name)
+        raise InputError(f"Column {name} holds the counts, so it cannot also be in the model.")
     if not task.features:
         reasons = [f"{quoted(c.name)} {c.left_out}" for c in table.columns if c.left_out]
         why = f": {listed(reasons, most=4)}" if reasons else ""
@@ -304,25 +382,46 @@ def check_features(table: Table, task: Task) -> None:
 
 
 def _usable_rows(
-    labels: Indices, classes: Classes, features: list[Column], settings: Settings
-) -> tuple[Mask, list[str]]:
-    usable = labels != UNUSED
+    table: Table, task: Task, labels: Indices, classes: Classes, settings: Settings
+) -> tuple[Mask, list[str], Missing | None]:
+    usable, features = labels != UNUSED, [table.columns[n] for n in task.features]
     notes = []
-    if classes.column.n_missing:
-        rows = counted(classes.column.n_missing, "row")
-        notes.append(f"Left out {rows} with no value for {quoted(classes.column.name)}.")
+    if task.where:
+        notes.append(f"Only the rows where {table.text_of(task.where)} are used.")
+    if task.test_where:
+        notes.append(f"The test rows are those where {table.text_of(task.test_where)}.")
+    count_column = [] if table.count_column is None else [table.columns[table.count_column]]
+    for column in (classes.column, *count_column):
+        if column.n_missing:
+            rows = counted(column.n_missing, "row")
+            notes.append(f"Left out {rows} with no value for {quoted(column.name)}.")
     gaps = {c.name: np.isnan(c.values) & usable for c in features if c.n_missing}
-    if names := [quoted(name) for name, gap in gaps.items() if gap.any()]:
+    missing = None
+    if names := [name for name, gap in gaps.items() if gap.any()]:
         incomplete = np.logical_or.reduce(list(gaps.values()))
-        what = f"{counted(int(incomplete.sum()), 'row')} with no {listed(names, last='or')}"
+        missing = Missing(int(incomplete.sum()), names)
+        what = f"{counted(missing.rows, 'row')} with no {listed(map(quoted, names), last='or')}"
         if settings.missing == "fill":
             notes.append(f"Filled in {what}, with the training median or mode.")
         else:
             notes.append(f"Left out {what}.")
             usable &= ~incomplete
-        if any(c.formula and gaps.get(c.name, usable[:0]).any() for c in features):
+        if any(_adds_gaps(table, c, gaps.get(c.name)) for c in features):
             notes.append("A logarithm has no value at 0 or below, and a ratio none over 0.")
-    return usable, notes
+    if task.drop_repeats and table.counts:
+        raise InputError("Repeated rows cannot be dropped from a table of counts.")
+    if task.drop_repeats and (repeats := usable & is_repeat(task.row_columns(table))).any():
+        notes.append(f"Left out {counted(int(repeats.sum()), 'repeated row')}.")
+        usable &= ~repeats
+    return usable, notes, missing
+
+
+def _adds_gaps(table: Table, column: Column, gaps: Mask | None) -> bool:
+    """Whether a formula has no value in a row in which all its columns have one."""
+    if column.formula is None or gaps is None:
+        return False
+    sources = [table.columns[n].values[gaps] for n in column.formula.sources]
+    return not np.isnan(sources).any(axis=0).all()
 
 
 def terms_fit(problem: Problem, degree: int) -> bool:
@@ -333,10 +432,13 @@ def terms_fit(problem: Problem, degree: int) -> bool:
     return 1 + len(problem.terms) < terms <= min(MAX_TERMS, MAX_CELLS // len(problem.table_rows))
 
 
-def _check_size(features: list[Column], rows: int, degree: int) -> None:
+def _check_size(table: Table, task: Task, rows: int, degree: int) -> None:
+    features = [table.columns[n] for n in task.features]
     widths = [1 if c.kind == "number" else len(c.levels) - 1 for c in features]
     highest = [highest_power(column, degree) for column in features]
     terms = 1 + sum(widths) + count_products(highest, degree)
+    width_of = dict(zip(task.features, widths, strict=True))
+    terms += sum(math.prod(width_of[n] for n in members) for members in task.interactions)
     way = "Choose fewer features, or a lower degree." if degree > 1 else "Choose fewer features."
     if terms > MAX_TERMS:
         widest = features[int(np.argmax(widths))]
@@ -373,22 +475,22 @@ def _feature_notes(
     return []
 
 
-def _without_unseen_levels(
+def _has_seen_levels(
     categories: list[Column], train_rows: Indices, test_rows: Indices
-) -> tuple[Indices, list[str]]:
-    """The test rows that the model can score, which are those with levels that it has seen."""
-    notes = []
-    for column in categories:
+) -> tuple[Mask, list[str]]:
+    """True for the test rows that the model can score, as it has seen all their levels."""
+    notes, is_seen = [], np.ones(len(test_rows), bool)
+    for column in categories if len(test_rows) else ():
         gap = len(column.levels)  # the code of a missing value, which is filled in
         train, test = (
             np.fmin(column.values[r], gap).astype(np.intp) for r in (train_rows, test_rows)
         )
-        is_unseen = (np.bincount(train, minlength=gap + 1)[test] == 0) & (test < gap)
+        is_unseen = (np.bincount(train, minlength=gap + 1)[test] == 0) & (test < gap) & is_seen
         if is_unseen.any():
             notes.append(
                 f"Left out {counted(int(is_unseen.sum()), 'test row')} with a "
                 f"{quoted(column.name)} that no training row has, such as "
                 f"{quoted(column.levels[test[is_unseen.argmax()]], 30)}."
             )
-            test_rows = test_rows[~is_unseen]
-    return test_rows, notes
+            is_seen &= ~is_unseen
+    return is_seen, notes

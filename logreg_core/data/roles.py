@@ -1,14 +1,16 @@
 """Which columns should not be features, and the user's own choices of kinds and roles."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import get_args
 
 import numpy as np
 
 from logreg_core.arrays import Vector
+from logreg_core.data.cases import counts_from_roles, with_counts, without_counts
 from logreg_core.data.labels import word_set, words_of
-from logreg_core.data.source import MAX_CLASSES, MAX_TERMS, Kind, ReadOptions
+from logreg_core.data.source import MAX_CLASSES, MAX_TERMS, Kind, ReadOptions, Role
 from logreg_core.data.table import Column, Table
 from logreg_core.data.target import HINTING_NAMES, TELLING_NAMES, guess_target
 from logreg_core.errors import InputError
@@ -165,14 +167,34 @@ def _lacks_ties(gaps: Vector, ties: int) -> bool:
 
 def with_overrides(table: Table, read_options: ReadOptions) -> Table:
     """The table with the kinds and roles that the user has chosen."""
-    columns, target = list(table.columns), table.target
-    for name, kind in read_options.kinds.items():
-        n = table.find(name)
-        columns[n] = replace(_as_kind(columns[n], kind), is_confirmed=True)
+    kinds = {table.find(name): kind for name, kind in read_options.kinds.items()}
     roles = {table.find(name): role for name, role in read_options.roles.items()}
+    for role in roles.values():
+        if role not in get_args(Role):
+            raise InputError(
+                f"A role is {listed(get_args(Role), last='or')}, not {quoted(str(role))}."
+            )
+    counts, changed = (
+        counts_from_roles(roles),
+        {*kinds, *(n for n in roles if roles[n] != table.role(n))},
+    )
+    if table.counts and (counts or not changed.isdisjoint(table.counts.columns)):
+        table = without_counts(table)
+    if counts and counts.kind != "cases" and "target" in roles.values():
+        raise InputError(
+            "With successes, the class is success or failure, so give no class column."
+        )
+    table = _with_kinds_and_roles(table, kinds, roles)
+    return with_counts(table, counts) if counts else table
+
+
+def _with_kinds_and_roles(
+    table: Table, kinds: Mapping[int, Kind], roles: Mapping[int, Role]
+) -> Table:
+    columns, target = list(table.columns), table.target
+    for n, kind in kinds.items():
+        columns[n] = replace(_as_kind(columns[n], kind), is_confirmed=True)
     for n, role in roles.items():
-        if role not in ("feature", "target", "ignored"):
-            raise InputError(f"A role is feature, target or ignored, not {quoted(str(role))}.")
         why = "is ignored on request" if role == "ignored" else ""
         is_confirmed = columns[n].is_confirmed or role != "target"
         columns[n] = replace(columns[n], left_out=why, is_confirmed=is_confirmed)
@@ -193,9 +215,15 @@ def _as_kind(column: Column, kind: Kind) -> Column:
     if kind not in ("number", "category", "text"):
         raise InputError(f"A kind is number, category or text, not {quoted(str(kind))}.")
     if kind == "number":
-        if column.kind != "number":
-            raise InputError(f"Column {quoted(column.name)} holds no numbers.")
-        return column
+        if column.kind == "number":
+            return column
+        try:
+            numbers = np.array([*map(float, column.levels), np.nan])
+        except ValueError:
+            raise InputError(f"Column {quoted(column.name)} holds no numbers.") from None
+        numbers[np.isinf(numbers)] = np.nan
+        values = numbers[np.fmin(column.values, len(column.levels)).astype(np.intp)]
+        return replace(column, kind=kind, values=values, levels=(), original_levels=())
     count = len(np.unique(column.values))
     if count > MAX_TERMS and (kind == "category" or column.kind == "number"):
         raise InputError(

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Literal
 
 Kind = Literal["number", "category", "text"]
-Role = Literal["feature", "target", "ignored"]
+CountRole = Literal["count", "successes", "trials", "failures"]
+Role = Literal["feature", "target", "ignored", CountRole]
 ColumnName = str | int  # a name, or a position counted from 1
 MissingCodes = tuple[float, ...] | None  # None detects them
 
@@ -19,6 +20,7 @@ MAX_FILE_BYTES = 2 * 10**9
 MAX_COLUMNS = 50_000
 MAX_TERMS = 2_000
 MAX_CLASSES = 100
+MAX_CASES = 10**12
 MAX_CELLS = 250 * 10**6
 MAX_SHEET_CELLS = 50 * 10**6  # about as many as fit in a workbook of the largest size
 MAX_MAGNITUDE = 1e100  # squares and sums of larger values overflow

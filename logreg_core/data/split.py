@@ -1,29 +1,52 @@
 """The train/test split and the folds of cross-validation."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from logreg_core.arrays import Indices, Mask
+from logreg_core.arrays import Cases, Indices, Mask
 from logreg_core.data.labels import UNUSED
 from logreg_core.data.table import SplitKey, Table
-from logreg_core.data.task import Task
+from logreg_core.data.task import Task, rows_where
 from logreg_core.settings import Settings
+
+_MAX_LISTED_CASES = 2_000_000  # with more, each row's cases are divided without listing them
+
+
+class Fold(NamedTuple):
+    """One fold of a cross-validation. Rows that a condition sets aside for testing are in none."""
+
+    number: int
+    of: int
+    takes_test_rows: bool = True  # those of a random split
 
 
 def split_key(task: Task, settings: Settings) -> SplitKey:
     """The parts of a task and its settings that decide the test rows."""
     drawn_by = settings.seed, settings.test_share, settings.split
-    return SplitKey(task.target, task.classes, task.positive, task.cut, *drawn_by)
+    return SplitKey(task.target, task.classes, task.positive, task.cut, *drawn_by, task.where)
 
 
-def select_test_rows(table: Table, task: Task, labels: Indices, settings: Settings) -> Mask:
-    """True for each test row. It ignores the features, so that feature sets can be compared."""
+def select_test_cases(table: Table, task: Task, labels: Indices, settings: Settings) -> Cases:
+    """Each row's number of test cases, whatever the features, so that models can be compared."""
+    is_labelled = labels != UNUSED
+    if task.test_where:
+        is_test = is_labelled & rows_where(table, task.test_where)
+        return np.asarray(is_test if table.cases is None else is_test * table.cases)
     if (stored := table.fixed_splits.get(split_key(task, settings))) is not None:
         return stored
-    is_test, is_labelled = np.zeros(len(labels), bool), labels != UNUSED
-    is_test[is_labelled] = _draw_test_rows(labels[is_labelled], settings)
-    return is_test
+    if table.cases is None:
+        is_test = np.zeros(len(labels), bool)
+        is_test[is_labelled] = _draw_test_rows(labels[is_labelled], settings)
+        return is_test
+    counts = table.cases * is_labelled
+    if counts.sum() > _MAX_LISTED_CASES:
+        return np.asarray(
+            np.random.default_rng(settings.seed).binomial(counts, settings.test_share)
+        )
+    rows = np.repeat(np.arange(len(labels)), counts)
+    return np.bincount(rows[_draw_test_rows(labels[rows], settings)], minlength=len(labels))
 
 
 def _draw_test_rows(labels: Indices, settings: Settings) -> Mask:
@@ -35,7 +58,6 @@ def _draw_test_rows(labels: Indices, settings: Settings) -> Mask:
         order = np.random.RandomState(settings.seed).permutation(len(labels))
         is_test[order[: math.ceil(settings.test_share * len(labels))]] = True
         return is_test
-
     random = np.random.default_rng(settings.seed)
     for rows in _members(labels):
         due = settings.test_share * len(rows)
@@ -44,13 +66,15 @@ def _draw_test_rows(labels: Indices, settings: Settings) -> Mask:
     return is_test
 
 
-def in_fold(labels: Indices, fold: int, folds: int, seed: int) -> Mask:
-    """True for the rows of one fold. Each class is shuffled, and dealt out like cards."""
+def fold_cases(labels: Indices, counts: Cases | None, folds: int, seed: int) -> Cases:
+    """(folds, rows): each row's cases in each fold. Each class is shuffled, and dealt in turn."""
     random = np.random.default_rng(seed)
-    dealt = np.concatenate([random.permutation(rows) for rows in _members(labels)])
-    is_test = np.zeros(len(labels), bool)
-    is_test[dealt[fold::folds]] = True
-    return is_test
+    if counts is not None and counts.sum() > _MAX_LISTED_CASES:
+        return np.asarray(random.multinomial(counts, [1 / folds] * folds).T)
+    rows = np.arange(len(labels)).repeat(1 if counts is None else counts)
+    dealt = rows[np.concatenate([random.permutation(each) for each in _members(labels[rows])])]
+    cases = np.array([np.bincount(dealt[n::folds], minlength=len(labels)) for n in range(folds)])
+    return cases.astype(bool) if counts is None else cases
 
 
 def _members(labels: Indices) -> list[Indices]:

@@ -11,6 +11,7 @@ _MAX_NAMED = 12
 
 def table_notes(table: Table, in_use: tuple[int, ...] = ()) -> tuple[str, ...]:
     """What the reader noticed, and why each column that is not `in_use` was left out."""
+    in_use += table.counts.columns if table.counts else ()
     left_out = [
         f"Left out column {quoted(column.name)}: it {column.left_out}."
         for n, column in enumerate(table.columns)
@@ -24,13 +25,18 @@ def table_notes(table: Table, in_use: tuple[int, ...] = ()) -> tuple[str, ...]:
 def overview(table: Table, target: int | None) -> str:
     """A table's size, its class column and the columns left out, in a sentence or two."""
     features = len(table.usable_features(-1 if target is None else target))
-    sentence = f"{table.name}: {counted(table.n_rows, 'row')} and {counted(features, 'feature')}"
+    rows = counted(table.n_rows // table.rows_per_group, "row")
+    sentence = f"{table.name}: {rows} and {counted(features, 'feature')}"
+    counts = table.counts.columns if table.counts else ()
+    target = counts[0] if len(counts) == 2 else target
     if target is None:
         sentence += ", and no class column yet."
     else:
         sentence += f", to predict {quoted(table.columns[target].name)}."
     left_out = [
-        quoted(c.name, 30) for n, c in enumerate(table.columns) if c.left_out and n != target
+        quoted(c.name, 30)
+        for n, c in enumerate(table.columns)
+        if c.left_out and n not in (target, *counts)
     ]
     return f"{sentence} Left out: {listed(left_out, most=4)}." if left_out else sentence
 

@@ -1,53 +1,21 @@
 """A table of examples: typed columns, of which some may be formulas of others."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from logreg_core.arrays import Mask, Vector
+from logreg_core.arrays import Cases, Vector
+from logreg_core.data.formula import Formula
 from logreg_core.data.labels import label_key, tidy
 from logreg_core.data.source import MAX_CLASSES, ColumnName, Kind, Origin, Role, Shape
 from logreg_core.errors import InputError
-from logreg_core.formatting import listed, quoted, short_number
-
-# Name → how it is written, and how it is worked out.
-OPERATIONS: dict[str, tuple[str, Callable[..., Vector]]] = {
-    "ratio": ("{} / {}", np.divide),
-    "product": ("{} * {}", np.multiply),
-    "sum": ("{} + {}", np.add),
-    "difference": ("{} - {}", np.subtract),
-    "logarithm": ("log({})", np.log),
-}
+from logreg_core.formatting import listed, quoted
 
 UNNAMED = re.compile(r"column (\d+)")  # the name of a column that its file gives none
-
-
-@dataclass(frozen=True)
-class Formula:
-    """An added feature: one arithmetic operation on columns, or on a column and a constant."""
-
-    operation: str
-    sources: tuple[int, ...]  # columns of the table
-    constant: tuple[int, float] | None = None  # its place among the operands, and its value
-
-    def format(self, names: Sequence[str]) -> str:
-        operands = [names[each] for each in self.sources]
-        if self.constant:
-            operands.insert(self.constant[0], short_number(self.constant[1]))
-        return OPERATIONS[self.operation][0].format(*operands)
-
-    def evaluate(self, values: Mapping[int, Vector]) -> Vector:
-        """The formula's value for each row, or NaN where it has none, as for log(0)."""
-        operands = [values[each] for each in self.sources]
-        if self.constant:
-            operands.insert(self.constant[0], np.array(self.constant[1]))
-        with np.errstate(all="ignore"):
-            result = OPERATIONS[self.operation][1](*operands)
-        return np.where(np.isfinite(result), result, np.nan)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +35,9 @@ class Column:
     missing_texts: Mapping[str, int] = field(default_factory=dict)  # likewise, for NA and <2.5
     replacements: Mapping[str, float] = field(default_factory=dict)  # the number for such a text
     is_confirmed: bool = False  # the user has chosen its kind or its role
+    # As its file has them, where the user has renamed it or its levels. New files are matched so.
+    original_name: str = ""
+    original_levels: Sequence[str] = ()
 
     @property
     def title(self) -> str:
@@ -144,6 +115,16 @@ class SplitKey(NamedTuple):
     seed: int
     test_share: float
     split: str
+    where: Formula | None = None
+
+
+class Counts(NamedTuple):
+    """The columns that hold counts: of cases, or of successes and then of trials or failures."""
+
+    kind: Literal["cases", "trials", "failures"]
+    columns: tuple[int, ...]
+    # Each group has become two rows, and the columns its class and its number of cases.
+    is_stacked: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,21 +137,43 @@ class Table:
     notes: tuple[str, ...] = ()
     first_pair: tuple[int, int] | None = None  # the customary view of a well-known table
     origin: Origin | None = None
-    fixed_splits: Mapping[SplitKey, Mask] = field(default_factory=dict)  # not to be drawn afresh
+    # Each row's number of test cases, in the splits that are not to be drawn afresh.
+    fixed_splits: Mapping[SplitKey, Cases] = field(default_factory=dict)
     file_name: str = ""  # which no export may take, even where the path is no longer known
     is_edited: bool = False
     is_canvas: bool = False  # it began empty, and may have too few rows to train on
     file_width: int = 0  # columns in its file, to match those of another file by position
+    counts: Counts | None = None
 
     @property
     def n_rows(self) -> int:
         return len(self.columns[0].values)
 
     @property
+    def rows_per_group(self) -> int:
+        """The number of rows here for each row of the file."""
+        return 2 if self.counts and self.counts.is_stacked else 1
+
+    @property
+    def count_column(self) -> int | None:
+        """The column that gives each row's number of cases, or None if each row is one case."""
+        counts = self.counts
+        return (
+            counts.columns[-1] if counts and (counts.kind == "cases" or counts.is_stacked) else None
+        )
+
+    @cached_property
+    def cases(self) -> Cases | None:
+        """Each row's number of cases, which is 0 where it is missing. None if each is one case."""
+        if self.count_column is None:
+            return None
+        return np.nan_to_num(self.columns[self.count_column].values).astype(np.int64)
+
+    @property
     def has_names(self) -> bool:
         """Whether the columns have names. Those from a file with no header do not."""
         own = (column for column in self.columns if not column.formula)
-        return not all(UNNAMED.fullmatch(column.name) for column in own)
+        return not all(UNNAMED.fullmatch(column.original_name or column.name) for column in own)
 
     @property
     def is_users_own(self) -> bool:
@@ -185,6 +188,11 @@ class Table:
     def role(self, column: int) -> Role:
         if column == self.target:
             return "target"
+        if column == self.count_column:
+            return "count"
+        if self.counts and column in self.counts.columns:
+            kind = self.counts.kind
+            return "successes" if column == self.counts.columns[0] or kind == "cases" else kind
         return "ignored" if self.columns[column].left_out else "feature"
 
     def usable_features(self, target: int) -> tuple[int, ...]:
@@ -196,8 +204,20 @@ class Table:
         formula = self.columns[column].formula
         return formula.sources if formula else (column,)
 
+    def name_of(self, members: Sequence[int]) -> str:
+        """The name of one column, or of the interaction of several."""
+        return " × ".join(self.columns[n].name for n in members)
+
+    def text_of(self, formula: Formula) -> str:
+        """A formula or condition as it is shown, with this table's column names."""
+        return formula.format([column.name for column in self.columns])
+
     def find(self, wanted: ColumnName) -> int:
-        return find_column([column.name for column in self.columns], wanted)
+        names = [column.name for column in self.columns]
+        originals = [column.original_name or None for column in self.columns]
+        if wanted not in names and isinstance(wanted, str) and wanted in originals:
+            return originals.index(wanted)
+        return find_column(names, wanted)
 
 
 def usable_columns(columns: Sequence[Column]) -> list[int]:

@@ -1,12 +1,15 @@
 """What to learn from a table: which classes, from which features."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
 
+from logreg_core.arrays import Mask
+from logreg_core.data.formula import Formula
 from logreg_core.data.labels import UNUSED, is_number
 from logreg_core.data.source import MAX_CLASSES, ColumnName
 from logreg_core.data.table import Column, Table
@@ -28,11 +31,43 @@ class Task:
     cut: float | None = None  # makes two classes of a number column: below it, and the rest
     references: tuple[tuple[int, int], ...] = ()  # (category, level), where not its first level
     drop_repeats: bool = False  # use only the first of equal rows
+    # Sets of features, with a category in each, whose terms are multiplied together.
+    interactions: tuple[tuple[int, ...], ...] = ()
+    where: Formula | None = None  # the rows to use
+    test_where: Formula | None = None  # the rows to test on, in place of a random share
+
+    def with_features(self, features: Iterable[int]) -> "Task":
+        """The task with these features, and only the interactions among them."""
+        features = tuple(dict.fromkeys(features))
+        kept = tuple(each for each in self.interactions if {*each} <= {*features})
+        return replace(self, features=features, interactions=kept)
+
+    def with_interaction(self, features: Iterable[int]) -> "Task":
+        """The task with an interaction, and with the main effects and interactions inside it."""
+        members = sorted({*features})
+        inside = (
+            each for size in range(2, 1 + len(members)) for each in combinations(members, size)
+        )
+        interactions = tuple(dict.fromkeys([*self.interactions, *inside]))
+        return replace(self, interactions=interactions).with_features([*self.features, *members])
+
+    def without_interaction(self, features: Iterable[int]) -> "Task":
+        """The task without an interaction, or any that contains it."""
+        members = {*features}
+        kept = tuple(each for each in self.interactions if not members <= {*each})
+        return replace(self, interactions=kept)
 
     def row_columns(self, table: Table) -> list[Column]:
         """The columns in which two rows must agree to be repeats, whichever are in the model."""
         own = {*table.usable_features(self.target), *self.features, self.target}
         return [table.columns[n] for n in sorted(own)]
+
+
+def rows_where(table: Table, condition: Formula) -> Mask:
+    """True for the rows in which a condition holds, which it does not on a missing value."""
+    return np.asarray(
+        condition.evaluate({n: table.columns[n].values for n in condition.sources}) == 1
+    )
 
 
 def class_column(table: Table, target: int, cut: float | None = None) -> Column:
@@ -119,7 +154,7 @@ def task_from_names(
         return found
 
     chosen = table.usable_features(index) if features is None else map(table.find, features)
-    kept = default_classes(labels) if classes is None else tuple(map(level, classes))
+    kept = default_classes(table, labels) if classes is None else tuple(map(level, classes))
     if classes is None and kept and positive is not None:
         kept = (*kept, level(positive))
     return Task(
@@ -133,9 +168,10 @@ def task_from_names(
     )
 
 
-def default_classes(column: Column) -> tuple[int, ...] | None:
+def default_classes(table: Table, column: Column) -> tuple[int, ...] | None:
     """The levels of a class column without its stray labels, or None where it has none."""
-    strays = stray_classes(column, level_counts(column)) if len(column.levels) > 2 else []
+    can_have_strays = len(column.levels) > 2 and not table.counts
+    strays = stray_classes(column, level_counts(column)) if can_have_strays else []
     return tuple(n for n in range(len(column.levels)) if n not in strays) if strays else None
 
 
@@ -161,7 +197,7 @@ class Classes:
     """The classes of a task. A label is a position in `names`; of two, label 1 is positive."""
 
     column: Column  # the target as a category, with every level in the table
-    counts: tuple[int, ...]  # rows of each of those levels
+    counts: tuple[int, ...]  # cases of each of those levels, in the rows that the filter keeps
     kept: tuple[int, ...]  # the levels in use
     names: tuple[str, ...]
     levels: tuple[int, ...]  # the level behind each label, or REST
@@ -187,10 +223,22 @@ class Classes:
 def classes_and_labels(table: Table, task: Task) -> tuple[Classes, NDArray[np.int8]]:
     """The classes of a task, and the label of every row in the table."""
     column = class_column(table, task.target, task.cut)
+    # A row that is left out goes one past the last level, which has no label.
+    row_levels = np.fmin(column.values, len(column.levels)).astype(np.intp)
+    if table.cases is not None:
+        row_levels[table.cases == 0] = len(column.levels)
+    if task.where:
+        row_levels[~rows_where(table, task.where)] = len(column.levels)
+    counts = np.bincount(row_levels, table.cases, len(column.levels) + 1)[:-1].astype(np.int64)
     kept = tuple(range(len(column.levels))) if task.classes is None else task.classes
+    if task.where and not counts.any():
+        raise InputError("No row meets the condition of the row filter.")
+    if task.where:
+        kept = tuple(level for level in kept if counts[level])
     if len(kept) < 2:
         left = f"Only {quoted(column.levels[kept[0]])} is" if kept else "No class is"
-        raise InputError(f"{left} left, and a boundary needs two classes. Keep at least two.")
+        way = "Change the row filter." if task.where else "Keep at least two."
+        raise InputError(f"{left} left, and a boundary needs two classes. {way}")
 
     label_of_level = np.full(len(column.levels) + 1, UNUSED, np.int8)
     if task.positive is None:
@@ -207,7 +255,4 @@ def classes_and_labels(table: Table, task: Task) -> tuple[Classes, NDArray[np.in
         label_of_level[others] = 0
         label_of_level[task.positive] = 1
 
-    # A missing value goes one past the last level, which has no label.
-    row_levels = np.fmin(column.values, len(column.levels)).astype(np.intp)
-    counts = np.bincount(row_levels, minlength=len(label_of_level))[:-1]
     return Classes(column, tuple(counts.tolist()), kept, names, levels), label_of_level[row_levels]

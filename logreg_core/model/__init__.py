@@ -1,5 +1,6 @@
 """What a model predicts and how good it is: metrics, statistics and verdicts."""
 
+from logreg_core.model.analysis import Analysis
 from logreg_core.model.diagnosis import Remedy, Verdict, remedies, verdict_of, verdicts_of
 from logreg_core.model.equation import ALL_DIGITS, WINDOW_DIGITS, Equation
 from logreg_core.model.fit import RunState, run_state_of
@@ -9,12 +10,12 @@ from logreg_core.model.metrics import (
     ConfusionMatrix,
     Evaluation,
     Metrics,
-    RocMetrics,
+    ScoredRows,
     classification_metrics,
-    cross_validate,
     evaluate,
     roc_metrics,
 )
+from logreg_core.model.performance import cheapest_threshold
 from logreg_core.model.polynomial_trial import BetterDegree, better_degree
 from logreg_core.model.prediction import (
     FeatureInput,
@@ -24,3 +25,4 @@ from logreg_core.model.prediction import (
     inputs_of,
     prediction_at,
 )
+from logreg_core.model.validation import PathValidation, cross_validate

@@ -19,6 +19,7 @@ from logreg_core.model.polynomial_trial import BetterDegree
 from logreg_core.optimizers import newton
 from logreg_core.settings import OPTIONS, Settings
 from logreg_core.training.defaults import MAX_HESSIAN_SIDE, default_alpha, default_epsilon
+from logreg_core.training.firth import why_not_firth
 from logreg_core.training.snapshot import Snapshot
 from logreg_core.training.solver import Optimum
 
@@ -46,8 +47,12 @@ def verdict_of(
 ) -> Verdict:
     """Return the verdict on one model. `optimum` is None while it is still being computed."""
     problem, cost = run.problem, run.costs[model]
-    m, correct = problem.train.n_rows, evaluation.correct_by_model[model]
+    m, correct = problem.train.n_cases, evaluation.correct_by_model[model]
     best = optimum.costs[model] if optimum else None
+    if optimum and optimum.is_firth:
+        return Verdict(
+            "converged", f"Converged to Firth's estimate, at which the cost is {cost:.4g}."
+        )
     if correct == m and not problem.penalised:
         if not problem.family.is_joint and not problem.outcome_counts(model)[-1]:
             sentence = "Its class has no training row, so it never predicts that class."
@@ -55,7 +60,8 @@ def verdict_of(
         where = " at a threshold of 0.5" if _correct_rows(evaluation, model) < m else ""
         return Verdict(
             "separable",
-            f"Separable: it classifies all {m:,} training rows correctly{where}, so there is no "
+            f"Separable: it classifies all {m:,} training {problem.noun}s correctly{where}, so "
+            "there is no "
             "optimum and its weights grow without bound.",
         )
     if (
@@ -87,7 +93,7 @@ def verdicts_of(evaluation: Evaluation, run: Snapshot, optimum: Optimum | None) 
 
 def _converged(run: Snapshot, evaluation: Evaluation, best: float, model: int) -> Verdict:
     problem, cost = run.problem, run.costs[model]
-    m, majority = problem.train.n_rows, int(problem.outcome_counts(model).max())
+    m, majority = problem.train.n_cases, int(problem.outcome_counts(model).max())
     correct, null = _correct_rows(evaluation, model), null_cost(problem, model)
     if likelihood_ratio_p(problem, model, best) > _SIGNIFICANCE:
         sentence = (
@@ -132,7 +138,7 @@ def _oscillates(run: Snapshot, model: int) -> bool:
     curve = run.curves[model]
     is_late = curve.steps > _halfway(run, model)
     rises = curve.highest[is_late][1:] - np.minimum.accumulate(curve.lowest[is_late])[:-1]
-    return bool(2 * run.problem.train.n_rows * rises.max(initial=0) > _CLOSE_DEVIANCE)
+    return bool(2 * run.problem.train.n_cases * rises.max(initial=0) > _CLOSE_DEVIANCE)
 
 
 def _halfway(run: Snapshot, model: int) -> float:
@@ -156,6 +162,7 @@ class Remedy:
     restart: bool = False  # even where the settings would let the run go on
     reason: str = ""  # a sentence, where the verdict does not already say why
     data: DataRemedy | None = None  # a change to the table, in place of one to the settings
+    is_firth: bool = False  # solve by Firth's method, in place of training
 
 
 _STANDARDISE = Remedy("Standardise", {"scale": True})
@@ -180,12 +187,17 @@ def remedies(
         return [_STANDARDISE] if run.stopped[model] and not problem.scaled else []
     if verdict.name == "separable" or (statistics and statistics.unbounded_terms):
         leave_out = _for_leaks(problem, checks)
+        firth = [] if why_not_firth(problem) else [Remedy("Use Firth's method", {}, is_firth=True)]
         # An α above 2/L can work on separable rows, but would make a penalised run diverge.
         if not settings.optimizer_traits.uses_hessian and (
-            (settings.alpha or 0) * (problem.max_curvature + 1 / problem.train.n_rows) > 2
+            (settings.alpha or 0) * (problem.max_curvature + 1 / problem.train.n_cases) > 2
         ):
-            return [*leave_out, Remedy("Add a penalty and lower α", {"l2": 1.0, "alpha": None})]
-        return [*leave_out, Remedy("Add a penalty", {"l2": 1.0})]
+            return [
+                *leave_out,
+                Remedy("Add a penalty and lower α", {"l2": 1.0, "alpha": None}),
+                *firth,
+            ]
+        return [*leave_out, Remedy("Add a penalty", {"l2": 1.0}), *firth]
     if verdict.is_weak and max(problem.l1, problem.l2) > 1:
         return [Remedy("Lower the penalty", {"l1": min(problem.l1, 1), "l2": min(problem.l2, 1)})]
     if better:
@@ -218,7 +230,7 @@ def _for_instability(run: Snapshot, settings: Settings) -> list[Remedy]:
     # Standardised terms have λmax ≤ their number, which bounds L without building them.
     terms = 1 + len(problem.terms)
     curvature = terms * problem.class_weights.max() * problem.family.max_curvature
-    is_safe_then = alpha < 2 / (curvature + problem.l2 / problem.train.n_rows)
+    is_safe_then = alpha < 2 / (curvature + problem.l2 / problem.train.n_cases)
     if not problem.scaled and settings.optimizer_traits.is_monotone and is_safe_then:
         found.insert(0, _STANDARDISE)
     return found
@@ -241,7 +253,7 @@ def _for_non_convergence(run: Snapshot, settings: Settings, model: int) -> list[
     elif alpha < default / 10 and not any(change.setting == "alpha" for change in run.changes):
         found.append(_new_alpha("Raise", default, extension))
     if run.stopped[model] == "epsilon" and epsilon > _MIN_EPSILON:
-        lower = float(f"{min(epsilon / 100, default_epsilon(problem.train.n_rows)):.2g}")
+        lower = float(f"{min(epsilon / 100, default_epsilon(problem.train.n_cases)):.2g}")
         found.append(Remedy(f"Lower ε to {short_number(lower)}", {"epsilon": lower, **extension}))
     elif run.stopped[model] == "step_limit" and more > limit and not is_noisy:
         found.append(Remedy(f"Continue to {more:,} steps", {"max_steps": more}))

@@ -15,7 +15,7 @@ from logreg_core.arrays import Matrix, Vector
 from logreg_core.data.checks import Check, run_checks
 from logreg_core.data.problem import Problem
 from logreg_core.data.summary import table_notes
-from logreg_core.errors import InputError
+from logreg_core.errors import CancelCheck, InputError
 from logreg_core.model.diagnosis import Remedy, Verdict, remedies, verdict_of
 from logreg_core.model.inference import (
     Statistics,
@@ -23,19 +23,15 @@ from logreg_core.model.inference import (
     compute_statistics,
     without_collinear,
 )
-from logreg_core.model.metrics import (
-    Evaluation,
-    Metrics,
-    classification_metrics,
-    cross_validate,
-    evaluate,
-    roc_metrics,
-)
+from logreg_core.model.likelihood_ratio import LikelihoodRatio, feature_tests
+from logreg_core.model.metrics import Evaluation, Metrics, ScoredRows, evaluate
 from logreg_core.model.polynomial_trial import better_degree
 from logreg_core.model.prediction import Model, scores_for
+from logreg_core.model.validation import DEFAULT_FOLDS, cross_validate, out_of_fold
 from logreg_core.settings import Settings
 from logreg_core.training import kernels
 from logreg_core.training.defaults import check_hessian_fits
+from logreg_core.training.firth import solve_firth
 from logreg_core.training.run import snapshot_at
 from logreg_core.training.snapshot import Recording, Snapshot
 from logreg_core.training.solver import Optimum, solve
@@ -140,6 +136,10 @@ class Fit:
         return found
 
     @property
+    def is_firth(self) -> bool:
+        return self.solved is not None and self.solved.is_firth
+
+    @property
     def is_at_optimum(self) -> bool:
         """Whether every model was solved or jumped, and did not merely step near its optimum."""
         return bool(self.solved) or all(each == "optimum" for each in self.snapshot.stopped)
@@ -152,19 +152,40 @@ class Fit:
     def remedies(self, model: int) -> list[Remedy]:
         """Return the changes that could fix one model's verdict, the likeliest first."""
         verdict, statistics = self.verdicts[model], self.statistics[model]
-        better = better_degree(self.problem, model) if verdict.name == "converged" else None
+        better = (
+            better_degree(self.problem, model)
+            if verdict.name == "converged" and not self.is_firth
+            else None
+        )
         run = self.snapshot
-        return remedies(verdict, run, run.settings, model, statistics, better, self.checks)
+        found = remedies(verdict, run, run.settings, model, statistics, better, self.checks)
+        # An exact fit is made for its intervals, which a penalty would withhold.
+        return (
+            sorted(found, key=lambda each: not (each.data or each.is_firth))
+            if self.solved
+            else found
+        )
 
     def metrics(self, test: bool = True) -> Metrics | None:
         """Return the metrics on the test or training rows, or None when there are no such rows."""
         if test and not self.problem.test.n_rows:
             return None
-        return classification_metrics(self.evaluation, roc_metrics(self._predictor, test), test)
+        return ScoredRows.of(self._predictor, test).metrics(self.settings.threshold)
 
     def cross_validate(self, folds: float = 5) -> list[Metrics]:
         """Return the metrics of each stratified fold, predicted by the optimum of the others."""
-        return cross_validate(self.problem, self.settings, folds)
+        return cross_validate(self.problem, self.settings, folds, firth=self.is_firth)
+
+    @cached_property
+    def cross_validated(self) -> Metrics:
+        """The metrics of all rows together, each predicted by the optimum of the other folds."""
+        scored = out_of_fold(self.optimum, self.statistics[0], self.settings, DEFAULT_FOLDS)
+        return scored.metrics(self.settings.threshold)
+
+    @cached_property
+    def tests(self) -> list[LikelihoodRatio]:
+        """The likelihood-ratio test of each whole feature, at the optimum."""
+        return feature_tests(self.optimum, self.statistics[0])
 
     def probabilities(self, rows: Any) -> Matrix:
         """Return (rows, classes) probabilities, for named columns or rows in feature order."""
@@ -188,12 +209,14 @@ def train(timeline: Timeline, keep_going: Callable[[int], bool] = lambda step: T
     return Fit(timeline.run.snapshot(), seconds, recording=timeline.recording())
 
 
-def solve_exactly(problem: Problem, settings: Settings) -> Fit:
+def solve_exactly(
+    problem: Problem, settings: Settings, firth: bool = False, check: CancelCheck = lambda: None
+) -> Fit:
     """Find a problem's optimum with the exact solver, without taking steps."""
     check_hessian_fits(problem, "The exact solver")
     kernels.load()  # so that it is not timed
     started = time.perf_counter()
-    optimum = solve(problem, math.inf)
+    optimum = solve_firth(problem, check) if firth else solve(problem, math.inf, check)
     seconds = time.perf_counter() - started
     if None in optimum.costs:
         raise InputError(

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -26,7 +26,7 @@ from logreg_core.training.evaluator import LossEvaluator, hessian, row_probabili
 from logreg_core.training.objective import objective_of
 from logreg_core.training.solver import BUDGET_SECONDS, Optimum, newton_minimise
 
-_Z_95 = 1.959963984540054  # the normal quantile for a 95% interval
+Z_95 = 1.959963984540054  # the normal quantile for a 95% interval
 _CERTAIN_SCORE = 7  # a probability of 0.999
 _SCORE_TOLERANCE = 1e-6
 
@@ -56,9 +56,64 @@ class Contrast:
     @property
     def odds_ratios(self) -> Matrix:
         """(3, 1 + terms): the ratio, then the ends of its 95% Wald interval."""
-        offsets = np.outer([0, -_Z_95, _Z_95], self.standard_errors)
+        offsets = np.outer([0, -Z_95, Z_95], self.standard_errors)
         with np.errstate(over="ignore"):
             return np.asarray(np.exp(self.coefficients + offsets))
+
+
+def wilson_interval(p: Vector, n: Vector) -> Matrix:
+    """Return Wilson's 95% intervals, (2, ...), for shares `p` of `n` cases each."""
+    reach = Z_95 * np.sqrt(p * (1 - p) / n + (Z_95 / (2 * n)) ** 2)
+    return np.asarray((p + Z_95**2 / (2 * n) + np.array([-reach, reach])) / (1 + Z_95**2 / n))
+
+
+@dataclass(frozen=True, eq=False)
+class Covariance:
+    """The estimate of one model's free weights, and its covariance.
+
+    Methods take the gradients of some quantities by θ as trained, as (quantities, classes, terms).
+    """
+
+    n_classes: int
+    labels: list[int]  # the classes with free weights, which are all but the reference class
+    is_independent: Mask  # (terms,) false for a collinear term
+    to_trained: Matrix  # (terms, independent terms)
+    theta: Vector  # (free,)
+    sizes: Vector  # (free,) by which `scaled` is divided, since curvatures can differ hugely
+    scaled: Matrix  # (free, free)
+    unbounded_directions: Matrix  # (free, directions)
+
+    def between(self, positive: int, against: int, rows: Matrix) -> Matrix:
+        """The gradients of rows·(θ of one class − θ of another), with `rows` as (any, terms)."""
+        signs = np.eye(self.n_classes)[positive] - np.eye(self.n_classes)[against]
+        return np.asarray(signs[:, None] * rows[:, None, :])
+
+    def standard_errors(self, gradients: Matrix) -> Vector:
+        free = self._by_free(gradients) / self.sizes
+        return np.asarray(np.sqrt(np.abs(((free @ self.scaled) * free).sum(axis=1))))
+
+    def is_unbounded(self, gradients: Matrix, tolerance: float = 1e-7) -> Mask:
+        """For each quantity, whether it changes in a direction in which θ grows without bound."""
+        free = self._by_free(gradients)
+        change = np.linalg.norm(free @ self.unbounded_directions, axis=1)
+        return np.asarray(change > tolerance * np.linalg.norm(free, axis=1))
+
+    def contrast(self, positive: int, against: int, to_units: Matrix, problem: Problem) -> Contrast:
+        """The coefficients `to_units`·θ of one class against another."""
+        gradients = self.between(positive, against, to_units)
+        is_shown = self.is_independent & ~self.is_unbounded(gradients)
+        figures = self._by_free(gradients) @ self.theta, self.standard_errors(gradients)
+        names = problem.classes.names[positive], problem.classes.names[against]
+        return Contrast(*names, *(np.where(is_shown, each, np.nan) for each in figures))
+
+    def root(self) -> Matrix:
+        """For a two-class model, a matrix A such that ‖Ax‖² is the variance of a row's score."""
+        values, vectors = np.linalg.eigh(self.scaled)
+        return np.asarray((vectors * np.sqrt(values.clip(0))).T @ (self.to_trained / self.sizes).T)
+
+    def _by_free(self, gradients: Matrix) -> Matrix:
+        by_class = [gradients[:, label] @ self.to_trained for label in self.labels]
+        return np.hstack(by_class)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +133,7 @@ class Statistics:
     deviance: float = math.nan
     null_deviance: float = math.nan
     parameters: int = 0
+    covariance: Covariance | None = field(default=None, repr=False)
 
     @property
     def aic(self) -> float:
@@ -144,34 +200,53 @@ def _statistics(
     problem, kept = optimum.problem, basis.kept
     names, terms = problem.classes.names, len(problem.term_names)
     theta = optimum.theta.reshape(problem.n_models, -1, terms)[model] @ basis.from_trained.T
-    solution = newton_minimise(evaluator, theta.ravel(), check)
-    theta = solution.theta.reshape(theta.shape) @ basis.to_trained.T @ basis.from_trained.T
+    cost = optimum.costs[model] or 0.0
+    if not optimum.is_firth:
+        solution = newton_minimise(evaluator, theta.ravel(), check)
+        theta = solution.theta.reshape(theta.shape) @ basis.to_trained.T @ basis.from_trained.T
+        cost = solution.cost
     if problem.family.is_joint:
         reference = _reference_class(problem, evaluator, theta)
         theta = theta - theta[reference]
-        scores = [k for k in range(len(names)) if k != reference]
-        pairs = [(names[k], names[reference]) for k in scores]
-    else:
-        against = names[0] if len(names) == 2 else "the rest"
-        scores, pairs = [0], [(names[problem.classes.positives[model]], against)]
-    free = (terms * np.array(scores)[:, None] + kept).ravel()
+        scores = labels = [k for k in range(len(names)) if k != reference]
+    else:  # the rest, in one-vs-rest, takes the place of the class before the positive one
+        scores, labels = [0], [problem.classes.positives[model]]
+        reference = labels[0] - 1
 
-    directions = unbounded_directions(evaluator, theta.ravel(), free, seconds)
+    free = (terms * np.array(scores)[:, None] + kept).ravel()
+    directions: Matrix | None = np.empty((len(free), 0))
+    if not optimum.is_firth:
+        directions = unbounded_directions(evaluator, theta.ravel(), free, seconds)
     if directions is None:
         return Statistics("There was no time to check for separation.", unbounded_terms=None)
-    is_kept = np.tile(np.isin(np.arange(terms), kept), len(scores))
 
-    def from_free(from_trained: Matrix) -> Matrix:
-        return np.asarray(np.kron(np.eye(len(scores)), from_trained @ basis.to_trained[:, kept]))
+    m = problem.train.n_cases
+    information = hessian(evaluator, theta.ravel())[np.ix_(free, free)] + directions @ directions.T
+    sizes = np.sqrt(information.diagonal())
+    covariance = Covariance(
+        n_classes=len(names),
+        labels=labels,
+        is_independent=np.isin(np.arange(terms), kept),
+        to_trained=basis.to_trained[:, kept],
+        theta=theta.ravel()[free],
+        sizes=sizes,
+        scaled=np.linalg.pinv(
+            m * information / np.outer(sizes, sizes), rcond=1e-15, hermitian=True
+        ),
+        unbounded_directions=directions,
+    )
 
-    def unbounded(to_units: Matrix) -> Mask:
-        change = np.linalg.norm(to_units @ directions, axis=1)
-        is_changed = change > 1e-7 * np.linalg.norm(to_units, axis=1)
-        return np.reshape(is_kept & is_changed, (-1, terms))
+    def contrasts_in(to_units: Matrix) -> tuple[Contrast, ...]:
+        found = (covariance.contrast(label, reference, to_units, problem) for label in labels)
+        return tuple(
+            replace(each, against="the rest") if problem.n_models > 1 else each for each in found
+        )
 
-    to_own = from_free(problem.terms.to_own_units)
-    is_unbounded = unbounded(to_own)
-    separated = [name for (name, _), row in zip(pairs, is_unbounded, strict=True) if row.any()]
+    contrasts, centring = contrasts_in(problem.terms.to_own_units), centring_of(problem)
+    is_unbounded = np.isnan([each.coefficients for each in contrasts]) & covariance.is_independent
+    separated = [
+        each.positive for each, row in zip(contrasts, is_unbounded, strict=True) if row.any()
+    ]
     separation = Statistics(
         unbounded_terms=tuple(np.array(problem.term_names, object)[is_unbounded.any(axis=0)]),
         separated_classes=tuple(separated) if problem.family.is_joint else (),
@@ -179,32 +254,14 @@ def _statistics(
     if problem.balanced:
         reason = "Class weights count rows unequally, so the standard errors would be wrong."
         return replace(separation, withheld=reason)
-
-    m = problem.train.n_rows
-    information = hessian(evaluator, theta.ravel())[np.ix_(free, free)] + directions @ directions.T
-    size = np.sqrt(information.diagonal())  # for scaling, since curvatures can differ hugely
-    covariance = np.linalg.pinv(m * information / np.outer(size, size), rcond=1e-15, hermitian=True)
-
-    def contrasts_in(to_units: Matrix) -> tuple[Contrast, ...]:
-        scaled = to_units / size
-        variances = ((scaled @ covariance) * scaled).sum(axis=1)
-        shown = is_kept.reshape(-1, terms) & ~unbounded(to_units)
-        errors = np.where(shown, np.sqrt(np.abs(variances)).reshape(-1, terms), np.nan)
-        coefficients = np.where(shown, (to_units @ theta.ravel()[free]).reshape(-1, terms), np.nan)
-        rows = zip(pairs, coefficients, errors, strict=True)
-        return tuple(Contrast(*pair, *row) for pair, *row in rows)
-
-    centring = centring_of(problem)
-    contrasts = centred = contrasts_in(to_own)
-    if centring.origins:
-        centred = contrasts_in(from_free(centring.from_trained))
     return replace(
         separation,
         contrasts=contrasts,
-        centred_contrasts=centred,
-        deviance=2 * m * solution.cost,
+        centred_contrasts=contrasts_in(centring.from_trained) if centring.origins else contrasts,
+        deviance=2 * m * cost,
         null_deviance=2 * m * null_cost(problem, model),
         parameters=len(free),
+        covariance=covariance,
     )
 
 

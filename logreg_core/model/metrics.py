@@ -1,23 +1,20 @@
-"""How well a model predicts: the confusion matrix, ROC curves and cross-validation."""
+"""How well a model predicts: the confusion matrix, log loss and ROC curves."""
 
 import math
-from dataclasses import dataclass
-from functools import partial
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from logreg_core.arrays import Indices, Mask, Matrix, Vector
+from logreg_core.arrays import Cases, Indices, Mask, Matrix, Vector
 from logreg_core.data.blocks import scores_in_parts
-from logreg_core.data.problem import Problem, build_problem
-from logreg_core.errors import InputError, ProgressCallback
-from logreg_core.formatting import quoted
-from logreg_core.model.prediction import Model
-from logreg_core.settings import Settings
-from logreg_core.training.solver import solve
+from logreg_core.data.problem import Problem
+from logreg_core.data.task import Classes
+from logreg_core.families import Family
+from logreg_core.model.prediction import Model, predicted_labels
 
 _MAX_CURVE_POINTS = 600
-_MAX_FOLDS = 20
 
 METRIC_TITLES = ("Accuracy", "Baseline", "Precision", "Recall", "F1", "Log loss", "AUC")
 
@@ -27,6 +24,12 @@ class ConfusionMatrix:
     """The number of rows with each pairing of true class and predicted class."""
 
     counts: Indices  # (true class, predicted class)
+
+    @classmethod
+    def of(cls, labels: Indices, predicted: Indices, cases: Cases | None, classes: int) -> Self:
+        """Count the pairings, given each row's number of cases, or None if each is one."""
+        counts = np.bincount(labels.astype(np.int16) * classes + predicted, cases, classes**2)
+        return cls(counts.astype(np.int64).reshape(classes, classes))
 
     @property
     def n_rows(self) -> int:
@@ -84,15 +87,16 @@ def evaluate(model: Model) -> Evaluation:
     for scores in model.all_scores():
         parts.append(model.predict(scores))
         if done < m and not problem.family.is_joint:
-            is_positive = problem.labels[done : done + scores.shape[1]] == positives
-            correct += ((scores >= 0) == is_positive).sum(axis=1)
+            part = slice(done, done + scores.shape[1])
+            is_positive = problem.labels[part] == positives
+            is_correct, cases = (scores >= 0) == is_positive, problem.counts_of(part)
+            correct += is_correct.sum(axis=1) if cases is None else is_correct @ cases
         done += scores.shape[1]
 
     predicted = np.concatenate(parts)
-    cells = problem.labels.astype(np.int16) * classes + predicted
     train, test = (
-        ConfusionMatrix(np.bincount(part, minlength=classes**2).reshape(classes, classes))
-        for part in (cells[:m], cells[m:])
+        ConfusionMatrix.of(problem.labels[rows], predicted[rows], problem.counts_of(rows), classes)
+        for rows in (slice(m), slice(m, None))
     )
     by_model = (train.correct,) if problem.family.is_joint else tuple(correct.tolist())
     return Evaluation(model, predicted, train, test, by_model)
@@ -112,50 +116,92 @@ class RocCurves:
 
 
 @dataclass(frozen=True, eq=False)
-class RocMetrics:
-    """The metrics that do not depend on the threshold: log loss, and each class's curves."""
+class ScoredRows:
+    """Some rows' scores and true labels, from which each metric follows."""
 
-    log_loss: float  # with no penalty and no class weights
-    curves: tuple[RocCurves, ...]  # for each of `classes.positives`
+    family: Family
+    classes: Classes
+    majority: int  # the commonest label in training, which the baseline always predicts
+    scores: Matrix
+    labels: Indices
+    counts: Cases | None = None
+
+    @classmethod
+    def of_problem(cls, problem: Problem, scores: Matrix, labels: Indices) -> Self:
+        return cls(
+            problem.family, problem.classes, int(problem.training_counts.argmax()), scores, labels
+        )
+
+    @classmethod
+    def of(cls, model: Model, test: bool) -> Self:
+        """A model's test or training rows, which must not be empty."""
+        problem = model.problem
+        rows = slice(problem.train.n_rows, None) if test else slice(problem.train.n_rows)
+        parts = scores_in_parts(problem.test if test else problem.train, model.theta)
+        scored = cls.of_problem(problem, np.hstack(list(parts)), problem.labels[rows])
+        return replace(scored, counts=problem.counts_of(rows))
+
+    @property
+    def n_cases(self) -> int:
+        return len(self.labels) if self.counts is None else int(self.counts.sum())
+
+    @cached_property
+    def probabilities(self) -> Matrix:
+        return self.family.probabilities(self.scores)
+
+    @cached_property
+    def log_loss(self) -> float:
+        """The mean of −log(the probability of the true class), with no class weights."""
+        if len(self.scores) == 1:
+            losses = np.logaddexp(0, np.where(self.labels == 1, -self.scores[0], self.scores[0]))
+        else:
+            losses = self.family.row_losses(self.scores)[self.labels, np.arange(len(self.labels))]
+        return float(np.average(losses, weights=self.counts))
+
+    @cached_property
+    def curves(self) -> tuple[RocCurves, ...]:
+        """The curves of each of `classes.positives`."""
+        # Logs tell apart probabilities that would all round to 0 or 1.
+        ranks = self.scores if len(self.scores) == 1 else -self.family.row_losses(self.scores)
+        pairs = zip(ranks, self.classes.positives, strict=True)
+        return tuple(_curves(values, self.labels == label, self.counts) for values, label in pairs)
 
     @property
     def auc(self) -> float:
         return _nanmean(np.array([each.auc for each in self.curves]))
 
+    def confusion(self, threshold: float) -> ConfusionMatrix:
+        predicted = predicted_labels(self.scores, threshold)
+        return ConfusionMatrix.of(self.labels, predicted, self.counts, len(self.classes.names))
 
-def roc_metrics(model: Model, test: bool) -> RocMetrics:
-    """Compute the log loss and ROC curves on the test or training rows, which must not be empty."""
-    problem = model.problem
-    m = problem.train.n_rows
-    labels = problem.labels[m:] if test else problem.labels[:m]
-    parts = scores_in_parts(problem.test if test else problem.train, model.theta)
-    # Logs tell apart probabilities that would all round to 0 or 1.
-    logs = np.hstack([-problem.family.row_losses(part) for part in parts])
-    odds = logs[1:] - logs[:1] if len(logs) == 2 else logs
-    curves = tuple(
-        _curves(values, labels == label)
-        for values, label in zip(odds, problem.classes.positives, strict=True)
-    )
-    return RocMetrics(float(-logs[labels, np.arange(len(labels))].mean()), curves)
+    def metrics(self, threshold: float) -> "Metrics":
+        return classification_metrics(self.confusion(threshold), self)
 
 
-def _curves(values: Vector, is_positive: Mask) -> RocCurves:
+def roc_metrics(model: Model, test: bool) -> ScoredRows:
+    """Score the test or training rows, and compute their log loss and curves straight away."""
+    scored = ScoredRows.of(model, test)
+    _ = scored.log_loss, scored.curves
+    return scored
+
+
+def _curves(values: Vector, is_positive: Mask, counts: Cases | None) -> RocCurves:
     """Lower the threshold past each distinct value in turn, counting the true positives `tp`."""
     if is_positive.all() or not is_positive.any():
         return RocCurves(math.nan, math.nan, np.empty((0, 2)), np.empty((0, 2)))
     order = np.argsort(-values)
     cutoffs = np.append(np.flatnonzero(np.diff(values[order])), len(values) - 1)
-    tp = np.cumsum(is_positive[order])[cutoffs]
-    recall, precision = np.append(0, tp / tp[-1]), tp / (cutoffs + 1)
-    false_rate = np.append(0, (cutoffs + 1 - tp) / (len(values) - tp[-1]))
-
+    tp = np.cumsum((is_positive if counts is None else is_positive * counts)[order])[cutoffs]
+    flagged = cutoffs + 1 if counts is None else np.cumsum(counts[order])[cutoffs]
+    recall, precision = np.append(0, tp / tp[-1]), tp / flagged
+    false_rate = np.append(0, (flagged - tp) / (flagged[-1] - tp[-1]))
     distance = (recall + false_rate) * _MAX_CURVE_POINTS / 2
     shown = np.flatnonzero(np.diff(np.floor(distance), prepend=-1, append=np.inf)[:-1])
     return RocCurves(
         auc=float(np.trapezoid(recall, false_rate)),
         average_precision=float(np.diff(recall) @ precision),
-        roc=np.column_stack((false_rate, recall))[shown],
-        precision_recall=np.column_stack((recall, np.append(precision[0], precision)))[shown],
+        roc=np.column_stack((false_rate[shown], recall[shown])),
+        precision_recall=np.column_stack((recall[shown], precision[np.maximum(shown - 1, 0)])),
     )
 
 
@@ -171,59 +217,21 @@ class Metrics(NamedTuple):
     auc: float
 
 
-def classification_metrics(evaluation: Evaluation, roc: RocMetrics, test: bool) -> Metrics:
-    """Collect the metrics on the test or training rows."""
-    confusion = evaluation.test if test else evaluation.train
-    measures = confusion.precision_recall_f1()[:, evaluation.model.problem.classes.positives]
+def classification_metrics(confusion: ConfusionMatrix, scored: ScoredRows) -> Metrics:
+    """Collect the metrics of some rows, given their confusion matrix."""
+    measures = confusion.precision_recall_f1()[:, scored.classes.positives]
     if measures.shape[1] > 1:  # a class that occurs but is never predicted counts as 0
         measures = np.nan_to_num(measures[:, ~np.isnan(measures[2])])
     precision, recall, f1 = map(_nanmean, measures)
-    baseline = evaluation.baseline(confusion).correct / confusion.n_rows
+    baseline = int(confusion.counts[scored.majority].sum()) / confusion.n_rows
     accuracy = confusion.correct / confusion.n_rows
-    return Metrics(accuracy, baseline, precision, recall, f1, roc.log_loss, roc.auc)
+    return Metrics(accuracy, baseline, precision, recall, f1, scored.log_loss, scored.auc)
 
 
 def _nanmean(values: Vector) -> float:
     """The mean of the values that are not NaN. Unlike NumPy's, it does not warn if none is."""
     known = values[~np.isnan(values)]
     return float(known.mean()) if len(known) else math.nan
-
-
-def check_folds(problem: Problem, folds: float) -> None:
-    """Raise `InputError` unless the problem can be cross-validated with this many folds."""
-    most = min(_MAX_FOLDS, len(problem.table_rows))
-    if not (2 <= folds <= most and float(folds).is_integer()):
-        raise InputError(f"The number of folds must be a whole number from 2 to {most}.")
-    counts = np.bincount(problem.labels)
-    if np.count_nonzero(counts > 1) < 2:
-        lone = quoted(problem.classes.titles[int(np.argmax(counts == 1))])
-        raise InputError(
-            f"Class {lone} has only one row, so it cannot be both trained and tested on."
-        )
-
-
-def cross_validate(
-    problem: Problem,
-    settings: Settings,
-    folds: float,
-    on_progress: ProgressCallback = lambda _: None,
-) -> list[Metrics]:
-    """Return the metrics of each stratified fold, predicted by the optimum of the other folds."""
-    check_folds(problem, folds)
-    by_fold = []
-    for fold in range(int(folds)):
-        part = build_problem(problem.table, problem.task, settings, (fold, int(folds)))
-        if not part.test.n_rows:  # each had a level that the other folds lack
-            continue
-        optimum = solve(part, math.inf, partial(on_progress, fold / folds))
-        if None in optimum.costs:
-            raise InputError(f"The optimum of fold {fold + 1} was not found. Try a penalty.")
-        model = Model(part, optimum.theta, settings.threshold)
-        roc = roc_metrics(model, test=True)
-        by_fold.append(classification_metrics(evaluate(model), roc, test=True))
-    if not by_fold:
-        raise InputError("No fold has a row that the others can predict. Use fewer categories.")
-    return by_fold
 
 
 def mean_and_deviation(by_fold: list[Metrics]) -> list[str]:

@@ -9,7 +9,7 @@ from logreg_core.arrays import Indices, Matrix, Vector
 from logreg_core.data.blocks import blocks_for, rows_of, set_term
 from logreg_core.data.preprocessing import count_products, highest_power, multiplied, products_of
 from logreg_core.data.problem import Problem, terms_fit
-from logreg_core.data.split import in_fold
+from logreg_core.data.split import fold_cases
 from logreg_core.errors import CancelCheck
 from logreg_core.model.metrics import null_cost
 from logreg_core.training.conditioning import Rescaled
@@ -40,7 +40,7 @@ def better_degree(
     m, current = problem.train.n_rows, max((term.degree for term in problem.terms), default=1)
     size = min(m, _MAX_ROWS)
     degrees = [d for d in range(current + 1, _MAX_DEGREE + 1) if _can_try(problem, d, size)]
-    if not degrees:
+    if not degrees or problem.task.interactions or problem.counts is not None:
         return None
     rows = np.random.default_rng(0).choice(m, size, replace=False)
     before = _held_out_losses(problem, model, rows, current, check)
@@ -70,8 +70,7 @@ def _held_out_losses(
     x, labels = _model_matrix(problem, rows, degree), problem.labels[rows]
     objective, losses = _objective(problem, model, len(x)), np.zeros(len(rows))
     outcomes = objective.outcomes(labels)
-    for fold in range(_FOLDS):
-        is_held_out = in_fold(outcomes, fold, _FOLDS, 0)
+    for is_held_out in fold_cases(outcomes, None, _FOLDS, 0):
         train = blocks_for(labels[~is_held_out], len(x))
         for term in range(1, len(x)):
             set_term(train, term, x[term, ~is_held_out])

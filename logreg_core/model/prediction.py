@@ -65,6 +65,11 @@ class Model:
         return self.theta @ self.problem.terms.to_own_units.T
 
     @property
+    def by_class(self) -> Matrix:
+        """θ with a row for each class. Of two classes, the first has weights of 0."""
+        return np.vstack((0 * self.theta, self.theta)) if len(self.theta) == 1 else self.theta
+
+    @property
     def centring(self) -> "Centring":
         return centring_of(self.problem)
 
@@ -97,9 +102,7 @@ class Model:
         return self.problem.family.probabilities(scores)
 
     def predict(self, scores: Matrix) -> Indices:
-        """The class with the top score. With two classes, a tie with the threshold is positive."""
-        labels = scores[0] >= self.cutoff if len(scores) == 1 else scores.argmax(axis=0)
-        return np.asarray(labels, np.int8)
+        return predicted_labels(scores, self.threshold)
 
     def scores_at(self, values: Mapping[int, Vector]) -> Matrix:
         """Return z at feature values that broadcast together.
@@ -159,6 +162,12 @@ class Model:
             yield from scores_in_parts(blocks, self.theta)
 
 
+def predicted_labels(scores: Matrix, threshold: float) -> Indices:
+    """The class with the top score. With two classes, a tie with the threshold is positive."""
+    cutoff = math.log(threshold / (1 - threshold))
+    return np.asarray(scores[0] >= cutoff if len(scores) == 1 else scores.argmax(axis=0), np.int8)
+
+
 def scores_for(model: Model, rows: Any) -> Matrix:
     """Return z, (scores, rows), for new data: named columns, or rows in feature order."""
     problem = model.problem
@@ -214,9 +223,11 @@ def encode_like_training(problem: Problem, feature: int, new: Column) -> tuple[V
     if known.kind == "number":
         return new.values, np.zeros(len(new.values), bool)
     new = new.as_category
-    levels = {known.levels[n]: n for n in problem.training_levels[feature]}
+    # A category that is only compared with a label has no terms, so any of its levels will do.
+    seen = problem.training_levels.get(feature, range(len(known.levels)))
+    levels = {names[n]: n for names in (known.original_levels, known.levels) if names for n in seen}
     # Where the model tells AA from Aa, a third spelling is neither.
-    keys = Counter(map(label_key, known.levels))
+    keys = Counter(map(label_key, {*known.levels, *known.original_levels}))
     alike = {key: n for name, n in levels.items() if keys[key := label_key(name)] == 1}
     positions = [levels.get(name, alike.get(label_key(name), -1)) for name in new.levels]
     values = np.array([*positions, np.nan])[np.fmin(new.values, len(positions)).astype(np.intp)]
@@ -233,6 +244,12 @@ class FeatureInput:
     typical: float  # the median of a number, or the commonest level
     high: float
     central: float  # the mean of a number, which is where a slice lies, or the commonest level
+    levels: list[int]  # of a category: those that the model can predict from
+
+    def chosen(self, given: Mapping[int, float]) -> float:
+        """The value given for this feature if the model can use it, or else the typical one."""
+        value = given.get(self.feature, self.typical)
+        return value if self.column.kind == "number" or value in self.levels else self.typical
 
     def slider_values(self, count: int) -> Vector:
         """Return `count` + 1 rounded values from the lowest to the highest, for a slider."""
@@ -250,9 +267,12 @@ def inputs_of(problem: Problem, features: Iterable[int]) -> list[FeatureInput]:
         column, values = problem.table.columns[feature], problem.values(feature, sample)
         values = np.zeros(1) if np.isnan(values).all() else values
         low, high = float(np.nanmin(values)), float(np.nanmax(values))
-        typical = fill_value(column, values)
+        typical = fill_value(column, values, problem.counts_of(sample) if len(values) > 1 else None)
         usual = float(np.nanmean(values)) if column.kind == "number" else typical
-        inputs.append(FeatureInput(feature, column, low, typical, high, means.get(feature, usual)))
+        levels = problem.training_levels.get(feature, list(range(len(column.levels))))
+        inputs.append(
+            FeatureInput(feature, column, low, typical, high, means.get(feature, usual), levels)
+        )
     return inputs
 
 

@@ -2,7 +2,9 @@
 
 from logreg_core.plotting.axes import (
     CLASS_COLOURS,
+    LIGHT_COLOURS,
     REST_COLOUR,
+    SERIES_COLOURS,
     CostScale,
     Span,
     StepScale,
@@ -18,6 +20,8 @@ from logreg_core.plotting.boundary import (
     through_handles,
     why_no_handles,
 )
+from logreg_core.plotting.canvas import Alignment, Box, Canvas, Chart, Colour, Targets
+from logreg_core.plotting.distribution import Distribution, Distributions
 from logreg_core.plotting.landscape import (
     Landscape,
     WeightSlice,
@@ -26,6 +30,11 @@ from logreg_core.plotting.landscape import (
     gradient_arrow,
     negative_gradient,
     view_around,
+)
+from logreg_core.plotting.model_charts import (
+    compared_forest_plot,
+    influence_chart,
+    path_validation_chart,
 )
 from logreg_core.plotting.pairs import Pair, informative_pairs
 from logreg_core.plotting.plane import (
@@ -40,6 +49,7 @@ from logreg_core.plotting.plane import (
     row_tooltip,
     visible_points_in,
 )
+from logreg_core.plotting.row_charts import ConfusionChart
 from logreg_core.plotting.sigmoid import (
     MAX_SINGLE_ROWS,
     ScoreDistribution,

@@ -11,6 +11,17 @@ from logreg_core.training.state import CostCurve
 
 CLASS_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8a7b00")
 REST_COLOUR = "#7b8594"
+# For lines that stand for something other than a class.
+SERIES_COLOURS = ("#2563eb", "#d55e00", "#0f9488", "#8e44d6", "#c2185b", "#8a7b00", "#475569")
+LIGHT_COLOURS = {
+    "card": "#ffffff",
+    "border": "#d7dce3",
+    "grid": "#eceff3",
+    "text": "#1c2430",
+    "muted": "#616c7c",
+    "accent": "#2563eb",
+    "danger": "#d21f1f",
+}
 
 Ticks = list[tuple[float, str]]
 Span = tuple[float, float]
@@ -38,6 +49,28 @@ def even_ticks(low: float, high: float, most: float) -> Ticks:
         return [(value, short_number(value)) for value in values]
     grouping = "," if step >= 1000 else ""
     return [(value, f"{value:{grouping}.{decimals}f}".replace("-", "−")) for value in values]
+
+
+def log_ticks(low: float, high: float, most: float) -> Ticks:
+    """Return ticks at round values on an axis whose positions are natural logarithms."""
+    low, high = max(low, -690), min(high, 690)
+    if high - low < math.log(4):
+        ticks = even_ticks(math.exp(low), math.exp(high), most) if high > low else []
+        return [(math.log(value), text) for value, text in ticks]
+    first, last = math.floor(low / math.log(10)), math.ceil(high / math.log(10))
+    decades = (high - low) / math.log(10)
+    factors = (1, 2, 5) if 3 * decades <= max(most, 3) else (1,)
+    stride = math.ceil(decades / most)
+    values = [float(f"{f}e{n}") for n in range(first, last + 1) if n % stride == 0 for f in factors]
+    texts = (
+        f"{each:,.0f}" if 1 <= each < 1e6 else short_number(each) if each < 1 else f"{each:.0e}"
+        for each in values
+    )
+    ticks = [
+        (math.log(value), text.replace("e+0", "e").replace("e+", "e"))
+        for value, text in zip(values, texts, strict=True)
+    ]
+    return [tick for tick in ticks if low - 1e-9 <= tick[0] <= high + 1e-9]
 
 
 @dataclass(frozen=True)

@@ -127,7 +127,7 @@ def _rounded(cost: float, height: float) -> float:
 
 def negative_gradient(run: Snapshot, model: int) -> Vector:
     """Return −∇J for one model's weights, including the subgradient of an L1 penalty."""
-    strength = run.problem.l1 / run.problem.train.n_rows
+    strength = run.problem.l1 / run.problem.train.n_cases
     # At a weight of 0, the subgradient nearest to 0: the penalty cancels what it can.
     at_zero = np.clip(-run.gradient, -strength, strength)
     subgradient = np.where(run.theta == 0, at_zero, strength * np.sign(run.theta))

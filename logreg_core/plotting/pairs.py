@@ -10,7 +10,7 @@ import numpy as np
 
 from logreg_core.arrays import Indices, Matrix
 from logreg_core.data.labels import UNUSED
-from logreg_core.data.split import select_test_rows
+from logreg_core.data.split import select_test_cases
 from logreg_core.data.table import Column, Table
 from logreg_core.data.task import Task, classes_and_labels
 from logreg_core.errors import InputError
@@ -27,7 +27,8 @@ def informative_pairs(table: Table, task: Task, settings: Settings) -> list[Pair
     """Return pairs of the task's features, best first. Only the best single ones are paired."""
     _, all_labels = classes_and_labels(table, task)
     # Picking the best of many pairs with the test rows in view would flatter its test accuracy.
-    is_test = select_test_rows(table, task, all_labels, settings)
+    tested = select_test_cases(table, task, all_labels, settings)
+    is_test = tested if table.cases is None else tested >= table.cases
     rows = _balanced_sample(np.where(is_test, UNUSED, all_labels))
     labels = np.unique(all_labels[rows], return_inverse=True)[1]
     coded = {feature: _coded(table.columns[feature], rows) for feature in task.features}

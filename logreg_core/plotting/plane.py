@@ -8,6 +8,7 @@ import numpy as np
 from logreg_core.arrays import Indices, Matrix, Vector
 from logreg_core.data.problem import Problem
 from logreg_core.data.table import Column
+from logreg_core.formatting import counted
 from logreg_core.model.prediction import Model
 from logreg_core.plotting.axes import Span
 
@@ -182,6 +183,7 @@ def row_tooltip(plane: Plane, model: Model | None, row: int) -> list[str]:
     level = problem.classes.column.text_of(problem.classes.column.values[problem.table_rows[row]])
     level = problem.classes.title_of(level)
     part = "training" if row < problem.train.n_rows else "test"
+    part += "" if problem.counts is None else f", {counted(int(problem.counts[row]), 'case')}"
     lines = [f"Row {problem.table_rows[row] + 1:,}: {level} ({part})"]
 
     shown = [axis.feature for axis in plane.axes if axis.feature is not None]

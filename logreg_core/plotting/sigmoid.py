@@ -51,7 +51,9 @@ def score_distribution(model: Model, score: int) -> ScoreDistribution:
     bins = np.minimum(((z + limit) * (_BINS / 2 / limit)).astype(np.intp), _BINS - 1)
     classes, positive = len(problem.classes.names), problem.classes.positives[score]
     cells = bins * classes + problem.labels
-    by_class = np.bincount(cells, minlength=_BINS * classes).reshape(_BINS, classes)
+    by_class = (
+        np.bincount(cells, problem.counts, _BINS * classes).astype(int).reshape(_BINS, classes)
+    )
     counts = np.array([by_class.sum(axis=1) - by_class[:, positive], by_class[:, positive]])
     drawn = np.arange(len(z))
     if len(z) > MAX_SINGLE_ROWS:

@@ -1,6 +1,14 @@
 """The .logreg file format, and lessons."""
 
-from logreg_core.project.experiment import MAX_PINS, SUFFIX, Experiment, Pin, is_experiment
+from logreg_core.project.experiment import (
+    MAX_KEPT_MODELS,
+    MAX_PINS,
+    SUFFIX,
+    Experiment,
+    KeptModel,
+    Pin,
+    is_experiment,
+)
 from logreg_core.project.files import atomic_write, check_output_path
 from logreg_core.project.lessons import (
     MAX_SCENES,
@@ -20,5 +28,6 @@ from logreg_core.project.setup import (
     default_setup,
     race_of_alphas,
     recording_of,
+    saved_run_of,
 )
 from logreg_core.project.writer import describe_saved_data, save_experiment

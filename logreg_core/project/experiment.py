@@ -9,11 +9,11 @@ from logreg_core.data.problem import Problem
 from logreg_core.data.table import Table
 from logreg_core.model.metrics import Evaluation
 from logreg_core.project.lessons import Lesson, ViewState
-from logreg_core.project.setup import Race, SavedRun, Setup
+from logreg_core.project.setup import Race, SavedRun, Setup, saved_run_of
 from logreg_core.training.snapshot import Snapshot
-from logreg_core.training.state import COST, HIGHEST, LOWEST, STEP, TEST_COST
+from logreg_core.training.state import COST, HIGHEST, LOWEST, OPTIMUM, STEP, TEST_COST
 
-MAX_PINS = 12
+MAX_PINS, MAX_KEPT_MODELS = 12, 6
 
 SUFFIX = ".logreg"
 FORMAT, VERSION = "logreg-lab experiment", 2
@@ -59,6 +59,14 @@ class Pin:
 
 
 @dataclass(frozen=True, eq=False)
+class KeptModel:
+    """A model of Explain that is kept for comparison. It is fitted again when it is shown."""
+
+    name: str
+    setup: Setup
+
+
+@dataclass(frozen=True, eq=False)
 class Experiment:
     """The contents of a .logreg file: the current run, the view state, pins and a lesson."""
 
@@ -68,12 +76,24 @@ class Experiment:
     lesson: Lesson = field(default_factory=Lesson)
     other_tables: tuple[Setup, ...] = ()  # edited tables other than the current one
     race: Race = field(default_factory=dict)  # the pins that train alongside the current run
+    kept_models: tuple[KeptModel, ...] = ()
+
+    @property
+    def shown_run(self) -> SavedRun:
+        """The model that was on show: Explain's if that was open, and otherwise Learn's run."""
+        setup, recording = self.saved_run.setup, self.saved_run.recording
+        is_same_model = not (setup.on_pair or setup.settings.test_share or setup.explain.firth)
+        is_solved = recording and recording.present.arrays["halted"].tolist() == [OPTIMUM]
+        if self.view_state.workspace != "explain" or (is_same_model and is_solved):
+            return self.saved_run
+        return saved_run_of(setup.analysis().fit, setup.explain)
 
     @property
     def saved_runs(self) -> list[SavedRun]:
-        """The current run, then those of the pins, the scenes and the other tables."""
+        """The current run, then those of the pins, the scenes, other tables and kept models."""
         kept = (each.saved_run for group in (self.pins, self.lesson.scenes) for each in group)
-        return [self.saved_run, *kept, *map(SavedRun, self.other_tables)]
+        setups = *self.other_tables, *(each.setup for each in self.kept_models)
+        return [self.saved_run, *kept, *map(SavedRun, setups)]
 
     @property
     def tables(self) -> list[Table]:

@@ -12,6 +12,7 @@ ArrayReader = Callable[[Any, type, int], NDArray[Any]]  # (array number, dtype, 
 
 # Format 1 named tabs and check boxes by their titles in version 0.1.0.
 _KEYS = {"0.5 lines": "class-boundaries", "test": "test-cost"}
+_OPERATIONS = {"ratio": "/", "product": "*", "sum": "+", "difference": "-", "logarithm": "log"}
 _RECORD_COLUMNS = "step", "cost", "lowest", "highest", "test_cost"
 _OPTIMIZER_ARRAYS = {
     "minibatch": ["epochs"],
@@ -27,7 +28,8 @@ def upgrade(index: Json, array: ArrayReader) -> None:
         column |= {"missing_codes": [], "missing_texts": {}, "replacements": {}}
         column["is_confirmed"] = False
         if formula := column["formula"]:
-            column["formula"] = {"operation": formula[0], "sources": formula[1], "constant": None}
+            operands = [{"column": n} for n in formula[1]]
+            column["formula"] = {"operation": _OPERATIONS[formula[0]], "operands": operands}
     for table in index["tables"]:
         table["file_width"] = 0
     for problem in index["problems"]:
@@ -39,13 +41,57 @@ def upgrade(index: Json, array: ArrayReader) -> None:
         scene["figures"] = [{"what": what, "published": text} for what, text in scene["figures"]]
     for each in (index, *index["scenes"]):
         _upgrade_view_state(each["view_state"])
-    runs = (each["run"] for each in (index, *index["pins"], *index["scenes"]))
-    for run in (*runs, *index["other_tables"]):
+    for run in _runs_of(index):
         _rename(run, run="recording")
         run["task"] |= {"references": [], "drop_repeats": False}
+    for each in (index, *index["scenes"]):
+        if each["view_state"]["view"] == "statistics":
+            _upgrade_statistics_view(each, index)
     for recording in index["recordings"]:
         optimizer = index["settings"][recording["moments"][0]["settings"]]["optimizer"]
         _upgrade_recording(recording, optimizer, array)
+
+
+def add_optional_keys(index: Json) -> None:
+    """Give the keys that a file may lack the values that leave its results as they were."""
+
+    def fill(saved: Json, **defaults: Any) -> None:
+        saved |= defaults | saved
+
+    fill(index, kept_models=[])
+    for column in index["columns"]:
+        fill(column, original_name="", original_levels=[])
+    for table in index["tables"]:
+        fill(table, counts=None)
+        for split in table["splits"]:
+            fill(split, where=None)
+    for each in (index, *index["scenes"]):
+        fill(
+            each["view_state"],
+            workspace="learn",
+            explain_view="overview",
+            effect=None,
+            row=None,
+            new_row=[],
+        )
+    for run in _runs_of(index):
+        fill(run["task"], interactions=[], where=None, test_where=None)
+        fill(run, explain={})
+        fill(
+            run["explain"],
+            firth=False,
+            comparison=None,
+            units=[],
+            per_deviation=False,
+            costs=[1, 1],
+        )
+
+
+def _runs_of(index: Json) -> list[Json]:
+    return [
+        *(each["run"] for each in (index, *index["pins"], *index["scenes"])),
+        *index["other_tables"],
+    ]
 
 
 def _rename(saved: Json, **new_keys: str) -> None:
@@ -57,8 +103,32 @@ def _upgrade_view_state(saved: Json) -> None:
         return _KEYS.get(title, title.lower().replace(" ", "-"))
 
     saved["view"], saved["panel"] = key(saved["view"]), key(saved["panel"])
+    if saved["view"] == "rows":
+        saved["view"], saved["panel"] = "boundary", "rows"
     saved["checked"] = list(map(key, saved.pop("ticked")))
     saved["speed"] = saved.pop("pace").lower().replace(",", "").removesuffix("/s")
+
+
+def _upgrade_statistics_view(saved: Json, index: Json) -> None:
+    """Show a scene of the Statistics tab as Coefficients in Explain, with the same features.
+
+    The file's own view stays in Learn, since that decides which model the file predicts with.
+    """
+    view_state, run = saved["view_state"], saved["run"]
+    view_state |= {"view": "boundary", "panel": "weights"}
+    if saved is index:
+        return
+    view_state |= {"workspace": "explain", "explain_view": "coefficients"}
+    if run["on_pair"] and run["axes"]:
+        columns = [index["columns"][n] for n in index["tables"][run["table"]]["columns"]]
+
+        def is_plotted(n: int) -> bool:
+            formula = columns[n]["formula"]
+            return n in run["axes"] or bool(
+                formula and all(each["column"] in run["axes"] for each in formula["operands"])
+            )
+
+        run["task"]["features"] = list(filter(is_plotted, run["task"]["features"]))
 
 
 def _upgrade_recording(saved: Json, optimizer: str, array: ArrayReader) -> None:

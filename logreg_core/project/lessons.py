@@ -41,6 +41,11 @@ class ViewState:
     tool: str = ""
     score: int | None = None  # the index of the score whose weights are shown
     slice: Mapping[int, float] = field(default_factory=dict)
+    workspace: str = "learn"
+    explain_view: str = "overview"
+    effect: int | None = None  # the one feature whose effect is shown
+    row: int | None = None  # the selected row of the table
+    new_row: Mapping[int, float] = field(default_factory=dict)  # the values to predict from
 
 
 class PublishedValue(NamedTuple):
@@ -109,7 +114,8 @@ def _scene_from(scene: Mapping[str, Any], table: Table) -> LessonScene:
         on_pair=plotted[0] is not None,
         start=np.array([scene["start"]], float) if "start" in scene else None,
     )
-    view_keys = {name: scene[name] for name in ("view", "panel", "speed", "tool") if name in scene}
+    names = "view", "panel", "speed", "tool", "workspace", "explain_view"
+    view_keys = {name: scene[name] for name in names if name in scene}
     return LessonScene(
         saved_run=SavedRun(setup),
         view_state=ViewState(**view_keys, checked=tuple(scene.get("checked", ViewState.checked))),

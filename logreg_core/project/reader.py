@@ -17,10 +17,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logreg_core.arrays import NamedArrays
+from logreg_core.data.cases import check_counts
+from logreg_core.data.features import MAX_FACTORS
+from logreg_core.data.formula import OPERATIONS, Formula, Label, Operand, Variable
 from logreg_core.data.preprocessing import Factor, Preprocessing, Term, Terms
 from logreg_core.data.problem import Problem, build_problem
 from logreg_core.data.source import MAX_TERMS
-from logreg_core.data.table import OPERATIONS, Column, Formula, SplitKey, Table
+from logreg_core.data.table import Column, Counts, SplitKey, Table
 from logreg_core.data.task import Task, class_column
 from logreg_core.errors import InputError, ProgressCallback
 from logreg_core.formatting import quoted
@@ -30,15 +33,17 @@ from logreg_core.project.experiment import (
     INDEX,
     MAX_BYTES,
     MAX_INDEX_BYTES,
+    MAX_KEPT_MODELS,
     MAX_PINS,
     RECORD_COLUMNS,
     VERSION,
     Experiment,
     Json,
+    KeptModel,
     Pin,
 )
 from logreg_core.project.lessons import MAX_SCENES, Lesson, LessonScene, PublishedValue, ViewState
-from logreg_core.project.setup import Race, SavedRun, Setup
+from logreg_core.project.setup import ExplainOptions, Race, SavedRun, Setup
 from logreg_core.settings import Settings
 from logreg_core.training.snapshot import Change, Checkpoint, Event, Jump, Recording, SettingsChange
 from logreg_core.training.state import RECORDED_STEPS, History, history_for
@@ -102,6 +107,7 @@ class _Reader:
         self._unread = set(archive.namelist())
         if index["version"] == 1:
             format_1.upgrade(index, self._array)
+        format_1.add_optional_keys(index)
         self._settings = [Settings(**each) for each in index["settings"]]
         self._columns: list[Column] = []
         for each in index["columns"]:  # one by one, since a column can refer to an earlier one
@@ -113,6 +119,7 @@ class _Reader:
     def experiment(self) -> Experiment:
         index = self._index
         require(len(index["pins"]) <= 3 * MAX_PINS and len(index["scenes"]) <= MAX_SCENES)
+        require(len(index["kept_models"]) <= MAX_KEPT_MODELS)
         saved_run = self._saved_run(index["run"])
         pins, race = tuple(map(self._pin, index["pins"])), _race(index["race"], saved_run)
         racing = {pin.name: pin.saved_run.recording for pin in pins if pin.name in race}
@@ -125,6 +132,10 @@ class _Reader:
             race={name: race[name] for name in racing},
             lesson=Lesson(text(index["title"]), tuple(map(self._scene, index["scenes"]))),
             other_tables=tuple(map(self._setup, index["other_tables"])),
+            kept_models=tuple(
+                KeptModel(text(each["name"]), self._setup(each["run"]))
+                for each in index["kept_models"]
+            ),
         )
 
     def _array(self, which: Any, kind: type, dimensions: int | None) -> NDArray[Any]:
@@ -187,7 +198,7 @@ class _Reader:
         settings = item_at(self._settings, saved["settings"])
         on_pair = of_type(bool, saved["on_pair"])
         start = None if start is None else self._array(start, float, 2)
-        return Setup(table, task, settings, axes, on_pair, start)
+        return Setup(table, task, settings, axes, on_pair, start, _explain(saved["explain"], table))
 
     def _column(self, saved: Json) -> Column:
         values, levels = self._array(saved["values"], float, 1), tuple(map(text, saved["levels"]))
@@ -201,17 +212,22 @@ class _Reader:
         name, unit, left_out = (text(saved[each]) for each in ("name", "unit", "left_out"))
         extent = extent and (number(extent[0]), number(extent[1]))
         require(as_written is None or as_written.kind != "number")
+        original_levels = tuple(map(text, saved["original_levels"]))
+        require(len(original_levels) in (0, len(levels)))
         return Column(
             *(name, kind, values, levels, unit, left_out, formula, as_written, extent),
             missing_codes={number(code): integer(rows) for code, rows in saved["missing_codes"]},
             missing_texts={text(cell): integer(n) for cell, n in saved["missing_texts"].items()},
             replacements={text(old): number(new) for old, new in saved["replacements"].items()},
             is_confirmed=of_type(bool, saved["is_confirmed"]),
+            original_name=text(saved["original_name"]),
+            original_levels=original_levels,
         )
 
     def _table(self, saved: Json) -> Table:
         columns = tuple(item_at(self._columns, n) for n in saved["columns"])
-        splits = {}
+        counts, splits = saved["counts"] and _counts(saved["counts"], columns), {}
+        has_cases = counts and (counts.kind == "cases" or counts.is_stacked)
         for each in saved["splits"]:
             key = SplitKey(
                 target=each["target"],
@@ -221,14 +237,17 @@ class _Reader:
                 seed=each["seed"],
                 test_share=each["test_share"],
                 split=each["split"],
+                where=_condition(each["where"], columns),
             )
-            splits[key] = self._array(each["is_test"], bool, 1)
+            splits[key] = self._array(each["is_test"], np.int64 if has_cases else bool, 1)
+            most = np.nan_to_num(columns[counts.columns[-1]].values) if has_cases else 1
+            require(np.all((splits[key] >= 0) & (splits[key] <= most)))
         require(len({len(each) for each in (*splits.values(), *(c.values for c in columns))}) == 1)
         target, pair, width = saved["target"], saved["first_pair"], len(columns)
         for column in columns:
             require(column.formula is None or column.kind == "number")
-            for source in column.formula.sources if column.formula else ():
-                require(item_at(columns, source).kind == "number" and not columns[source].formula)
+            if column.formula:
+                _check_formula(column.formula, columns)
         return Table(
             name=text(saved["name"]),
             columns=columns,
@@ -239,6 +258,7 @@ class _Reader:
             is_canvas=of_type(bool, saved["is_canvas"]),
             file_name=text(saved["file_name"]),
             file_width=integer(saved["file_width"]),
+            counts=counts,
         )
 
     def _recording(self, saved: Json, problem: Problem) -> Recording:
@@ -299,15 +319,60 @@ def _view_state(saved: Json, saved_run: SavedRun) -> ViewState:
         speed=text(saved["speed"]),
         tool=text(saved["tool"]),
         score=None if saved["score"] is None else integer(saved["score"]),
-        slice={integer(n, width): number(value) for n, value in saved["slice"]},
+        slice=_by_column(saved["slice"], width),
+        workspace=text(saved["workspace"]),
+        explain_view=text(saved["explain_view"]),
+        effect=None if saved["effect"] is None else integer(saved["effect"], width),
+        row=None if saved["row"] is None else integer(saved["row"], saved_run.setup.table.n_rows),
+        new_row=_by_column(saved["new_row"], width),
     )
 
 
+def _by_column(saved: list[list[Any]], width: int) -> dict[int, float]:
+    return {integer(n, width): number(value) for n, value in saved}
+
+
+def _explain(saved: Json, table: Table) -> ExplainOptions:
+    pair, (miss, false_alarm) = saved["comparison"], map(number, saved["costs"])
+    units = _by_column(saved["units"], len(table.columns))
+    require(min(miss, false_alarm, *units.values()) > 0)
+    return ExplainOptions(
+        firth=of_type(bool, saved["firth"]),
+        comparison=None if pair is None else (integer(pair[0]), integer(pair[1])),
+        units=units,
+        per_deviation=of_type(bool, saved["per_deviation"]),
+        costs=(miss, false_alarm),
+    )
+
+
+def _counts(saved: Json, columns: Sequence[Column]) -> Counts:
+    kind, positions = saved["kind"], tuple(integer(n, len(columns)) for n in saved["columns"])
+    require(len({*positions}) == len(positions) == {"cases": 1, "trials": 2, "failures": 2}[kind])
+    check_counts(columns[positions[-1]])
+    return Counts(kind, positions, of_type(bool, saved["is_stacked"]))
+
+
 def _formula(saved: Json) -> Formula:
-    operation, sources, constant = saved["operation"], saved["sources"], saved["constant"]
-    constant = (integer(constant[0], 2), number(constant[1])) if constant else None
-    require(sources and OPERATIONS[operation][0].count("{}") == len(sources) + bool(constant))
-    return Formula(operation, tuple(map(integer, sources)), constant)
+    def operand(each: Json) -> Operand:
+        if "operation" in each:
+            return _formula(each)
+        if "label" in each:
+            return Label(text(each["label"]), tuple(map(integer, each["levels"])))
+        return Variable(integer(each["column"])) if "column" in each else number(each["number"])
+
+    require(OPERATIONS[saved["operation"]].template.count("{}") == len(saved["operands"]))
+    return Formula(saved["operation"], tuple(map(operand, saved["operands"])))
+
+
+def _check_formula(formula: Formula, columns: Sequence[Column]) -> None:
+    require(formula.sources and not any(item_at(columns, n).formula for n in formula.sources))
+
+
+def _condition(saved: Json | None, columns: Sequence[Column]) -> Formula | None:
+    if saved is None:
+        return None
+    _check_formula(condition := _formula(saved), columns)
+    return condition
 
 
 def _problem(saved: Json, setup: Setup) -> Problem:
@@ -317,7 +382,7 @@ def _problem(saved: Json, setup: Setup) -> Problem:
     terms = [Term(((factor, 1),)) for factor in factors]
     for each in saved["products"]:
         powers = tuple((item_at(factors, n), integer(power, 7)) for n, power in each["powers"])
-        require(1 < sum(power for _, power in powers) <= setup.settings.degree)
+        require(1 < sum(power for _, power in powers) <= max(setup.settings.degree, MAX_FACTORS))
         terms.append(Term(powers, number(each["centre"]), number(each["spread"])))
     require(len(terms) < MAX_TERMS)
     require(all(each.spread > 0 for group in (factors, terms) for each in group))
@@ -350,9 +415,12 @@ def _task(saved: Json, table: Table) -> Task:
     target, kept, positive = integer(saved["target"], width), saved["classes"], saved["positive"]
     cut = None if saved["cut"] is None else number(saved["cut"])
     levels = len(class_column(table, target, cut).levels)
-    return Task(
+    features = tuple(integer(n, width) for n in saved["features"])
+    interactions = tuple(tuple(sorted({*map(integer, each)})) for each in saved["interactions"])
+    require(all(1 < len(each) <= MAX_FACTORS and {*each} <= {*features} for each in interactions))
+    task = Task(
         target=target,
-        features=tuple(integer(n, width) for n in saved["features"]),
+        features=features,
         classes=None if kept is None else tuple(integer(n, levels) for n in kept),
         positive=None if positive is None else integer(positive, levels),
         cut=cut,
@@ -361,7 +429,12 @@ def _task(saved: Json, table: Table) -> Task:
             for n, level in saved["references"]
         ),
         drop_repeats=of_type(bool, saved["drop_repeats"]),
+        interactions=interactions,
+        where=_condition(saved["where"], table.columns),
+        test_where=_condition(saved["test_where"], table.columns),
     )
+    require(all(task.with_interaction(each) == task for each in interactions))
+    return task
 
 
 def _change(saved: Json, n_models: int) -> Change:

@@ -2,7 +2,7 @@
 
 import json
 import zipfile
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logreg_core.data.edits import with_fixed_split
+from logreg_core.data.formula import Formula, Label, Operand, Variable
 from logreg_core.data.preprocessing import Factor
 from logreg_core.data.problem import Problem
-from logreg_core.data.table import Column, Formula, Table
+from logreg_core.data.table import Column, Table
 from logreg_core.data.target import level_counts
 from logreg_core.data.task import Task
 from logreg_core.errors import InputError
@@ -76,6 +77,9 @@ def _kept_columns(experiment: Experiment) -> dict[Table, dict[int, int]]:
     used: dict[Table, set[int | None]] = {table: set() for table in experiment.tables}
     for setup in (saved_run.setup for saved_run in experiment.saved_runs):
         used[setup.table] |= {setup.task.target, *setup.task.features, *(setup.axes or ())}
+        conditions = filter(None, (setup.task.where, setup.task.test_where))
+        used[setup.table] |= {n for each in conditions for n in each.sources}
+        used[setup.table] |= {*(setup.table.counts.columns if setup.table.counts else ())}
     kept = {}
     for table, in_use in used.items():
         wanted = (n for n, each in enumerate(table.columns) if n in in_use or not each.left_out)
@@ -107,6 +111,10 @@ class _Writer:
             "title": experiment.lesson.title,
             "scenes": [self._scene(scene) for scene in experiment.lesson.scenes],
             "other_tables": [self._saved_run(SavedRun(setup)) for setup in experiment.other_tables],
+            "kept_models": [
+                {"name": each.name, "run": self._saved_run(SavedRun(each.setup))}
+                for each in experiment.kept_models
+            ],
             **self._lists,
         }
 
@@ -156,7 +164,12 @@ class _Writer:
             "speed": view_state.speed,
             "tool": view_state.tool,
             "score": view_state.score,
-            "slice": [[position[n], value] for n, value in view_state.slice.items()],
+            "slice": _by_position(view_state.slice, position),
+            "workspace": view_state.workspace,
+            "explain_view": view_state.explain_view,
+            "effect": None if view_state.effect is None else position.get(view_state.effect),
+            "row": view_state.row,
+            "new_row": _by_position(view_state.new_row, position),
         }
 
     def _saved_run(self, saved_run: SavedRun) -> Json:
@@ -169,6 +182,13 @@ class _Writer:
             "axes": setup.axes and [None if n is None else position[n] for n in setup.axes],
             "on_pair": setup.on_pair,
             "start": None if setup.start is None else self._array(setup.start),
+            "explain": {
+                "firth": setup.explain.firth,
+                "comparison": setup.explain.comparison,
+                "units": _by_position(setup.explain.units, position),
+                "per_deviation": setup.explain.per_deviation,
+                "costs": setup.explain.costs,
+            },
             "recording": run and self._shared("recordings", run, lambda: self._run(run, setup)),
         }
 
@@ -188,6 +208,12 @@ class _Writer:
             "is_edited": table.is_edited,
             "is_canvas": table.is_canvas,
             "file_width": table.file_width,
+            "counts": table.counts
+            and {
+                "kind": table.counts.kind,
+                "columns": [position[n] for n in table.counts.columns],
+                "is_stacked": table.counts.is_stacked,
+            },
             "splits": [
                 {
                     "target": position[key.target],
@@ -197,10 +223,11 @@ class _Writer:
                     "seed": key.seed,
                     "test_share": key.test_share,
                     "split": key.split,
-                    "is_test": self._array(is_test),
+                    "where": key.where and _operand(key.where, position),
+                    "is_test": self._array(tested),
                 }
-                for key, is_test in with_splits.fixed_splits.items()
-                if key.target in position
+                for key, tested in with_splits.fixed_splits.items()
+                if {key.target, *(key.where.sources if key.where else ())} <= position.keys()
             ],
         }
 
@@ -222,7 +249,9 @@ class _Writer:
                 "missing_texts": {} if table.is_edited else dict(column.missing_texts),
                 "replacements": dict(column.replacements),
                 "is_confirmed": column.is_confirmed,
-                "formula": formula and _formula(formula, sources),
+                "original_name": column.original_name,
+                "original_levels": list(column.original_levels),
+                "formula": formula and _operand(formula, self._kept[table]),
                 "as_written": column.as_written and self._column(column.as_written, table),
             }
 
@@ -310,12 +339,28 @@ def _task(task: Task, position: dict[int, int]) -> Json:
         "positive": task.positive,
         "cut": task.cut,
         "drop_repeats": task.drop_repeats,
-        "references": [[position[n], level] for n, level in task.references if n in position],
+        "references": _by_position(dict(task.references), position),
+        "interactions": [[position[n] for n in members] for members in task.interactions],
+        "where": task.where and _operand(task.where, position),
+        "test_where": task.test_where and _operand(task.test_where, position),
     }
 
 
-def _formula(formula: Formula, sources: tuple[int, ...]) -> Json:
-    return {"operation": formula.operation, "sources": sources, "constant": formula.constant}
+def _by_position(values: Mapping[int, float], position: dict[int, int]) -> list[list[float]]:
+    return [[position[n], value] for n, value in values.items() if n in position]
+
+
+def _operand(operand: Operand, position: dict[int, int]) -> Json:
+    if isinstance(operand, Formula):
+        operands = [_operand(each, position) for each in operand.operands]
+        return {"operation": operand.operation, "operands": operands}
+    if isinstance(operand, Label):
+        return {"label": operand.text, "levels": operand.levels}
+    return (
+        {"column": position[operand.column]}
+        if isinstance(operand, Variable)
+        else {"number": operand}
+    )
 
 
 def _saved_levels(column: Column, table: Table) -> list[str]:

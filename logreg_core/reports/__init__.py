@@ -1,12 +1,33 @@
 """Results as tables, sentences and exported files."""
 
-from logreg_core.reports.exports import SUFFIXES, GifFrame, export, files_of, model_of, write_gif
+from typing import TYPE_CHECKING
+
+from logreg_core.reports.comparison import ModelComparison, compare_models, describe_model
+from logreg_core.reports.explanation import (
+    MAX_EFFECTS,
+    OVERVIEW_EFFECTS,
+    Explanation,
+    PerformanceCharts,
+    PredictionReport,
+)
+from logreg_core.reports.exports import (
+    SUFFIXES,
+    GifFrame,
+    export,
+    files_of,
+    model_of,
+    score_file,
+    write_gif,
+    write_predictions,
+)
 from logreg_core.reports.sentences import (
     describe_contrast,
     describe_fit,
     describe_references,
     describe_rows,
+    describe_scored_file,
     describe_separation,
+    describe_split,
     describe_stops,
     model_subjects,
     percent,
@@ -14,13 +35,18 @@ from logreg_core.reports.sentences import (
     why_stopped,
 )
 from logreg_core.reports.tables import (
+    PART,
     PREDICTED,
     PROBABILITY,
     ROW,
     STATISTICS_HEADINGS,
+    Cells,
     RowTable,
     metric_text,
     metrics_table,
     statistics_table,
 )
 from logreg_core.reports.worked_step import MAX_SHOWN_TERMS, WorkedText, compute_step, first_rows
+
+if TYPE_CHECKING:  # its module loads Polars
+    from logreg_core.reports.csv import Predictions

@@ -1,19 +1,21 @@
 """Predictions, coefficients and costs as CSV, in which no text can be taken for a formula."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 import polars as pl
 
-from logreg_core.arrays import Mask, Vector
+from logreg_core.arrays import Mask, Matrix, Vector
+from logreg_core.data.labels import label_key
 from logreg_core.data.preprocessing import filled
 from logreg_core.data.problem import Problem
 from logreg_core.data.readers.new_file import NewFile, read_for_model
 from logreg_core.data.source import Pasted, ReadOptions
-from logreg_core.data.table import Column, Table
+from logreg_core.data.table import Column, Table, find_column
+from logreg_core.data.task import REST
 from logreg_core.errors import InputError, ProgressCallback
 from logreg_core.formatting import (
     FORMULA_START,
@@ -26,6 +28,7 @@ from logreg_core.formatting import (
 )
 from logreg_core.model.equation import Equation
 from logreg_core.model.fit import Fit
+from logreg_core.model.metrics import ScoredRows
 from logreg_core.model.prediction import Model, encode_like_training
 from logreg_core.training.snapshot import Snapshot
 
@@ -105,6 +108,27 @@ class Predictions:
 
     sheet: pl.DataFrame
     notes: list[str]  # on the rows that have no prediction, or a value filled in
+    extras: list[pl.Series]  # columns that are written only on request
+    submission: list[str]  # the names of the likeliest identifier, and of the prediction
+    n_missing: int  # rows with no prediction for want of a value
+    scored: ScoredRows | None = None  # the rows that have both a prediction and a known class
+
+    @property
+    def column_names(self) -> list[str]:
+        """The names that `chosen` takes."""
+        return [*self.sheet.columns, *(each.name for each in self.extras)]
+
+    def chosen(self, wanted: Sequence[str]) -> pl.DataFrame:
+        """The sheet with only these columns. "NEW=OLD" gives one a new name."""
+        names, columns = self.column_names, [*self.sheet, *self.extras]
+        folded, found = [each.casefold() for each in names], []
+        for text in wanted:
+            new, _, old = ("", "", text) if text.casefold() in folded else text.partition("=")
+            column = columns[find_column(names, old or text)]
+            found.append(column.alias(new.strip() if old and new else column.name))
+        if not found or len({each.name for each in found}) < len(found):
+            raise InputError("Choose at least one column, and each name only once.")
+        return pl.DataFrame(found)
 
 
 def predict_loaded_rows(model: Model) -> Predictions:
@@ -161,7 +185,56 @@ def _of_new_rows(model: Model, found: NewFile) -> Predictions:
                 f"{quoted(old.name)} has a category not seen in training: {example}."
             )
             faults[_unseen_in(old)] = is_unseen
-    return _predicted(model, values, faults, found.others, found.notes, far)
+    predictions = _predicted(model, values, faults, found.others, found.notes, far)
+    inputs = [_as_texts(each) for each in found.inputs if each.name not in predictions.column_names]
+    return replace(predictions, extras=[*inputs, *predictions.extras])
+
+
+def _series_like(column: Column, others: list[pl.Series]) -> pl.Series | None:
+    """The column of a new file that has the name of one in the training file."""
+    names = {column.name.casefold(), column.original_name.casefold() or None}
+    return next((each for each in others if each.name.casefold() in names), None)
+
+
+def _known_classes(
+    model: Model, others: list[pl.Series], scores: Matrix, is_scored: Mask
+) -> ScoredRows | None:
+    """The scored rows of a file that has the class column, with their true labels."""
+    problem, classes = model.problem, model.problem.classes
+    table, cut = problem.table, problem.task.cut
+    texts = _series_like(table.columns[problem.task.target], others)
+    if texts is None or table.rows_per_group > 1:
+        return None
+    if cut is None:
+        spellings = classes.column.original_levels, classes.column.levels
+        known = {label_key(name): level for names in spellings for level, name in enumerate(names)}
+        exact = {name: level for names in spellings for level, name in enumerate(names)}
+        found = {
+            text: exact.get(text, known.get(label_key(text)))
+            for text in texts.cast(pl.String).drop_nulls().unique()
+        }
+        levels = (
+            texts.cast(pl.String)
+            .replace_strict(found, default=None, return_dtype=pl.Float64)
+            .to_numpy()
+        )
+    else:
+        values = texts.cast(pl.Float64, strict=False).to_numpy()
+        levels = np.where(np.isnan(values), np.nan, values >= cut)
+    labels = np.select([levels == level for level in classes.levels], range(len(classes.levels)), 0)
+    is_known, counts = is_scored & np.isin(levels, classes.kept), None
+    if (
+        table.count_column is not None
+        and (cases := _series_like(table.columns[table.count_column], others)) is not None
+    ):
+        counts = cases.cast(pl.Float64, strict=False).fill_null(0).to_numpy().astype(np.int64)
+        is_known &= counts > 0
+    scored = ScoredRows.of_problem(problem, scores[:, is_known], labels[is_known].astype(np.int8))
+    return (
+        replace(scored, counts=None if counts is None else counts[is_known])
+        if is_known.any()
+        else None
+    )
 
 
 def _check_coding(old: Column, new: Column, is_unseen: Mask, is_data: Mask) -> None:
@@ -243,7 +316,26 @@ def _predicted(
     ]
     if len(unscored):
         notes.insert(0, f"{counted(len(unscored), 'row')} of {rows:,} got no prediction.")
-    return Predictions(pl.DataFrame([named[0], *named[len(ours) :], *named[1 : len(ours)]]), notes)
+    sheet = pl.DataFrame([named[0], *named[len(ours) :], *named[1 : len(ours)]])
+    # The predictions under the class column's own name and spelling, as a competition wants them.
+    column, levels = problem.classes.column, problem.classes.levels
+    written = [
+        name if level == REST else (column.original_levels or column.levels)[level]
+        for name, level in zip(names, levels, strict=True)
+    ]
+    own = pl.Series(column.original_name or column.name, written).gather(model.predict(scores))
+    extras = [] if own.name in titles else [own.scatter(unscored, None)]
+    n_missing = 0 if problem.fills else int(_any_of(gaps.values(), rows).sum())
+    is_unique = (each.name for each in named[len(ours) :][:3] if each.n_unique() == rows)
+    submission = [next(is_unique, "row"), own.name if extras else "predicted"]
+    return Predictions(
+        sheet,
+        notes,
+        extras,
+        submission,
+        n_missing,
+        _known_classes(model, beside, scores, ~is_faulty),
+    )
 
 
 def _completed(

@@ -1,18 +1,24 @@
 """Exporting a saved run as CSV, a script, an HTML report or a GIF, for the window and the CLI."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from logreg_core.data.source import ReadOptions
 from logreg_core.errors import InputError, ProgressCallback
 from logreg_core.model.prediction import Model
 from logreg_core.plotting.pairs import informative_pairs
 from logreg_core.plotting.plane import plane_of
+from logreg_core.project.experiment import KeptModel
 from logreg_core.project.files import atomic_write
-from logreg_core.project.setup import SavedRun, default_axes, fit_of, recording_of
+from logreg_core.project.setup import SavedRun, Setup, default_axes, fit_of, recording_of
+from logreg_core.reports.explanation import Explanation
 from logreg_core.reports.html import html_report
 from logreg_core.reports.script import write_script
+
+if TYPE_CHECKING:
+    from logreg_core.reports.csv import Predictions
 
 SUFFIXES = {
     "predictions": ".csv",
@@ -47,43 +53,59 @@ def export(
     saved_run: SavedRun,
     what: str,
     path: Path,
-    rows: Path | None = None,
     on_progress: ProgressCallback = lambda _: None,
+    kept_models: Sequence[KeptModel] = (),
 ) -> list[str]:
-    """Write one of the exports in `SUFFIXES`, and return notes for the user.
-
-    Predictions are for the file `rows` if it is given, and otherwise for the run's own table.
-    """
+    """Write one of the exports in `SUFFIXES`, and return notes for the user."""
     if SUFFIXES[what] == ".csv":
-        return _export_csv(saved_run, what, path, rows, on_progress)
-    fit, setup = fit_of(saved_run), saved_run.setup
-    on_progress(0.5)
-    with atomic_write(path) as file:
-        if what == "report":
-            axes = setup.axes or default_axes(
-                setup, informative_pairs(setup.table, setup.task, setup.settings)
-            )
-            file.write(html_report(fit, plane_of(fit.problem, axes)).encode())
+        return _export_csv(saved_run, what, path, on_progress)
+    if what == "report":
+        page = _report(saved_run, kept_models, on_progress)
+        with atomic_write(path) as file:
+            file.write(page.encode())
             on_progress(0.9)
-        else:
-            with atomic_write(files_of(what, path)[1]) as data_file:
-                write_script(fit, recording_of(saved_run), file, data_file)
-                on_progress(0.9)  # the last moment at which Cancel leaves neither file
+        return []
+    fit = fit_of(saved_run)
+    on_progress(0.5)
+    with atomic_write(path) as file, atomic_write(files_of(what, path)[1]) as data_file:
+        write_script(fit, recording_of(saved_run), file, data_file)
+        on_progress(0.9)  # the last moment at which Cancel leaves neither file
     return []
 
 
+def _report(
+    saved_run: SavedRun, kept_models: Sequence[KeptModel], on_progress: ProgressCallback
+) -> str:
+    """The report of a run's features. It covers the run too, if that took steps of its own."""
+
+    def explanation_of(setup: Setup) -> Explanation:
+        analysis = setup.analysis().reporting_to(on_progress)
+        return Explanation(analysis, setup.explain, setup.settings.threshold)
+
+    setup, run = saved_run.setup, None
+    if saved_run.recording and (fit := fit_of(saved_run)).snapshot.step:
+        is_explained = (
+            fit.is_at_optimum and fit.problem.n_models == 1 and not setup.settings.test_share
+        )
+        if not is_explained:
+            pairs = [] if setup.axes else informative_pairs(setup.table, setup.task, setup.settings)
+            run = fit, plane_of(fit.problem, setup.axes or default_axes(setup, pairs))
+    kept = {
+        each.name: explanation_of(each.setup)
+        for each in kept_models
+        if each.setup.table.name == setup.table.name
+    }
+    return html_report(explanation_of(replace(setup, task=setup.trained_task)), run, kept)
+
+
 def _export_csv(
-    saved_run: SavedRun, what: str, path: Path, rows: Path | None, on_progress: ProgressCallback
+    saved_run: SavedRun, what: str, path: Path, on_progress: ProgressCallback
 ) -> list[str]:
     from logreg_core.reports import csv  # imported late, because it loads Polars
 
     notes: list[str] = []
     if what == "predictions":
-        model = model_of(saved_run)
-        if rows:
-            predictions = csv.predict_file(model, rows, ReadOptions(), on_progress)
-        else:
-            predictions = csv.predict_loaded_rows(model)
+        predictions = csv.predict_loaded_rows(model_of(saved_run))
         sheet, notes = predictions.sheet, predictions.notes
     elif what == "history":
         sheet = csv.history_sheet(fit_of(saved_run).snapshot)
@@ -93,6 +115,21 @@ def _export_csv(
     with atomic_write(path) as file:
         csv.write_csv(sheet, file)
     return notes
+
+
+def score_file(model: Model, path: Path, on_progress: ProgressCallback) -> "Predictions":
+    """Predict every row of a file."""
+    from logreg_core.reports import csv
+
+    return csv.predict_file(model, path, ReadOptions(), on_progress)
+
+
+def write_predictions(predictions: "Predictions", columns: Sequence[str], path: Path) -> None:
+    """Write some columns of the predictions as CSV."""
+    from logreg_core.reports import csv
+
+    with atomic_write(path) as file:
+        csv.write_csv(predictions.chosen(columns), file)
 
 
 class GifFrame(NamedTuple):

@@ -28,6 +28,8 @@ def write_script(fit: Fit, recording: Recording, file: BinaryIO, data_file: Bina
     modules = [gradient_descent, optimizers, problem.family.numpy_form, script]
     imports, definitions = _source_of([name, script.repeat_run.__name__], modules)
     arguments = "".join(f', {option}=data["{option}"]' for option in options)
+    # The script divides by the number of rows, and J by the number of cases.
+    l2, l1 = (each * _rows_per_case(fit) for each in (problem.l2, problem.l1))
     lines = [
         '"""Repeats a run of LogReg Lab with NumPy. Its rows are in the .data.npz beside it."""\n',
         *sorted({*imports, "from functools import partial", "from pathlib import Path"})[::-1],
@@ -38,7 +40,7 @@ def write_script(fit: Fit, recording: Recording, file: BinaryIO, data_file: Bina
         "]",
         'data = dict(np.load(Path(__file__).with_suffix(".data.npz")))',
         f"optimizer = partial({name}{arguments})",
-        f"weights = repeat_run(data, optimizer, SCHEDULES, l2={problem.l2!r}, l1={problem.l1!r})\n",
+        f"weights = repeat_run(data, optimizer, SCHEDULES, l2={l2!r}, l1={l1!r})\n",
     ]
     file.write("\n".join(lines).encode())
     np.savez(data_file, **_arrays(fit, recording), **options)
@@ -65,18 +67,23 @@ def _source_of(roots: list[str], modules: Sequence[ModuleType]) -> tuple[set[str
     return imports, [text for name, text in texts.items() if name in needed]
 
 
+def _rows_per_case(fit: Fit) -> float:
+    return fit.problem.train.n_rows / fit.problem.train.n_cases
+
+
 def _arrays(fit: Fit, recording: Recording) -> dict[str, Any]:
     """The arrays of the data file: the preprocessed training rows, labels and initial weights."""
     problem, run = fit.problem, fit.snapshot
     labels = problem.labels[: problem.train.n_rows]
     y = (labels[:, None] == np.array(problem.classes.positives)).astype(float)
+    cases = problem.train.sample_weights.ravel()[: len(labels)]
     has_jumped = np.array(run.stopped) == "optimum"
     start = np.where(has_jumped[:, None], run.theta, recording.start)
     return {
         "X": rows_of(problem.train, np.arange(len(labels))),
         "y": y[None] if problem.family.is_joint else y.T,
         "start": start.T[None] if problem.family.is_joint else start,
-        "sample_weight": problem.class_weights[:, labels],
+        "sample_weight": problem.class_weights[:, labels] * cases * _rows_per_case(fit),
         "has_optimum": fit.optimum.attained,
         "terms": np.array(fit.terms),
         "models": np.array(problem.model_names),

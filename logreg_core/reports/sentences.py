@@ -1,9 +1,11 @@
 """Runs and statistics in sentences, shared by the window, the terminal and the report."""
 
+import math
+
 from logreg_core.data.problem import Problem
 from logreg_core.formatting import counted, listed, quoted, shortened
 from logreg_core.model.inference import Contrast, Statistics
-from logreg_core.model.metrics import ConfusionMatrix
+from logreg_core.model.metrics import ConfusionMatrix, ScoredRows
 from logreg_core.training.snapshot import Snapshot
 
 _STOP_PHRASES = {
@@ -46,8 +48,26 @@ def percent(confusion: ConfusionMatrix) -> str:
 def describe_rows(problem: Problem) -> str:
     """A phrase for the rows that a model is fitted on: "the 120 training rows", "all 150 rows"."""
     if problem.test.n_rows:
-        return f"the {counted(problem.train.n_rows, 'training row')}"
-    return f"all {counted(problem.train.n_rows, 'row')}"
+        return f"the {counted(problem.train.n_cases, f'training {problem.noun}')}"
+    return f"all {counted(problem.train.n_cases, problem.noun)}"
+
+
+def describe_split(problem: Problem, joiner: str = ", ") -> str:
+    """The sizes of the two parts: "120 training rows, 30 test rows"."""
+    parts = {"training": problem.train, "test": problem.test}
+    return joiner.join(
+        counted(each.n_cases, f"{name} {problem.noun}") for name, each in parts.items()
+    )
+
+
+def describe_scored_file(scored: ScoredRows, threshold: float) -> str:
+    """A sentence on how well a model predicts the rows of a file that has their classes."""
+    confusion = scored.confusion(threshold)
+    auc = "" if math.isnan(scored.auc) else f", AUC {scored.auc:.3f}"
+    return (
+        f"Against the file's own {quoted(scored.classes.column.name)}: accuracy "
+        f"{percent(confusion)} ({confusion.correct:,} of {confusion.n_rows:,}){auc}."
+    )
 
 
 def describe_contrast(contrast: Contrast, problem: Problem) -> str:

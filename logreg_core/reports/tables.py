@@ -65,7 +65,14 @@ def confusion_table(evaluation: Evaluation) -> Cells:
     """The confusion matrix of the test rows, or of the training rows if there are none."""
     is_test, names = evaluation.test.n_rows > 0, evaluation.model.problem.classes.names
     counts = (evaluation.test if is_test else evaluation.train).counts
-    corner = f"{'Test' if is_test else 'Training'} rows: true ↓ predicted →"
+    corner = (
+        f"{'Test' if is_test else 'Training'} {evaluation.model.problem.noun}s: true ↓ predicted →"
+    )
+    return counts_table(counts, names, corner)
+
+
+def counts_table(counts: Indices, names: Sequence[str], corner: str) -> Cells:
+    """A confusion matrix with the names of its classes."""
     rows = ([name, *(f"{n:,}" for n in row)] for name, row in zip(names, counts, strict=True))
     return [[corner, *names], *rows]
 
@@ -89,12 +96,17 @@ def weights_table(model: Model, corner: str) -> Cells:
 class RowTable:
     """The cells of the data table: five fixed columns, the features in use, then the rest."""
 
-    def __init__(self, problem: Problem, evaluation: Evaluation | None = None) -> None:
+    def __init__(
+        self, problem: Problem, evaluation: Evaluation | None = None, features_first: bool = True
+    ) -> None:
         self.problem, self.evaluation = problem, evaluation
         table, task = problem.table, problem.task
         # A column that was cut in two is shown again, with its numbers.
         others = (n for n in range(len(table.columns)) if n != task.target or task.cut is not None)
-        columns = [table.columns[n] for n in dict.fromkeys([*task.features, *others])]
+        columns = [
+            table.columns[n]
+            for n in dict.fromkeys([*(task.features if features_first else ()), *others])
+        ]
         self._columns = {CLASS: problem.classes.column, **dict(enumerate(columns, PROBABILITY + 1))}
         names = problem.classes.titles
         probability = f"P({names[1]})" if len(names) == 2 else "P(predicted)"

@@ -50,13 +50,15 @@ def compute_step(
     run: Snapshot, next_theta: Matrix, score: int, rows: Indices, is_jump: bool = False
 ) -> WorkedStep:
     """Compute the `WorkedStep` from `run.theta` to `next_theta`, for one score and some rows."""
-    problem, m = run.problem, run.problem.train.n_rows
+    problem, m = run.problem, run.problem.train.n_cases
     x, labels = rows_of(problem.train, rows), problem.labels[rows]
     with np.errstate(all="ignore"):
         scores = run.theta @ x.T
         h = problem.family.h(scores)[score]
     y = (labels == problem.classes.positives[score]).astype(float)
     row_weights = problem.class_weights[problem.model_of(score), labels]
+    if problem.counts is not None:
+        row_weights = row_weights * problem.counts[rows]
     shares = (row_weights * (h - y) / m)[:, None] * x
     before, gradient = run.theta[score], run.gradient[score]
     penalty = problem.l2 / m * np.append(0, before[1:])
@@ -152,7 +154,7 @@ class WorkedText:
             ("y\nlabel", _formatted(step.y)),
             ("h − y\nerror", _formatted(step.h - step.y)),
         ]
-        if problem.balanced:
+        if problem.is_weighted:
             results.append(("w\nweight", _formatted(step.row_weights)))
         columns = x + results if len(x) <= _TERMS_BEFORE_Z else results + x
         titles, cells = zip(("", self._row_names()), *columns, strict=True)
@@ -163,14 +165,14 @@ class WorkedText:
 
     def _gradient(self) -> Part:
         step, problem = self.step, self.run.problem
-        m, others = problem.train.n_rows, problem.train.n_rows - len(step.rows)
+        m, others = problem.train.n_cases, problem.train.n_rows - len(step.rows)
         lines = list(zip(self._row_names(), step.shares, strict=True))
         if others > 0:
             lines.append((counted(others, "other row"), step.rest))
         if problem.l2 > 0:
             lines.append(("penalty λθ/m", step.penalty))
         lines.append(("gradient", step.gradient))
-        share = "w·(h − y)·x/m" if problem.balanced else "(h − y)·x/m"
+        share = "w·(h − y)·x/m" if problem.is_weighted else "(h − y)·x/m"
         table = [["", *self._titles("θ")], *([name, *self._results(each)] for name, each in lines)]
         formula = f"Each row's contribution is {share}, with m = {m:,}."
         return f"2.  {formula} They add up to the gradient.", table

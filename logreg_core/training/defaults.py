@@ -46,7 +46,7 @@ def step_rule(problem: Problem, settings: Settings) -> StepRule:
     alpha, epsilon = settings.alpha, settings.epsilon
     return StepRule(
         default_alpha(problem, settings) if alpha is None else alpha,
-        default_epsilon(problem.train.n_rows) if epsilon is None else epsilon,
+        default_epsilon(problem.train.n_cases) if epsilon is None else epsilon,
         settings.max_steps,
     )
 

@@ -141,7 +141,7 @@ def hessian(evaluator: LossEvaluator, theta: Vector) -> Matrix:
         matrix = gram(evaluator, curvatures)
     else:
         p = row_probabilities(evaluator, theta)
-        scale = loss.class_weights[rows.labels] / rows.n_rows
+        scale = loss.class_weights[rows.labels] * rows.sample_weights / rows.n_cases
         matrix = pairwise_gram(evaluator, lambda a, b: scale * p[a] * p[b])
     matrix.flat[:: len(theta) + 1] += evaluator.objective.l2
     return matrix

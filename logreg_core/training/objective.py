@@ -83,6 +83,7 @@ class BatchBuffers(NamedTuple):
     blocks: Blocks
     x: Matrix  # one block, into which the batch is gathered
     labels: Indices
+    counts: Vector
     work: Matrix
 
 
@@ -90,7 +91,7 @@ def objective_of(problem: Problem) -> Objective:
     """Build the objective from a problem's family, class weights and penalties."""
     weights, positive = problem.class_weights, np.array(problem.classes.positives)
     shape = len(positive) // problem.n_models, 1 + len(problem.terms)
-    scale = np.full(shape, 1 / problem.train.n_rows)
+    scale = np.full(shape, 1 / problem.train.n_cases)
     scale[:, 0] = 0  # the intercept is not penalised
     l2, l1 = problem.l2 * scale.ravel(), problem.l1 * scale.ravel()
     if problem.family.is_joint:

@@ -55,7 +55,8 @@ class _TrainingCost:
 
     def batch_buffers(self) -> BatchBuffers:
         x, labels = aligned_zeros(self._blocks.x.shape[1], BLOCK), np.zeros(BLOCK, np.int8)
-        return BatchBuffers(self._objective, self._blocks, x, labels, self._work)
+        counts = np.zeros(self._blocks.counts.shape[1])
+        return BatchBuffers(self._objective, self._blocks, x, labels, counts, self._work)
 
     def value(self, model: int, theta: Vector) -> float:
         with LossEvaluator(self._objective.only(model), self._blocks) as evaluator:

@@ -44,6 +44,7 @@ class Optimum:
     costs: tuple[float | None, ...]  # J*, attained or not; None where it was not found
     separable: tuple[bool, ...]  # there θ is just one set of weights that gets every row right
     iterations: tuple[int, ...]
+    is_firth: bool = False  # the weights are Firth's estimate, and the cost is J at them
 
     @cached_property
     def attained(self) -> Mask:
@@ -82,10 +83,7 @@ def solve(
 
 def _solve_in(problem: Problem, rescaled: Rescaled, check: CancelCheck) -> Optimum:
     """Solve each model in the rescaled terms, and convert θ back to the problem's own."""
-    objective, to_trained = objective_of(problem), rescaled.to_trained
-    if problem.penalised:  # the penalty stays that of the weights as trained
-        size = np.tile(to_trained.diagonal(), objective.n_scores)
-        objective = objective._replace(l2=objective.l2 * size**2, l1=objective.l1 * size)
+    objective = objective_in(problem, rescaled)
 
     theta = np.zeros((problem.n_models, len(objective.l2)))
     costs: list[float | None] = [None] * problem.n_models
@@ -100,11 +98,26 @@ def _solve_in(problem: Problem, rescaled: Rescaled, check: CancelCheck) -> Optim
         if found.solved:
             costs[model] = 0.0 if found.separates else found.cost
 
-    theta = theta.reshape(-1, len(to_trained)) @ to_trained.T
+    theta = as_trained(problem, rescaled, theta)
+    return Optimum(problem, theta, tuple(costs), tuple(separable), tuple(iterations))
+
+
+def objective_in(problem: Problem, rescaled: Rescaled) -> Objective:
+    """Return the objective in rescaled terms, whose penalty is still on the weights as trained."""
+    objective = objective_of(problem)
+    if not problem.penalised:
+        return objective
+    size = np.tile(rescaled.to_trained.diagonal(), objective.n_scores)
+    return objective._replace(l2=objective.l2 * size**2, l1=objective.l1 * size)
+
+
+def as_trained(problem: Problem, rescaled: Rescaled, theta: Matrix) -> Matrix:
+    """Convert the weights of rescaled terms to the problem's own, as (scores, 1 + terms)."""
+    theta = theta.reshape(-1, len(rescaled.to_trained)) @ rescaled.to_trained.T
     if problem.family.is_joint:  # adding the same to every score changes nothing, so they sum to 0
         free = slice(1 if problem.penalised else None)
         theta[:, free] -= theta[:, free].mean(axis=0)
-    return Optimum(problem, theta, tuple(costs), tuple(separable), tuple(iterations))
+    return theta
 
 
 class Solution(NamedTuple):
@@ -121,7 +134,7 @@ class Solution(NamedTuple):
 def minimise(objective: Objective, rescaled: Rescaled, check: CancelCheck) -> Solution:
     """Minimise one model's cost by the method that suits its size."""
     rows = rescaled.blocks
-    theta = _intercept_only(objective, rows)
+    theta = intercept_only(objective, rows)
     if rescaled.has_outliers:
         # An outlier curves the cost so sharply that Newton's steps would be tiny. The optimum
         # with outliers clipped is often a better start.
@@ -143,7 +156,7 @@ def minimise(objective: Objective, rescaled: Rescaled, check: CancelCheck) -> So
     else:
         sample = every_nth_block(rows, stride)
         # A sample can be separable where the whole is not, so it gets a slight penalty.
-        damping = np.full(len(theta), 0.01 / sample.n_rows)
+        damping = np.full(len(theta), 0.01 / sample.n_cases)
         with LossEvaluator(objective._replace(l2=objective.l2 + damping), sample) as evaluator:
             # It is no use coming closer to the sample's optimum than that is to the whole's.
             theta = _iterate(evaluator, theta, None, 0.3 * len(theta) / sample.n_rows, check).theta
@@ -158,7 +171,7 @@ def newton_minimise(evaluator: LossEvaluator, theta: Vector, check: CancelCheck)
 
     The tolerance shrinks with m, so that separation of even a single row can be detected.
     """
-    tolerance = min(_TOLERANCE, 1e-8 / evaluator.blocks.n_rows)
+    tolerance = min(_TOLERANCE, 1e-8 / evaluator.blocks.n_cases)
     near = _iterate(evaluator, theta, None, tolerance, check)
     if near.is_exact or near.separates or not near.solved:
         return near
@@ -166,11 +179,21 @@ def newton_minimise(evaluator: LossEvaluator, theta: Vector, check: CancelCheck)
     return last._replace(iterations=near.iterations + last.iterations)
 
 
-def _intercept_only(objective: Objective, rows: Blocks) -> Vector:
-    """Return the intercept-only model's θ, which is a far better start than 0 for a rare class."""
-    outcomes = objective.outcomes(rows.labels.ravel()[: rows.n_rows])
-    weights = objective.outcome_weights
-    counts = [np.count_nonzero(outcomes == k) + 0.5 for k in range(len(weights))]
+def minimise_from(
+    evaluator: LossEvaluator, theta: Vector, curvature: Matrix, check: CancelCheck
+) -> Solution:
+    """Minimise from a θ near the optimum, starting with a Hessian from near there."""
+    return _iterate(evaluator, theta, QuasiNewtonHessian(curvature), 100 * _TOLERANCE, check)
+
+
+def intercept_only(objective: Objective, rows: Blocks, added: float = 0.5) -> Vector:
+    """Return the intercept-only model's θ, with `added` cases more in each class.
+
+    For a rare class that is a far better start than 0.
+    """
+    outcomes, weights = objective.outcomes(rows.labels), objective.outcome_weights
+    cases = rows.sample_weights
+    counts = [np.sum(cases * (outcomes == k)) + added for k in range(len(weights))]
     logs = np.log(weights * counts)
     theta = np.zeros(len(objective.l2))
     theta[:: rows.x.shape[1]] = logs if objective.n_scores > 1 else logs[1] - logs[0]
@@ -192,7 +215,7 @@ def _iterate(
     objective, terms = evaluator.objective, evaluator.blocks.x.shape[1]
     l1, has_l1 = objective.l1, bool(objective.l1.any())
     # A row on the wrong side costs at least log 2 by itself.
-    min_error_cost = math.log(2) * objective.outcome_weights.min() / evaluator.blocks.n_rows
+    min_error_cost = math.log(2) * objective.outcome_weights.min() / evaluator.blocks.n_cases
     separating_cost = -1.0 if has_l1 or objective.l2.any() else 0.01 * min_error_cost
     passes_per_hessian = 3 + terms * objective.n_scores / 12
     is_cheap = evaluator.blocks.x.size * len(theta) < 2_000_000
@@ -212,7 +235,7 @@ def _iterate(
             step = quasi_newton.newton_step(gradient)
             gain = -float(gradient @ step)
         if is_exact:  # near an optimum, each true Newton step squares the gain
-            is_last = gain < min(1e-5 / evaluator.blocks.n_rows, 1e-8, 30 * earlier_gain**2)
+            is_last = gain < min(1e-5 / evaluator.blocks.n_cases, 1e-8, 30 * earlier_gain**2)
         else:  # and a BFGS step shrinks it by about the same factor as the step before did
             is_last = 0 <= gain < 50 * tolerance and gain * gain < tolerance * earlier_gain
         has_converged = gain < tolerance and (is_exact or gain >= 0)

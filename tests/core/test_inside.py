@@ -6,8 +6,8 @@ from scipy.special import softmax
 
 from logreg_core import Settings, load
 from logreg_core import gradient_descent as textbook
+from logreg_core.api import TaskOptions
 from logreg_core.data.blocks import rows_of
-from logreg_core.data.edits import parse_formula, with_feature
 from logreg_core.data.problem import build_problem
 from logreg_core.data.task import task_from_names
 from logreg_core.model.prediction import Model
@@ -106,7 +106,7 @@ def test_the_boundary_goes_through_its_handles_at_any_threshold_and_slice(axes):
 
 def test_a_slice_through_a_row_gives_that_rows_own_score_with_curves_and_added_features():
     table = load("penguins")
-    table = with_feature(table, parse_formula(table, "body mass/flipper length"))
+    table = TaskOptions(add=["body mass/flipper length"]).applied_to(table)[0]
     problem = build_problem(table, task_from_names(table), Settings(degree=2))
     theta = np.random.default_rng(1).normal(size=(3, 1 + len(problem.terms)))
     row = {each: float(problem.values(each)[17]) for each in problem.inputs}

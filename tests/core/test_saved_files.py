@@ -14,13 +14,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from logreg_core import InputError, Settings, fit, load, reopen, save
-from logreg_core.data.edits import (
-    editable,
-    parse_formula,
-    with_feature,
-    with_rows_changed,
-    without_rows,
-)
+from logreg_core.api import TaskOptions
+from logreg_core.data.edits import editable, with_rows_changed, without_rows
 from logreg_core.data.task import task_from_names
 from logreg_core.optimizers import OPTIMIZERS
 from logreg_core.project import reader
@@ -61,7 +56,7 @@ def test_saving_and_opening_gives_the_same_state_predictions_past_and_future(
     tmp_path_factory, chosen, positive, is_edited, ticks
 ):
     table = load("penguins", roles={"island": "ignored"})
-    table = with_feature(table, parse_formula(table, "bill length/bill depth"))
+    table = TaskOptions(add=["bill length/bill depth"]).applied_to(table)[0]
     scene = prepare(
         Setup(table, task_from_names(table, positive=positive), Settings(**chosen), on_pair=False)
     )

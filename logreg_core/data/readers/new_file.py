@@ -45,7 +45,7 @@ def read_for_model(
     detected, known = DetectedFormat(), [table.columns[n] for n in inputs]
     options = replace(
         options,
-        expected={name.casefold(): each.kind for each in known for name in (each.name, each.title)},
+        expected={name.casefold(): each.kind for each in known for name in _names_of(each)},
         replace={text: value for each in known for text, value in each.replacements.items()},
     )
     cells, names = read_cells(source, options, detected, on_progress)
@@ -84,12 +84,18 @@ def read_for_model(
     return NewFile([columns[n] for n in places], others, detected.notes, faults)
 
 
+def _names_of(column: Column) -> list[str]:
+    """The names that a new file may give a column of the training file."""
+    original = replace(column, name=column.original_name or column.name)
+    return [column.name, column.title, original.name, original.title]
+
+
 def _places_by_name(names: list[str], known: list[Column], file: str) -> list[int]:
     by_name = {name.casefold(): n for n, name in reversed(list(enumerate(names)))}
     by_name |= {name: n for n, name in enumerate(names)}
 
     def place_of(column: Column) -> int | None:
-        spellings = column.name, column.title, column.name.casefold(), column.title.casefold()
+        spellings = *_names_of(column), *map(str.casefold, _names_of(column))
         return next((by_name[each] for each in spellings if each in by_name), None)
 
     if absent := [quoted(each.name) for each in known if place_of(each) is None]:
@@ -114,7 +120,7 @@ def _places_by_position(
     place = {
         n: int(match[1]) - 1
         for n, column in enumerate(table.columns)
-        if (match := UNNAMED.fullmatch(column.name))
+        if (match := UNNAMED.fullmatch(column.original_name or column.name))
     }
     width, trained_width = cells.frame.width, table.file_width or 1 + max(place.values())
     places, at = [place[n] for n in inputs], place.get(target, trained_width)

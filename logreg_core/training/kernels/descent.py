@@ -58,8 +58,9 @@ def loss_on(
     """
     loss = 0.0 if rows.n_rows else math.nan
     for block in range(len(rows.x)):
-        x, labels = rows.x[block], rows.labels[block]
-        loss += add_block(objective.loss, model, x, labels, theta, 1 / rows.n_rows, scratch, work)
+        x, labels, counts = rows.x[block], rows.labels[block], rows.counts[block]
+        scale = 1 / rows.n_cases
+        loss += add_block(objective.loss, model, x, labels, counts, theta, scale, scratch, work)
     return loss
 
 

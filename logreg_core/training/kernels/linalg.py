@@ -3,7 +3,7 @@
 import math
 
 from logreg_core.arrays import Matrix, Vector
-from logreg_core.data.blocks import BLOCK, Blocks
+from logreg_core.data.blocks import BLOCK, PADDING, Blocks
 from logreg_core.optimizers.base import soft_threshold
 from logreg_core.training.kernels.arithmetic import block_scores, exp_of_minus, four_dots
 from logreg_core.training.kernels.compiling import compiled
@@ -37,13 +37,16 @@ def add_gram(x: PerRow, weights: PerRow, first: int, last: int, gram: Matrix, wo
 def set_curvatures(loss: LogLoss, rows: Blocks, theta: Vector, curvatures: PerRow) -> None:
     """Write each row's w·h·(1 − h)/m, using h·(1 − h) = e/(1 + e)² with e = exp(−|z|)."""
     positive = loss.positive[0]
-    w1, w0 = loss.positive_weight[0] / rows.n_rows, loss.other_weight[0] / rows.n_rows
+    w1, w0 = loss.positive_weight[0] / rows.n_cases, loss.other_weight[0] / rows.n_cases
     for block in range(len(rows.x)):
         z, labels = curvatures[block], rows.labels[block]
         block_scores(rows.x[block], theta, 1, curvatures[block:])
         for row in range(BLOCK):
             e = exp_of_minus(abs(z[row]))
-            z[row] = (w1 if labels[row] == positive else w0) * e / ((1 + e) * (1 + e))
+            w = w1 if labels[row] == positive else 0.0 if labels[row] == PADDING else w0
+            z[row] = w * e / ((1 + e) * (1 + e))
+        for row in range(rows.counts.shape[1]):
+            z[row] *= rows.counts[block, row]
 
 
 @compiled("contract", "reassoc")

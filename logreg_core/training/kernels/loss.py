@@ -1,6 +1,7 @@
 """The cost and its gradient in one pass: `cost` and `gradient` of gradient_descent.py, compiled.
 
-X is (m, terms), with a column of ones first, and w is the weight of a row's class. The log loss is
+X is (m, terms), with a column of ones first, and w is a row's number of cases times the weight
+of its class. `counts` is empty where each row is one case. The log loss is
 
     z = Xθ
     h = σ(z) = 1 / (1 + e⁻ᶻ)
@@ -42,6 +43,7 @@ def log_loss_block(
     model: int,
     x: Matrix,
     labels: Indices,
+    counts: Vector,
     theta: Vector,
     scale: float,
     gradient: Vector,
@@ -52,8 +54,10 @@ def log_loss_block(
     scale *= loss.other_weight[model]
     block_scores(x, theta, 1, work)
     cost = _loss_and_errors(z, labels, positive, scale, error)
-    if loss.positive_weight[model] != loss.other_weight[model]:
-        ratio = loss.positive_weight[model] / loss.other_weight[model]
+    ratio = loss.positive_weight[model] / loss.other_weight[model]
+    if len(counts):
+        cost = _weight_rows(z, labels, counts, positive, scale, ratio, error)
+    elif ratio != 1:
         cost += _weight_positives(z, labels, positive, scale, ratio, error)
     add_block_gradient(x, error, scale, gradient)
     return cost
@@ -92,11 +96,34 @@ def _weight_positives(
     return (ratio - 1) * (hinge - math.log(product) * scale)
 
 
+@compiled("contract", helper=True, rare=True)
+def _weight_rows(
+    z: Vector,
+    labels: Indices,
+    counts: Vector,
+    positive: int,
+    scale: float,
+    ratio: float,
+    error: Vector,
+) -> float:
+    """Multiply each error by its count, and by `ratio` if positive. Return the loss so weighted."""
+    cost = 0.0
+    for row in range(BLOCK):
+        is_positive = labels[row] == positive
+        margin = z[row] if is_positive else -z[row]
+        weight = counts[row] * (ratio if is_positive else 1.0)
+        if weight > 0:
+            cost += weight * scale * (max(-margin, 0.0) + math.log1p(exp_of_minus(abs(margin))))
+        error[row] *= weight
+    return cost
+
+
 def softmax_block(
     loss: SoftmaxLoss,
     model: int,
     x: Matrix,
     labels: Indices,
+    counts: Vector,
     theta: Vector,
     scale: float,
     gradient: Vector,
@@ -104,13 +131,15 @@ def softmax_block(
 ) -> float:
     """Return one block's part of the softmax loss, and add its part of ∇J. `scale` is 1/m."""
     block_scores(x, theta, len(loss.class_weights), work)
-    cost = _scores_to_errors(work, labels, loss.class_weights, scale)
+    cost = _scores_to_errors(work, labels, counts, loss.class_weights, scale)
     add_block_gradients(x, work, len(loss.class_weights), gradient)
     return cost
 
 
 @compiled("contract", "reassoc", helper=True)
-def _scores_to_errors(work: Matrix, labels: Indices, weights: Vector, scale: float) -> float:
+def _scores_to_errors(
+    work: Matrix, labels: Indices, counts: Vector, weights: Vector, scale: float
+) -> float:
     """Return one block's part of the softmax loss, and turn its scores into errors.
 
     `work[k]` holds the scores zₖ on entry, and w(pₖ − [y = k])/m on return. `scale` is 1/m.
@@ -125,7 +154,9 @@ def _scores_to_errors(work: Matrix, labels: Indices, weights: Vector, scale: flo
             top[row] = work[k, row] if work[k, row] > top[row] else top[row]
             row_scale[row] += class_scale if labels[row] == k else 0.0
 
-    loss, is_unweighted = 0.0, True
+    for row in range(len(counts)):
+        row_scale[row] *= counts[row]
+    loss, is_unweighted = 0.0, len(counts) == 0
     for k in range(classes):
         is_unweighted &= weights[k] == 1
         for row in range(BLOCK):
@@ -166,18 +197,18 @@ def accumulate(
     work: Matrix,
 ) -> None:
     """Write the loss and gradient of chunks `first` to `last` − 1 to `sums`, for active models."""
-    scale, per_chunk = 1.0 / rows.n_rows, (len(rows.x) + len(sums) - 1) // len(sums)
+    scale, per_chunk = 1.0 / rows.n_cases, (len(rows.x) + len(sums) - 1) // len(sums)
     loss = objective.loss
     for chunk in range(first, last):
         for model in range(len(theta)):
             for n in range(sums.shape[2]):
                 sums[chunk, model, n] = 0.0
         for block in range(chunk * per_chunk, min((chunk + 1) * per_chunk, len(rows.x))):
-            x, labels = rows.x[block], rows.labels[block]
+            x, labels, counts = rows.x[block], rows.labels[block], rows.counts[block]
             for model in range(len(theta)):
                 if active[model]:
                     out = sums[chunk, model]
-                    cost = add_block(loss, model, x, labels, theta[model], scale, out, work)
+                    cost = add_block(loss, model, x, labels, counts, theta[model], scale, out, work)
                     out[-1] += cost
 
 
@@ -230,13 +261,18 @@ def _batch_gradient(
     for at in range(first, last, BLOCK):
         for slot in range(BLOCK):
             batch.labels[slot] = PADDING
+        for slot in range(len(batch.counts)):
+            batch.counts[slot] = 0.0
         for slot in range(min(BLOCK, last - at)):
             block, row = divmod(order[(at + slot) % len(order)], BLOCK)
             batch.labels[slot] = batch.blocks.labels[block, row]
+            if len(batch.counts):
+                batch.counts[slot] = batch.blocks.counts[block, row]
             for term in range(len(batch.x)):
                 batch.x[term, slot] = batch.blocks.x[block, term, row]
-        scale = 1.0 / (last - first)
-        add_block(batch.objective.loss, model, batch.x, batch.labels, theta, scale, out, batch.work)
+        scale = batch.blocks.n_rows / batch.blocks.n_cases / (last - first)
+        loss = batch.objective.loss
+        add_block(loss, model, batch.x, batch.labels, batch.counts, theta, scale, out, batch.work)
 
 
 allow_in_kernels(batch_gradient, _batch_gradient)

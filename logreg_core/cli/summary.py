@@ -1,0 +1,145 @@
+"""The output of `logreg summary`: what Explain shows, as text or as JSON."""
+
+from collections.abc import Callable
+from typing import Any
+
+from logreg_core.cli.output import aligned, checks_as_lines, fit_as_dict, paragraphs
+from logreg_core.errors import InputError
+from logreg_core.formatting import counted, percent_text, quoted
+from logreg_core.model.analysis import Analysis
+from logreg_core.model.metrics import Metrics
+from logreg_core.model.performance import brier_score, cheapest_threshold
+from logreg_core.project.setup import ExplainOptions
+from logreg_core.reports.explanation import MAX_EFFECTS, Explanation
+from logreg_core.reports.sentences import describe_rows
+from logreg_core.reports.tables import counts_table, metric_text
+from logreg_core.training.firth import why_not_firth
+
+_INFLUENTIAL_ROWS = 5
+
+
+def summary_as_dict(
+    analysis: Analysis, options: ExplainOptions, folds: list[Metrics] | None
+) -> dict[str, Any]:
+    """The keys of `logreg fit --exact`, and those that a summary adds."""
+    explanation, report = (
+        Explanation(analysis, options, analysis.settings.threshold),
+        fit_as_dict(analysis.fit, folds),
+    )
+    parts: dict[str, Callable[[], object]] = {
+        "overview": lambda: [explanation.headline, explanation.performance],
+        "cross_validated": lambda: analysis.cross_validated.metrics(
+            explanation.threshold
+        )._asdict(),
+        "tests": lambda: [
+            dict(zip(each._fields[:4], each, strict=False)) for each in analysis.tests
+        ],
+        "model_test": lambda: dict(zip(("chi2", "df", "p"), analysis.model_test[1:4], strict=True)),
+        "best_threshold": lambda: (
+            None
+            if analysis.problem.family.is_joint
+            else cheapest_threshold(analysis.held_out, *options.costs)
+        ),
+    }
+    for name, compute in parts.items():
+        try:
+            report[name] = compute()
+        except InputError as error:
+            report[name] = [] if name == "tests" else None
+            report["notes"] += [] if str(error) in report["notes"] else [str(error)]
+    return report
+
+
+def summary_as_lines(analysis: Analysis, options: ExplainOptions) -> list[str]:
+    """The summary as lines of text. A part that is withheld gives its reason instead."""
+    explanation, problem = (
+        Explanation(analysis, options, analysis.settings.threshold),
+        analysis.problem,
+    )
+    opening = (
+        f"{problem.table.name}: predicting {quoted(problem.classes.column.name)} from "
+        f"{counted(len(problem.task.features), 'feature')}, on {describe_rows(problem)}."
+    )
+    parts = [[opening, *analysis.fit.notes, *checks_as_lines(analysis.fit.checks)]]
+    for section in (_overview, _odds_ratios, _tests, _effects, _performance, _diagnostics):
+        try:
+            parts.append(section(explanation))
+        except InputError as error:
+            parts.append([] if [str(error)] in parts else [str(error)])
+    return paragraphs(parts)
+
+
+def _overview(explanation: Explanation) -> list[str]:
+    analysis, lines = explanation.analysis, [explanation.headline]
+    try:
+        lines.append(explanation.performance)
+    except InputError:
+        lines.append("Its accuracy on new rows cannot be measured.")
+    lines += explanation.remarks
+    if analysis.statistics.unbounded_terms:
+        lines.append(
+            "For finite estimates, use "
+            + ("--l2 1." if why_not_firth(analysis.problem) else "--firth.")
+        )
+    return lines
+
+
+def _odds_ratios(explanation: Explanation) -> list[str]:
+    if explanation.analysis.is_separable:
+        return []
+    parts = []
+    for each in explanation.of_each_class():
+        parts.append([f"Odds ratios of {each.outcome}:", *aligned(each.odds_ratio_table)])
+        parts.append(["Coefficients, in log-odds for 1 unit:", *aligned(each.coefficient_table)])
+    return paragraphs(
+        [*parts, [*filter(None, (explanation.goodness_of_fit, explanation.collinearity))]]
+    )
+
+
+def _tests(explanation: Explanation) -> list[str]:
+    return ["Likelihood-ratio tests:", *aligned(explanation.tests_table)]
+
+
+def _effects(explanation: Explanation) -> list[str]:
+    if explanation.analysis.is_separable:
+        return []
+    rows = [["Feature", "Value", "Probability", "95% interval"]]
+    for feature in list(explanation.ranking)[:MAX_EFFECTS]:
+        effect = explanation.analysis.effect(feature, explanation.comparison[::-1])
+        (curve,), last = effect.curves, len(effect.values) - 1
+        for n in range(last + 1) if effect.is_discrete else (0, last // 2, last):
+            p, low, high = (
+                percent_text(each, 1) for each in (curve.probabilities[n], *curve.interval[:, n])
+            )
+            rows.append(
+                [
+                    "" if n else effect.column.name,
+                    effect.text_of(n),
+                    p,
+                    low if low == "–" else f"{low} to {high}",
+                ]
+            )
+    return [
+        f"Probability of {explanation.outcome}, averaged over the {explanation.problem.noun}s:",
+        *aligned(rows, (0, 1)),
+    ]
+
+
+def _performance(explanation: Explanation) -> list[str]:
+    scored, names = explanation.analysis.held_out, explanation.problem.classes.names
+    confusion = scored.confusion(explanation.threshold)
+    rates = explanation.rates_table(confusion)[0 if len(names) == 2 else -2 :]
+    rates += [["AUC", metric_text(scored.auc)], ["Brier score", metric_text(brier_score(scored))]]
+    lines = [f"Performance on {explanation.held_out_rows}:", *aligned(rates), ""]
+    lines += aligned(counts_table(confusion.counts, names, "true ↓ predicted →"))
+    has_costs = len(names) == 2 and explanation.options.costs != ExplainOptions().costs
+    return [*lines, explanation.cost_of_errors(scored)] if has_costs else lines
+
+
+def _diagnostics(explanation: Explanation) -> list[str]:
+    if explanation.analysis.statistics.covariance is None:
+        return []
+    return [
+        f"Most influential rows for {explanation.outcome}:",
+        *aligned(explanation.influence_table(_INFLUENTIAL_ROWS), (1,)),
+    ]
