@@ -97,6 +97,7 @@ class MainWindow(QMainWindow):
         if path := file_in(event.mimeData()):
             event.setDropAction(Qt.DropAction.CopyAction)  # a move would delete the source
             event.accept()
+            self.session.show_workspace("learn")
             self.files.open(path)
 
     def closeEvent(self, event: QCloseEvent) -> None:

@@ -88,7 +88,7 @@ class RowsInUse(View):
     def __init__(self, explainer: Explainer, export_report: Callable[[], None]) -> None:
         super().__init__(session := explainer.session)
         self._explainer = explainer
-        self.table, self.rows = label(name="heading"), label(muted=True)
+        self.table, self.rows = label(name="heading"), label(name="rows", muted=True)
         self.missing = button(
             "", "Change what happens to rows with missing values", self._toggle_missing, "link"
         )

@@ -190,8 +190,6 @@ class Session(QObject):
 
         def done(prepared: PreparedSetup) -> None:
             latest = self._requested.settings  # which may have been changed during the load
-            if not is_reload and not self.unopened and self.workspace == "data":
-                self.show_workspace("learn" if isinstance(source, Path | Pasted) else "data")
             self.forget_unopened()
             self._show(prepared, is_new_table=True)
             self.notify(None if self.workspace == "data" else _opening_notice(prepared))

@@ -138,6 +138,11 @@ class ChartView(QWidget):
         zoom = theme().zoom
         return Box(_MARGIN, _MARGIN, self.width() / zoom - _MARGIN, self.height() / zoom - _MARGIN)
 
+    @property
+    def targets(self) -> list[Targets]:
+        """The points that answer the pointer, where they were last painted."""
+        return self._canvas.targets if self._canvas and self.chart else []
+
     def draw_into(self, painter: QPainter, place: QRectF) -> None:
         """Draw the whole chart in a rectangle, for an exported picture."""
         painter.save()
@@ -174,7 +179,7 @@ class ChartView(QWidget):
     def _target_at(self, place: QPointF) -> tuple[Targets, int] | None:
         """The point nearest to a place in the widget, if any is within its reach."""
         at, nearest, found = np.array([place.x(), place.y()]) / theme().zoom, 1.0, None
-        for targets in self._canvas.targets if self._canvas else ():
+        for targets in self.targets:
             distances = np.nan_to_num(
                 np.abs((targets.pixels - at) / targets.reach).max(axis=1), nan=2
             )

@@ -13,18 +13,22 @@ from PySide6.QtWidgets import (
     QDialog,
     QFileDialog,
     QLineEdit,
+    QMenu,
     QMessageBox,
     QProgressDialog,
     QSlider,
     QTabBar,
     QTableView,
+    QTreeWidget,
 )
 
 from logreg_lab.widgets.canvas import PlotCanvas
+from logreg_lab.widgets.charts import ChartView
 from tests.app.user import LEFT, Key
 from tests.examples import columns_of, noisy_classes, write_csv
 
 TYPED = ["0", "1", "2", "0.5", "0,1", "40", "300", "1e-4", "1e6", "-3", "", "abc", "<b>"]
+TYPED += ["x1 > 0", "x2^2", "size < 4 or kind == x", "size * kind", "petal width > 0.5", "log(x1)"]
 KEYS = [
     Key.Key_Left,
     Key.Key_Right,
@@ -35,6 +39,7 @@ KEYS = [
     Key.Key_0,
 ]
 OFTEN = ["Train or pause", "Train or pause", "Step", "Step back", "Undo", "Redo", "Pin run", "Save"]
+OFTEN += ["Learn workspace", "Learn workspace", "Explain workspace", "Data workspace"]
 FILES = {
     "one.csv": "x,y\n1,a\n2,b\n3,a\n4,b\n5,b\n",
     "messy.csv": "id;size;kind;sold\n"
@@ -57,11 +62,13 @@ class Monkey:
         self.actions = {
             self.press: 20, self.choose: 16, self.type: 7, self.slide: 9, self.change_tab: 9,
             self.drag: 14, self.pick_a_row: 2, self.use_any_menu: 8, self.use_a_common_key: 14,
-            self.load: 2, self.close: 0.4,
+            self.click_a_chart: 5, self.pick_a_feature: 4, self.load: 2, self.close: 0.4,
         }  # fmt: skip
 
     def act(self):
-        if dialog := QApplication.activeModalWidget():
+        if isinstance(menu := QApplication.activePopupWidget(), QMenu):
+            self.choose_from(menu)
+        elif dialog := QApplication.activeModalWidget():
             self.answer(dialog)
         else:
             self.random.choices(list(self.actions), self.actions.values())[0]()
@@ -109,7 +116,7 @@ class Monkey:
             run = session.frame.main.snapshot
             assert set(run.settings.differences(session.settings)) <= {"threshold"}
             assert views.cost.plot.snapshot is run or not views.cost.isVisible()
-            assert self.user.window.toolbar.counter.text() == f"step {run.step:,}"
+            assert self.user.window.toolbar.run.counter.text() == f"step {run.step:,}"
 
     def any_of(self, kind):
         found = self.user.window.findChildren(kind)
@@ -140,7 +147,7 @@ class Monkey:
 
     def slide(self):
         slider = (
-            self.user.window.toolbar.timeline
+            self.user.window.toolbar.run.timeline
             if self.random.random() < 0.4
             else self.any_of(QSlider)
         )
@@ -181,6 +188,28 @@ class Monkey:
                 table.viewport(), LEFT, pos=self.somewhere_in(table.viewport()) / 2
             )
 
+    def click_a_chart(self):
+        if chart := self.any_of(ChartView):
+            self.user.qtbot.mouseMove(chart, self.somewhere_in(chart))
+            self.user.qtbot.mouseClick(chart, LEFT, pos=self.somewhere_in(chart))
+
+    def pick_a_feature(self):
+        if tree := self.any_of(QTreeWidget):
+            self.user.qtbot.mouseClick(
+                tree.viewport(), LEFT, pos=self.somewhere_in(tree.viewport())
+            )
+
+    def choose_from(self, menu):
+        menus = menu, *menu.findChildren(QMenu)
+        actions = [
+            each for some in menus for each in some.actions() if each.text() and not each.menu()
+        ]
+        action = self.random.choice(actions)
+        self.log.append(action.text())
+        menu.hide()
+        action.trigger()
+        menu.close()
+
     def use_any_menu(self):
         actions = self.user.window.menuBar().findChildren(QAction)
         action = self.random.choice([each for each in actions if each.text() and not each.menu()])
@@ -209,6 +238,8 @@ class Monkey:
             )
             self.user.qtbot.keyClick(edit, Key.Key_Return)
         elif not isinstance(dialog, QProgressDialog) or self.random.random() < 0.1:
+            for edit in dialog.findChildren(QLineEdit) if self.random.random() < 0.4 else ():
+                edit.setText(self.random.choice(TYPED))
             buttons = [each for each in dialog.findChildren(QAbstractButton) if each.isVisible()]
             self.random.choice(buttons).click()
 

@@ -31,8 +31,8 @@ def test_a_doubtful_class_column_is_asked_for_and_one_click_goes_on(user, tmp_pa
     user.answer("Predict sick")
     assert user.snapshot.problem.classes.column.name == "sick"
     assert "sick = 1 (positive)" in user.window.views.boundary.legend.accessibleDescription()
-    user.show("Statistics")
-    assert user.control("Statistics of").currentText() == "sick = 1 against sick = 0"
+    user.show("Explain: Coefficients")
+    assert user.control("Forest plot").chart.title.startswith("Odds ratios of sick = 1")
 
 
 def test_cancelling_the_question_leaves_the_window_as_it_was(user, tmp_path):
@@ -65,28 +65,25 @@ def test_a_picture_needs_the_class_column_named(qapp, tmp_path):
     assert (tmp_path / "p.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_a_table_of_counts_stops_until_the_user_says_that_it_is_not_one(user):
+def test_unmistakable_counts_are_taken_and_one_click_goes_back(user):
     user.open(TRAPS / "frequency-counts.csv")
-    assert user.session.table.name == "Iris"
-    user.answer("Treat each row as one case")
     user.answer("Predict redeemed")
-    user.settle()
-    assert user.snapshot.problem.table.n_rows == 12
+    assert sum(user.snapshot.problem.classes.counts) == 600
+    user.answer("Treat each row as one case")
+    assert sum(user.snapshot.problem.classes.counts) == 12
     assert not [each for each in user.window.findChildren(QDialog) if each.isVisible()]
 
 
-def test_a_leak_is_named_and_left_out_before_a_penalty_is_offered(user):
-    assert check_shown(user) == ""
-    user.open(TRAPS / "leak.csv")
-    assert check_shown(user).startswith('"refund" alone separates yes from no in all 120 rows.')
-    user.click("Dismiss this check")
-    user.choose("Feature on the y axis", "refund")
-    user.train_to_the_end()
-    offers = [each for each in user.window.status.findChildren(QPushButton) if each.isVisible()]
-    assert [each.text() for each in offers][:2] == ['Leave out "refund"', "Add a penalty"]
-    user.click('Leave out "refund"')
-    user.settle()
-    assert user.snapshot.problem.term_names == ("intercept", "age", "dose")
+@pytest.mark.parametrize(
+    ("answer", "cases"), [("Use it as counts", 600), ("Treat each row as one case", 12)]
+)
+def test_doubtful_counts_are_asked_about(user, tmp_path, answer, cases):
+    text = (TRAPS / "frequency-counts.csv").read_text().replace("count,redeemed", "weight,outcome")
+    (tmp_path / "t.csv").write_text(text)
+    user.open(tmp_path / "t.csv")
+    assert user.session.table.name == "Iris"
+    user.answer(answer)
+    assert sum(user.snapshot.problem.classes.counts) == cases
 
 
 @pytest.mark.parametrize(
@@ -100,11 +97,8 @@ def test_a_leak_is_named_and_left_out_before_a_penalty_is_offered(user):
 )
 def test_a_checks_remedy_is_one_click(user, name, remedy, rows):
     def rows_with_every_feature():
-        user.show("Statistics")
-        if user.has("Use all features"):
-            user.click("Use all features")
-            user.settle()
-        return len(user.snapshot.problem.table_rows)
+        user.show("Explain: Overview")
+        return len(user.window.explainer.explanation().problem.table_rows)
 
     user.open(TRAPS / f"{name}.csv")
     before = rows_with_every_feature()
@@ -118,16 +112,16 @@ def test_a_category_and_its_reference_level_are_chosen_and_saved(user, tmp_path)
     rank = RANDOM.integers(1, 4, 100)
     user.open(write_csv(tmp_path / "t.csv", {"x": X, "rank": rank, "y": SICK}))
     user.click('Make "rank" a category')
-    user.show("Statistics")
-    assert user.control("Reference level").currentText() == "1"
-    user.choose("Reference level", "3")
+    user.show("Explain: Overview")
+    assert user.control("Model features").topLevelItem(1).text(1) == "vs 1"
+    user.choose_for_feature("rank", "vs 3")
     user.settle()
     assert user.snapshot.problem.term_names == ("intercept", "x", "rank = 1", "rank = 2")
     user.menu("Save")
     user.give_file(tmp_path / "m.logreg")
     assert reopen(tmp_path / "m.logreg").problem.task == user.snapshot.problem.task
-    user.click("Review")
-    assert user.control("Preview").model().index(0, 1).data().startswith("category")
+    user.click("Data workspace")
+    assert user.control("Columns").model().index(1, 1).data().startswith("category")
 
 
 def test_a_saved_file_keeps_no_text_of_erased_rows(user, tmp_path):
@@ -139,8 +133,7 @@ def test_a_saved_file_keeps_no_text_of_erased_rows(user, tmp_path):
     user.click("Hidden label")
     user.type("Step limit", "5")
     user.session.set(missing="fill", test_share=0)
-    user.show("Statistics")
-    user.click("Use all features")
+    user.session.change(lambda setup: setup.with_features(setup.usable_features))
     user.settle()
     assert "town = Secretville" in user.snapshot.problem.term_names
     user.window.editor.delete(np.array([0]))

@@ -5,7 +5,6 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
 from logreg_core.settings import Settings
-from tests.app.test_own_data import choose_in_preview
 from tests.app.user import CTRL, LEFT, Key
 from tests.examples import columns_of, noisy_classes, write_csv
 
@@ -171,12 +170,11 @@ def test_regenerating_a_shape_keeps_the_settings_and_another_shape_does_not(user
     assert user.snapshot.settings == Settings()
 
 
-def test_reading_the_same_file_again_through_review_keeps_the_settings(user, tmp_path):
+def test_reading_the_same_file_again_in_data_keeps_the_settings(user, tmp_path):
     user.open(write_csv(tmp_path / "own.csv", columns_of(*noisy_classes(60))))
     changed, table = change_settings(user), user.snapshot.problem.table
-    user.press(Key.Key_I, CTRL)
-    choose_in_preview(user, user.qtbot, 1, 0, "left out")
-    user.answer("Use this table")
+    user.press(Key.Key_D, CTRL)
+    user.choose("Separator", "comma")
     user.settle()
     assert user.snapshot.problem.table is not table
     assert user.snapshot.settings == changed

@@ -6,7 +6,7 @@ ROWS = "".join(f"{n}.5,{n % 7}.25,{'ab'[n % 2]}\n" for n in range(20))
 
 def review(user, path):
     user.open(path)
-    user.click("Review")
+    user.click("Data workspace")
     user.settle()
 
 
@@ -15,8 +15,7 @@ def choices(user):
     return [box.itemText(n) for n in range(box.count())]
 
 
-def use_first_name(user):
-    user.click("Use this table")
+def first_name(user):
     user.settle()
     return user.session.table.columns[0].name
 
@@ -26,7 +25,7 @@ def test_review_shows_the_guess_and_has_room_for_each_preview(user):
     box = user.control("Encoding")
     assert box.currentText().startswith("Automatic: Central European (Windows-1250)")
     assert box.lineEdit().cursorPositionAt(box.lineEdit().rect().topLeft()) == 0
-    assert "looks like Central European" in user.control("Notes").toPlainText()
+    assert "looks like Central European" in user.window.workspaces.data.notes.text()
     box.showPopup()
     widest = max(map(box.view().fontMetrics().horizontalAdvance, choices(user)))
     assert box.view().viewport().width() >= widest
@@ -40,7 +39,7 @@ def test_an_encoding_is_chosen_by_its_preview(user, tmp_path):
     user.choose("Encoding", 'Cyrillic (Windows-1251): "GrцЯe"')
     user.settle()
     assert 'Western (Windows-1252): "Größe"' in choices(user)
-    assert use_first_name(user) == "GrцЯe"
+    assert first_name(user) == "GrцЯe"
 
 
 def test_the_previews_stay_after_an_encoding_that_cannot_read_the_file(user, tmp_path):
@@ -49,10 +48,11 @@ def test_the_previews_stay_after_an_encoding_that_cannot_read_the_file(user, tmp
     review(user, path)
     user.choose("Encoding", 'UTF-8: "�ge"')
     user.settle()
-    assert not user.control("Use this table").isEnabled()
+    assert not user.has("Columns")
+    assert "UTF-8" in user.window.workspaces.data.summary.text()
     user.choose("Encoding", 'Western (Windows-1252): "âge"')
     user.settle()
-    assert use_first_name(user) == "âge"
+    assert first_name(user) == "âge"
 
 
 def test_an_encoding_that_is_not_listed_can_be_typed(user, qtbot, tmp_path):
@@ -63,7 +63,7 @@ def test_an_encoding_that_is_not_listed_can_be_typed(user, qtbot, tmp_path):
     edit.selectAll()
     qtbot.keyClicks(edit, "cp850\r")
     user.settle()
-    assert use_first_name(user) == "Größe"
+    assert first_name(user) == "Größe"
 
 
 def test_a_utf8_file_has_no_previews(user, tmp_path):

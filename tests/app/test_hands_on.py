@@ -20,13 +20,13 @@ def use(user, tool):
     QApplication.processEvents()
 
 
-def statistics_table(user):
+def cells_of_table(user):
     return np.column_stack([column.values for column in user.session.table.columns])
 
 
 def held_out_rows(user):
     problem = user.session.problem
-    return statistics_table(user)[problem.table_rows[problem.train.n_rows :]].tolist()
+    return cells_of_table(user)[problem.table_rows[problem.train.n_rows :]].tolist()
 
 
 def test_the_boundary_follows_its_handles_the_cost_responds_and_descent_goes_on(user, plot):
@@ -78,23 +78,23 @@ def test_each_edit_of_points_holds_weights_scaling_and_split_and_is_undone_and_r
     user.train_past(2)
     user.click("Pause")
     use(user, "M")
-    before, tested, tables = plot.evaluation.model, held_out_rows(user), [statistics_table(user)]
+    before, tested, tables = plot.evaluation.model, held_out_rows(user), [cells_of_table(user)]
 
     user.drag(plot, user.pixel_at(plot, 6.9, 2.3), (300, 100), user.pixel_at(plot, 2, 2))
-    tables.append(statistics_table(user))
+    tables.append(cells_of_table(user))
     assert tables[-1][118] == pytest.approx([7.7, 2.6, 2, 2, 2], abs=0.02)
     use(user, "A")
     user.choose("Class to paint with", "versicolor")
     user.click_on(plot, user.pixel_at(plot, 6, 0.5))
-    tables.append(statistics_table(user))
+    tables.append(cells_of_table(user))
     assert tables[-1][150] == pytest.approx([np.nan, np.nan, 6, 0.5, 1], abs=0.02, nan_ok=True)
     use(user, "L")
     user.click_on(plot, user.pixel_at(plot, 2, 2))
-    tables.append(statistics_table(user))
+    tables.append(cells_of_table(user))
     assert tables[-1][118, 4] == 1
     use(user, "E")
     user.click_on(plot, user.pixel_at(plot, 2, 2))
-    tables.append(statistics_table(user))
+    tables.append(cells_of_table(user))
     np.testing.assert_array_equal(tables[-1], np.delete(tables[-2], 118, axis=0))
 
     user.settle()
@@ -102,11 +102,11 @@ def test_each_edit_of_points_holds_weights_scaling_and_split_and_is_undone_and_r
     assert (held_out_rows(user), user.session.frame.end) == (tested, 0)
     for expected in tables[-2::-1]:
         user.press(Key.Key_Z, CTRL)
-        np.testing.assert_array_equal(statistics_table(user), expected)
+        np.testing.assert_array_equal(cells_of_table(user), expected)
     assert user.control("Data").currentText() == "Iris"
     for expected in tables[1:]:
         user.press(Key.Key_Y, CTRL)
-        np.testing.assert_array_equal(statistics_table(user), expected)
+        np.testing.assert_array_equal(cells_of_table(user), expected)
     user.session.set(degree=2)
     assert held_out_rows(user) == tested
 
@@ -135,7 +135,8 @@ def test_painting_an_empty_canvas_and_finding_it_again_after_other_data(user, pl
         "Landscape",
         "This step",
         "Rows",
-        "Statistics",
+        "Data workspace",
+        "Explain: Overview",
         "Predict",
         "ROC",
         "Runs",
@@ -151,13 +152,13 @@ def test_painting_an_empty_canvas_and_finding_it_again_after_other_data(user, pl
     assert user.session.frame.main.evaluation.train.accuracy == 1
     user.choose("Class to paint with", "New class")
     user.click_on(plot, (200, 300))
-    painted = statistics_table(user)
+    painted = cells_of_table(user)
     assert np.bincount(painted[:, 2].astype(int)).tolist() == [17, 17, 1]
     user.choose("Data", "Wine")
     user.settle()
     user.choose("Data", "Drawing, 35 rows")
     user.settle()
-    np.testing.assert_array_equal(statistics_table(user), painted)
+    np.testing.assert_array_equal(cells_of_table(user), painted)
 
 
 def test_deleting_rows_of_a_file_down_to_one_class_says_so_and_leaves_the_file(user, tmp_path):
@@ -167,7 +168,7 @@ def test_deleting_rows_of_a_file_down_to_one_class_says_so_and_leaves_the_file(u
     user.session.selection.select(np.arange(0, 20, 2))
     user.press(Key.Key_Delete)
     user.settle()
-    assert (user.session.frame, len(statistics_table(user))) == (None, 10)
+    assert (user.session.frame, len(cells_of_table(user))) == (None, 10)
     assert "two classes" in user.status
     user.press(Key.Key_Z, CTRL)
     user.train_for(5)

@@ -249,10 +249,10 @@ def test_an_answer_is_withheld_once_the_settings_are_no_longer_the_scenes(user):
 
 def test_presenting_follows_a_change_of_screen(user):
     user.press(Key.Key_F11)
-    small, size = user.window.toolbar.counter.fontMetrics().height(), user.window.size()
+    small, size = user.window.toolbar.run.counter.fontMetrics().height(), user.window.size()
     user.window.presenting.screen_size = lambda: size * 3
     user.window.resize(size * 3)
-    user.wait(lambda: user.window.toolbar.counter.fontMetrics().height() > 2 * small)
+    user.wait(lambda: user.window.toolbar.run.counter.fontMetrics().height() > 2 * small)
 
 
 def test_one_step_by_hand_shows_the_gradient_only_after_the_step_and_then_that_of_its_answer(user):

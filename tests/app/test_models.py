@@ -45,7 +45,15 @@ def test_each_kind_of_model_trains_as_in_python_and_shows_in_every_view(
     np.testing.assert_array_equal(
         user.snapshot.theta, fit("iris", max_steps=30, **PETALS, **options).snapshot.theta
     )
-    for view in ("All pairs", "Rows", "Statistics", "Weights", "ROC", "Predict"):
+    for view in (
+        "All pairs",
+        "Rows",
+        "Weights",
+        "ROC",
+        "Predict",
+        "Data workspace",
+        "Explain: Overview",
+    ):
         user.menu(view)
         user.settle()
         user.window.grab()
@@ -127,22 +135,13 @@ def test_weights_are_the_runs_and_statistics_are_the_optimums(user, two_classes)
     model = two_classes().models[0]
     row = ("petal width", f"{model.coefficients[2]:.4g}", f"{model.theta[2]:.4g}")
     assert user.window.views.weights.table.texts.rows[2][:3] == row
-    user.click("Statistics")
-    view = user.window.views.statistics
-    assert view.heading.text() == "At the optimum, on the 80 training rows, with 2 of 4 features"
-    user.click("Use all rows")
+    user.click("Odds ratios")
     user.settle()
-    assert view.heading.text() == "At the optimum, on all 100 rows, with 2 of 4 features"
-    (best,) = two_classes(exact=True, test_share=0).statistics[0].contrasts
-    assert view.table.texts.rows[2][1:3] == [
-        f"{best.coefficients[2]:.6g}",
-        f"{best.standard_errors[2]:.6g}",
+    (best,) = two_classes(exact=True, test_share=0, features=None).statistics[0].contrasts
+    assert user.control("Coefficients").texts.rows[4][1:3] == [
+        f"{best.coefficients[4]:.6g}",
+        f"{best.standard_errors[4]:.6g}",
     ]
-
-    user.click("Polynomial terms and penalty")
-    user.type("L2 penalty λ", "1")
-    user.settle()
-    assert (view.table.texts.rows, "penalty" in view.remarks.text()) == ([], True)
 
 
 def test_predict_gives_the_probabilities_and_puts_the_row_on_the_plot(user, qtbot, two_classes):
@@ -159,14 +158,3 @@ def test_predict_gives_the_probabilities_and_puts_the_row_on_the_plot(user, qtbo
     )
     user.menu("Results")
     assert plot.new_row_pixel() is None
-
-
-def test_statistics_take_in_every_feature_at_a_click_and_name_the_reference_levels(user):
-    user.open("penguins")
-    user.show("Statistics")
-    user.click("Use all features")
-    user.settle()
-    view = user.window.views.statistics
-    assert list(user.session.problem.term_names) == list(fit("penguins", max_steps=1).terms)
-    assert "features" not in view.heading.text()
-    assert "Reference levels: island = Biscoe and sex = female." in view.caption.text()

@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QTextDocument
-from PySide6.QtWidgets import QApplication, QLabel, QMenu
+from PySide6.QtWidgets import QLabel, QMenu
 
 import logreg_lab.state.session
 from logreg_lab.main_window import MainWindow
-from tests.app.user import LEFT, Key
+from logreg_lab.views.columns import KIND, ROLE
+from logreg_lab.workspaces.explain import EXPLAIN_TITLES
+from tests.app.user import Key
 from tests.examples import columns_of, noisy_classes, write_csv
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -36,7 +38,15 @@ def test_awkward_tables_train_and_draw_a_boundary_in_every_view(user, tmp_path, 
     assert len(plot.visible_points.rows) == 300
     assert len(plot.boundary_lines.boundary) > 0
     assert len(plot.misclassified) < (70 if "odd" in AWKWARD[kind]["y"] else 40)
-    for view in ("All pairs", "Rows", "Statistics", "Weights", "ROC", "Predict"):
+    for view in (
+        "All pairs",
+        "Rows",
+        "Weights",
+        "ROC",
+        "Predict",
+        "Data workspace",
+        "Explain: Overview",
+    ):
         user.menu(view)
         user.settle()
         user.window.grab()
@@ -55,42 +65,26 @@ def test_a_pasted_table_opens_with_a_summary(user):
     assert user.session.table.n_rows == 30
 
 
-def choose_in_preview(user, qtbot, row, column, choice):
-    preview = user.control("Preview")
-    cell = preview.visualRect(preview.model().index(row, column))
-    qtbot.mouseClick(preview.viewport(), LEFT, pos=cell.center())
-    menu = QApplication.activePopupWidget()
-    (action,) = [each for each in menu.actions() if each.text() == choice]
-    qtbot.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
-    user.settle()
-
-
-def test_review_changes_kinds_and_roles_but_only_once_accepted(user, qtbot, tmp_path):
+def test_data_changes_kinds_and_roles(user, tmp_path):
     user.open(
         write_csv(tmp_path / "t.csv", {"x": X, "rank": np.arange(300) % 3, "z": X[::-1], "y": Y})
     )
-    before = user.session.prepared
-    for answer in ("Cancel", "Use this table"):
-        user.click("Review")
-        choose_in_preview(user, qtbot, 0, 1, "category")
-        choose_in_preview(user, qtbot, 1, 2, "left out")
-        assert user.session.prepared is before
-        user.click(answer)
-        user.settle()
+    user.click("Review this file")
+    user.choose_for_column(1, KIND, "category")
+    user.choose_for_column(2, ROLE, "ignored")
     assert user.snapshot.problem.term_names == ("intercept", "x", "rank = 1", "rank = 2")
 
 
-def test_an_ambiguous_file_is_mended_in_review(user, tmp_path):
+def test_an_ambiguous_file_is_mended_in_data(user, tmp_path):
     path = tmp_path / "t.tsv"
     path.write_text("pay\tchurn\n" + "1,200\tyes\n3,400\tno\n" * 5)
     user.open(path)
     assert "could mean 1200 or 1.200" in user.message
     user.click("Review this file")
     user.settle()
-    assert not user.control("Use this table").isEnabled()
+    assert "1,200" in user.control("The file as written").toPlainText()
+    assert user.session.table.name == "Iris"
     user.choose("Decimal mark", "point")
-    user.settle()
-    user.click("Use this table")
     user.settle()
     assert user.session.table.columns[0].mean == 2300
 
@@ -178,7 +172,8 @@ def test_names_that_look_like_markup_show_as_typed(user, tmp_path):
     assert user.message.startswith('<i>.csv: 300 rows and 2 features, to predict "<u>y"')
 
     user.menu("All pairs")
-    user.click("Review")
+    for title in ("Data workspace", *(f"Explain: {each}" for each in EXPLAIN_TITLES.values())):
+        user.show(title)
     assert plain(window.views.pairs.panels[0].title.toolTip()) == "Enlarge <b> against A&B"
     guessing = [
         each for each in window.findChildren(QLabel) if each.textFormat() == Qt.TextFormat.AutoText

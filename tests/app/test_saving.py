@@ -161,6 +161,8 @@ def test_predictions_go_to_a_new_file_and_never_over_the_source_or_the_rows_scor
     for target in (source, new, tmp_path / "out.csv"):
         user.menu("Predictions for a new file")
         user.give_file(new)
+        user.settle()
+        user.click("Save")
         user.give_file(target)
         assert ("where the data came from" in user.message) == (target.name != "out.csv")
     assert "1 row of 2 got no prediction" in user.message
@@ -282,6 +284,8 @@ def test_the_predict_tab_scores_a_file_and_proposes_its_name(user, tmp_path):
     user.train_for(500)
     user.click("Score a file")
     user.give_file(rows)
+    user.settle()
+    user.click("Save")
     assert user.dialog().selectedFiles()[0].endswith("new predictions.csv")
     user.give_file(out := tmp_path / "out.csv")
     user.wait(out.exists)

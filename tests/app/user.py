@@ -127,6 +127,39 @@ class User:
         self.qtbot.mouseRelease(slider, LEFT, pos=places[-1])
         self.settle()
 
+    def tick(self, feature, part=0):
+        """Click a feature's name in Explain, or with `part` 1 the link beside it."""
+        tree = self.control("Model features")
+        (item,) = tree.findItems(feature, Qt.MatchFlag.MatchExactly)
+        tree.scrollToItem(item)
+        place = tree.visualRect(tree.indexFromItem(item, part)).center()
+        self.qtbot.mouseClick(tree.viewport(), LEFT, pos=place)
+        self.settle()
+
+    def choose_for_feature(self, feature, choice):
+        self.tick(feature, 1)
+        self.choose_from_popup(choice)
+
+    def choose_for_column(self, column, part, *choices):
+        table = self.control("Columns")
+        cell = table.visualRect(table.model().index(column, part))
+        self.qtbot.mouseClick(table.viewport(), LEFT, pos=cell.center())
+        self.choose_from_popup(*choices)
+
+    def choose_from_popup(self, *choices):
+        for choice in choices:
+            menu = QApplication.activePopupWidget()
+            (action,) = [each for each in menu.actions() if each.text() == choice]
+            menu.setActiveAction(action)
+            if not action.menu():
+                self.qtbot.keyClick(menu, Key.Key_Return)
+        self._carry_on()
+
+    def drag_chart(self, chart, *shares):
+        """Press at the first share of a chart's width, drag through the rest, and let go."""
+        chart.repaint()
+        self.slide(chart, *shares)
+
     def train_for(self, steps):
         self.type("Step limit", str(steps))
         self.train_to_the_end()

@@ -15,6 +15,7 @@ ALL = (
     "frames",
     "gestures",
     "big_window",
+    "explain",
 )
 
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every start would compile its modules

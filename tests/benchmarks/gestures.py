@@ -51,7 +51,11 @@ def train(session, steps):
 def main():
     print("| On Iris | Measured |\n|---|---|")
     with open_window() as window:
-        session, plot, slider = window.session, window.views.boundary.plot, window.toolbar.timeline
+        session, plot, slider = (
+            window.session,
+            window.views.boundary.plot,
+            window.toolbar.run.timeline,
+        )
         painted = []
         window.views.cost.plot.add_layer(painted.append).cover(window.views.cost.plot.box.rect())
         weights = lambda: session.frame.main.snapshot.theta.tobytes()  # noqa: E731
