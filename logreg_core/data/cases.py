@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from logreg_core.data.counts import is_made_from_counts
 from logreg_core.data.edits import take_rows
 from logreg_core.data.source import MAX_CASES, Role
-from logreg_core.data.table import Column, Counts, Table
+from logreg_core.data.table import Column, Counts, Table, usable_columns
 from logreg_core.errors import InputError
 from logreg_core.formatting import numbered, quoted
 
-_HOLDS = "holds counts"
+_HOLDS, _MADE_FROM = "holds counts", "is computed from the counts"
 
 
 def counts_from_roles(roles: Mapping[int, Role]) -> Counts | None:
@@ -52,6 +53,10 @@ def with_counts(table: Table, counts: Counts) -> Table:
             f"{quoted(first.name)} is above {quoted(last.name)} in {numbered('row', rows + 1)}, so "
             "they cannot be successes and trials. If the second counts failures, say so."
         )
+    for n in usable_columns(columns):
+        is_chosen = columns[n].is_confirmed or (n == table.target and counts.kind == "cases")
+        if not is_chosen and is_made_from_counts(columns[n], table.columns, counts):
+            columns[n] = replace(columns[n], left_out=_MADE_FROM)
     keeps_target = counts.kind == "cases" and table.target not in counts.columns
     target = table.target if keeps_target else None
     return replace(table, columns=tuple(columns), target=target, counts=counts, fixed_splits={})
@@ -114,6 +119,7 @@ def without_counts(table: Table) -> Table:
         values = successes + failures if counts.kind == "trials" else failures
         columns[first] = Column(columns[first].name, "number", successes)
         columns[second] = Column(columns[second].original_name, "number", values)
-    for n in counts.columns:
-        columns[n] = replace(columns[n], left_out="")
+    for n, column in enumerate(columns):
+        if n in counts.columns or column.left_out == _MADE_FROM:
+            columns[n] = replace(column, left_out="")
     return replace(table, columns=tuple(columns), target=target, counts=None, fixed_splits={})

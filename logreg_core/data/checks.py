@@ -22,7 +22,7 @@ from logreg_core.data.missing_codes import suspected_code
 from logreg_core.data.readers.spellings import CENSORED, LEADING_ZERO
 from logreg_core.data.roles import IDENTIFIER
 from logreg_core.data.source import MAX_CLASSES
-from logreg_core.data.table import Column, Counts, Table
+from logreg_core.data.table import Column, Counts, Table, usable_columns
 from logreg_core.data.target import (
     class_candidates,
     describe_class_counts,
@@ -133,11 +133,17 @@ def ask_first(table: Table, features: Iterable[int] = (), is_cut: bool = False) 
 def with_unmistakable_counts(table: Table, others: Collection[int | None] = ()) -> Table:
     """The table with its counts marked, if they can be nothing else. `others` are not counts."""
     found = _possible_counts(table, table.target)
-    if not (found and found.is_named and set(found.columns).isdisjoint(others)):
-        return table
-    if found.kind != "cases" and table.target not in (None, *found.columns):
-        return table
-    return with_counts(table, Counts(found.kind, found.columns))
+    is_clear = found and found.is_unmistakable and set(found.columns).isdisjoint(others)
+    if found and is_clear and (found.kind == "cases" or table.target in (None, found.columns[0])):
+        table = with_counts(table, Counts(found.kind, found.columns))
+    if table.target is None and table.count_column is not None:
+        # Grouping leaves a number, such as a dose, with as few values as a class has.
+        columns = {n: table.columns[n] for n in usable_columns(table.columns) if n not in others}
+        numbers = {n for n, c in columns.items() if c.kind == "number" and c.n_distinct != 2}
+        if [c.n_distinct for n, c in columns.items() if n not in numbers] == [2]:
+            features = {n for n in (*numbers, *others) if n is not None}
+            return replace(table, target=guess_target(table, features))
+    return table
 
 
 def cut_question(column: Column) -> Check:

@@ -169,9 +169,14 @@ def task_from_names(
 
 
 def default_classes(table: Table, column: Column) -> tuple[int, ...] | None:
-    """The levels of a class column without its stray labels, or None where it has none."""
-    can_have_strays = len(column.levels) > 2 and not table.counts
-    strays = stray_classes(column, level_counts(column)) if can_have_strays else []
+    """A class column's levels without its stray labels or empty ones, or None if it has none."""
+    if len(column.levels) <= 2:
+        return None
+    if table.cases is None:
+        strays = stray_classes(column, level_counts(column))
+    else:
+        present = np.unique(column.values[table.cases > 0])
+        strays = [n for n in range(len(column.levels)) if n not in present]
     return tuple(n for n in range(len(column.levels)) if n not in strays) if strays else None
 
 

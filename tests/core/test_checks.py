@@ -147,7 +147,8 @@ def test_each_public_table_gets_its_usual_class_column_or_a_question(logreg):
     for expected in tables:
         report = logreg("fit", folder / expected["file"], "--missing fill --l2 1")
         if "count" in expected or "trials" in expected:
-            assert "one row for each case" in report
+            assert report["target"] == (expected["target"] or expected["successes"])
+            assert checks(report)["counts"]["columns"][-1] in expected.values()
         elif isinstance(report, str):
             assert f"--target {expected['target']} " in report
         else:
@@ -248,47 +249,107 @@ def test_a_changed_reference_gives_the_published_birth_weight_coefficients(logre
 @pytest.mark.parametrize(
     ("name", "column"), [("frequency-counts", "count"), ("successes-trials", "trials")]
 )
-def test_a_table_of_counts_is_not_fitted_as_single_cases(logreg, name, column, options):
-    message = logreg("fit", TRAPS / f"{name}.csv", options)
-    assert f'"{column}" look' in message
-    assert "one row for each case" in message
-    assert column in checks(logreg("inspect", TRAPS / f"{name}.csv"))["counts"]["columns"]
+def test_unmistakable_counts_are_used_with_a_note_and_a_way_back(logreg, name, column, options):
+    path = TRAPS / f"{name}.csv"
+    report = logreg("fit", path, options)
+    assert (report["cases"], report["terms"][0], len(report["terms"])) == (600, "intercept", 2)
+    assert report["models"][0]["coefficients"][1] == pytest.approx(0.3152, abs=5e-5)
+    check = checks(report)["counts"]
+    assert column in check["columns"]
+    assert check == checks(logreg("inspect", path))["counts"]
+    one_case_each = logreg("fit", path, f"{remedy(check)} --target 1 --cut 7 --l2 1")
+    assert one_case_each["cases"] == report["rows"]
+    assert column in one_case_each["terms"]
 
 
 CELLS = {"ward": np.repeat(["a", "b", "c", "d"], 4), "drug": list("ppqq") * 4, "y": [0, 1] * 8}
+GROUPS = {"drug": CELLS["drug"], "dose": DOSE[:16]}
+KILLED = np.array([0, 1, 3, 2, 5, 9, 8, 12, 11, 15, 14, 18, 17, 19, 20, 20])
+
+
+@pytest.mark.parametrize(
+    ("columns", "cases"),
+    [
+        ({name: cells[:13] for name, cells in {**CELLS, "Freq": AGE}.items()}, AGE[:13].sum()),
+        ({**CELLS, "n": AGE[:16]}, AGE[:16].sum()),
+        ({**GROUPS, "ncases": RATING[:16], "ncontrols": AGE[:16]}, (RATING + AGE)[:16].sum()),
+        ({**GROUPS, "killed": RATING[:16], "n": [20] * 16}, 320),
+        ({**GROUPS, "r": KILLED, "n": [20] * 16}, 320),
+    ],
+)
+def test_other_layouts_of_counts_are_used(file, logreg, columns, cases):
+    assert logreg("fit", file(columns))["cases"] == cases
 
 
 @pytest.mark.parametrize(
     "columns",
     [
         {**CELLS, "Anzahl": AGE[:16]},
-        {**CELLS, "n": AGE[:16], "percent": (100 * AGE[:16] / AGE[:16].sum()).round(2)},
-        {name: cells[:13] for name, cells in {**CELLS, "Freq": AGE}.items()},
-        {"ward": CELLS["ward"], "ncases": RATING[:16], "ncontrols": AGE[:16]},
-        {"drug": CELLS["drug"], "dose": DOSE[:16], "killed": RATING[:16], "n": [20] * 16},
+        {**CELLS, "ward": np.repeat(["a", "b", "c", "Total"], 4), "count": AGE[:16]},
+        {"count": AGE[:16], "row": [1, 2, 3, 4] * 4, "col": np.repeat([1, 2, 3, 4], 4)},
+        {"dose": DOSE[:16], "month": 1 + AGE[:16] % 12, "count": 1000 + AGE[:16]},
+        {"dose": DOSE[:16], "game": range(1, 17), "attempts": [*AGE[:15], 16]},
+        {"dose": DOSE[:16], "mating": KILLED, "total": KILLED * (1 + np.arange(16) % 3)},
+        {"dose": DOSE[:16], "AgreePct": AGE[:16], "DisagreePct": 90 - AGE[:16]},
+        {**GROUPS, "population": 900 + AGE[:16], "paralytic": KILLED, "nonparalytic": AGE[:16]},
+        {"sick.m": KILLED, "not sick.m": AGE[:16], "sick.f": RATING[:16], "not sick.f": AGE[-16:]},
     ],
 )
-def test_other_layouts_of_counts_are_recognised(file, logreg, columns):
-    assert "one row for each case" in logreg("fit", file(columns))
+def test_doubtful_counts_are_asked_about(file, logreg, columns):
+    assert re.search(r"may be (a count of cases|counts of successes)", logreg("fit", file(columns)))
 
 
 @pytest.mark.parametrize(
-    ("counts", "said"),
+    "columns",
     [
-        ({"applied": AGE[:16] + 99, "let in": AGE[16:32]}, '"let in" and "applied" .* trials'),
-        ({"red": AGE[:16], "grey": AGE[16:32]}, '"red" and "grey" .* failures'),
-        ({"deaths": AGE[:16] % 20, "N": [20] * 16}, '"deaths" and "N" .* trials'),
-        ({"ncases": RATING[:16], "ncontrols": AGE[:16]}, '"ncases" and "ncontrols" .* failures'),
+        {**CELLS, "n": AGE[:16], "restated": (100 * AGE[:16] / AGE[:16].sum()).round(2)},
+        {**GROUPS, "killed": KILLED, "n": [21] * 16, "restated": (KILLED / 21).round(2)},
+        {**GROUPS, "killed": KILLED, "n": [21] * 16, "restated": (100 * KILLED / 21).round()},
+        {**GROUPS, "restated": 21 - KILLED, "killed": KILLED, "n": [21] * 16},
+        {**GROUPS, "yes": KILLED, "no": AGE[:16], "restated": KILLED + AGE[:16]},
     ],
 )
-def test_two_counts_beside_crossed_factors_stop_the_fit_whatever_the_class(
-    file, logreg, counts, said
+def test_a_column_that_is_computed_from_the_counts_is_no_feature(file, logreg, columns):
+    name = "percent" if "y" in columns else "other"
+    path = file({name if each == "restated" else each: cells for each, cells in columns.items()})
+    report = logreg("fit", path)
+    assert name not in report["terms"]
+    assert f'Left out column "{name}": it is computed from the counts.' in report["notes"]
+    assert name in logreg("fit", path, f"--keep {name} --l2 1")["terms"]
+
+
+@pytest.mark.parametrize(
+    ("counts", "said", "cases"),
+    [
+        (
+            {"applied": AGE[:16] + 99, "let in": AGE[16:32]},
+            '"let in" and "applied" .* trials',
+            (AGE[:16] + 99).sum(),
+        ),
+        ({"red": AGE[:16], "grey": AGE[16:32]}, '"red" and "grey" .* failures', AGE[:32].sum()),
+        ({"deaths": AGE[:16] % 20, "N": [20] * 16}, '"deaths" and "N" .* trials', 320),
+        (
+            {"ncases": RATING[:16], "ncontrols": AGE[:16]},
+            '"ncases" and "ncontrols" .* failures',
+            (RATING + AGE)[:16].sum(),
+        ),
+    ],
+)
+def test_two_counts_beside_crossed_factors_stop_the_fit_of_another_class(
+    file, logreg, counts, said, cases
 ):
     path = file({**CELLS, **counts})
     for options in ("", "--target drug"):
         assert re.search(said, logreg("fit", path, options))
-    keep = remedy(checks(logreg("inspect", path))["counts"])
-    assert logreg("fit", path, f"{keep} --target y --l2 1")["rows_used"] == 16
+    message = checks(logreg("inspect", path))["counts"]["message"]
+    use, keep = re.findall(r"(?:Use|or) (--.*?) to ", message)
+    assert logreg("fit", path, use)["cases"] == cases
+    assert logreg("fit", path, f"{keep} --target y --l2 1")["cases"] == 16
+
+
+def test_the_trials_as_the_class_are_not_swapped_for_the_successes_unasked(logreg, file):
+    path = file({**GROUPS, "ncases": RATING[:16], "ncontrols": RATING[16:32]})
+    assert "may be counts" in logreg("fit", path, "--target ncontrols")
 
 
 @pytest.mark.parametrize("classes", [2, 3])
@@ -299,7 +360,8 @@ def test_the_class_of_a_full_factorial_table_is_no_count(file, logreg, classes):
 
 def test_columns_that_are_left_out_do_not_hide_a_frequency_column(file, logreg):
     constants = {f"note {letter}": ["same"] * 16 for letter in "abcdefghij"}
-    assert "count of cases" in logreg("fit", file({**constants, **CELLS, "Freq": AGE[:16]}))
+    report = logreg("fit", file({**constants, **CELLS, "Freq": AGE[:16]}))
+    assert report["cases"] == AGE[:16].sum()
 
 
 def test_a_count_can_be_chosen_as_the_class(file, logreg):
@@ -309,8 +371,7 @@ def test_a_count_can_be_chosen_as_the_class(file, logreg):
 def test_a_count_that_is_a_feature_is_one(file, logreg):
     assert "count" in logreg("fit", file({"dose": DOSE, "count": RATING, "y": SICK}))["terms"]
     assert "n" in logreg("fit", file({**CELLS, "n": AGE[:16]}), "--keep n --l2 1")["terms"]
-    with pytest.raises(InputError, match="count of cases"):
-        fit({"n": AGE[:16], **CELLS})
+    assert "n" not in fit({"n": AGE[:16], **CELLS}, max_steps=0).terms
     assert fit({"n": AGE[:16], **CELLS}, features=["n"], max_steps=0).terms[1:] == ("n",)
 
 
@@ -585,5 +646,5 @@ def test_in_a_formula_a_number_is_a_number(formula, values):
 
 @pytest.mark.parametrize("formula", ["1/2", "log(1)", 'age/"2"'])
 def test_a_formula_never_takes_a_column_by_position(formula):
-    with pytest.raises(InputError, match="names of columns"):
+    with pytest.raises(InputError, match=r'names no column|no column "2"'):
         fit({"age": AGE, "dose": DOSE, "y": SICK}, add=[formula])
