@@ -18,6 +18,7 @@ from logreg_core.training.solver import as_trained, intercept_only, minimise_fro
 
 Penalty = Literal["l1", "l2"]
 N_LAMBDAS = 50
+_FLAT = 1e-14  # a gradient below this is rounding error
 _SLOW_ITERATIONS = 4  # after a solve that takes more, the Hessian is computed again
 
 
@@ -26,29 +27,28 @@ class PenaltyPath(NamedTuple):
 
     lambdas: Vector
     costs: Vector
-    theta: Matrix  # (lambdas, 1 + terms), or for softmax (lambdas, classes, 1 + terms)
+    theta: Matrix  # (lambdas, 1 + terms), or with more classes (lambdas, classes, 1 + terms)
 
 
 def default_lambdas(problem: Problem, penalty: Penalty) -> Vector:
     """Return falling values of λ, evenly spaced on a log scale. For L1 the first zeroes all."""
-    if problem.n_models > 1:
-        raise InputError(
-            "A penalty path of three or more classes takes softmax, and not one-vs-rest."
-        )
     m = problem.train.n_cases
     if penalty == "l1":
-        objective = objective_of(problem)
-        with LossEvaluator(objective, problem.train) as evaluator:
-            gradient = evaluator.cost_and_gradient(intercept_only(objective, problem.train, 1e-12))[
-                1
-            ]
-        slopes = gradient.reshape(objective.n_scores, -1)[:, 1:]
-        largest = m * float(np.abs(slopes).max(initial=0)) * (1 + 1e-9) or 1.0
+        steepest = max(_steepest_slope(problem, model) for model in range(problem.n_models))
+        largest = m * steepest * (1 + 1e-9) if steepest > _FLAT else 1.0
         smallest = largest * (1e-4 if m > len(problem.terms) else 1e-2)
     else:
         largest, smallest = 10.0 * m, min(1e-5 * m, 1.0)
     lambdas = np.geomspace(largest, smallest, N_LAMBDAS)
     return np.array([largest, *(float(f"{each:.3g}") for each in lambdas[1:])])
+
+
+def _steepest_slope(problem: Problem, model: int) -> float:
+    """The largest |∂J/∂θⱼ| of any slope, at the model with an intercept alone."""
+    objective = objective_of(problem).only(model)
+    with LossEvaluator(objective, problem.train) as evaluator:
+        _, gradient = evaluator.cost_and_gradient(intercept_only(objective, problem.train, 1e-12))
+    return float(np.abs(gradient.reshape(objective.n_scores, -1)[:, 1:]).max(initial=0))
 
 
 def solve_path(
@@ -57,25 +57,35 @@ def solve_path(
     lambdas: Sequence[float] | Vector,
     on_progress: ProgressCallback = lambda _: None,
 ) -> PenaltyPath:
-    """Minimise the cost of one model at each λ. The other penalty stays as the problem has it."""
+    """Minimise the cost at each λ. The other penalty stays as the problem has it.
+
+    For one-vs-rest, each cost is the sum over the models.
+    """
     check_hessian_fits(problem, "The penalty path")
     lambdas, rescaled = np.array(lambdas, float), well_scaled(problem)
     at_one = replace(problem, l1=1.0) if penalty == "l1" else replace(problem, l2=1.0)
-    unit = objective_in(at_one, rescaled)
-    theta = intercept_only(unit, rescaled.blocks, 1e-12)
-    thetas, costs = np.zeros((len(lambdas), len(theta))), np.zeros(len(lambdas))
-    unpenalised: Matrix | None = None  # the Hessian of the loss, at some recent θ
-    with LossEvaluator(unit, rescaled.blocks) as evaluator:
-        for done, n in enumerate(np.argsort(-lambdas)):
-            evaluator.objective = unit._replace(**{penalty: lambdas[n] * getattr(unit, penalty)})
-            ridge = np.diag(evaluator.objective.l2)
-            if unpenalised is None:
-                unpenalised = hessian(evaluator, theta) - ridge
-            check = partial(on_progress, done / len(lambdas))
-            found = minimise_from(evaluator, theta, unpenalised + ridge, check)
-            if not found.solved:
-                raise InputError(f"The optimum at λ = {lambdas[n]:.3g} was not found. Standardise.")
-            theta, thetas[n], costs[n] = found.theta, found.theta, found.cost
-            unpenalised = unpenalised if found.iterations <= _SLOW_ITERATIONS else None
+    units, falling = objective_in(at_one, rescaled), np.argsort(-lambdas)
+    thetas = np.zeros((len(lambdas), problem.n_models, len(units.l2)))
+    costs = np.zeros(len(lambdas))
+    for model in range(problem.n_models):
+        unit = units.only(model)
+        theta = intercept_only(unit, rescaled.blocks, 1e-12)
+        unpenalised: Matrix | None = None  # the Hessian of the loss, at some recent θ
+        with LossEvaluator(unit, rescaled.blocks) as evaluator:
+            for done, n in enumerate(falling, start=model * len(lambdas)):
+                strengths = {penalty: lambdas[n] * getattr(unit, penalty)}
+                evaluator.objective = unit._replace(**strengths)
+                ridge = np.diag(evaluator.objective.l2)
+                if unpenalised is None:
+                    unpenalised = hessian(evaluator, theta) - ridge
+                check = partial(on_progress, done / (problem.n_models * len(lambdas)))
+                found = minimise_from(evaluator, theta, unpenalised + ridge, check)
+                if not found.solved:
+                    raise InputError(
+                        f"The optimum at λ = {lambdas[n]:.3g} was not found. Standardise."
+                    )
+                theta = thetas[n, model] = found.theta
+                costs[n] += found.cost
+                unpenalised = unpenalised if found.iterations <= _SLOW_ITERATIONS else None
     trained = np.array([as_trained(at_one, rescaled, each) for each in thetas])
-    return PenaltyPath(lambdas, costs, trained if problem.family.is_joint else trained[:, 0])
+    return PenaltyPath(lambdas, costs, trained if trained.shape[1] > 1 else trained[:, 0])
