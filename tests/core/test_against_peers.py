@@ -13,6 +13,7 @@ from sklearn.preprocessing import PolynomialFeatures
 from logreg_core import InputError, fit
 from logreg_core.data.blocks import rows_of
 from logreg_core.data.problem import build_problem
+from logreg_core.data.split import Fold
 from logreg_core.model.metrics import roc_metrics
 from tests.examples import columns_of
 from tests.peers import scikit_learn
@@ -184,9 +185,9 @@ def test_every_metric_matches_scikit_learn(seed):
 def test_cross_validation_tests_every_row_once_in_stratified_folds():
     x, _, labels = random_problem(0)
     result = fit(columns_of(x, labels), max_steps=0)
-    tested = []
+    problem, tested = result.problem, []
     for fold, card in enumerate(result.cross_validate(4)):
-        part = build_problem(result.problem.table, result.problem.task, result.settings, (fold, 4))
+        part = build_problem(problem.table, problem.task, result.settings, Fold(fold, 4))
         train, test = np.split(part.table_rows, [part.train.n_rows])
         theirs = scikit_learn(solver="newton-cholesky", tol=1e-12).fit(x[train], labels[train])
         assert card.log_loss == pytest.approx(

@@ -310,7 +310,9 @@ def test_users_text_stays_text_in_every_export(logreg, nasty, tmp_path, capsysbi
         True,
         True,
     )
-    assert {"Verdict", "Plots", "Coefficients", "Data", "Settings"} <= set(Page.words)
+    sections = "Overview", "How well it predicts", "The model in detail", "Data", "The training run"
+    assert [word for word in Page.words if word in sections] == list(sections)
+    assert "Settings" in Page.words
 
     logreg("export", nasty, tmp_path / "run.py")
     assert not any(text in (tmp_path / "run.py").read_text() for text in NASTY)

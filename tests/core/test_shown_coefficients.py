@@ -13,7 +13,7 @@ from logreg_core import fit, save
 from logreg_core.cli.output import fit_as_dict, fit_as_lines
 from logreg_core.model.equation import ALL_DIGITS, WINDOW_DIGITS, Equation
 from logreg_core.project.reader import open_experiment
-from logreg_core.project.setup import saved_run_of
+from logreg_core.project.setup import ExplainOptions, saved_run_of
 from logreg_core.reports.exports import export
 from tests.equation_reader import check_predictions, scores_from_lines, scores_from_table
 from tests.examples import samples_folder
@@ -46,10 +46,16 @@ def terminal_tables(fitted):
 
 
 def report_tables(saved_run, tmp_path):
+    """The report's tables of coefficients: those of the all-rows model, and those of the run."""
+
+    def tables_in(part):
+        rows = re.findall("<tr>(.*?)</tr>", part, re.S)
+        cells = [list(map(html.unescape, re.findall("<t[dh]>(.*?)</t", row))) for row in rows]
+        return coefficient_tables(cells, len(saved_run.recording.problem.term_names))
+
     export(saved_run, "report", tmp_path / "report.html")
-    rows = re.findall("<tr>(.*?)</tr>", (tmp_path / "report.html").read_text("utf-8"), re.S)
-    cells = [list(map(html.unescape, re.findall("<t[dh]>(.*?)</t", row))) for row in rows]
-    return coefficient_tables(cells, len(saved_run.recording.problem.term_names))
+    page = (tmp_path / "report.html").read_text("utf-8")
+    return map(tables_in, page.split("<h2>The training run</h2>"))
 
 
 def coefficient_tables(rows, terms):
@@ -87,12 +93,14 @@ def test_the_equation_gives_the_models_predictions_in_both_units(case, kind):
 def test_the_terminal_and_the_report_give_the_models_predictions(case, exact, tmp_path):
     fitted, columns = offset_fit(case, exact=exact, max_steps=300)
     (in_terminal,) = terminal_tables(fitted)
-    in_report = report_tables(saved_run_of(fitted), tmp_path)
+    (on_all_rows,), in_report = report_tables(saved_run_of(fitted, ExplainOptions()), tmp_path)
     for table in (in_terminal, in_report[0]):
         check_predictions(scores_from_table(table, columns), fitted, columns)
     check_predictions(
         scores_from_table(in_report[-1], columns), offset_fit(case, exact=True)[0], columns
     )
+    optimum = offset_fit(case, exact=True, test_share=0)[0]
+    check_predictions(scores_from_table(on_all_rows, columns), optimum, columns)
 
 
 def test_years_are_centred_for_people_and_stay_raw_for_programs():
@@ -139,12 +147,12 @@ def collinear_columns(classes):
 @pytest.mark.parametrize("classes", [2, 3])
 def test_a_runs_coefficients_agree_with_the_statistics_beside_them(classes, tmp_path):
     fitted = fit(collinear_columns(classes), target="y", multiclass="softmax", epsilon=1e-9)
-    run, *statistics = report_tables(saved_run_of(fitted), tmp_path)
+    _, (run, *statistics) = report_tables(saved_run_of(fitted, ExplainOptions()), tmp_path)
     optimum = np.vstack([figures_of(each) for each in statistics])
     np.testing.assert_allclose(figures_of(run)[-len(optimum) :], optimum, atol=1e-4)
     assert "added to the terms that make it" in (tmp_path / "report.html").read_text("utf-8")
 
-    export(saved_run_of(fitted), "coefficients", tmp_path / "out.csv")
+    export(saved_run_of(fitted, ExplainOptions()), "coefficients", tmp_path / "out.csv")
     rows = list(csv.DictReader((tmp_path / "out.csv").read_text("utf-8").splitlines()))
     assert [float(row["coefficient"]) for row in rows] == pytest.approx(
         [float(row["optimum coefficient"] or 0) for row in rows], abs=1e-4
@@ -156,7 +164,7 @@ def test_a_runs_coefficients_agree_with_the_statistics_beside_them(classes, tmp_
 def test_an_exact_fit_gives_each_coefficient_once_even_when_reopened(classes, tmp_path):
     fitted = fit(collinear_columns(classes), target="y", multiclass="softmax", exact=True)
     save(fitted, tmp_path / "exact.logreg")
-    in_report = report_tables(open_experiment(tmp_path / "exact.logreg").saved_run, tmp_path)
+    _, in_report = report_tables(open_experiment(tmp_path / "exact.logreg").saved_run, tmp_path)
     assert len(in_report) == classes - 1
     assert in_report == terminal_tables(fitted)
 
@@ -166,7 +174,7 @@ def test_terms_that_are_collinear_in_the_training_rows_alone_keep_their_weights(
     problem = fit(columns, target="y", max_steps=0).problem
     columns["total"][problem.table_rows[problem.train.n_rows :]] += 3
     fitted = fit(columns, target="y")
-    run, _ = report_tables(saved_run_of(fitted), tmp_path)
+    _, (run, _) = report_tables(saved_run_of(fitted, ExplainOptions()), tmp_path)
     del columns["y"]
     check_predictions(scores_from_table(run, columns), fitted, columns)
 
@@ -174,6 +182,6 @@ def test_terms_that_are_collinear_in_the_training_rows_alone_keep_their_weights(
 def test_telcos_report_gives_one_coefficient_for_a_term(tmp_path):
     path = samples_folder() / "real" / "telco_churn.csv"
     fitted = fit(path, target="Churn", optimizer="newton")
-    run, optimum = report_tables(saved_run_of(fitted), tmp_path)
+    _, (run, optimum) = report_tables(saved_run_of(fitted, ExplainOptions()), tmp_path)
     assert fitted.statistics[0].collinear_terms
     np.testing.assert_allclose(figures_of(run), figures_of(optimum), rtol=1e-4, atol=1e-9)
