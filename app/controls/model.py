@@ -202,7 +202,7 @@ class FeatureList(View):
         if column_.kind != "number":
             level = (choices.references or {}).get(feature, len(column_.levels))
             return (
-                f"vs {shortened(column_.levels[level], 9)}" if level < len(column_.levels) else ""
+                f"vs {shortened(column_.levels[level], 10)}" if level < len(column_.levels) else ""
             )
         if self.session.setup.explain.per_deviation and column_.n_distinct != 2:
             return "per SD"

@@ -27,8 +27,8 @@ from .theme import Theme, theme
 
 MarkerStyle = Literal["solid", "hollow", "ring", "selected", "cross", "handle", "arrow"]
 
-# Corners, turn in degrees, outer radius, and inner radius for a star. There are 8 shapes and 7
-# colours, so the first 56 classes all differ.
+# Corners, turn in degrees, outer radius, and inner radius for a star. There are 8 shapes and 11
+# colours, so the first 88 classes all differ.
 _SHAPES = (
     (32, 0, 0.95, None),
     (3, 0, 1.25, None),

@@ -171,12 +171,6 @@ class Problem:
         return counts.astype(np.int64)
 
     @cached_property
-    def term_means(self) -> Vector:
-        """The mean of each column of X over the training cases."""
-        totals = np.einsum("btr,br->t", self.train.x, self.train.sample_weights)
-        return np.asarray(totals / self.train.n_cases)
-
-    @cached_property
     def class_weights(self) -> Matrix:
         """Sample weights as (models, classes). Each model's have mean 1 on the training rows."""
         if not self.balanced:

@@ -17,7 +17,7 @@ from logreg_core.data.problem import Problem, build_problem
 from logreg_core.data.table import Table
 from logreg_core.data.task import Task
 from logreg_core.errors import InputError, ProgressCallback
-from logreg_core.formatting import short_number
+from logreg_core.formatting import short_number, shortened
 from logreg_core.model.effects import Comparison, Effect, Margins
 from logreg_core.model.fit import Fit, solve_exactly
 from logreg_core.model.inference import Z_95, Contrast, Statistics, compute_statistics
@@ -47,6 +47,7 @@ class OddsRatio(NamedTuple):
     log_odds: float
     standard_error: float
     remark: str = ""  # why it has no estimate
+    short_names: tuple[str, ...] = ()  # ever shorter, for where there is little room
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -169,12 +170,12 @@ class Analysis:
         return Contrast(*pair, np.where(is_unknown, np.nan, weights), np.full(len(weights), np.nan))
 
     def default_unit(self, feature: int) -> float:
-        """The largest power of ten within a feature's standard deviation inside the classes."""
+        """The largest power of ten up to 1.5 of a feature's standard deviations within a class."""
         column = self.table.columns[feature]
         deviation = self.margins(
             tuple(range(len(self.problem.classes.names)))
         ).within_class_deviation(feature)
-        unit = float(f"1e{math.floor(math.log10(deviation))}") if deviation > 1e-100 else 1.0
+        unit = float(f"1e{math.floor(math.log10(1.5 * deviation))}") if deviation > 1e-100 else 1.0
         return max(unit, 1.0) if column.is_whole else unit
 
     def odds_ratios(
@@ -194,10 +195,19 @@ class Analysis:
             )
             estimate, error = step * contrast.coefficients[n], step * contrast.standard_errors[n]
             remark = "collinear" if term.name in self.statistics.collinear_terms else "unbounded"
-            name = self._name_of(term, self.model.centring.term_names[n], step, per_deviation)
+            name, *shorter = self._names_of(
+                term, self.model.centring.term_names[n], step, per_deviation
+            )
             members = tuple(sorted(term.features))
             found.append(
-                OddsRatio(name, members, estimate, error, remark if math.isnan(estimate) else "")
+                OddsRatio(
+                    name,
+                    members,
+                    estimate,
+                    error,
+                    remark if math.isnan(estimate) else "",
+                    tuple(shorter),
+                )
             )
         return found
 
@@ -206,26 +216,25 @@ class Analysis:
         values, counts = self.problem.values(feature, rows), self.problem.counts_of(rows)
         return float(np.sqrt(np.cov(values, fweights=counts))) or 1.0
 
-    def _name_of(self, term: Term, centred: str, step: float, per_deviation: bool) -> str:
+    def _names_of(self, term: Term, centred: str, step: float, per_deviation: bool) -> list[str]:
+        """A term's name with its step or its reference level, and then shorter forms of that."""
         factor = term.powers[0][0]
         column = self.table.columns[factor.feature]
+        names = [column.name, shortened(column.name, 24), shortened(column.name, 12)]
         if not term.is_linear:
-            return (
-                centred
-                if step == 1
-                else f"{centred}, per {'SD' if per_deviation else short_number(step)}"
-            )
+            size = "SD" if per_deviation else short_number(step)
+            return [centred if step == 1 else f"{centred}, per {size}"]
         if factor.level is not None:
-            reference = column.levels[self.problem.references[factor.feature]]
-            return f"{column.name}: {column.levels[factor.level]} vs {reference}"
+            level, reference = (
+                column.levels[n] for n in (factor.level, self.problem.references[factor.feature])
+            )
+            with_reference = (f"{name}: {level} vs {reference}" for name in names[:2])
+            return [*with_reference, *(f"{name}: {level}" for name in names)]
         if column.n_distinct == 2 and column.bounds == (0, 1) and step == 1:
-            return column.name
-        size = (
-            f"SD ({step:.3g})"
-            if per_deviation and column.n_distinct != 2
-            else f"{short_number(step)} {column.unit}"
-        )
-        return f"{column.name}, per {size}".rstrip()
+            return [column.name]
+        size = f"{short_number(step)} {column.unit}".rstrip()
+        size = f"SD ({step:.3g})" if per_deviation and column.n_distinct != 2 else size
+        return [f"{name}, per {size}" for name in names]
 
     @property
     def tests(self) -> list[LikelihoodRatio]:
@@ -305,7 +314,10 @@ class Analysis:
         """Predictions of rows that the model did not see: the test rows, or else every fold's."""
         if not self.problem.test.n_rows:
             return self.cross_validated
-        return self._part("tested", lambda: ScoredRows.of(self.model, test=True))
+        return self._part(
+            "tested",
+            lambda: replace(ScoredRows.of(self.model, test=True), is_separated=self.is_separable),
+        )
 
     # Diagnostics
 
@@ -364,5 +376,6 @@ class Analysis:
         """Slopes as trained, (..., terms), as the change in log-odds for one standard deviation."""
         if self.problem.scaled:
             return slopes
-        variances = second_moments(self.problem.train).diagonal() - self.problem.term_means**2
+        moments = self._part("moments", lambda: second_moments(self.problem.train))
+        variances = moments.diagonal() - moments[0] ** 2
         return np.asarray(slopes * np.sqrt(variances[1:].clip(0)))

@@ -19,10 +19,10 @@ from logreg_core.data.problem import Problem
 from logreg_core.data.table import Column
 from logreg_core.families import SOFTMAX
 from logreg_core.gradient_descent import sigmoid
-from logreg_core.model.inference import Z_95, Covariance, Statistics, wilson_interval
-from logreg_core.model.prediction import Model
+from logreg_core.model.inference import Z_95, Covariance, Statistics
+from logreg_core.model.prediction import Model, predicted_labels
 
-MAX_ROWS, MAX_LEVELS, _MAX_LINES = 5000, 20, 7
+MAX_ROWS, MAX_LEVELS, _MAX_LINES = 5000, 100, 7
 _GRID_POINTS, _RUG_ROWS = 41, 400
 _TAIL = 0.005  # of a large table's values at each end, which would leave most of the plot empty
 
@@ -44,9 +44,9 @@ class EffectCurve(NamedTuple):
 
     @property
     def interval(self) -> Matrix:
-        """(2, values): Wilson's interval, for the number of cases that has this standard error."""
-        p = self.probabilities.clip(1e-15, 1 - 1e-15)
-        return wilson_interval(p, p * (1 - p) / np.maximum(self.standard_errors, 1e-100) ** 2)
+        """(2, values): the 95% Wald interval, cut off at 0 and 1."""
+        reach = Z_95 * self.standard_errors
+        return np.asarray(np.clip(self.probabilities + np.array([-reach, reach]), 0, 1))
 
 
 class Effect(NamedTuple):
@@ -253,9 +253,13 @@ class RowPrediction(NamedTuple):
 
 
 def predict_row(
-    model: Model, statistics: Statistics, row: Mapping[int, float], comparison: Comparison
+    margins: Margins, threshold: float, row: Mapping[int, float]
 ) -> RowPrediction | None:
-    """Predict from a value for each input. None where a term has no value, as at log(0)."""
+    """Predict from a value for each input. None where a term has no value, as at log(0).
+
+    The log-odds are of the last of the two classes of `margins` against the first.
+    """
+    model, statistics, (against, positive) = margins.model, margins.statistics, margins.labels
     problem, theta = model.problem, model.by_class
     values = problem.with_added({n: np.array([value], float) for n, value in row.items()})
     with np.errstate(all="ignore"):
@@ -271,12 +275,12 @@ def predict_row(
         errors = np.where(
             covariance.is_unbounded(gradients, 1e-4), np.nan, covariance.standard_errors(gradients)
         )
-    weights, means = theta[comparison.positive] - theta[comparison.against], problem.term_means
+    weights, means = theta[positive] - theta[against], np.average(margins.x, 0, margins.weights)
     contributions: dict[tuple[int, ...], float] = {}
     for term, amount in zip(problem.terms, (weights * (x - means))[1:].tolist(), strict=True):
         members = tuple(sorted(term.features))
         contributions[members] = contributions.get(members, 0.0) + amount
-    label = int(model.predict((model.theta @ x)[:, None])[0])
+    label = int(predicted_labels((model.theta @ x)[:, None], threshold)[0])
     log_odds = np.array([SOFTMAX.log_odds(theta @ x, k) for k in range(len(p))])
     intervals = sigmoid(log_odds + Z_95 * np.outer([-1, 1], errors))
     return RowPrediction(label, p, intervals, float(weights @ means), contributions)

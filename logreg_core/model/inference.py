@@ -61,12 +61,6 @@ class Contrast:
             return np.asarray(np.exp(self.coefficients + offsets))
 
 
-def wilson_interval(p: Vector, n: Vector) -> Matrix:
-    """Return Wilson's 95% intervals, (2, ...), for shares `p` of `n` cases each."""
-    reach = Z_95 * np.sqrt(p * (1 - p) / n + (Z_95 / (2 * n)) ** 2)
-    return np.asarray((p + Z_95**2 / (2 * n) + np.array([-reach, reach])) / (1 + Z_95**2 / n))
-
-
 @dataclass(frozen=True, eq=False)
 class Covariance:
     """The estimate of one model's free weights, and its covariance.

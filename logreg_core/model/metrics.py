@@ -125,6 +125,7 @@ class ScoredRows:
     scores: Matrix
     labels: Indices
     counts: Cases | None = None
+    is_separated: bool = False  # some scores are from separable rows, and so of an arbitrary size
 
     @classmethod
     def of_problem(cls, problem: Problem, scores: Matrix, labels: Indices) -> Self:

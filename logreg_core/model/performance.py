@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from logreg_core.arrays import Indices, Matrix, Vector
-from logreg_core.model.inference import wilson_interval
+from logreg_core.model.inference import Z_95
 from logreg_core.model.metrics import ScoredRows
 
 Rest = ParamSpec("Rest")
@@ -69,10 +69,19 @@ def calibration(scored: ScoredRows, label: int) -> Calibration:
         _bin_of(scored, label, _FINE_BINS), scored.probabilities[label] * weights, _FINE_BINS
     )
     n_groups = int(np.clip(sizes.sum() // _CASES_PER_GROUP, _MIN_GROUPS, _MAX_GROUPS))
-    group = ((sizes.cumsum() - sizes / 2) * n_groups / sizes.sum()).astype(np.intp)
-    n, positives, totals = (np.bincount(group, each) for each in (sizes, fine[1], sums))
-    n, rate, predicted = n[n > 0], positives[n > 0] / n[n > 0], totals[n > 0] / n[n > 0]
-    return Calibration(predicted, rate, wilson_interval(rate, n.astype(float)))
+    # Equal predictions stay together, so each group takes its share of the cases that are left.
+    passed, starts = sizes.cumsum(), [0]
+    for groups_left in range(n_groups, 1, -1):
+        before = passed[starts[-1] - 1] if starts[-1] else 0
+        share = max((passed[-1] - before) / groups_left, passed[-1] / n_groups / 2)
+        end = int(np.searchsorted(passed, before + share))
+        if end < _FINE_BINS and passed[-1] - passed[end] >= share / 2:
+            starts.append(end + 1)
+    n, positives, totals = (np.add.reduceat(each, starts) for each in (sizes, fine[1], sums))
+    rate = positives / n
+    reach = Z_95 * np.sqrt(rate * (1 - rate) / n + (Z_95 / (2 * n)) ** 2)
+    interval = (rate + Z_95**2 / (2 * n) + np.array([-reach, reach])) / (1 + Z_95**2 / n)
+    return Calibration(totals / n, rate, interval)
 
 
 def cheapest_threshold(scored: ScoredRows, miss: float, false_alarm: float) -> float:

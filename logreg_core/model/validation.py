@@ -73,7 +73,8 @@ def score_folds(
         optimum = solve_firth(part, check) if firth else solve(part, math.inf, check)
         if None in optimum.costs:
             raise InputError(f"The optimum of fold {n + 1} was not found. Try a penalty.")
-        scored.append(ScoredRows.of(Model(part, optimum.theta), test=True))
+        rows = ScoredRows.of(Model(part, optimum.theta), test=True)
+        scored.append(replace(rows, is_separated=any(optimum.separable)))
     return scored
 
 
@@ -109,7 +110,10 @@ def out_of_fold(
         np.hstack([each.scores for each in parts]),
         np.hstack([each.labels for each in parts]),
     )
-    return replace(ScoredRows.of_problem(problem, scores, labels), counts=counts)
+    is_separated = any(each.is_separated for each in parts)
+    return replace(
+        ScoredRows.of_problem(problem, scores, labels), counts=counts, is_separated=is_separated
+    )
 
 
 def _folds_can_share_terms(optimum: Optimum, statistics: Statistics) -> bool:

@@ -9,7 +9,16 @@ from logreg_core.arrays import Indices, Vector
 from logreg_core.formatting import short_number
 from logreg_core.training.state import CostCurve
 
-CLASS_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8a7b00")
+CLASS_COLOURS: tuple[str, ...] = (
+    "#0072b2",
+    "#e69f00",
+    "#009e73",
+    "#cc79a7",
+    "#56b4e9",
+    "#d55e00",
+    "#8a7b00",
+)
+CLASS_COLOURS += ("#6a4cc7", "#7a4a22", "#b3124f", "#2f3e50")
 REST_COLOUR = "#7b8594"
 # For lines that stand for something other than a class.
 SERIES_COLOURS = ("#2563eb", "#d55e00", "#0f9488", "#8e44d6", "#c2185b", "#8a7b00", "#475569")

@@ -79,10 +79,6 @@ def draw_x_axis(
     ticks = scale.ticks(most)
     while most > 2 and any(a.right + 8 > b.left for a, b in pairwise(boxes(ticks))):
         most, ticks = most * 0.7, scale.ticks(most * 0.7)
-    if scale.kind == "levels":
-        slot = (end - start) / len(ticks)
-        stride = math.ceil(min(26, max(canvas.text_width(text) + 4 for _, text in ticks)) / slot)
-        ticks = [(n, canvas.elided(text, stride * slot - 4)) for n, text in ticks[::stride]]
     taken = -math.inf
     for (_, text), box in zip(ticks, boxes(ticks), strict=True):
         left = min(max(box.left, room.left), room.right - box.width)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -12,7 +12,7 @@ from logreg_core.data.problem import Problem
 from logreg_core.formatting import p_text, percent_text, ratio_texts, short_number
 from logreg_core.gradient_descent import sigmoid
 from logreg_core.model.analysis import OddsRatio
-from logreg_core.model.effects import Effect, EffectCurve, RowPrediction
+from logreg_core.model.effects import MAX_LEVELS, Effect, EffectCurve, RowPrediction
 from logreg_core.model.influence import Influence
 from logreg_core.model.validation import PathValidation
 from logreg_core.plotting.canvas import (
@@ -22,6 +22,9 @@ from logreg_core.plotting.canvas import (
     DANGER,
     MUTED,
     TEXT,
+    Box,
+    Canvas,
+    Chart,
     Colour,
     LegendItems,
 )
@@ -30,6 +33,7 @@ from logreg_core.plotting.row_charts import ChartRow, Estimate, RowChart
 
 _LONGEST_WHISKER = math.log(100)  # beyond the estimates; a longer interval ends in an arrow
 _LIKELIEST, _WATERFALL_ROWS, _NAMED_PATHS, _MAX_PATHS = 4, 9, 7, 200
+MAX_BANDS = 4  # with more classes, their bands would hide the curves
 _DRAWN_ROWS, _INFLUENTIAL_ROWS, _NAMED_ROWS = 1500, 200, 3
 
 
@@ -77,7 +81,14 @@ def forest_plot(title: str, ratios: Sequence[OddsRatio], is_brief: bool = False)
         low, high = ratio.interval
         colour = MUTED if low <= 0 <= high or ratio.log_odds == 0 else ACCENT
         cells = odds_ratio_cells(ratio)[: 2 if is_brief else 3]
-        rows.append(ChartRow(ratio.name, [Estimate(ratio.log_odds, low, high, colour)], cells))
+        rows.append(
+            ChartRow(
+                ratio.name,
+                [Estimate(ratio.log_odds, low, high, colour)],
+                cells,
+                short_names=ratio.short_names,
+            )
+        )
     if is_brief:
         return RowChart(title, rows, _odds_scale(ratios), overflow="and {:,} more, in Coefficients")
     has_intervals = any(len(row.cells) == 3 for row in rows)
@@ -98,7 +109,11 @@ def compared_forest_plot(title: str, models: Mapping[str, Sequence[OddsRatio]]) 
             Estimate(each.log_odds, *each.interval, Colour("series", n))
             for n, each in enumerate(found)
         ]
-        rows.append(ChartRow(name, estimates, [odds_ratio_cells(each)[0] for each in found]))
+        cells, shorter = (
+            [odds_ratio_cells(each)[0] for each in found],
+            max(each.short_names for each in found),
+        )
+        rows.append(ChartRow(name, estimates, cells, short_names=shorter))
     colours = [Colour("series", n) for n in range(len(models))]
     scale = _odds_scale([each for ratios in models.values() for each in ratios])
     return RowChart(
@@ -107,9 +122,12 @@ def compared_forest_plot(title: str, models: Mapping[str, Sequence[OddsRatio]]) 
 
 
 def effect_chart(
-    effect: Effect, problem: Problem, labels: tuple[int, ...], top: float = 1.0
-) -> XYChart:
-    """The mean probability against one feature, on a scale from 0 to `top`."""
+    effect: Effect, problem: Problem, labels: tuple[int, ...], top: float, is_whole: bool
+) -> Chart:
+    """The mean probability against one feature, on a scale from 0 to `top`.
+
+    Levels with long names get a row each. Unless it `is_whole`, the chart has only those that fit.
+    """
     column, values, curves = effect.column, effect.values, effect.curves
     names = [effect.text_of(n) for n in range(len(values))]
     if effect.moderator:
@@ -161,7 +179,7 @@ def effect_chart(
                     values,
                     curve.probabilities,
                     colour,
-                    band=curve.interval,
+                    band=curve.interval if len(labels) <= MAX_BANDS else None,
                     describe=partial(describe, curve),
                 )
             )
@@ -170,7 +188,63 @@ def effect_chart(
         if effect.moderator
         else []
     )
-    return XYChart("", x, Scale(0, top, kind="percent"), marks, legend)
+    chart = XYChart("", x, Scale(0, top, kind="percent"), marks, legend)
+    if not effect.is_discrete:
+        return chart
+
+    def row(n: int) -> ChartRow:
+        pairs = zip(curves, colours, strict=True)
+        return ChartRow(
+            names[n],
+            [
+                Estimate(c.probabilities[n], c.interval[0, n], c.interval[1, n], colour)
+                for c, colour in pairs
+            ],
+        )
+
+    rows = [row(n) for n in range(len(names))]
+    if not is_whole:  # the levels at both extremes come first, since the last may be left out
+        distances = np.abs(curves[0].probabilities - np.median(curves[0].probabilities))
+        rows = [
+            each._replace(priority=-float(size)) for each, size in zip(rows, distances, strict=True)
+        ]
+    title = column.title + (
+        f", its {MAX_LEVELS} commonest levels" if len(names) == MAX_LEVELS else ""
+    )
+    overflow = "" if is_whole else "and {:,} more"
+    return _Levels(
+        chart,
+        RowChart(
+            "",
+            rows,
+            Scale(0, top, title, "percent"),
+            legend=legend,
+            reference=None,
+            overflow=overflow,
+        ),
+    )
+
+
+@dataclass(frozen=True)
+class _Levels:
+    """A category's effect: upright if its levels' names fit side by side, and otherwise in rows."""
+
+    upright: XYChart
+    in_rows: RowChart
+    title = ""
+
+    def _chosen(self, canvas: Canvas, width: float) -> Chart:
+        names = self.upright.x.levels
+        needed = (
+            len(names) * (max(map(canvas.text_width, names)) + 5) + canvas.text_width("100%") + 20
+        )
+        return self.upright if needed <= width else self.in_rows
+
+    def height_for(self, canvas: Canvas, width: float) -> float:
+        return self._chosen(canvas, width).height_for(canvas, width)
+
+    def draw(self, canvas: Canvas, box: Box) -> None:
+        self._chosen(canvas, box.width).draw(canvas, box)
 
 
 def probabilities_chart(prediction: RowPrediction, problem: Problem) -> RowChart:

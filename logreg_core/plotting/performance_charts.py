@@ -1,36 +1,21 @@
 """Charts of how well predictions do: ROC, precision-recall, calibration and the scores by class."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from logreg_core.arrays import Matrix
+from logreg_core.arrays import Matrix, Vector
 from logreg_core.formatting import percent_text, short_number
 from logreg_core.model.metrics import ConfusionMatrix, ScoredRows
 from logreg_core.model.performance import Calibration, brier_score, calibration
-from logreg_core.plotting.canvas import ACCENT, BORDER, CARD, MUTED, TEXT, Colour, LegendItems
+from logreg_core.plotting.canvas import ACCENT, BORDER, CARD, MUTED, TEXT, Colour
 from logreg_core.plotting.chart import Bars, Label, Line, Mark, Points, Rule, Scale, XYChart
 
 _DIAGONAL = Line(np.array([0.0, 1.0]), np.array([0.0, 1.0]), BORDER, 1.5)
 _ROC_AXES = Scale(0, 1, "false positive rate"), Scale(0, 1, "true positive rate")
 _MAX_LEGEND = 4
-
-
-def _colours(scored: ScoredRows) -> list[Colour]:
-    classes = scored.classes
-    return (
-        [ACCENT]
-        if len(classes.names) == 2
-        else [Colour("class", level) for level in classes.levels]
-    )
-
-
-def _legend(scored: ScoredRows) -> LegendItems:
-    titles = scored.classes.titles
-    return (
-        list(zip(titles, _colours(scored), strict=True)) if 2 < len(titles) <= _MAX_LEGEND else []
-    )
 
 
 def _curve(name: str, points: Matrix, colour: Colour, x: Scale, y: Scale) -> Line:
@@ -43,64 +28,70 @@ def _curve(name: str, points: Matrix, colour: Colour, x: Scale, y: Scale) -> Lin
 def _curves_chart(
     title: str,
     scored: ScoredRows,
+    label: int,
     curves: list[Matrix],
-    point: Matrix,
-    threshold: float,
     x: Scale,
     y: Scale,
-    chance: Line,
+    marks: list[Mark],
 ) -> XYChart:
-    names = [scored.classes.titles[label] for label in scored.classes.positives]
-    marks: list[Mark] = [chance]
-    marks += [_curve(*each, x, y) for each in zip(names, curves, _colours(scored), strict=True)]
-    if len(curves) == 1:
-        across, up = point[:, 1]
-        marks.append(Points(np.array([across]), np.array([up]), ACCENT, 5.5, inside=CARD))
-        sides = (1, -1) if chance is _DIAGONAL else (-1, 1)
-        marks.append(
-            Label(across, up, f"threshold {short_number(threshold)}", sides=sides, lines=(1, 2, -1))
-        )
-    return XYChart(title, x, y, marks, _legend(scored))
+    """A curve for each class, under the first of `marks`. Among many, only `label`'s stands out."""
+    classes, lines, legend = scored.classes, [], []
+    for own, points in zip(classes.positives, curves, strict=True):
+        colour = Colour("class", classes.levels[own]) if len(curves) > 1 else ACCENT
+        line = _curve(classes.titles[own], points, colour, x, y)
+        if own == label or len(curves) <= _MAX_LEGEND:
+            lines.append(line)
+            legend.append((classes.titles[own], colour))
+        else:
+            lines.insert(0, replace(line, colour=MUTED.faded(0.4), width=1))
+    legend += [("others", MUTED.faded(0.4))] if len(legend) < len(curves) else []
+    return XYChart(title, x, y, [marks[0], *lines, *marks[1:]], legend if len(curves) > 1 else ())
 
 
-def roc_chart(scored: ScoredRows, confusion: ConfusionMatrix, threshold: float) -> XYChart:
+def _threshold_marks(x: Vector, y: Vector, threshold: float, sides: tuple[int, int]) -> list[Mark]:
+    """The point of a threshold, given each class's rates. With three or more there is none."""
+    text = f"threshold {short_number(threshold)}"
+    marks: list[Mark] = [
+        Points(x[1:], y[1:], ACCENT, 5.5, inside=CARD),
+        Label(x[1], y[1], text, sides=sides, lines=(1, 2, -1)),
+    ]
+    return marks if len(x) == 2 else []
+
+
+def roc_chart(
+    scored: ScoredRows, label: int, confusion: ConfusionMatrix, threshold: float
+) -> XYChart:
     """The ROC curve of each class, and with two classes the point of the threshold."""
     title = (
         f"ROC curve, AUC {scored.auc:.2f}"
         if len(scored.curves) == 1
         else f"ROC, mean AUC {scored.auc:.2f}"
     )
-    point = np.array([confusion.false_positive_rates(), confusion.precision_recall_f1()[1]])
+    rates = confusion.false_positive_rates(), confusion.precision_recall_f1()[1]
+    marks = [_DIAGONAL, *_threshold_marks(*rates, threshold, (1, -1))]
     return _curves_chart(
-        title, scored, [each.roc for each in scored.curves], point, threshold, *_ROC_AXES, _DIAGONAL
+        title.replace("nan", "–"),
+        scored,
+        label,
+        [each.roc for each in scored.curves],
+        *_ROC_AXES,
+        marks,
     )
 
 
 def precision_recall_chart(
-    scored: ScoredRows, confusion: ConfusionMatrix, threshold: float
+    scored: ScoredRows, label: int, confusion: ConfusionMatrix, threshold: float
 ) -> XYChart:
-    """The precision-recall curve of each class, over the precision of guessing."""
-    is_binary = len(scored.curves) == 1
-    title = (
-        f"Precision-recall, AP {scored.curves[0].average_precision:.2f}"
-        if is_binary
-        else "Precision-recall"
-    )
-    share = confusion.counts[1].sum() / confusion.n_rows if is_binary else np.nan
+    """The precision-recall curve of each class, over the precision of guessing one of them."""
+    title, average = "Precision-recall", scored.curves[0].average_precision
+    title += f", AP {average:.2f}" if len(scored.curves) == 1 and not np.isnan(average) else ""
+    share = confusion.counts[label].sum() / confusion.n_rows
     chance = Line(np.array([0.0, 1.0]), np.full(2, share), MUTED.faded(0.5), 1.2)
-    curves, point = (
-        [each.precision_recall for each in scored.curves],
-        confusion.precision_recall_f1()[1::-1],
-    )
+    precision, recall, _ = confusion.precision_recall_f1()
+    marks = [chance, *_threshold_marks(recall, precision, threshold, (-1, 1))]
+    curves = [each.precision_recall for each in scored.curves]
     return _curves_chart(
-        title,
-        scored,
-        curves,
-        point,
-        threshold,
-        Scale(0, 1, "recall"),
-        Scale(0, 1, "precision"),
-        chance,
+        title, scored, label, curves, Scale(0, 1, "recall"), Scale(0, 1, "precision"), marks
     )
 
 

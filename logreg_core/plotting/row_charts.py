@@ -46,6 +46,8 @@ class ChartRow(NamedTuple):
     estimates: Sequence[Estimate]
     cells: Sequence[str] = ()
     is_total: bool = False
+    short_names: Sequence[str] = ()  # ever shorter, for where the name does not fit
+    priority: float = 0  # where not all rows fit, those with the lowest are kept
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +83,8 @@ class RowChart:
         )
         if not self.overflow or len(self.rows) <= fit:
             return self.rows
-        kept = self.rows[: max(fit - 1, 1)]
+        order = sorted(range(len(self.rows)), key=lambda n: self.rows[n].priority)
+        kept = [self.rows[n] for n in sorted(order[: max(fit - 1, 1)])]
         return [*kept, ChartRow(self.overflow.format(len(self.rows) - len(kept)), ())]
 
     def draw(self, canvas: Canvas, box: Box) -> None:
@@ -135,8 +138,9 @@ class RowChart:
             )
         for row, y in visible:
             is_named = bool(row.cells or row.estimates)
+            forms = row.name, *row.short_names
             canvas.text(
-                row.name,
+                next((each for each in forms if canvas.text_width(each) <= names), forms[-1]),
                 box.left,
                 y,
                 TEXT if is_named else MUTED,
@@ -208,16 +212,26 @@ class ConfusionChart:
             canvas.line_height,
             len(self.names),
         )
-        names = min(max(map(canvas.text_width, (*self.names, "true"))), 0.28 * box.width)
+        down, across = self.names, self.names
+        widest = max(map(canvas.text_width, self.names))
+        if size > 2 and widest > 1.5 * 0.7 * box.width / size:  # the columns get numbers instead
+            across = [str(n + 1) for n in range(size)]
+            down = [f"{n}. {name}" for n, name in zip(across, self.names, strict=True)]
+        names = min(max(map(canvas.text_width, (*down, "true"))), 0.3 * box.width)
         left, top = box.left + names + 8, room.top + 2 * line + 4
         width, height = min((box.right - left) / size, 150), min((box.bottom - top) / size, 76)
         canvas.text("predicted", left + width * size / 2, room.top + line / 2, MUTED, "centre")
         canvas.text("true", box.left, top - line / 2 - 2, MUTED)
-        for n, name in enumerate(self.names):
+        for n, (name, heading) in enumerate(zip(down, across, strict=True)):
             if n % math.ceil(line / max(height, 1)) == 0:
                 canvas.text(name, box.left, top + height * (n + 0.5), room=names)
             canvas.text(
-                name, left + width * (n + 0.5), top - line / 2 - 2, TEXT, "centre", room=width - 4
+                heading,
+                left + width * (n + 0.5),
+                top - line / 2 - 2,
+                TEXT,
+                "centre",
+                room=width - 4,
             )
         shares = self.counts / np.maximum(self.counts.sum(axis=1, keepdims=True), 1)
         cells = np.argwhere(self.counts > 0 if size > 10 else self.counts >= 0)

@@ -12,7 +12,7 @@ from logreg_core.plotting.chart import XYChart
 from logreg_core.plotting.model_charts import compared_forest_plot
 from logreg_core.plotting.performance_charts import compared_roc_chart
 from logreg_core.plotting.row_charts import RowChart
-from logreg_core.reports.explanation import Explanation
+from logreg_core.reports.explanation import NO_LOG_LOSS, Explanation
 from logreg_core.reports.tables import Cells, metric_text
 
 _HEADINGS = "Model", "Rows", "Weights", "AIC", "CV log loss", "CV AUC", "Likelihood-ratio test"
@@ -54,7 +54,8 @@ def compare_models(models: Mapping[str, Explanation]) -> ModelComparison:
         statistics, problem, scores = analysis.statistics, analysis.problem, [math.nan] * 2
         try:
             scored = analysis.cross_validated
-            scores = [scored.log_loss, scored.auc]
+            scores = [math.nan if scored.is_separated else scored.log_loss, scored.auc]
+            remarks += [NO_LOG_LOSS] if scored.is_separated and NO_LOG_LOSS not in remarks else []
             curves[name] = scored, problem.classes.positives.index(models[name].comparison.positive)
         except InputError as error:
             remarks.append(f"{name} has no cross-validation. {error}")

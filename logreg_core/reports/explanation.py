@@ -21,6 +21,7 @@ from logreg_core.model.validation import PathValidation
 from logreg_core.plotting.axes import round_up
 from logreg_core.plotting.chart import ChartGrid, XYChart
 from logreg_core.plotting.model_charts import (
+    MAX_BANDS,
     class_legend,
     effect_chart,
     forest_plot,
@@ -38,11 +39,15 @@ from logreg_core.plotting.performance_charts import (
 from logreg_core.plotting.row_charts import ConfusionChart, RowChart
 from logreg_core.project.setup import ExplainOptions
 from logreg_core.reports.sentences import describe_fit, remarks_on
-from logreg_core.reports.tables import STATISTICS_HEADINGS, Cells, statistics_table
+from logreg_core.reports.tables import STATISTICS_HEADINGS, Cells, metric_text, statistics_table
 from logreg_core.training.path import Penalty
 
 _SIGNIFICANCE = 0.05
 MAX_EFFECTS, OVERVIEW_EFFECTS = 24, 6
+NO_LOG_LOSS = (
+    "The log loss is withheld: some predictions are from a fit to separable rows, whose "
+    "confidence has no limit."
+)
 _LONGEST_NAME, _HISTOGRAM_BINS = 40, 40
 
 
@@ -404,10 +409,15 @@ class Explanation:
         top = min(1.0, round_up(max(highest, 1e-6)))
         rows = f"{MAX_ROWS:,} random rows" if margins.is_sampled else f"the {problem.noun}s"
         rows += " of these two classes" if len(labels) < len(problem.classes.names) else ""
-        has_bands = any(np.isfinite(each.standard_errors).any() for each in curves)
+        has_bands = len(labels) <= MAX_BANDS and any(
+            np.isfinite(each.standard_errors).any() for each in curves
+        )
         note = f"Averaged over {rows}" + (", with 95% confidence intervals." if has_bands else ".")
         title = f"Probability of {'each class' if every_class else self.outcome}"
-        charts = [effect_chart(each, problem, labels, top) for each in effects]
+        charts = [
+            effect_chart(each, problem, labels, top, is_whole=len(effects) == 1 and not is_brief)
+            for each in effects
+        ]
         legend = class_legend(problem, labels) if every_class else ()
         return ChartGrid(
             title, charts, note, legend, *((190, 0) if is_brief else (300, 230)), one_row=is_brief
@@ -431,12 +441,27 @@ class Explanation:
 
     # Performance
 
+    @property
+    def about_performance(self) -> str:
+        """Sentences on the rows that performance is measured on, and on what it leaves out."""
+        scored = self.analysis.held_out
+        sentences = [f"Measured on {self.held_out_rows}."]
+        if len(titles := scored.classes.titles) > 2:
+            positive = shortened(titles[self.comparison.positive], _LONGEST_NAME)
+            sentences.append(
+                "The likeliest class is predicted, so there is no threshold. The rates are for "
+                f"{positive} against the rest."
+            )
+        else:
+            sentences.append(f"A positive is {self.outcome}.")
+        return " ".join([*sentences, NO_LOG_LOSS] if scored.is_separated else sentences)
+
     def performance_charts(self) -> PerformanceCharts:
         scored, label, threshold = self.analysis.held_out, self.comparison.positive, self.threshold
         confusion, classes = scored.confusion(threshold), self.problem.classes
         curves = (
-            roc_chart(scored, confusion, threshold),
-            precision_recall_chart(scored, confusion, threshold),
+            roc_chart(scored, label, confusion, threshold),
+            precision_recall_chart(scored, label, confusion, threshold),
             calibration_chart(scored, label),
         )
         return PerformanceCharts(
@@ -462,7 +487,7 @@ class Explanation:
         }
         return [
             *([name, percent_text(rate, 1)] for name, rate in rates.items()),
-            ["Log loss", f"{scored.log_loss:.3f}"],
+            ["Log loss", "–" if scored.is_separated else metric_text(scored.log_loss)],
         ]
 
     def cost_of_errors(self, scored: ScoredRows) -> str:
@@ -547,8 +572,9 @@ class Explanation:
     def predict(self, row: Mapping[int, float]) -> PredictionReport:
         """The prediction for a value of each input."""
         analysis, problem, table = self.analysis, self.problem, self.problem.table
-        model = analysis.model_at(self.threshold)
-        if (found := predict_row(model, analysis.statistics, row, self.comparison)) is None:
+        if (
+            found := predict_row(analysis.margins(self.comparison[::-1]), self.threshold, row)
+        ) is None:
             raise InputError("The model has no value here, as one of its formulas has none.")
         titles = problem.classes.titles
         label = found.label if len(titles) > 2 else 1

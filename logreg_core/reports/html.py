@@ -132,7 +132,7 @@ def _performance(explanation: Explanation) -> str:
     curves = ChartGrid("", view.curves, narrowest=_WIDTH / 3.5, shortest=270)
     rows = ChartGrid("", [view.scores, view.confusion], narrowest=_WIDTH / 2.5, shortest=270)
     costs = explanation.options.costs != ExplainOptions().costs and len(view.confusion.names) == 2
-    sentences = [f"Measured on {explanation.held_out_rows}."]
+    sentences = [explanation.about_performance]
     sentences += [explanation.cost_of_errors(explanation.analysis.held_out)] if costs else []
     names, figures = zip(*view.rates, strict=True)
     return (

@@ -116,7 +116,8 @@ class Monkey:
             run = session.frame.main.snapshot
             assert set(run.settings.differences(session.settings)) <= {"threshold"}
             assert views.cost.plot.snapshot is run or not views.cost.isVisible()
-            assert self.user.window.toolbar.run.counter.text() == f"step {run.step:,}"
+            counter = self.user.window.toolbar.run.counter
+            assert counter.text() == f"step {run.step:,}" or not counter.isVisible()
 
     def any_of(self, kind):
         found = self.user.window.findChildren(kind)
@@ -151,7 +152,8 @@ class Monkey:
             if self.random.random() < 0.4
             else self.any_of(QSlider)
         )
-        self.user.qtbot.mouseClick(slider, LEFT, pos=self.somewhere_in(slider))
+        if slider and slider.isVisible():
+            self.user.qtbot.mouseClick(slider, LEFT, pos=self.somewhere_in(slider))
 
     def change_tab(self):
         if bar := self.any_of(QTabBar):

@@ -32,7 +32,7 @@ def many_terms():
     x, y = noisy_classes(900, 12, seed=1)
     random = np.random.default_rng(0)
     columns = {
-        f"a measurement with quite a long name, number {n}": x[:, n] / 4 * 10.0 ** (n - 4)
+        f"a measurement with quite a long name number {n}": x[:, n] / 4 * 10.0 ** (n - 4)
         for n in range(2)
     }
     levels = {"region": 25, "occupation of the head of the household": 20, "grade": 16}

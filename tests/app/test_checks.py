@@ -67,7 +67,6 @@ def test_a_picture_needs_the_class_column_named(qapp, tmp_path):
 
 def test_unmistakable_counts_are_taken_and_one_click_goes_back(user):
     user.open(TRAPS / "frequency-counts.csv")
-    user.answer("Predict redeemed")
     assert sum(user.snapshot.problem.classes.counts) == 600
     user.answer("Treat each row as one case")
     assert sum(user.snapshot.problem.classes.counts) == 12

@@ -137,7 +137,11 @@ def test_weights_are_the_runs_and_statistics_are_the_optimums(user, two_classes)
     assert user.window.views.weights.table.texts.rows[2][:3] == row
     user.click("Odds ratios")
     user.settle()
-    (best,) = two_classes(exact=True, test_share=0, features=None).statistics[0].contrasts
+    (best,) = (
+        fit("iris", classes=["versicolor", "virginica"], exact=True, test_share=0)
+        .statistics[0]
+        .contrasts
+    )
     assert user.control("Coefficients").texts.rows[4][1:3] == [
         f"{best.coefficients[4]:.6g}",
         f"{best.standard_errors[4]:.6g}",

@@ -108,18 +108,11 @@ class PerformanceView(ExplainView):
     @staticmethod
     def _work(explanation: Explanation) -> tuple[PerformanceCharts, str, str, float]:
         charts, scored = explanation.performance_charts(), explanation.analysis.held_out
-        about, titles = f"Measured on {explanation.held_out_rows}.", scored.classes.titles
-        if len(titles) > 2:
-            positive = titles[explanation.comparison.positive]
-            return (
-                charts,
-                f"{about} The likeliest class is predicted, so there is no threshold. The rates "
-                f"are for {positive} against the rest.",
-                "",
-                0.5,
-            )
+        about = explanation.about_performance
+        if len(scored.classes.names) > 2:
+            return charts, about, "", 0.5
         best = cheapest_threshold(scored, *explanation.options.costs)
-        about += f" A positive is {explanation.outcome}. Drag the threshold."
+        about += " Drag the threshold."
         return charts, about, explanation.cost_of_errors(scored), best
 
     def _show(self, found: tuple[PerformanceCharts, str, str, float]) -> None:
