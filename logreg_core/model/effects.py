@@ -22,7 +22,7 @@ from logreg_core.gradient_descent import sigmoid
 from logreg_core.model.inference import Z_95, Covariance, Statistics
 from logreg_core.model.prediction import Model, predicted_labels
 
-MAX_ROWS, MAX_LEVELS, _MAX_LINES = 5000, 100, 7
+MAX_ROWS, MAX_LEVELS, _MAX_LINES = 10_000, 100, 7
 _GRID_POINTS, _RUG_ROWS = 41, 400
 _TAIL = 0.005  # of a large table's values at each end, which would leave most of the plot empty
 
@@ -174,7 +174,14 @@ class Margins:
 
     def _grid(self, feature: int) -> Vector:
         if self._is_discrete(feature):
-            return self._commonest(feature, MAX_LEVELS)
+            factors = (term.powers[0][0] for term in self.problem.terms if term.is_linear)
+            collinear = self.statistics.collinear_terms
+            unknown = [
+                each.level for each in factors if each.feature == feature and each.name in collinear
+            ]
+            return np.array(
+                [each for each in self._commonest(feature, MAX_LEVELS) if each not in unknown]
+            )
         values = self._present(feature)[0]
         low, high = self.quantiles(feature, [_TAIL, 1 - _TAIL])
         if high - low > 0.7 * np.ptp(values) or low == high:

@@ -136,7 +136,14 @@ class Explanation:
 
     @cached_property
     def ranking(self) -> dict[int, float]:
-        return self.analysis.ranking(self.comparison)
+        """The strength of each input, strongest first, without those that others determine."""
+        problem, collinear = self.problem, self.analysis.statistics.collinear_terms
+        features = {
+            n for term in problem.terms if term.name not in collinear for n in term.features
+        }
+        estimable = {source for n in features for source in problem.table.sources_of(n)}
+        ranking = self.analysis.ranking(self.comparison)
+        return {n: strength for n, strength in ranking.items() if n in estimable}
 
     @property
     def headline(self) -> str:
@@ -260,19 +267,26 @@ class Explanation:
         """A sentence on the accuracy of held-out predictions, against the majority class's."""
         scored, classes = self.analysis.held_out, self.problem.classes
         confusion = scored.confusion(self.threshold)
+        if self.threshold != 0.5 and len(classes.names) == 2:  # which gives up accuracy on purpose
+            precision, recall, _ = confusion.precision_recall_f1()[:, 1]
+            flagged = (
+                ""
+                if math.isnan(precision)
+                else f", and is correct in {percent_text(precision)} of those that it flags"
+            )
+            return (
+                f"On {self.held_out_rows}, at a threshold of {short_number(self.threshold)}, the "
+                f"model finds {percent_text(recall)} of the {self.problem.noun}s with "
+                f"{self.outcome}{flagged}."
+            )
         shares = (
             confusion.correct / confusion.n_rows,
             confusion.counts[scored.majority].sum() / confusion.n_rows,
         )
         decimals = int(abs(shares[0] - shares[1]) < 0.03 or max(shares) > 0.9)
         accuracy, baseline = (percent_text(each, decimals) for each in shares)
-        at = (
-            f" at a threshold of {short_number(self.threshold)}"
-            if self.threshold != 0.5 and len(classes.names) == 2
-            else ""
-        )
         return (
-            f"On {self.held_out_rows}, the model is correct {accuracy} of the time{at}, against "
+            f"On {self.held_out_rows}, the model is correct {accuracy} of the time, against "
             f"{baseline} for always predicting "
             f"{shortened(classes.titles[scored.majority], _LONGEST_NAME)}."
         )
@@ -319,11 +333,13 @@ class Explanation:
         if not is_brief:
             return forest_plot(f"Odds ratios of {self.outcome}{intervals}", self.odds_ratios)
         places = {feature: n for n, feature in enumerate(self.ranking)}
-        order = [
-            max(places[n] for each in ratio.members for n in table.sources_of(each))
-            for ratio in self.odds_ratios
-        ]
-        ratios = [self.odds_ratios[n] for n in np.argsort(order, kind="stable")]
+
+        def place_of(ratio: OddsRatio) -> int:
+            return max(places[n] for each in ratio.members for n in table.sources_of(each))
+
+        ratios = sorted(
+            (each for each in self.odds_ratios if each.remark != "collinear"), key=place_of
+        )
         return forest_plot(f"Odds ratios{intervals}", ratios, is_brief=True)
 
     @property
@@ -395,6 +411,10 @@ class Explanation:
         analysis, problem = self.analysis, self.problem
         every_class = every_class and len(problem.classes.names) > 2
         labels = tuple(range(len(problem.classes.names))) if every_class else self.comparison[::-1]
+        if not (features and {*features} <= self.ranking.keys()):
+            raise InputError(
+                "A feature that is constant, or collinear with others, has no effect of its own."
+            )
         margins, effects = analysis.margins(labels), []
         for feature in features:
             moderators = [] if every_class else margins.moderators_of(feature)
@@ -406,7 +426,9 @@ class Explanation:
         highest = max(
             np.nan_to_num(np.fmax(each.probabilities, each.interval[1])).max() for each in curves
         )
-        top = min(1.0, round_up(max(highest, 1e-6)))
+        top = min(
+            1.0, math.ceil(highest * 5) / 5 if highest > 0.2 else round_up(max(highest, 1e-6))
+        )
         rows = f"{MAX_ROWS:,} random rows" if margins.is_sampled else f"the {problem.noun}s"
         rows += " of these two classes" if len(labels) < len(problem.classes.names) else ""
         has_bands = len(labels) <= MAX_BANDS and any(

@@ -8,7 +8,7 @@ import pytest
 import statsmodels.api as sm
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QGuiApplication, QImage
-from PySide6.QtWidgets import QLabel, QLineEdit
+from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
 from sklearn.metrics import confusion_matrix
 
 from logreg_core import reopen, summary
@@ -46,6 +46,7 @@ def cells(user, name):
 
 
 def words(user):
+    QApplication.processEvents()  # new labels are shown once they are laid out
     labels = user.window.workspaces.findChildren(QLabel)
     return " ".join(each.text() for each in labels if each.isVisible())
 

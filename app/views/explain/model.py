@@ -111,7 +111,11 @@ class OverviewView(ExplainView):
     def _of_model(explanation: Explanation) -> tuple[str, _Remarks, Chart | str, Chart | str]:
         strongest = list(explanation.ranking)[:OVERVIEW_EFFECTS]
         forest = _or_reason(lambda: explanation.forest(is_brief=True))
-        effects = "" if isinstance(forest, str) else explanation.effects(strongest, is_brief=True)
+        effects = (
+            ""
+            if isinstance(forest, str)
+            else _or_reason(lambda: explanation.effects(strongest, is_brief=True))
+        )
         return explanation.headline, _remarks_of(explanation), forest, effects
 
     def _show_model(self, found: tuple[str, _Remarks, Chart | str, Chart | str]) -> None:
