@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from logreg_core import Settings, load
+from logreg_core import Settings, load, summary
 from logreg_core.data.in_memory import table_from
 from logreg_core.data.problem import build_problem
 from logreg_core.data.task import task_from_names
+from logreg_core.model.analysis import Analysis
 
 
 def columns_of(features, labels):
@@ -21,6 +22,21 @@ def noisy_classes(rows, features=3, classes=2, seed=0):
     labels = np.arange(rows) % classes
     centres = random.normal(size=(classes, features))
     return centres[labels] + random.normal(size=(rows, features)), labels
+
+
+def patients(rows=400, classes=2, seed=0):
+    """Two numbers, two categories and a class that depends on them all, with an interaction."""
+    random = np.random.default_rng(seed)
+    age, dose = random.integers(20, 80, rows).astype(float), random.gamma(4, 1, rows).round(2)
+    ward, sex = random.choice(["a", "b", "c"], rows), random.choice(["f", "m"], rows)
+    z = (age - 50) / 20 * (1 + (sex == "m")) - 0.3 * (dose - 4) + 0.7 * (ward == "b")
+    scores = np.array([0 * z, z, 0.4 * (dose - 4) - z / 2])[:classes]
+    y = (scores + random.gumbel(size=scores.shape)).argmax(axis=0)
+    return {"age": age, "dose": dose, "ward": ward, "sex": sex, "y": y}
+
+
+def analysis_of(data, **options):
+    return Analysis.of(summary(data, **options))
 
 
 def problem_of(data, task=None, **settings):

@@ -67,6 +67,11 @@ def feature_tests(
 ) -> list[LikelihoodRatio]:
     """Test each feature and interaction, by fitting the model without it and all made from it."""
     problem, restrict = optimum.problem, _restriction(optimum, statistics)
+    if optimum.separable[0]:  # every feature that the others can do without would get χ² = 0
+        raise InputError(
+            "The classes are completely separated, so a likelihood-ratio test cannot judge a "
+            "feature."
+        )
     groups = [*((each,) for each in problem.task.features), *problem.task.interactions]
     tests = []
     for n, members in enumerate(groups):
