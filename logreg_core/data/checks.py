@@ -284,7 +284,8 @@ def _repeated_rows(table: Table, task: Task, labels: Indices) -> Iterator[Check]
 
 def _stray_classes(classes: Classes) -> Iterator[Check]:
     column = classes.column
-    strays = [level for level in stray_classes(column, classes.counts) if level not in classes.kept]
+    strays = stray_classes(column, classes.counts)
+    strays = [level for level in strays if classes.counts[level] and level not in classes.kept]
     if strays:
         rows = counted(sum(classes.counts[level] for level in strays), "row")
         labels = listed((quoted(column.levels[level], 30) for level in strays), 3, "or")

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from logreg_core.data.formula import Formula, Label, Operand, Variable
 from logreg_core.data.formula_parser import as_typed, parse_condition, parse_factors
@@ -101,8 +102,9 @@ def renamed(table: Table, column: int, name: str) -> Table:
         raise InputError(f"A column needs a name of its own, and {quoted(name)} is not one.")
     if old.formula:
         raise InputError("An added feature is named by its formula. Rename the columns in it.")
-    new = replace(old, name=name, original_name=old.original_name or old.name)
-    return _with_column(table, column, new)
+    names: dict[str, Any] = {"name": name, "original_name": old.original_name or old.name}
+    as_written = old.as_written and replace(old.as_written, **names)
+    return _with_column(table, column, replace(old, as_written=as_written, **names))
 
 
 def with_level_names(table: Table, column: int, names: Mapping[int, str]) -> Table:

@@ -124,7 +124,7 @@ class Formula:
                 text = operand.format(names, label_text)
                 own = OPERATIONS[operand.operation].precedence
             else:
-                text, own = short_number(operand), NEGATION if operand < 0 else CALL
+                text, own = _exact_text(operand), NEGATION if operand < 0 else CALL
             is_grouped = position > 0 or precedence in (POWER, COMPARISON)
             needs_brackets = own < precedence or (own == precedence and is_grouped)
             return f"({text})" if needs_brackets and precedence != CALL else text
@@ -148,6 +148,12 @@ class Formula:
 
 
 Operand = Formula | Variable | Label | float
+
+
+def _exact_text(number: float) -> str:
+    """A constant with all its digits, since a timestamp has more than `short_number` keeps."""
+    text = short_number(number)
+    return text if float(text) == number else repr(number).removesuffix(".0")
 
 
 def _value_of(operand: Operand, values: Mapping[int, Vector]) -> Vector:

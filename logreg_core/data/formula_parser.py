@@ -7,6 +7,7 @@ label can also be written in quotes.
 import math
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import NoReturn
 
 from logreg_core.data.formula import (
@@ -26,17 +27,18 @@ from logreg_core.data.formula import (
     Operand,
     Variable,
 )
-from logreg_core.data.labels import is_number, label_key
+from logreg_core.data.labels import is_number, label_key, tidy
 from logreg_core.data.table import Column, Table
 from logreg_core.errors import InputError
 from logreg_core.formatting import listed, quoted
 
-MAX_PARTS = 100  # names, numbers and brackets in one formula
+MAX_PARTS = 200  # names, numbers and brackets in one formula
 _MAX_UNQUOTED_LEVELS = 5000
 _NUMBER = re.compile(r"([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?(?!\w)")
 _QUOTED = re.compile(r""""((?:[^"]|"")*)"|'([^']*)'|`([^`]*)`|“([^”]*)”""")
 _WORD = re.compile(r"[^\s()&|,]+")
 _NAME = re.compile(r"\w[\w.]*")
+_AFTER_OPERAND = re.compile(r"\s*($|[-−+*×:/^<>=≠≤≥!&|,)]|(and|or|in)\b)", re.IGNORECASE)
 _ISO_DATE = re.compile(r"\d{4}-\d\d(-\d\d.*)?")
 # Each way to write an operator, longest first → its operation.
 _SPELLINGS = {
@@ -47,13 +49,18 @@ _SPELLINGS = {
     SUM: {"+": "+", "-": "-", "−": "-"},
     PRODUCT: {"*": "*", "×": "*", ":": "*", "/": "/"},
 }
+_NOT_COUNTS = "It cannot use the trials or failures of a group. Use another column."
+_PREFIXES = "not", "!", "-", "−", "("
 _FUNCTION_NAMES = {"ln": "log", **{name: name for name in (*FUNCTIONS, "missing")}}
 
 
 def parse_factors(table: Table, text: str) -> list[Formula | Variable]:
     """Parse a feature: one formula, or the factors of an interaction that has a category in it."""
     parser = _Parser(table, text, "a feature")
-    factors = _factors_of(whole := parser.parse())
+    if isinstance(whole := parser.parse(), Formula) and not whole.sources:
+        parser = _Parser(table, text, "a feature", numbers_are_names=True)  # as in 2019/2020
+        whole = parser.parse()
+    factors = _factors_of(whole)
     if not any(map(parser.is_category, factors)):
         factors = [whole]
     elif any(isinstance(each, float) for each in factors):
@@ -79,14 +86,22 @@ def parse_condition(table: Table, text: str) -> Formula:
 def as_typed(formula: Formula | Variable, table: Table) -> str:
     """A formula or a column as text that parses to the same thing."""
 
+    def in_quotes(text: str) -> str:
+        return '"' + text.replace('"', '""') + '"'
+
     def literal(text: str) -> str:
         is_plain = re.fullmatch(r"[^\W\d]\w*", text) and text.lower() not in OPERATIONS
-        return text if is_plain else '"' + text.replace('"', '""') + '"'
+        return text if is_plain else in_quotes(text)
 
     names = [literal(column.name) for column in table.columns]
     if isinstance(formula, Variable):
         return names[formula.column]
-    return formula.format(names, lambda text: text if _NUMBER.fullmatch(text) else literal(text))
+    plain = formula.format(names, lambda text: text if _NUMBER.fullmatch(text) else literal(text))
+    with suppress(InputError):
+        if _Parser(table, plain, "").parse() == formula:
+            return plain
+    # Some of it reads as a longer name, as "a + b" does if a column is called that.
+    return formula.format([in_quotes(column.name) for column in table.columns], in_quotes)
 
 
 def _factors_of(operand: Operand) -> list[Operand]:
@@ -98,8 +113,12 @@ def _factors_of(operand: Operand) -> list[Operand]:
 class _Parser:
     """A recursive-descent parser of one text, against one table's columns."""
 
-    def __init__(self, table: Table, text: str, purpose: str) -> None:
-        self._columns, self._text, self._purpose = table.columns, str(text).strip(), purpose
+    def __init__(
+        self, table: Table, text: str, purpose: str, numbers_are_names: bool = False
+    ) -> None:
+        self._columns, self._text, self._purpose = table.columns, tidy(str(text)), purpose
+        self._numbers_are_names = numbers_are_names
+        self._stacked_cases = table.count_column if table.rows_per_group > 1 else None
         self._at = self._parts = 0
 
     def parse(self) -> Operand:
@@ -117,7 +136,9 @@ class _Parser:
     def check(self, formula: Formula) -> None:
         """Refuse a formula of no column, or one that computes with a category."""
         if not formula.sources:
-            self.fail("It names no column. Double-quote a name that is a number.")
+            self.fail("It names no column. A name that is a number goes in double quotes.")
+        if self._stacked_cases in formula.sources:  # it would judge half of a group at a time
+            self.fail(_NOT_COUNTS)
 
         def check_operand(operand: Operand, parent: Formula) -> Operand:
             is_compared = isinstance(parent.operands[-1], Label) or parent.operation == "missing"
@@ -194,6 +215,7 @@ class _Parser:
         self._expect("(")
         found = self._compared(left, "==")
         while self._take([","]):
+            self._count_part()  # as it would count if it were written out with "or"
             found = Formula("or", (found, self._compared(left, "==")))
         self._expect(")")
         return found
@@ -221,6 +243,7 @@ class _Parser:
                 names = listed(map(quoted, levels[:100]))
                 self.fail(f"{quoted(column.name)} has no level {quoted(text)}, only {names}.")
             return Label(levels[level], (level,))
+        levels = column.original_levels or levels  # new names leave the order as it was
         if all(map(is_number, (text, *levels))):
             keys = [float(label_key(each)) for each in levels]
             holds = COMPARISONS[sign](keys, float(label_key(text)))
@@ -240,16 +263,27 @@ class _Parser:
         return match[1].replace('""', '"') if match[1] is not None else match[match.lastindex or 0]
 
     def _column_next(self) -> int | None:
-        """The column with the longest name that comes next, preferring one in the same case."""
+        """The column with the longest name that comes next, preferring one in the same case.
+
+        A name that no operator follows is the last choice, so a*b is a product beside "a*".
+        """
         rest = self._rest
         matches = [
-            (len(column.name), rest.startswith(column.name), n)
+            (
+                bool(_AFTER_OPERAND.match(rest, len(column.name))),
+                len(column.name),
+                rest.startswith(column.name),
+                n,
+            )
             for n, column in enumerate(self._columns)
             if _begins_with(rest, column.name)
-            and not _NUMBER.fullmatch(column.name)
+            and (self._numbers_are_names or not _NUMBER.fullmatch(column.name))
             and not (column.formula or len(column.name) == len(self._text))
         ]
-        return max(matches)[-1] if matches else None
+        if not matches:
+            return None
+        is_operand, length, _, n = max(matches)
+        return n if is_operand or rest[:length].lower() not in _PREFIXES else None
 
     def _atom(self) -> Operand:
         rest, column = self._rest, self._column_next()
@@ -258,14 +292,12 @@ class _Parser:
         is_call = name and name.end() >= length and rest[name.end() :].lstrip().startswith("(")
         if name and is_call and name[0].lower() in _FUNCTION_NAMES:
             self._skip(name.end())
-            return Formula(_FUNCTION_NAMES[name[0].lower()], (self._atom(),))
+            return Formula(_FUNCTION_NAMES[name[0].lower()], (self._in_brackets(),))
         if column is not None:
             self._skip(length)
             return Variable(column)
-        if self._take(["("]):
-            inner = self._expression(OR)
-            self._expect(")")
-            return inner
+        if rest.startswith("("):
+            return self._in_brackets()
         if number and math.isfinite(float(number[0])):
             self._skip(number.end())
             return float(number[0])
@@ -278,10 +310,19 @@ class _Parser:
         self._skip(name.end())
         return self._column_named(name[0])
 
+    def _in_brackets(self) -> Operand:
+        self._expect("(")
+        inner = self._expression(OR)
+        self._expect(")")
+        return inner
+
     def _column_named(self, name: str) -> Operand:
         names = [column.name for column in self._columns]
         folded = [each.casefold() for each in names]
         if name.casefold() not in folded:
+            cases = None if self._stacked_cases is None else self._columns[self._stacked_cases]
+            if cases and cases.original_name.casefold() == name.casefold():
+                self.fail(_NOT_COUNTS)
             known = listed(map(quoted, names), most=12)
             self.fail(f"There is no column {quoted(name)}. The columns are {known}.")
         n = names.index(name) if name in names else folded.index(name.casefold())

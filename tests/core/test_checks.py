@@ -453,6 +453,11 @@ def test_a_stray_label_is_not_a_third_class(file, logreg, labels, stray):
     assert len(logreg("fit", path, remedy(checks(report)["stray_label"]))["models"]) == 3
 
 
+def test_a_class_that_the_row_filter_removes_is_no_stray_label():
+    result = fit("iris", where="species != setosa", max_steps=0)
+    assert (result.classes, result.checks) == (("versicolor", "virginica"), ())
+
+
 def test_the_challenger_file_gives_the_published_fit_with_no_options(logreg):
     (model,) = logreg("fit", samples_folder() / "real" / "challenger_data.csv")["models"]
     assert model["coefficients"] == pytest.approx([15.042902, -0.232163], abs=1e-6)
