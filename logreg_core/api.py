@@ -21,7 +21,7 @@ from logreg_core.data.table import Table
 from logreg_core.data.target import guess_target
 from logreg_core.data.task import Task, task_from_names
 from logreg_core.errors import InputError
-from logreg_core.formatting import quoted
+from logreg_core.formatting import listed, quoted
 from logreg_core.model.fit import Fit, solve_exactly, train
 from logreg_core.model.validation import DEFAULT_FOLDS, validate_path
 from logreg_core.project.experiment import SUFFIX, Experiment, is_experiment
@@ -108,7 +108,9 @@ def summary(data: Data, **options: Any) -> Fit:
 
     It takes the options of `fit`. The result's `tests` and `cross_validated` complete the summary.
     """
-    return check_one_model(fit(data, **{**SUMMARY_SETTINGS, **options, "exact": True}))
+    result = fit(data, **{**SUMMARY_SETTINGS, **options, "exact": True})
+    check_one_model(result.problem)
+    return result
 
 
 def penalty_path(
@@ -120,18 +122,19 @@ def penalty_path(
     """
     if penalty not in get_args(Penalty):
         raise InputError(f'The penalty is "l1" or "l2", not {quoted(str(penalty))}.')
-    problem, _ = _problem_of(data, {**SUMMARY_SETTINGS, **options})
+    problem, _ = _problem_of(data, {**SUMMARY_SETTINGS, **options, penalty: 0})
     if lambdas is None:
         return solve_path(problem, penalty, default_lambdas(problem, penalty))
+    if not np.size(lambdas):
+        raise InputError("Give at least one λ, or None for the default values.")
     checked = [getattr(Settings(**{penalty: each}), penalty) for each in np.ravel(lambdas).tolist()]
     return solve_path(problem, penalty, checked)
 
 
-def check_one_model(result: Fit) -> Fit:
-    """Return a fit, or raise `InputError` if it is one-vs-rest, which has no summary."""
-    if result.problem.n_models > 1:
+def check_one_model(problem: Problem) -> None:
+    """Raise `InputError` if a problem is one-vs-rest, which has no summary."""
+    if problem.n_models > 1:
         raise InputError("A summary of three or more classes takes softmax, and not one-vs-rest.")
-    return result
 
 
 def _problem_of(data: Data, options: Mapping[str, Any]) -> tuple[Problem, Settings]:
@@ -141,8 +144,12 @@ def _problem_of(data: Data, options: Mapping[str, Any]) -> tuple[Problem, Settin
     values, tuned = split_tuned({name: options[name] for name in options if name in OPTIONS})
     settings = Settings(**values)
     table = _table_of(data, parse_missing_codes(options.get("missing_codes")))
-    if counts := {options[role]: role for role in roles if options.get(role) is not None}:
-        table = with_overrides(table, ReadOptions(roles=counts))
+    if any(options.get(role) is not None for role in roles):
+        given = [role for role in ("target", *roles) if options.get(role) is not None]
+        named: dict[Any, Any] = {table.find(options[role]) + 1: role for role in given}
+        if len(named) < len(given):
+            raise InputError(f"Give different columns for {listed(given)}.")
+        table = with_overrides(table, ReadOptions(roles=named))
         is_guessed = table.target is None and table.count_column is not None
         table = replace(table, target=guess_target(table)) if is_guessed else table
     table, task = TaskOptions(

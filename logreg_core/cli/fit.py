@@ -22,10 +22,11 @@ from logreg_core.api import (
 from logreg_core.cli.options import add_data_arguments, experiment_for, name_list, table_for
 from logreg_core.cli.output import as_json, as_text, fit_as_dict, fit_as_lines, print_notes
 from logreg_core.cli.summary import summary_as_dict, summary_as_lines
-from logreg_core.data.problem import build_problem
+from logreg_core.data.problem import Problem, build_problem
 from logreg_core.data.source import ColumnName
 from logreg_core.data.table import Table
 from logreg_core.errors import InputError
+from logreg_core.formatting import quoted
 from logreg_core.model.analysis import Analysis
 from logreg_core.model.fit import Fit, solve_exactly, train
 from logreg_core.model.validation import DEFAULT_FOLDS, check_folds
@@ -126,7 +127,9 @@ def _fit(parsed: argparse.Namespace) -> str:
     if parsed.firth and not parsed.exact:
         raise InputError("Firth's method is not a descent, so it needs --exact, or logreg summary.")
     result, _ = _fitted(parsed)
-    folds = None if parsed.folds is None else result.cross_validate(_folds_of(parsed))
+    folds = (
+        None if parsed.folds is None else result.cross_validate(_folds_of(parsed, result.problem))
+    )
     return (
         as_json(fit_as_dict(result, folds)) if parsed.json else as_text(fit_as_lines(result, folds))
     )
@@ -134,15 +137,17 @@ def _fit(parsed: argparse.Namespace) -> str:
 
 def _summary(parsed: argparse.Namespace) -> str:
     result, options = _fitted(parsed, SUMMARY_SETTINGS)
-    analysis = Analysis.of(check_one_model(result), _folds_of(parsed))
+    analysis = Analysis.of(result, _folds_of(parsed, result.problem))
     if parsed.json:
         folds = None if parsed.folds is None else result.cross_validate(analysis.folds)
         return as_json(summary_as_dict(analysis, options, folds))
-    return as_text(summary_as_lines(analysis, options))
+    return as_text(summary_as_lines(analysis, options, has_costs=bool(parsed.costs)))
 
 
-def _folds_of(parsed: argparse.Namespace) -> float:
-    return DEFAULT_FOLDS if parsed.folds is None else parse_number(parsed.folds, "Folds")
+def _folds_of(parsed: argparse.Namespace, problem: Problem) -> float:
+    if parsed.folds is None:
+        return min(DEFAULT_FOLDS, problem.train.n_cases)
+    return parse_number(parsed.folds, "Folds")
 
 
 def _fitted(
@@ -170,13 +175,18 @@ def _fitted(
     problem = (
         recording.problem if recording else build_problem(setup.table, setup.trained_task, settings)
     )
+    if defaults is not None:
+        check_one_model(problem)
+    if getattr(parsed, "costs", None) and len(problem.classes.names) > 2:
+        raise InputError("--costs takes two classes. Choose them with --classes or --positive.")
     if parsed.folds is not None:  # so that bad folds fail before the training
-        check_folds(problem, _folds_of(parsed))
+        check_folds(problem, _folds_of(parsed, problem))
         check_hessian_fits(problem, "Cross-validation uses the exact solver, which")
     if tuned:
-        problem, settings = with_best_lambda(problem, settings, tuned, _folds_of(parsed))
+        problem, settings = with_best_lambda(problem, settings, tuned, _folds_of(parsed, problem))
     if parsed.exact:
-        result = solve_exactly(problem, settings, parsed.firth or setup.explain.firth)
+        firth = parsed.firth or (setup.explain.firth and not tuned)
+        result = solve_exactly(problem, settings, firth)
     else:
         with _progress_bar(settings.max_steps) as keep_going:
             if recording:
@@ -197,7 +207,8 @@ def _with_explain_options(parsed: argparse.Namespace, setup: Setup) -> Setup:
         if text.lower() == "sd":
             setup = setup.with_explain(per_deviation=True)
         elif name:
-            units = {setup.table.find(name): parse_positive(unit, "The step of an odds ratio")}
+            step = parse_positive(unit, "The step of an odds ratio")
+            units = {_number_feature(setup, name): step}
             setup = setup.with_explain(units={**setup.explain.units, **units})
         else:
             raise InputError("--per takes a column and its step, such as age=10, or else sd.")
@@ -206,6 +217,15 @@ def _with_explain_options(parsed: argparse.Namespace, setup: Setup) -> Setup:
             raise InputError("--costs takes the cost of a miss and of a false alarm, such as 5,1.")
         setup = setup.with_explain(costs=tuple(parse_positive(each, "A cost") for each in costs))
     return setup
+
+
+def _number_feature(setup: Setup, name: str) -> int:
+    column = setup.table.columns[n := setup.table.find(name)]
+    if n not in setup.task.features or column.kind != "number":
+        raise InputError(
+            f"--per takes a number in the model, and {quoted(column.name)} is not one."
+        )
+    return n
 
 
 def _task_options(parsed: argparse.Namespace, table: Table) -> TaskOptions:

@@ -5,6 +5,7 @@ import atexit
 import gc
 import io
 import re
+import shlex
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -33,7 +34,7 @@ from logreg_core.data.loading import load
 from logreg_core.data.summary import about_values, how_read, overview, table_notes
 from logreg_core.data.table import Table
 from logreg_core.errors import InputError
-from logreg_core.formatting import listed
+from logreg_core.formatting import listed, quoted
 from logreg_core.project.files import atomic_write, check_output_path
 from logreg_core.project.reader import open_experiment
 from logreg_core.reports.exports import SUFFIXES, export, files_of, model_of
@@ -164,7 +165,7 @@ def add_predict_arguments(parser: argparse.ArgumentParser) -> None:
         "--columns",
         metavar="A,B",
         type=name_list,
-        help="those to write; the class's name gives the prediction, and NEW=OLD renames",
+        help="those to write; NEW=OLD renames; a class that DATA lacks gives the prediction",
     )
     parser.add_argument("--force", action="store_true", help="replace OUT.csv if it exists")
     add_file_arguments(parser)
@@ -196,6 +197,11 @@ def _predict(parsed: argparse.Namespace) -> None:
         found = predict_file(model, Path(parsed.data), read_options_for(parsed))
     sheet = found.sheet if parsed.columns is None else found.chosen(parsed.columns)
     print_notes(found.notes)
+    target = model.problem.classes.column.name
+    wanted = {name.casefold() for name in parsed.columns or ()}
+    if found.scored and target.casefold() in wanted & {*map(str.casefold, found.sheet.columns)}:
+        way = shlex.quote(f"{target}=predicted")
+        print_notes([f"{quoted(target)} is the file's own column. For the prediction, use {way}."])
     if found.scored:
         print_notes([describe_scored_file(found.scored, model.threshold)])
         names, counts = model.problem.classes.names, found.scored.confusion(model.threshold).counts

@@ -1,12 +1,16 @@
 """The output of `logreg summary`: what Explain shows, as text or as JSON."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
+
+import numpy as np
 
 from logreg_core.cli.output import aligned, checks_as_lines, fit_as_dict, paragraphs
 from logreg_core.errors import InputError
 from logreg_core.formatting import counted, percent_text, quoted
 from logreg_core.model.analysis import Analysis
+from logreg_core.model.effects import MAX_ROWS
 from logreg_core.model.metrics import Metrics
 from logreg_core.model.performance import brier_score, cheapest_threshold
 from logreg_core.project.setup import ExplainOptions
@@ -22,12 +26,11 @@ def summary_as_dict(
     analysis: Analysis, options: ExplainOptions, folds: list[Metrics] | None
 ) -> dict[str, Any]:
     """The keys of `logreg fit --exact`, and those that a summary adds."""
-    explanation, report = (
-        Explanation(analysis, options, analysis.settings.threshold),
-        fit_as_dict(analysis.fit, folds),
-    )
+    explanation = Explanation(analysis, options, analysis.settings.threshold)
+    report = fit_as_dict(analysis.fit, folds)
     parts: dict[str, Callable[[], object]] = {
-        "overview": lambda: [explanation.headline, explanation.performance],
+        "overview": lambda: [explanation.headline, _accuracy(explanation)],
+        "odds_ratios": lambda: _odds_ratios_as_json(explanation),
         "cross_validated": lambda: analysis.cross_validated.metrics(
             explanation.threshold
         )._asdict(),
@@ -45,23 +48,48 @@ def summary_as_dict(
         try:
             report[name] = compute()
         except InputError as error:
-            report[name] = [] if name == "tests" else None
+            report[name] = [] if name in ("tests", "odds_ratios") else None
             report["notes"] += [] if str(error) in report["notes"] else [str(error)]
     return report
 
 
-def summary_as_lines(analysis: Analysis, options: ExplainOptions) -> list[str]:
-    """The summary as lines of text. A part that is withheld gives its reason instead."""
-    explanation, problem = (
-        Explanation(analysis, options, analysis.settings.threshold),
-        analysis.problem,
+def _odds_ratios_as_json(explanation: Explanation) -> list[dict[str, Any]]:
+    """The odds ratios of the text, which are for the chosen step of each number."""
+    if explanation.analysis.is_separable:
+        return []
+    names = explanation.problem.classes.names
+    with np.errstate(over="ignore"):
+        return [
+            {
+                "positive": names[each.comparison.positive],
+                "against": names[each.comparison.against],
+                "term": ratio.name,
+                "odds_ratio": float(np.exp(ratio.log_odds)),
+                "interval": np.exp(ratio.interval).tolist(),
+            }
+            for each in explanation.of_each_class()
+            for ratio in each.odds_ratios
+        ]
+
+
+def summary_as_lines(
+    analysis: Analysis, options: ExplainOptions, has_costs: bool = False
+) -> list[str]:
+    """The summary as lines of text. A part that is withheld gives its reason instead.
+
+    With `has_costs`, it gives the cheapest threshold even if both errors cost the same.
+    """
+    explanation = Explanation(analysis, options, analysis.settings.threshold)
+    problem = analysis.problem
+    performance = partial(
+        _performance, has_costs=has_costs or options.costs != ExplainOptions.costs
     )
     opening = (
         f"{problem.table.name}: predicting {quoted(problem.classes.column.name)} from "
         f"{counted(len(problem.task.features), 'feature')}, on {describe_rows(problem)}."
     )
     parts = [[opening, *analysis.fit.notes, *checks_as_lines(analysis.fit.checks)]]
-    for section in (_overview, _odds_ratios, _tests, _effects, _performance, _diagnostics):
+    for section in (_overview, _odds_ratios, _tests, _effects, performance, _diagnostics):
         try:
             parts.append(section(explanation))
         except InputError as error:
@@ -69,18 +97,18 @@ def summary_as_lines(analysis: Analysis, options: ExplainOptions) -> list[str]:
     return paragraphs(parts)
 
 
-def _overview(explanation: Explanation) -> list[str]:
-    analysis, lines = explanation.analysis, [explanation.headline]
+def _accuracy(explanation: Explanation) -> str:
     try:
-        lines.append(explanation.performance)
+        return explanation.performance
     except InputError:
-        lines.append("Its accuracy on new rows cannot be measured.")
-    lines += explanation.remarks
-    if analysis.statistics.unbounded_terms:
-        lines.append(
-            "For finite estimates, use "
-            + ("--l2 1." if why_not_firth(analysis.problem) else "--firth.")
-        )
+        return "Its accuracy on new rows cannot be measured."
+
+
+def _overview(explanation: Explanation) -> list[str]:
+    lines = [explanation.headline, _accuracy(explanation), *explanation.remarks]
+    if explanation.analysis.statistics.unbounded_terms:
+        option = "--l2 1" if why_not_firth(explanation.problem) else "--firth"
+        lines.append(f"For finite estimates, use {option}.")
     return lines
 
 
@@ -103,37 +131,29 @@ def _tests(explanation: Explanation) -> list[str]:
 def _effects(explanation: Explanation) -> list[str]:
     if explanation.analysis.is_separable:
         return []
+    analysis, problem, labels = explanation.analysis, explanation.problem, explanation.comparison
     rows = [["Feature", "Value", "Probability", "95% interval"]]
     for feature in list(explanation.ranking)[:MAX_EFFECTS]:
-        effect = explanation.analysis.effect(feature, explanation.comparison[::-1])
+        effect = analysis.effect(feature, labels[::-1])
         (curve,), last = effect.curves, len(effect.values) - 1
         for n in range(last + 1) if effect.is_discrete else (0, last // 2, last):
-            p, low, high = (
-                percent_text(each, 1) for each in (curve.probabilities[n], *curve.interval[:, n])
-            )
-            rows.append(
-                [
-                    "" if n else effect.column.name,
-                    effect.text_of(n),
-                    p,
-                    low if low == "–" else f"{low} to {high}",
-                ]
-            )
-    return [
-        f"Probability of {explanation.outcome}, averaged over the {explanation.problem.noun}s:",
-        *aligned(rows, (0, 1)),
-    ]
+            p = percent_text(curve.probabilities[n], 1)
+            ends = dict.fromkeys(percent_text(each, 1) for each in curve.interval[:, n])
+            rows.append(["" if n else effect.column.name, effect.text_of(n), p, " to ".join(ends)])
+    is_sampled = analysis.margins(labels[::-1]).is_sampled
+    among = f"{MAX_ROWS:,} random rows" if is_sampled else f"the {problem.noun}s"
+    among += " of these two classes" if len(problem.classes.names) > 2 else ""
+    return [f"Probability of {explanation.outcome}, averaged over {among}:", *aligned(rows, (0, 1))]
 
 
-def _performance(explanation: Explanation) -> list[str]:
+def _performance(explanation: Explanation, has_costs: bool) -> list[str]:
     scored, names = explanation.analysis.held_out, explanation.problem.classes.names
     confusion = scored.confusion(explanation.threshold)
     rates = explanation.rates_table(confusion)[0 if len(names) == 2 else -2 :]
     rates += [["AUC", metric_text(scored.auc)], ["Brier score", metric_text(brier_score(scored))]]
     lines = [f"Performance on {explanation.held_out_rows}:", *aligned(rates), ""]
     lines += aligned(counts_table(confusion.counts, names, "true ↓ predicted →"))
-    has_costs = len(names) == 2 and explanation.options.costs != ExplainOptions().costs
-    return [*lines, explanation.cost_of_errors(scored)] if has_costs else lines
+    return [*lines, explanation.cost_of_errors(scored)] if has_costs and len(names) == 2 else lines
 
 
 def _diagnostics(explanation: Explanation) -> list[str]:

@@ -1,6 +1,6 @@
 """Predictions, coefficients and costs as CSV, in which no text can be taken for a formula."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
@@ -9,11 +9,11 @@ import numpy as np
 import polars as pl
 
 from logreg_core.arrays import Mask, Matrix, Vector
-from logreg_core.data.labels import label_key
+from logreg_core.data.labels import is_number, label_key
 from logreg_core.data.preprocessing import filled
 from logreg_core.data.problem import Problem
 from logreg_core.data.readers.new_file import NewFile, read_for_model
-from logreg_core.data.source import Pasted, ReadOptions
+from logreg_core.data.source import MAX_CASES, Pasted, ReadOptions
 from logreg_core.data.table import Column, Table, find_column
 from logreg_core.data.task import REST
 from logreg_core.errors import InputError, ProgressCallback
@@ -136,17 +136,21 @@ def predict_loaded_rows(model: Model) -> Predictions:
     problem = model.problem
     table, places = problem.table, problem.positions
     part = np.where(places < 0, 2, places >= problem.train.n_rows)
+    tested = problem.table_rows[problem.train.n_rows :]
+    part[tested[part[tested] == 0]] = 3  # with counts, a row's cases can be divided
     names = [c for n, c in enumerate(table.columns) if c.left_out and n != problem.task.target]
     beside = [
         *map(_as_texts, (*names, problem.classes.column)),
-        pl.Series("used for", ["training", "test", "nothing"]).gather(part),
+        pl.Series("used for", ["training", "test", "nothing", "training and test"]).gather(part),
     ]
     values = {feature: table.columns[feature].values for feature in problem.inputs}
     unseen = {}
     for feature, levels in problem.training_levels.items():
         is_known = np.isin(values[feature], levels) | np.isnan(values[feature])
         unseen[_unseen_in(table.columns[feature])] = ~is_known & (places < 0)
-    return _predicted(model, values, unseen, beside, [])
+    found = _predicted(model, values, unseen, beside, [])
+    in_file = (pl.col("row") - 1) // (1 if table.is_edited else table.rows_per_group) + 1
+    return replace(found, sheet=found.sheet.with_columns(in_file))
 
 
 def predict_file(
@@ -185,7 +189,11 @@ def _of_new_rows(model: Model, found: NewFile) -> Predictions:
                 f"{quoted(old.name)} has a category not seen in training: {example}."
             )
             faults[_unseen_in(old)] = is_unseen
-    predictions = _predicted(model, values, faults, found.others, found.notes, far)
+    # A template for a submission has the class column, with nothing in it.
+    blank = _series_like(problem.table.columns[problem.task.target], found.others)
+    blank = blank if blank is not None and blank.null_count() == len(blank) else None
+    others = [each for each in found.others if each is not blank]
+    predictions = _predicted(model, values, faults, others, found.notes, far)
     inputs = [_as_texts(each) for each in found.inputs if each.name not in predictions.column_names]
     return replace(predictions, extras=[*inputs, *predictions.extras])
 
@@ -196,45 +204,62 @@ def _series_like(column: Column, others: list[pl.Series]) -> pl.Series | None:
     return next((each for each in others if each.name.casefold() in names), None)
 
 
+def _looked_up(texts: pl.Series, value_of: Callable[[str], float | None]) -> Vector:
+    texts = texts.cast(pl.String)
+    values = {text: value_of(text) for text in texts.drop_nulls().unique()}
+    return texts.replace_strict(values, default=None, return_dtype=pl.Float64).to_numpy()
+
+
+def _numbers_like(column: Column, others: list[pl.Series]) -> Vector | None:
+    """A new file's values for a number column of the training file, or None if it lacks it."""
+    if (texts := _series_like(column, others)) is None:
+        return None
+    values = _looked_up(texts, lambda text: float(label_key(text)) if is_number(text) else None)
+    return np.where(np.isin(values, list(column.missing_codes)), np.nan, values)
+
+
+def _known_levels(problem: Problem, others: list[pl.Series]) -> Vector | None:
+    """Each new row's level of the class column, or None if its file lacks that column."""
+    own, column = problem.table.columns[problem.task.target], problem.classes.column
+    if problem.task.cut is not None:
+        values = _numbers_like(own, others)
+        return values if values is None else np.heaviside(values - problem.task.cut, 1)
+    if (texts := _series_like(own, others)) is None:
+        return None
+    exact = {
+        name: n for names in (column.levels, column.original_levels) for n, name in enumerate(names)
+    }
+    alike = {label_key(name): level for name, level in exact.items()}
+    return _looked_up(texts, lambda text: exact.get(text, alike.get(label_key(text))))
+
+
 def _known_classes(
     model: Model, others: list[pl.Series], scores: Matrix, is_scored: Mask
 ) -> ScoredRows | None:
-    """The scored rows of a file that has the class column, with their true labels."""
-    problem, classes = model.problem, model.problem.classes
-    table, cut = problem.table, problem.task.cut
-    texts = _series_like(table.columns[problem.task.target], others)
-    if texts is None or table.rows_per_group > 1:
+    """The scored rows of a file that has the class column or its counts, with their true labels."""
+    problem, classes, table = model.problem, model.problem.classes, model.problem.table
+    count_column = table.count_column
+    cases = None if count_column is None else _numbers_like(table.columns[count_column], others)
+    if table.counts and table.counts.is_stacked:
+        successes = _numbers_like(table.columns[table.counts.columns[0]], others)
+        if successes is None or cases is None:
+            return None
+        failures = cases - successes if table.counts.kind == "trials" else cases
+        is_scored = np.tile(is_scored & (successes >= 0) & (failures >= 0), 2)
+        levels, cases = np.repeat([1.0, 0.0], len(cases)), np.concatenate((successes, failures))
+        scores = np.tile(scores, 2)
+    elif (found := _known_levels(problem, others)) is None:
         return None
-    if cut is None:
-        spellings = classes.column.original_levels, classes.column.levels
-        known = {label_key(name): level for names in spellings for level, name in enumerate(names)}
-        exact = {name: level for names in spellings for level, name in enumerate(names)}
-        found = {
-            text: exact.get(text, known.get(label_key(text)))
-            for text in texts.cast(pl.String).drop_nulls().unique()
-        }
-        levels = (
-            texts.cast(pl.String)
-            .replace_strict(found, default=None, return_dtype=pl.Float64)
-            .to_numpy()
-        )
     else:
-        values = texts.cast(pl.Float64, strict=False).to_numpy()
-        levels = np.where(np.isnan(values), np.nan, values >= cut)
+        levels = found
+    is_known = is_scored & np.isin(levels, classes.kept)
+    if cases is not None:
+        is_known &= (cases >= 1) & (cases <= MAX_CASES) & (cases == cases.round())
+    if not is_known.any():
+        return None
     labels = np.select([levels == level for level in classes.levels], range(len(classes.levels)), 0)
-    is_known, counts = is_scored & np.isin(levels, classes.kept), None
-    if (
-        table.count_column is not None
-        and (cases := _series_like(table.columns[table.count_column], others)) is not None
-    ):
-        counts = cases.cast(pl.Float64, strict=False).fill_null(0).to_numpy().astype(np.int64)
-        is_known &= counts > 0
     scored = ScoredRows.of_problem(problem, scores[:, is_known], labels[is_known].astype(np.int8))
-    return (
-        replace(scored, counts=None if counts is None else counts[is_known])
-        if is_known.any()
-        else None
-    )
+    return replace(scored, counts=None if cases is None else cases[is_known].astype(np.int64))
 
 
 def _check_coding(old: Column, new: Column, is_unseen: Mask, is_data: Mask) -> None:
@@ -317,25 +342,27 @@ def _predicted(
     if len(unscored):
         notes.insert(0, f"{counted(len(unscored), 'row')} of {rows:,} got no prediction.")
     sheet = pl.DataFrame([named[0], *named[len(ours) :], *named[1 : len(ours)]])
-    # The predictions under the class column's own name and spelling, as a competition wants them.
-    column, levels = problem.classes.column, problem.classes.levels
+    own = _as_in_training_file(model, scores).scatter(unscored, None)
+    extras = [] if own.name.casefold() in map(str.casefold, titles) else [own]
+    n_missing = 0 if problem.fills else int(_any_of(gaps.values(), rows).sum())
+    others = (
+        each for each in named[len(ours) :][:3] if each.name.casefold() != own.name.casefold()
+    )
+    identifier = next((each.name for each in others if each.n_unique() == rows), "row")
+    submission = [identifier, own.name if extras else "predicted"]
+    scored = _known_classes(model, beside, scores, ~is_faulty)
+    return Predictions(sheet, notes, extras, submission, n_missing, scored)
+
+
+def _as_in_training_file(model: Model, scores: Matrix) -> pl.Series:
+    """The predictions under the class column's own name and spelling, as a competition wants."""
+    classes = model.problem.classes
+    column = classes.column
     written = [
         name if level == REST else (column.original_levels or column.levels)[level]
-        for name, level in zip(names, levels, strict=True)
+        for name, level in zip(classes.names, classes.levels, strict=True)
     ]
-    own = pl.Series(column.original_name or column.name, written).gather(model.predict(scores))
-    extras = [] if own.name in titles else [own.scatter(unscored, None)]
-    n_missing = 0 if problem.fills else int(_any_of(gaps.values(), rows).sum())
-    is_unique = (each.name for each in named[len(ours) :][:3] if each.n_unique() == rows)
-    submission = [next(is_unique, "row"), own.name if extras else "predicted"]
-    return Predictions(
-        sheet,
-        notes,
-        extras,
-        submission,
-        n_missing,
-        _known_classes(model, beside, scores, ~is_faulty),
-    )
+    return pl.Series(column.original_name or column.name, written).gather(model.predict(scores))
 
 
 def _completed(
