@@ -19,7 +19,8 @@ from numpy.typing import NDArray
 from logreg_core.arrays import NamedArrays
 from logreg_core.data.cases import check_counts
 from logreg_core.data.features import MAX_FACTORS
-from logreg_core.data.formula import OPERATIONS, Formula, Label, Operand, Variable
+from logreg_core.data.formula import COMPARISONS, OPERATIONS, Formula, Label, Operand, Variable
+from logreg_core.data.formula_parser import MAX_PARTS
 from logreg_core.data.preprocessing import Factor, Preprocessing, Term, Terms
 from logreg_core.data.problem import Problem, build_problem
 from logreg_core.data.source import MAX_TERMS
@@ -226,8 +227,7 @@ class _Reader:
 
     def _table(self, saved: Json) -> Table:
         columns = tuple(item_at(self._columns, n) for n in saved["columns"])
-        counts, splits = saved["counts"] and _counts(saved["counts"], columns), {}
-        has_cases = counts and (counts.kind == "cases" or counts.is_stacked)
+        counts, splits = _counts(saved["counts"], columns), {}
         for each in saved["splits"]:
             key = SplitKey(
                 target=each["target"],
@@ -239,8 +239,8 @@ class _Reader:
                 split=each["split"],
                 where=_condition(each["where"], columns),
             )
-            splits[key] = self._array(each["is_test"], np.int64 if has_cases else bool, 1)
-            most = np.nan_to_num(columns[counts.columns[-1]].values) if has_cases else 1
+            splits[key] = self._array(each["is_test"], np.int64 if counts else bool, 1)
+            most = np.nan_to_num(columns[counts.columns[-1]].values) if counts else 1
             require(np.all((splits[key] >= 0) & (splits[key] <= most)))
         require(len({len(each) for each in (*splits.values(), *(c.values for c in columns))}) == 1)
         target, pair, width = saved["target"], saved["first_pair"], len(columns)
@@ -345,33 +345,49 @@ def _explain(saved: Json, table: Table) -> ExplainOptions:
     )
 
 
-def _counts(saved: Json, columns: Sequence[Column]) -> Counts:
+def _counts(saved: Json | None, columns: Sequence[Column]) -> Counts | None:
+    if saved is None:
+        return None
     kind, positions = saved["kind"], tuple(integer(n, len(columns)) for n in saved["columns"])
     require(len({*positions}) == len(positions) == {"cases": 1, "trials": 2, "failures": 2}[kind])
     check_counts(columns[positions[-1]])
-    return Counts(kind, positions, of_type(bool, saved["is_stacked"]))
+    require(of_type(bool, saved["is_stacked"]) == (kind != "cases"))
+    require(kind == "cases" or len(columns[positions[0]].levels) == 2)
+    return Counts(kind, positions, saved["is_stacked"])
 
 
-def _formula(saved: Json) -> Formula:
+def _formula(saved: Json, depth: int = 0) -> Formula:
     def operand(each: Json) -> Operand:
         if "operation" in each:
-            return _formula(each)
+            return _formula(each, depth + 1)
         if "label" in each:
             return Label(text(each["label"]), tuple(map(integer, each["levels"])))
         return Variable(integer(each["column"])) if "column" in each else number(each["number"])
 
+    require(depth <= MAX_PARTS)
     require(OPERATIONS[saved["operation"]].template.count("{}") == len(saved["operands"]))
     return Formula(saved["operation"], tuple(map(operand, saved["operands"])))
 
 
 def _check_formula(formula: Formula, columns: Sequence[Column]) -> None:
+    def check(operand: Operand, parent: Formula) -> Operand:
+        if isinstance(operand, Label):
+            compared, label = parent.operands
+            require(parent.operation in COMPARISONS and label is operand)
+            levels = columns[of_type(Variable, compared).column].levels
+            require(levels and all(level < len(levels) for level in operand.levels))
+            require(parent.operation not in ("==", "!=") or len(operand.levels) == 1)
+        return operand
+
     require(formula.sources and not any(item_at(columns, n).formula for n in formula.sources))
+    formula.mapped(check)
 
 
 def _condition(saved: Json | None, columns: Sequence[Column]) -> Formula | None:
     if saved is None:
         return None
     _check_formula(condition := _formula(saved), columns)
+    require(condition.is_condition)
     return condition
 
 

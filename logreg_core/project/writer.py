@@ -2,7 +2,7 @@
 
 import json
 import zipfile
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -243,14 +243,14 @@ class _Writer:
                 "left_out": column.left_out,
                 "extent": column.extent,
                 "values": self._array(column.values),
-                "levels": _saved_levels(column, table),
+                "levels": _saved_levels(column, table, column.levels),
                 "missing_codes": list(column.missing_codes.items()),
                 # After an edit these may be the words of erased rows.
                 "missing_texts": {} if table.is_edited else dict(column.missing_texts),
                 "replacements": dict(column.replacements),
                 "is_confirmed": column.is_confirmed,
                 "original_name": column.original_name,
-                "original_levels": list(column.original_levels),
+                "original_levels": _saved_levels(column, table, column.original_levels),
                 "formula": formula and _operand(formula, self._kept[table]),
                 "as_written": column.as_written and self._column(column.as_written, table),
             }
@@ -262,7 +262,10 @@ class _Writer:
         factors = [term.powers[0][0] for term in problem.terms if term.is_linear]
         factor_index = {factor: n for n, factor in enumerate(factors)}
         columns = problem.table.columns
-        levels = {n: _saved_levels(columns[n], problem.table) for n in problem.task.features}
+        levels = {
+            n: _saved_levels(columns[n], problem.table, columns[n].levels)
+            for n in problem.task.features
+        }
 
         def describe(factor: Factor) -> Json:
             name, n = factor.name, factor.feature
@@ -363,9 +366,9 @@ def _operand(operand: Operand, position: dict[int, int]) -> Json:
     )
 
 
-def _saved_levels(column: Column, table: Table) -> list[str]:
-    """A column's levels, with a placeholder for each whose rows have all been erased."""
-    if not table.is_edited or table.is_canvas or table.first_pair or not column.levels:
-        return list(column.levels)  # nothing was erased, or the labels are not private
+def _saved_levels(column: Column, table: Table, names: Sequence[str]) -> list[str]:
+    """Names for a column's levels, with a placeholder for each whose rows have all been erased."""
+    if not table.is_edited or table.is_canvas or table.first_pair or not names:
+        return list(names)  # nothing was erased, or the labels are not private
     counts = level_counts(column)
-    return [name if counts[n] else f"(erased {n + 1})" for n, name in enumerate(column.levels)]
+    return [name if counts[n] else f"(erased {n + 1})" for n, name in enumerate(names)]

@@ -67,6 +67,28 @@ def test_each_run_goes_on_with_its_optimizers_state(name, is_saved_again, tmp_pa
         assert_same(timeline.run.theta.ravel(), expected)
 
 
+def test_scenes_of_the_statistics_and_rows_tabs_open_where_those_now_are():
+    experiment = open_experiment(FOLDER / "tabs.logreg")
+    on_pair, on_all, rows = experiment.lesson.scenes
+    petals = ("petal length", "petal width")
+    for scene, terms in [
+        (on_pair, (*petals, "petal length / petal width")),
+        (on_all, ("sepal length", "sepal width", *petals)),
+    ]:
+        assert (scene.view_state.workspace, scene.view_state.explain_view) == (
+            "explain",
+            "coefficients",
+        )
+        assert scene.saved_run.setup.analysis().fit.terms[1:] == terms
+    shown = rows.view_state
+    assert (shown.workspace, shown.view, shown.panel) == ("learn", "boundary", "rows")
+    # The file itself was saved on the Statistics tab, and must still predict with its own run.
+    assert_same(
+        reopen(FOLDER / "tabs.logreg").models[0].coefficients,
+        [-3.6451618337725273, 0.4450397116958418, 1.1770979540209427],
+    )
+
+
 @pytest.mark.parametrize(("factor", "level"), [(0, 1), (2, None), (2, 9)])
 def test_a_factor_whose_level_does_not_suit_its_column_is_refused(tmp_path, factor, level):
     with (
