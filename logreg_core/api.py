@@ -23,7 +23,7 @@ from logreg_core.data.task import Task, task_from_names
 from logreg_core.errors import InputError
 from logreg_core.formatting import listed, quoted
 from logreg_core.model.fit import Fit, solve_exactly, train
-from logreg_core.model.validation import DEFAULT_FOLDS, validate_path
+from logreg_core.model.validation import default_folds, validate_path
 from logreg_core.project.experiment import SUFFIX, Experiment, is_experiment
 from logreg_core.project.files import check_output_path
 from logreg_core.project.lessons import ViewState
@@ -168,10 +168,12 @@ def split_tuned(values: Mapping[str, Any]) -> tuple[dict[str, Any], Penalty | No
 
 
 def with_best_lambda(
-    problem: Problem, settings: Settings, penalty: Penalty, folds: float = DEFAULT_FOLDS
+    problem: Problem, settings: Settings, penalty: Penalty, folds: float | None = None
 ) -> tuple[Problem, Settings]:
     """Set a penalty's λ to the one with the lowest log loss, cross-validated on training rows."""
-    validation = validate_path(problem, settings, penalty, folds)
+    validation = validate_path(
+        problem, settings, penalty, default_folds(problem) if folds is None else folds
+    )
     chosen: dict[str, Any] = {penalty: float(validation.lambdas[validation.best])}
     note = (
         f"The {penalty.upper()} penalty's λ = {chosen[penalty]:.6g} was chosen by cross-validated "

@@ -354,6 +354,9 @@ class BoundaryView(PlotView):
     def _describe_slice(self) -> str:
         selection = self.session.selection
         if selection.slice_row is not None:
-            return f"A slice of the model, through row {selection.slice_row + 1:,}."
+            return (
+                "A slice of the model, through row "
+                f"{self.session.table.row_name(selection.slice_row)}."
+            )
         where = "values set" if selection.slice else "training means"
         return f"A slice of the model, at the {where}."

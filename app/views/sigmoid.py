@@ -85,7 +85,7 @@ class _ScorePlot(PlotCanvas):
         label = problem.labels[rows[0]]
         y, title = int(label == self.scores.positive), problem.classes.titles[label]
         return [
-            f"Row {problem.table_rows[rows[0]] + 1:,}: {shortened(title, 30)}",
+            f"Row {problem.row_name(rows[0])}: {shortened(title, 30)}",
             f"z = {z[0]:.4g}",
             f"h = {sigmoid(z)[0]:.4g}, y = {y}",
             f"loss = {row_loss(z, y)[0]:.4g}",

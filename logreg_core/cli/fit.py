@@ -29,7 +29,7 @@ from logreg_core.errors import InputError
 from logreg_core.formatting import quoted
 from logreg_core.model.analysis import Analysis
 from logreg_core.model.fit import Fit, solve_exactly, train
-from logreg_core.model.validation import DEFAULT_FOLDS, check_folds
+from logreg_core.model.validation import check_folds, default_folds
 from logreg_core.project.experiment import is_experiment
 from logreg_core.project.files import check_output_path
 from logreg_core.project.setup import ExplainOptions, SavedRun, Setup, fit_of
@@ -145,9 +145,7 @@ def _summary(parsed: argparse.Namespace) -> str:
 
 
 def _folds_of(parsed: argparse.Namespace, problem: Problem) -> float:
-    if parsed.folds is None:
-        return min(DEFAULT_FOLDS, problem.train.n_cases)
-    return parse_number(parsed.folds, "Folds")
+    return default_folds(problem) if parsed.folds is None else parse_number(parsed.folds, "Folds")
 
 
 def _fitted(

@@ -14,7 +14,7 @@ from logreg_core.model.effects import MAX_ROWS
 from logreg_core.model.metrics import Metrics
 from logreg_core.model.performance import brier_score, cheapest_threshold
 from logreg_core.project.setup import ExplainOptions
-from logreg_core.reports.explanation import MAX_EFFECTS, Explanation
+from logreg_core.reports.explanation import MAX_EFFECTS, NO_LOG_LOSS, Explanation
 from logreg_core.reports.sentences import describe_rows
 from logreg_core.reports.tables import counts_table, metric_text
 from logreg_core.training.firth import why_not_firth
@@ -151,7 +151,8 @@ def _performance(explanation: Explanation, has_costs: bool) -> list[str]:
     confusion = scored.confusion(explanation.threshold)
     rates = explanation.rates_table(confusion)[0 if len(names) == 2 else -2 :]
     rates += [["AUC", metric_text(scored.auc)], ["Brier score", metric_text(brier_score(scored))]]
-    lines = [f"Performance on {explanation.held_out_rows}:", *aligned(rates), ""]
+    lines = [f"Performance on {explanation.held_out_rows}:", *aligned(rates)]
+    lines += [NO_LOG_LOSS, ""] if scored.is_separated else [""]
     lines += aligned(counts_table(confusion.counts, names, "true ↓ predicted →"))
     return [*lines, explanation.cost_of_errors(scored)] if has_costs and len(names) == 2 else lines
 

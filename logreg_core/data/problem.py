@@ -93,6 +93,10 @@ class Problem:
         """The word for one of the things that are counted: "row", or with counts "case"."""
         return "row" if self.counts is None else "case"
 
+    def row_name(self, position: int) -> str:
+        """The file's number for the row at a position in training order."""
+        return self.table.row_name(int(self.table_rows[position]))
+
     def counts_of(self, among: Indices | slice) -> Cases | None:
         """The number of cases in each of some rows, or None if each row is one case."""
         return None if self.counts is None else self.counts[among]

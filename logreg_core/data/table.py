@@ -154,6 +154,10 @@ class Table:
         """The number of rows here for each row of the file."""
         return 2 if self.counts and self.counts.is_stacked else 1
 
+    def row_name(self, row: int) -> str:
+        """A row's number as its file has it, counted from 1."""
+        return f"{row // self.rows_per_group + 1:,}"
+
     @property
     def count_column(self) -> int | None:
         """The column that gives each row's number of cases, or None if each row is one case."""

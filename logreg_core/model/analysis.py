@@ -31,7 +31,7 @@ from logreg_core.model.likelihood_ratio import (
 )
 from logreg_core.model.metrics import ScoredRows
 from logreg_core.model.prediction import FeatureInput, Model, inputs_of
-from logreg_core.model.validation import DEFAULT_FOLDS, PathValidation, out_of_fold, validate_path
+from logreg_core.model.validation import PathValidation, default_folds, out_of_fold, validate_path
 from logreg_core.settings import Settings
 from logreg_core.training.path import Penalty, PenaltyPath, default_lambdas, solve_path
 
@@ -74,16 +74,16 @@ class Analysis:
         task: Task,
         settings: Settings,
         firth: bool = False,
-        folds: float = DEFAULT_FOLDS,
+        folds: float | None = None,
     ) -> None:
-        self.table, self.task, self.firth, self.folds = table, task, firth, folds
+        self.table, self.task, self.firth, self._folds = table, task, firth, folds
         self.settings = replace(settings, multiclass="softmax")
         self._parts: dict[Hashable, Any] = {}
         self._locks: dict[Hashable, RLock] = {}
         self._on_progress: ProgressCallback = lambda _: None
 
     @classmethod
-    def of(cls, fit: Fit, folds: float = DEFAULT_FOLDS) -> Self:
+    def of(cls, fit: Fit, folds: float | None = None) -> Self:
         """The analysis of a model that has been solved already."""
         problem = fit.problem
         analysis = cls(problem.table, problem.task, fit.settings, fit.optimum.is_firth, folds)
@@ -108,7 +108,7 @@ class Analysis:
         self._on_progress(0)
 
     def _derived(self, table: Table, task: Task) -> "Analysis":
-        return Analysis(table, task, self.settings, self.firth, self.folds)
+        return Analysis(table, task, self.settings, self.firth, self._folds)
 
     # The fit
 
@@ -298,6 +298,10 @@ class Analysis:
         return self._part(key, lambda: self.margins(labels).effect(feature, moderator))
 
     # Performance
+
+    @property
+    def folds(self) -> float:
+        return default_folds(self.problem) if self._folds is None else self._folds
 
     @property
     def cross_validated(self) -> ScoredRows:

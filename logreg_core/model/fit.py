@@ -27,7 +27,7 @@ from logreg_core.model.likelihood_ratio import LikelihoodRatio, feature_tests
 from logreg_core.model.metrics import Evaluation, Metrics, ScoredRows, evaluate
 from logreg_core.model.polynomial_trial import better_degree
 from logreg_core.model.prediction import Model, scores_for
-from logreg_core.model.validation import DEFAULT_FOLDS, cross_validate, out_of_fold
+from logreg_core.model.validation import cross_validate, default_folds, out_of_fold
 from logreg_core.settings import Settings
 from logreg_core.training import kernels
 from logreg_core.training.defaults import check_hessian_fits
@@ -179,7 +179,9 @@ class Fit:
     @cached_property
     def cross_validated(self) -> Metrics:
         """The metrics of all rows together, each predicted by the optimum of the other folds."""
-        scored = out_of_fold(self.optimum, self.statistics[0], self.settings, DEFAULT_FOLDS)
+        scored = out_of_fold(
+            self.optimum, self.statistics[0], self.settings, default_folds(self.problem)
+        )
         return scored.metrics(self.settings.threshold)
 
     @cached_property

@@ -24,9 +24,14 @@ from logreg_core.training.objective import objective_of
 from logreg_core.training.path import Penalty, default_lambdas, solve_path
 from logreg_core.training.solver import Optimum, minimise_from, solve
 
-DEFAULT_FOLDS, _MAX_FOLDS = 5, 20
+_DEFAULT_FOLDS, _MAX_FOLDS = 5, 20
 _LARGE_CELLS = 200_000
 _COMMON_LEVEL = 50  # cases; every fold's model is sure to see a level with this many
+
+
+def default_folds(problem: Problem) -> int:
+    """Five folds, or one for each case where there are fewer."""
+    return min(_DEFAULT_FOLDS, problem.train.n_cases)
 
 
 def check_folds(problem: Problem, folds: float) -> None:
@@ -179,7 +184,7 @@ def validate_path(
     problem: Problem,
     settings: Settings,
     penalty: Penalty,
-    folds: float = DEFAULT_FOLDS,
+    folds: float,
     on_progress: ProgressCallback = lambda _: None,
 ) -> PathValidation:
     """Cross-validate the optimum at each default λ of a penalty, within the training rows."""

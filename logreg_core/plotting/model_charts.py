@@ -317,7 +317,7 @@ def influence_chart(influence: Influence, problem: Problem, selected: int | None
     def describe(rows: Vector, n: int) -> str:
         row = int(rows[n])
         return (
-            f"Row {table_rows[row] + 1:,}: {problem.classes.titles[problem.labels[row]]}\n"
+            f"Row {problem.row_name(row)}: {problem.classes.titles[problem.labels[row]]}\n"
             f"residual {influence.residual[row]:.2f}, leverage {influence.leverage[row]:.3g}\n"
             f"Cook's distance {distance[row]:.3g}"
         )
@@ -348,7 +348,7 @@ def influence_chart(influence: Influence, problem: Problem, selected: int | None
     )
     for row in dict.fromkeys([*chosen, *largest[:_NAMED_ROWS]]):
         place = influence.leverage[row], influence.residual[row]
-        marks.append(Label(*place, f"row {table_rows[row] + 1:,}", TEXT, lines=(-1.1, 1.1)))
+        marks.append(Label(*place, f"row {problem.row_name(row)}", TEXT, lines=(-1.1, 1.1)))
     y = Scale.around(influence.residual[drawn], "deviance residual", 0.1)
     note = "Larger circles have a larger Cook's distance."
     return XYChart("Residual against leverage", x, y, marks, class_legend(problem, (0, 1)), note)

@@ -184,7 +184,7 @@ def row_tooltip(plane: Plane, model: Model | None, row: int) -> list[str]:
     level = problem.classes.title_of(level)
     part = "training" if row < problem.train.n_rows else "test"
     part += "" if problem.counts is None else f", {counted(int(problem.counts[row]), 'case')}"
-    lines = [f"Row {problem.table_rows[row] + 1:,}: {level} ({part})"]
+    lines = [f"Row {problem.row_name(row)}: {level} ({part})"]
 
     shown = [axis.feature for axis in plane.axes if axis.feature is not None]
     features = list(dict.fromkeys([*shown, *problem.task.features]))

@@ -544,7 +544,7 @@ class Explanation:
         influence, problem = self.pair.influence, self.pair.problem
         rows = [
             [
-                f"{problem.table_rows[n] + 1:,}",
+                problem.row_name(n),
                 problem.classes.names[problem.labels[n]],
                 f"{influence.residual[n]:.2f}",
                 f"{influence.leverage[n]:.3g}",
@@ -565,7 +565,8 @@ class Explanation:
         p, label = self.pair.influence.probability[place], problem.labels[place]
         chance = percent_text(p if label else 1 - p)
         return (
-            f"Row {row + 1:,} has {values}. It is {problem.classes.titles[label]}, to which the "
+            f"Row {problem.row_name(place)} has {values}. It is {problem.classes.titles[label]}, "
+            "to which the "
             f"model gives a probability of {chance}."
         )
 
@@ -573,7 +574,10 @@ class Explanation:
         """The odds ratios of the two-class model on all rows, and without one row of the table."""
         pair = self.pair
         what = "row" if self.problem.counts is None else "one case of row"
-        fits = {"all rows": pair, f"without {what} {row + 1:,}": pair.without_case(row)}
+        fits = {
+            "all rows": pair,
+            f"without {what} {pair.table.row_name(row)}": pair.without_case(row),
+        }
         return {name: each.odds_ratios(Comparison(1, 0), self.units) for name, each in fits.items()}
 
     # The penalty path

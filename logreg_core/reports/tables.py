@@ -131,7 +131,7 @@ class RowTable:
         problem = self.problem
         position = int(problem.positions[row])
         if column == ROW:
-            return f"{row + 1:,}"
+            return problem.table.row_name(row)
         if column in self._columns:
             source = self._columns[column].as_written or self._columns[column]
             return source.text_of(source.values[row])

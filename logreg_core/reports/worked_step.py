@@ -143,7 +143,7 @@ class WorkedText:
         return ["?" for _ in cells] if self.is_exercise else cells
 
     def _row_names(self) -> list[str]:
-        return [f"row {row + 1:,}" for row in self.run.problem.table_rows[self.step.rows]]
+        return [f"row {self.run.problem.row_name(row)}" for row in self.step.rows]
 
     def _errors(self) -> Part:
         step, problem = self.step, self.run.problem

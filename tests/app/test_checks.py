@@ -69,6 +69,7 @@ def test_unmistakable_counts_are_taken_and_one_click_goes_back(user):
     user.open(TRAPS / "frequency-counts.csv")
     assert sum(user.snapshot.problem.classes.counts) == 600
     user.answer("Treat each row as one case")
+    user.settle()
     assert sum(user.snapshot.problem.classes.counts) == 12
     assert not [each for each in user.window.findChildren(QDialog) if each.isVisible()]
 
@@ -82,6 +83,7 @@ def test_doubtful_counts_are_asked_about(user, tmp_path, answer, cases):
     user.open(tmp_path / "t.csv")
     assert user.session.table.name == "Iris"
     user.answer(answer)
+    user.settle()
     assert sum(user.snapshot.problem.classes.counts) == cases
 
 
