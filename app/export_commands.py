@@ -100,7 +100,7 @@ class ExportCommands:
         """Write an export of the model on show: Explain's, or else the run in Learn."""
         shown, explainer = self._session.saved_run, self._views.explainer
         analysis = explainer.explanation().analysis if self._is_of_explain(what) else None
-        kept = explainer.comparable
+        kept = explainer.kept
 
         def work(on_progress: ProgressCallback) -> list[str]:
             fit = analysis and analysis.reporting_to(on_progress).fit
@@ -184,7 +184,9 @@ class ExportCommands:
         return None
 
     def _can_animate(self) -> bool:
-        self._session.show_workspace("learn")
+        if self._session.workspace != "learn":
+            self._session.show_error("Only a run in Learn can be exported as a GIF.")
+            return False
         if not (self._session.frame and self._session.frame.end):
             self._session.show_error("There is no run to animate yet. Train first.")
             return False

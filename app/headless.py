@@ -4,8 +4,9 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QDialog
 
+from logreg_core.data import Question
 from logreg_core.errors import InputError
 from logreg_core.formatting import listed
 
@@ -44,8 +45,16 @@ def export(
     def fail(error: Exception) -> None:
         raise error  # nobody is there to read the window's own report
 
+    def refuse(question: Question) -> None:
+        way = (
+            " Give that to logreg summary --save, and export its file."
+            if question.check.kind == "counts"
+            else ""
+        )
+        session.show_error(f"{question}{way}")  # nor is anybody there to answer
+
     session.trainer.failed.connect(fail)
-    session.question_raised.connect(session.report_error)  # nor to answer a question
+    session.question_raised.connect(refuse)
     try:
         window.resize(*_WINDOW_SIZE)
         window.show()
@@ -71,4 +80,6 @@ def export(
             window.exports.write_picture(path, side_plots.get(view or ""))
         wait(lambda: session.notice is not None)
     finally:
+        for dialog in window.findChildren(QDialog):  # such as a question that nobody answered
+            dialog.close()
         window.close_without_asking()

@@ -113,6 +113,10 @@ class Menus(QObject):
         menu.addSeparator()
         self._add(menu, "NumPy &script…", partial(ask, "script"))
         self._add(menu, "HTML &report…", partial(ask, "report"))
+        of_run = "Cost plot as", "ROC plot as", "The run as", "Cost history", "NumPy script"
+        self._enable_only_in_learn(
+            [each for each in menu.actions() if each.iconText().startswith(of_run)]
+        )
 
     def _fill_edit(self, menu: QMenu) -> None:
         editor, session = self._views.editor, self._session

@@ -328,7 +328,7 @@ class ClassNames(View):
             edit.show_text(name)
 
     def _rename(self, level: int, name: str) -> None:
-        self.session.change(lambda setup: setup.with_class_name(level, name))
+        self.session.change(lambda setup: setup.with_level_names(setup.task.target, {level: name}))
 
 
 class ConditionControls(View):

@@ -14,7 +14,7 @@ from logreg_core.formatting import short_number, shortened
 from logreg_core.project import Setup
 from logreg_core.settings import parse_positive
 
-from ..dialogs.features import AddFeatureDialog, TextDialog
+from ..dialogs.features import AddFeatureDialog, LevelsDialog, TextDialog
 from ..state.explain import Computation, Explainer, reporting
 from ..view import View
 from ..widgets.basic import accessible, button, combo, escape_mnemonics, label, tooltip
@@ -254,6 +254,9 @@ class FeatureList(View):
             for level in (self._choices.levels or {}).get(feature, [])[:_MAX_MENU_LEVELS]:
                 edit = partial(Setup.with_reference, feature=feature, level=level)
                 add(f"vs {shortened(column_.levels[level], 50)}", partial(session.change, edit))
+            if column_.n_distinct:
+                menu.addSeparator()
+                add("Rename its levels…", lambda: LevelsDialog(self, session, feature).open())
         else:
             unit = (self._choices.units or {}).get(feature, 1.0)
             for each in sorted(

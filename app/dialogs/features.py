@@ -1,4 +1,4 @@
-"""Dialogs for choosing features, for adding one, and for a line of text."""
+"""Dialogs for choosing features, adding one, and naming the levels of one."""
 
 from collections.abc import Callable, Collection, Mapping
 
@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QListWidget, QListWid
 
 from logreg_core.data import FUNCTIONS, Variable, as_typed
 from logreg_core.errors import InputError
-from logreg_core.formatting import listed
+from logreg_core.formatting import listed, shortened
 
 from ..state.session import Session
-from ..widgets.basic import Dialog, accessible, button, combo, label, restyle
-from ..widgets.layouts import column, row
+from ..widgets.basic import Dialog, accessible, as_wide_as, button, combo, label, restyle
+from ..widgets.layouts import column, row, scrolling
 
 _TEMPLATES = {
     "Interaction or product": "{} * {}",
@@ -139,3 +139,45 @@ class AddFeatureDialog(TextDialog):
     def _add(self, text: str) -> None:
         added = self._session.setup.with_added(text, self._is_plotted)
         self._session.change(lambda _: added)
+
+
+class LevelsDialog(Dialog):
+    """An editable name for each level of a category."""
+
+    def __init__(self, parent: QWidget, session: Session, feature: int) -> None:
+        own = session.table.columns[feature]
+        super().__init__(parent, f"Levels of {own.name}")
+        self._session, self._feature = session, feature
+        self._edits = [
+            accessible(QLineEdit(level), f"Name of level {level}", "Type a new name")
+            for level in own.levels
+        ]
+        lines = (
+            row(as_wide_as("n" * 16, label(shortened(level, 16), muted=True)), edit)
+            for level, edit in zip(own.original_levels or own.levels, self._edits, strict=True)
+        )
+        rename = button("Rename", "Use these names", self._rename, "primary")
+        rename.setDefault(True)
+        self.error = label(wrap=True)
+        restyle(self.error, "error", True)
+        answers = row(None, button("Cancel", "Change nothing", self.reject), rename)
+        self.setLayout(
+            column(
+                scrolling(column(*lines, None)),
+                self.error,
+                answers,
+                margins=(16, 14, 16, 12),
+                tall=0,
+            )
+        )
+        self.resize(440, min(100 + 34 * len(self._edits), 520))
+
+    def _rename(self) -> None:
+        names = {n: edit.text() for n, edit in enumerate(self._edits)}
+        try:
+            renamed = self._session.setup.with_level_names(self._feature, names)
+        except InputError as error:
+            self.error.setText(str(error))
+        else:
+            self._session.change(lambda _: renamed)
+            self.accept()

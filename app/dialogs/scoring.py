@@ -116,7 +116,8 @@ class ScoringDialog(Dialog):
         self.summary.setText(
             f"{quoted(self._path.name)} has {counted(predictions.sheet.height, 'row')}. {accuracy}"
         )
-        self.notes.setText(" ".join(predictions.notes[:_NOTES]))
+        refit = ["The model is fitted with missing values imputed."] if model.problem.fills else []
+        self.notes.setText(" ".join([*refit, *predictions.notes[:_NOTES]]))
         # In Learn, imputing would discard the run that made the model.
         self.impute.setVisible(predictions.n_missing > 0 and self._session.workspace == "explain")
         if scored := predictions.scored:

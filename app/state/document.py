@@ -44,15 +44,23 @@ class UnsavedWork(NamedTuple):
     runs: frozenset[Recording | None] = frozenset()  # those that the user pinned
     lesson: Lesson | None = None
     models: frozenset[KeptModel] = frozenset()
+    names: frozenset[tuple[str, ...]] = frozenset()  # of each renamed column and its levels
 
 
 def unsaved_work_in(experiment: Experiment) -> UnsavedWork:
-    """The experiment's edited tables, the user's pins, its scenes and its kept models."""
+    """The experiment's edited tables, pins, scenes, kept models and new names."""
     pins = tuple(pin for pin in experiment.pins if not pin.is_automatic)
     edited = frozenset(table for table in replace(experiment, pins=pins).tables if table.is_edited)
     runs = frozenset(pin.saved_run.recording for pin in pins)
     lesson = experiment.lesson if experiment.lesson.scenes else None
-    return UnsavedWork(edited, runs, lesson, frozenset(experiment.kept_models))
+    table = experiment.saved_run.setup.table
+    own = (each for n, each in enumerate(table.columns) if n != table.count_column)
+    names = frozenset(
+        (each.name, *each.levels[:100])
+        for each in own
+        if each.original_name or each.original_levels
+    )
+    return UnsavedWork(edited, runs, lesson, frozenset(experiment.kept_models), names)
 
 
 class Document(QObject):
@@ -95,6 +103,7 @@ class Document(QObject):
             "edited points": now.tables <= saved.tables,
             "pinned runs": now.runs <= saved.runs,
             "kept models": now.models <= saved.models,
+            "new names": now.names <= saved.names,
             "scenes": now.lesson in (None, saved.lesson),
         }
         return [what for what in is_saved if not is_saved[what]]

@@ -14,6 +14,7 @@ from logreg_core.reports import Explanation
 
 from .jobs import BackgroundJobs
 from .session import Session
+from .tables import built_in_name
 
 Result = TypeVar("Result")
 
@@ -26,7 +27,7 @@ class Explainer(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.session = session
-        self.kept: tuple[KeptModel, ...] = ()
+        self._kept: dict[str, tuple[KeptModel, ...]] = {}  # by the name of their table
         self.effect: int | None = None  # the one feature whose effect is shown
         self.new_row: Mapping[int, float] = {}  # the values that the user gave, to predict from
         self.has_no_features = False  # every box is unticked, which no setup can hold
@@ -35,9 +36,9 @@ class Explainer(QObject):
         session.setup_changed.connect(self._forget_what_is_stale)
 
     @property
-    def comparable(self) -> list[KeptModel]:
-        """The kept models of the current table."""
-        return [each for each in self.kept if each.setup.table.name == self.session.table.name]
+    def kept(self) -> tuple[KeptModel, ...]:
+        """The kept models of the current table. Those of others wait until it is open again."""
+        return self._kept.get(self.session.table.name, ())
 
     @property
     def unpenalised(self) -> Setup:
@@ -67,7 +68,7 @@ class Explainer(QObject):
             self.set_kept((*self.kept, KeptModel(name, setup)))
 
     def set_kept(self, kept: tuple[KeptModel, ...]) -> None:
-        self.kept = kept
+        self._kept[self.session.table.name] = kept
         self.changed.emit()
 
     def set_effect(self, feature: int | None) -> None:
@@ -84,6 +85,14 @@ class Explainer(QObject):
 
     def _forget_what_is_stale(self) -> None:
         setup, earlier = self.session.setup, self._table.columns
+        open_names = {each.table.name for each in (setup, *self.session.open_tables.setups)}
+        self._kept = {
+            name: kept
+            for name, kept in self._kept.items()
+            if kept and (name in open_names or built_in_name(kept[0].setup.table))
+        }
+        if setup.table is not self._table:
+            self._kept[setup.table.name] = tuple(_with_names_of(each, setup) for each in self.kept)
         in_use = {
             each.model_key
             for each in (setup, self.unpenalised, *(kept.setup for kept in self.kept))
@@ -97,6 +106,14 @@ class Explainer(QObject):
 
         self.new_row = {n: value for n, value in self.new_row.items() if is_same(n)}
         self.effect = self.effect if self.effect is not None and is_same(self.effect) else None
+
+
+def _with_names_of(kept: KeptModel, current: Setup) -> KeptModel:
+    try:
+        setup = kept.setup.with_names_of(current.table)
+    except InputError:  # two columns have swapped names
+        return kept
+    return kept if setup is kept.setup else replace(kept, setup=setup)
 
 
 def reporting(explanation: Explanation, on_progress: ProgressCallback) -> Explanation:

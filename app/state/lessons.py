@@ -101,6 +101,11 @@ class LessonPlayer(QObject):
         self._built_in, self._is_open, self.position = None, False, None
         self.changed.emit()
 
+    def reveal(self) -> None:
+        """Show the scene's answer, as a scene outside Learn has no run whose end would."""
+        self.is_answered = self.is_unchanged
+        self.changed.emit()
+
     def show_every_control(self, every: bool) -> None:
         self.shows_every_control = every
         self.changed.emit()
@@ -169,6 +174,7 @@ class LessonPlayer(QObject):
         scene_changes = {change for each in ends for change in each.changes}
         return (
             (saved.table, saved.trained_task) == (now.table, now.trained_task)
+            and (scene.view_state.workspace != "explain" or saved.model_key == now.model_key)
             and {*saved.settings.differences(now.settings)} <= {"threshold"}
             and (now.start is saved.start or scene.view_state.tool == "boundary")
             and (snapshot is None or {*snapshot.changes} <= scene_changes)

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from os.path import isfile
 from pathlib import Path
 from typing import Any
 
@@ -28,13 +27,11 @@ from logreg_core.data import (
     changed_read_options,
     load,
     name_of,
-    overview,
     read,
     with_kinds_and_roles,
     without_added_features,
 )
 from logreg_core.errors import InputError, ProgressCallback
-from logreg_core.formatting import counted
 from logreg_core.model import Evaluation, Remedy
 from logreg_core.plotting import Pair, Plane
 from logreg_core.project import Experiment, SavedRun, Setup, default_setup
@@ -47,13 +44,12 @@ from .pins import Pins
 from .prepared import PreparedSetup, prepare, prepare_saved
 from .run_group import Activity, Frame
 from .selection import Selection
-from .tables import OpenTables, Unopened
+from .tables import OpenTables, Unopened, can_be_reviewed, describe_opened
 from .trainer import Trainer
 
 WORKSPACES = {"data": "Data", "learn": "Learn", "explain": "Explain"}
 _QUICK_CELLS = 100_000  # a smaller problem is built on the GUI thread
 _LOADING, _PREPARING = "loading", "preparing"  # job channels
-_NOTES_SHOWN = 2
 
 
 @dataclass(frozen=True)
@@ -192,7 +188,8 @@ class Session(QObject):
             latest = self._requested.settings  # which may have been changed during the load
             self.forget_unopened()
             self._show(prepared, is_new_table=True)
-            self.notify(None if self.workspace == "data" else _opening_notice(prepared))
+            about = "" if self.workspace == "data" else describe_opened(prepared.setup)
+            self.notify(Notice(about, is_about_data=True) if about else None)
             if is_reload and latest != settings:
                 self.change(lambda setup: replace(setup, settings=latest))
             self.opened.emit()
@@ -204,7 +201,7 @@ class Session(QObject):
                 )
                 if self.workspace != "data" or error.check.kind == "cut":
                     self.question_raised.emit(error)
-            elif ready is None and _can_be_reviewed(source):
+            elif ready is None and can_be_reviewed(source):
                 self._set_unopened(Unopened(Origin(source, options, detected), str(error)))
                 if self.workspace != "data":
                     self.report_error(error, is_about_data=True)
@@ -537,20 +534,3 @@ class Session(QObject):
 
 def _is_small(setup: Setup) -> bool:
     return setup.table.n_rows * len(setup.table.columns) * setup.settings.degree**4 < _QUICK_CELLS
-
-
-def _can_be_reviewed(source: Source) -> bool:
-    if isinstance(source, str | Path):
-        return isfile(source)  # noqa: PTH113 (Path.is_file raises on a name that is too long)
-    return isinstance(source, Pasted)
-
-
-def _opening_notice(prepared: PreparedSetup) -> Notice | None:
-    """A summary of how the user's table was read, or None for a built-in one."""
-    table, task = prepared.setup.table, prepared.setup.task
-    if table.origin is None or not isinstance(table.origin.source, Path | Pasted):
-        return None
-    sentences = [overview(table, task.target), *table.notes[:_NOTES_SHOWN]]
-    if len(table.notes) > _NOTES_SHOWN:
-        sentences.append(f"({counted(len(table.notes) - _NOTES_SHOWN, 'more note')})")
-    return Notice(" ".join(sentences), is_about_data=True)

@@ -2,9 +2,14 @@
 
 from dataclasses import dataclass
 from itertools import count
+from os.path import isfile
+from pathlib import Path
 
-from logreg_core.data import Check, Origin, Shape, Table
+from logreg_core.data import Check, Origin, Pasted, Shape, Source, Table, overview
+from logreg_core.formatting import counted
 from logreg_core.project import Setup
+
+_NOTES_SHOWN = 2
 
 
 @dataclass(frozen=True)
@@ -46,3 +51,21 @@ def built_in_name(table: Table) -> str | None:
     source = table.origin.source if table.origin and not table.is_edited else None
     name = source.name if isinstance(source, Shape) else source
     return name if isinstance(name, str) else None
+
+
+def can_be_reviewed(source: Source) -> bool:
+    """Whether a source that could not be read is there to be read with other options."""
+    if isinstance(source, str | Path):
+        return isfile(source)  # noqa: PTH113 (Path.is_file raises on a name that is too long)
+    return isinstance(source, Pasted)
+
+
+def describe_opened(setup: Setup) -> str:
+    """A summary of how the user's table was read, or "" for a built-in one."""
+    table = setup.table
+    if table.origin is None or not isinstance(table.origin.source, Path | Pasted):
+        return ""
+    sentences = [overview(table, setup.task.target), *table.notes[:_NOTES_SHOWN]]
+    if len(table.notes) > _NOTES_SHOWN:
+        sentences.append(f"({counted(len(table.notes) - _NOTES_SHOWN, 'more note')})")
+    return " ".join(sentences)

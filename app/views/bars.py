@@ -181,7 +181,10 @@ class LessonBar(QFrame):
         )
         close = button("Close lesson", "Go on from here by yourself", player.close, "link")
         extras = hidden_when_presenting(row(self._all_controls, close))
-        top = row(self.title, self._back, self._next, extras, wide=0)
+        self._reveal = button(
+            "Show the answer", "Reveal this scene's answer", player.reveal, "link"
+        )
+        top = row(self.title, self._reveal, self._back, self._next, extras, wide=0)
         parts = top, self.caption, self.prompt, self.figures
         self.setLayout(column(*parts, margins=(12, 6, 8, 7), spacing=2))
         self.hide()
@@ -204,6 +207,9 @@ class LessonBar(QFrame):
         for line, text in ((self.caption, caption), (self.prompt, prompt)):
             line.setText(shortened(text, _LONGEST_CAPTION))
             line.setVisible(bool(text))
+        self._reveal.setVisible(
+            bool(scene and scene.view_state.workspace != "learn") and player.is_asking
+        )
         self._back.setEnabled(bool(at))
         self._next.setEnabled(at is None or at + 1 < count)
         self._all_controls.setVisible(scene is not None and scene.controls is not None)

@@ -113,6 +113,7 @@ class ColumnsTable(DataTable):
     """A row for each column. Its name can be edited, and its kind and role open menus."""
 
     changed = Signal(object)  # carries `kinds` or `roles`, as `ReadOptions` has them
+    levels_requested = Signal(int)  # to rename those of this column
 
     def __init__(self, jobs: BackgroundJobs, rename: Callable[[int, str], None]) -> None:
         super().__init__()
@@ -205,6 +206,18 @@ class ColumnsTable(DataTable):
         if index.column() == KIND:
             for kind in ("number", "category", "text"):
                 add(menu, kind, kinds={n + 1: kind})
+            if self._columns.can_rename:
+                menu.addSeparator()
+                rename = menu.addAction("Rename the column")
+                rename.triggered.connect(lambda: self.edit(index.siblingAtColumn(NAME)))
+            if (
+                self._columns.can_rename
+                and table.columns[n].kind == "category"
+                and table.columns[n].n_distinct
+            ):
+                menu.addAction("Rename its levels…").triggered.connect(
+                    lambda: self.levels_requested.emit(n)
+                )
         else:
             for role in ("feature", "target", "ignored"):
                 add(menu, _ROLE_TITLES.get(role, role), roles={n + 1: role})

@@ -12,6 +12,7 @@ import numpy as np
 from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import (
     QColor,
+    QFontInfo,
     QFontMetricsF,
     QGuiApplication,
     QImage,
@@ -37,6 +38,7 @@ _MAX_CLASSES = 12
 _MARKER_WIDTH, _GAP, _MARGIN = 18, 12, 12  # pixels
 _PNG_SCALE = 3
 _NOT_IN_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]|\xef\xbf[\xbe\xbf]")
+_FONT_FAMILY = re.compile(rb'(<(?:g|text) [^>]*?)font-family="[^"]*"')
 _WRAPPED = Qt.TextFlag.TextWordWrap
 
 
@@ -196,7 +198,14 @@ class Figure:
         with self._painting(device) as painter:
             self.paint(painter)
         written = bytes(buffer.data().data())
-        return lambda: _NOT_IN_XML.sub(b" ", written) if suffix == ".svg" else written
+        if suffix == ".svg":  # Qt's own name for the default font means nothing to a browser
+            families = (
+                f'font-family="{QFontInfo(QGuiApplication.font()).family()}, sans-serif"'.encode()
+            )
+            written = _FONT_FAMILY.sub(
+                lambda tag: tag[1] + families, _NOT_IN_XML.sub(b" ", written)
+            )
+        return lambda: written
 
     @contextmanager
     def _painting(self, device: QPaintDevice) -> Iterator[QPainter]:

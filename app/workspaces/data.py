@@ -11,6 +11,7 @@ from logreg_core.formatting import shortened
 from ..controls.data import ClassNames, ConditionControls, TableChoice, TargetControl
 from ..controls.reading import ReadOptionsForm
 from ..controls.settings import editor_for
+from ..dialogs.features import LevelsDialog
 from ..state.session import Session
 from ..view import View
 from ..views.bars import remedy_links
@@ -45,9 +46,15 @@ class DataWorkspace(View):
         side.setMinimumWidth(self.fontMetrics().horizontalAdvance("n") * 31)
 
         self.summary = label(name="heading", wrap=True)
+        self._hint = label(
+            "Double-click a name to change it. A category's Kind menu renames its levels.",
+            "fine",
+            muted=True,
+        )
         self._back = button("", "Leave this file, and go back", session.forget_unopened, "link")
         self.columns = ColumnsTable(session.jobs, self._rename)
         self.columns.changed.connect(session.change_columns)
+        self.columns.levels_requested.connect(lambda n: LevelsDialog(self, session, n).open())
         self.rows = RowsView(session, has_predictions=False)
         self._checks = column(spacing=7)
         self.lines = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
@@ -61,7 +68,8 @@ class DataWorkspace(View):
         self.tabs.addTab(framed(column(self.lines, margins=(12, 10, 12, 10))), "As written")
         heading = row(self.summary, self._back, wide=0)
         top = framed(
-            column(heading, self.columns, None, margins=(14, 10, 14, 12), spacing=8), "card"
+            column(heading, self.columns, self._hint, None, margins=(14, 10, 14, 12), spacing=8),
+            "card",
         )
         top.layout().setStretch(1, 1000)  # type: ignore[union-attr]
 
@@ -98,6 +106,7 @@ class DataWorkspace(View):
         self._back.setVisible(unopened is not None)
         self.columns.show_table(table, task)
         self.columns.setVisible(table is not None)
+        self._hint.setVisible(task is not None)
         for tab, applies in enumerate((unopened is None, table is not None, bool(lines))):
             self.tabs.setTabVisible(tab, applies)
         checks = (

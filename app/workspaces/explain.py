@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QSplitter, QWidget
 
 from logreg_core.errors import InputError
 from logreg_core.project import ViewState
-from logreg_core.reports import describe_model
+from logreg_core.reports import describe_model, describe_rows
 
 from ..controls.model import ModelSidebar
 from ..state.explain import Explainer
@@ -123,5 +123,8 @@ class ExplainWorkspace(QSplitter):
             raise InputError("This view has no plot in sight.")
         if not all(each.isEnabled() for each in plots_in(shown)) or self.session.jobs.is_computing:
             raise InputError("The plot is still being computed. Export it once that is done.")
-        model = describe_model(self.session.setup.analysis())
-        return Figure(shown, [], f"{self.session.table.name}: logistic regression of {model}.")
+        analysis = self.explainer.explanation().analysis
+        rows = describe_rows(analysis.problem)
+        return Figure(
+            shown, [], f"Logistic regression of {describe_model(analysis)}. Fitted to {rows}."
+        )

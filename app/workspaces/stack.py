@@ -68,8 +68,6 @@ class Workspaces(QWidget):
 
     def figure_of(self, view: QWidget | None) -> Figure:
         """The exportable figure of a plot, or by default of the current view."""
-        if view is not None and self.learn.isAncestorOf(view):
-            self.session.show_workspace("learn")
         if self.session.workspace == "data":
             raise InputError("Data has no plot to export. Choose a view in Learn or Explain.")
         return (self.learn if self.session.workspace == "learn" else self.explain).figure_of(view)

@@ -14,7 +14,15 @@ from logreg_core.model.effects import MAX_ROWS
 from logreg_core.model.metrics import Metrics
 from logreg_core.model.performance import brier_score, cheapest_threshold
 from logreg_core.project.setup import ExplainOptions
-from logreg_core.reports.explanation import MAX_EFFECTS, NO_LOG_LOSS, Explanation
+from logreg_core.reports.explanation import MAX_EFFECTS, Explanation
+from logreg_core.reports.headline import describe_predictors
+from logreg_core.reports.performance import (
+    NO_LOG_LOSS,
+    cost_of_errors,
+    describe_performance,
+    held_out_rows,
+    rates_table,
+)
 from logreg_core.reports.sentences import describe_rows
 from logreg_core.reports.tables import counts_table, metric_text
 from logreg_core.training.firth import why_not_firth
@@ -29,7 +37,7 @@ def summary_as_dict(
     explanation = Explanation(analysis, options, analysis.settings.threshold)
     report = fit_as_dict(analysis.fit, folds)
     parts: dict[str, Callable[[], object]] = {
-        "overview": lambda: [explanation.headline, _accuracy(explanation)],
+        "overview": lambda: [describe_predictors(explanation), _accuracy(explanation)],
         "odds_ratios": lambda: _odds_ratios_as_json(explanation),
         "cross_validated": lambda: analysis.cross_validated.metrics(
             explanation.threshold
@@ -99,13 +107,13 @@ def summary_as_lines(
 
 def _accuracy(explanation: Explanation) -> str:
     try:
-        return explanation.performance
+        return describe_performance(explanation)
     except InputError:
         return "Its accuracy on new rows cannot be measured."
 
 
 def _overview(explanation: Explanation) -> list[str]:
-    lines = [explanation.headline, _accuracy(explanation), *explanation.remarks]
+    lines = [describe_predictors(explanation), _accuracy(explanation), *explanation.remarks]
     if explanation.analysis.statistics.unbounded_terms:
         option = "--l2 1" if why_not_firth(explanation.problem) else "--firth"
         lines.append(f"For finite estimates, use {option}.")
@@ -129,7 +137,7 @@ def _tests(explanation: Explanation) -> list[str]:
 
 
 def _effects(explanation: Explanation) -> list[str]:
-    if explanation.analysis.is_separable:
+    if not explanation.ranking:
         return []
     analysis, problem, labels = explanation.analysis, explanation.problem, explanation.comparison
     rows = [["Feature", "Value", "Probability", "95% interval"]]
@@ -149,12 +157,12 @@ def _effects(explanation: Explanation) -> list[str]:
 def _performance(explanation: Explanation, has_costs: bool) -> list[str]:
     scored, names = explanation.analysis.held_out, explanation.problem.classes.names
     confusion = scored.confusion(explanation.threshold)
-    rates = explanation.rates_table(confusion)[0 if len(names) == 2 else -2 :]
+    rates = rates_table(explanation, confusion)[0 if len(names) == 2 else -2 :]
     rates += [["AUC", metric_text(scored.auc)], ["Brier score", metric_text(brier_score(scored))]]
-    lines = [f"Performance on {explanation.held_out_rows}:", *aligned(rates)]
+    lines = [f"Performance on {held_out_rows(explanation)}:", *aligned(rates)]
     lines += [NO_LOG_LOSS, ""] if scored.is_separated else [""]
     lines += aligned(counts_table(confusion.counts, names, "true ↓ predicted →"))
-    return [*lines, explanation.cost_of_errors(scored)] if has_costs and len(names) == 2 else lines
+    return [*lines, cost_of_errors(explanation, scored)] if has_costs and len(names) == 2 else lines
 
 
 def _diagnostics(explanation: Explanation) -> list[str]:

@@ -12,7 +12,7 @@ from logreg_core.data.table import Column, Counts, Table, usable_columns
 from logreg_core.errors import InputError
 from logreg_core.formatting import numbered, quoted
 
-_HOLDS, _MADE_FROM = "holds counts", "is computed from the counts"
+HOLDS_COUNTS, _MADE_FROM = "holds counts", "is computed from the counts"
 
 
 def counts_from_roles(roles: Mapping[int, Role]) -> Counts | None:
@@ -46,7 +46,7 @@ def with_counts(table: Table, counts: Counts) -> Table:
     columns = list(table.columns)
     for n in counts.columns:
         check_counts(columns[n])
-        columns[n] = replace(columns[n], left_out=_HOLDS)
+        columns[n] = replace(columns[n], left_out=HOLDS_COUNTS)
     first, last = columns[counts.columns[0]], columns[counts.columns[-1]]
     if counts.kind == "trials" and len(rows := np.flatnonzero(first.values > last.values)):
         raise InputError(
@@ -96,7 +96,7 @@ def stacked(table: Table) -> Table:
         first.name, "category", np.tile([1.0, 0.0], table.n_rows), levels
     )
     columns[counts.columns[1]] = Column(
-        name, "number", cases, left_out=_HOLDS, original_name=second.name
+        name, "number", cases, left_out=HOLDS_COUNTS, original_name=second.name
     )
     counts = counts._replace(is_stacked=True)
     return replace(table, columns=tuple(columns), target=counts.columns[0], counts=counts)

@@ -114,7 +114,7 @@ def with_level_names(table: Table, column: int, names: Mapping[int, str]) -> Tab
     if not all(levels) or len({each.casefold() for each in levels}) < len(
         {*map(str.casefold, old.levels)}
     ):
-        raise InputError(f"Each class of {quoted(old.name)} needs a name of its own.")
+        raise InputError(f"Each level of {quoted(old.name)} needs a name of its own.")
     original = old.original_levels or tuple(old.levels)
     new = replace(old, levels=levels, original_levels=original, is_confirmed=True)
     return _with_column(table, column, new)

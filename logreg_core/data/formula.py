@@ -101,6 +101,14 @@ class Formula:
         """Whether every value is true, false or missing."""
         return OPERATIONS[self.operation].precedence <= COMPARISON or self.operation == "missing"
 
+    @property
+    def is_interaction(self) -> bool:
+        """Whether it is the product of two different columns."""
+        return (
+            self.operation == "*"
+            and len({each for each in self.operands if isinstance(each, Variable)}) == 2
+        )
+
     def evaluate(self, values: Mapping[int, Vector]) -> Vector:
         """The formula's value for each row, or NaN where it has none, as for log(0)."""
         operands = [_value_of(each, values) for each in self.operands]

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from logreg_core.data.cases import HOLDS_COUNTS
 from logreg_core.data.source import DECIMALS, NO_HEADER, SEPARATORS
 from logreg_core.data.table import Column, Table
 from logreg_core.formatting import counted, listed, quoted
@@ -59,7 +60,7 @@ def how_read(table: Table) -> str:
 
 def about_values(column: Column) -> str:
     """A column's range and mean, its first levels, or the reason that it is left out."""
-    if column.left_out:
+    if column.left_out not in ("", HOLDS_COUNTS):
         return f"left out: it {column.left_out}"
     if column.mean is None:
         return listed((quoted(level, 20) for level in column.levels), most=4)

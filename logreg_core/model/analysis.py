@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Hashable, Mapping
 from copy import copy
 from dataclasses import replace
+from itertools import combinations
 from threading import RLock
 from typing import Any, NamedTuple, Self, TypeVar
 
@@ -36,6 +37,7 @@ from logreg_core.settings import Settings
 from logreg_core.training.path import Penalty, PenaltyPath, default_lambdas, solve_path
 
 Part = TypeVar("Part")
+_CANDIDATE_CLASSES = 4
 _MAX_RANKING_WORK = 2e8  # rows × weights² × features, for likelihood-ratio tests that are quick
 
 
@@ -143,18 +145,23 @@ class Analysis:
     # Coefficients
 
     def comparison(self, wanted: tuple[int, int] | None = None) -> Comparison:
-        """The wanted pair of labels if both have rows, or else the first with finite estimates."""
+        """The wanted pair of labels if both have rows, or else the largest with estimates."""
         names, present = (
             self.problem.classes.names,
             np.flatnonzero(self.problem.training_counts).tolist(),
         )
         if len(names) > 2 and wanted and wanted[0] != wanted[1] and {*wanted} <= {*present}:
             return Comparison(*wanted)
-        if contrasts := self.statistics.contrasts:
-            known = (each for each in contrasts if names.index(each.positive) in present)
-            best = min(known, key=lambda each: np.isnan(each.coefficients).sum())
-            return Comparison(names.index(best.positive), names.index(best.against))
-        return Comparison(present[1], present[0])
+        if len(names) == 2:
+            return Comparison(1, 0)
+        largest = sorted(present, key=lambda label: -self.problem.training_counts[label])[
+            :_CANDIDATE_CLASSES
+        ]
+        pairs = (Comparison(later, earlier) for earlier, later in combinations(largest, 2))
+        return self._part(
+            "comparison",
+            lambda: min(pairs, key=lambda each: np.isnan(self.contrast(each).coefficients).sum()),
+        )
 
     def contrast(self, comparison: Comparison) -> Contrast:
         """The coefficients of a comparison, for the terms as they are shown."""
@@ -199,6 +206,11 @@ class Analysis:
                 term, self.model.centring.term_names[n], step, per_deviation
             )
             members = tuple(sorted(term.features))
+            if condition := term.is_linear and self._condition_of(members[0]):
+                name, shorter = (
+                    f"{name}, at {condition}",
+                    [f"{each}, at {shortened(condition, 20)}" for each in shorter],
+                )
             found.append(
                 OddsRatio(
                     name,
@@ -210,6 +222,24 @@ class Analysis:
                 )
             )
         return found
+
+    def _condition_of(self, feature: int) -> str:
+        """The values of the features that one interacts with, at which its own term holds."""
+        problem, columns = self.problem, self.table.columns
+        formulas = (columns[n].formula for n in self.task.features)
+        products = [each.sources for each in formulas if each and each.is_interaction]
+        others = {
+            n for each in (*self.task.interactions, *products) if feature in each for n in each
+        } - {feature}
+        origins = {factor.feature: origin for factor, origin in self.model.centring.origins.items()}
+
+        def value_of(n: int) -> str:
+            is_centred = any({feature, n} <= {*each} for each in self.task.interactions)
+            return columns[n].text_of(
+                problem.references.get(n, origins.get(n, 0) if is_centred else 0)
+            )
+
+        return ", ".join(f"{columns[n].name} = {value_of(n)}" for n in sorted(others))
 
     def _deviation(self, feature: int) -> float:
         rows = slice(self.problem.train.n_rows)

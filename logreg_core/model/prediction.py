@@ -268,6 +268,8 @@ def inputs_of(problem: Problem, features: Iterable[int]) -> list[FeatureInput]:
         values = np.zeros(1) if np.isnan(values).all() else values
         low, high = float(np.nanmin(values)), float(np.nanmax(values))
         typical = fill_value(column, values, problem.counts_of(sample) if len(values) > 1 else None)
+        if column.kind == "number" and high > low:  # a median of two values can have many digits
+            typical = round(typical, max(0, 3 - math.floor(math.log10(high - low))))
         usual = float(np.nanmean(values)) if column.kind == "number" else typical
         levels = problem.training_levels.get(feature, list(range(len(column.levels))))
         inputs.append(

@@ -68,7 +68,7 @@ def log_ticks(low: float, high: float, most: float) -> Ticks:
         return [(math.log(value), text) for value, text in ticks]
     first, last = math.floor(low / math.log(10)), math.ceil(high / math.log(10))
     decades = (high - low) / math.log(10)
-    factors = (1, 2, 5) if 3 * decades <= max(most, 3) else (1,)
+    factors = (1, 2, 5) if 3 * decades <= most or decades < 2 else (1,)
     stride = math.ceil(decades / most)
     values = [float(f"{f}e{n}") for n in range(first, last + 1) if n % stride == 0 for f in factors]
     texts = (

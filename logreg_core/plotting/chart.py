@@ -83,7 +83,7 @@ def draw_x_axis(
     for (_, text), box in zip(ticks, boxes(ticks), strict=True):
         left = min(max(box.left, room.left), room.right - box.width)
         if left >= taken:
-            taken = canvas.text(text, left, at, MUTED).right + 3
+            taken = canvas.text(text, left, at, MUTED).right + 7
     width = 2 * min((start + end) / 2 - room.left, room.right - (start + end) / 2)
     canvas.text(
         scale.title, (start + end) / 2, at + canvas.line_height + 3, TEXT, "centre", room=width

@@ -247,7 +247,7 @@ class _Levels:
         self._chosen(canvas, box.width).draw(canvas, box)
 
 
-def probabilities_chart(prediction: RowPrediction, problem: Problem) -> RowChart:
+def probabilities_chart(prediction: RowPrediction, problem: Problem, threshold: float) -> RowChart:
     """One row's probability of each class, or of its likeliest classes, with their intervals."""
     rows = []
     for label in sorted(np.argsort(-prediction.probabilities, kind="stable")[:_LIKELIEST].tolist()):
@@ -261,11 +261,13 @@ def probabilities_chart(prediction: RowPrediction, problem: Problem) -> RowChart
             ChartRow(problem.classes.titles[label], [estimate], cells, label == prediction.label)
         )
     title = f"Predicted: {problem.classes.titles[prediction.label]}"
+    if threshold != 0.5 and len(prediction.probabilities) == 2:
+        title += f", at a threshold of {short_number(threshold)}"
     return RowChart(title, rows, Scale(0, 1, "probability", "percent"), reference=None)
 
 
 def waterfall(
-    title: str, prediction: RowPrediction, names: Mapping[tuple[int, ...], str]
+    title: str, prediction: RowPrediction, names: Mapping[tuple[int, ...], str], is_pairwise: bool
 ) -> RowChart:
     """The log-odds of one row, built up from the average row's by each feature in turn."""
     ordered = sorted(prediction.contributions.items(), key=lambda item: -abs(item[1]))
@@ -294,7 +296,10 @@ def waterfall(
     ]
     rows = [total_row("Average row", totals[0]), *rows, total_row("This row", totals[-1])]
     return RowChart(
-        title, rows, Scale.around([0, *totals], "log-odds"), ("log-odds", "probability")
+        title,
+        rows,
+        Scale.around([0, *totals], "log-odds"),
+        ("log-odds", "within the pair" if is_pairwise else "probability"),
     )
 
 
@@ -416,7 +421,13 @@ def path_validation_chart(validation: PathValidation, current: float) -> XYChart
         return f"λ = {lambdas[n]:.3g}\nlog loss {loss[n]:.4f} ± {error[n]:.4f}"
 
     marks: list[Mark] = [
-        Line(np.log(lambdas), loss, ACCENT, band=band, describe=describe),
+        Line(
+            np.log(lambdas),
+            np.where(loss <= y.high, loss, np.nan),
+            ACCENT,
+            band=np.where(loss <= y.high, band, np.nan),
+            describe=describe,
+        ),
         *_lambda_marks(x, current, validation),
     ]
     for name, n, sides in (

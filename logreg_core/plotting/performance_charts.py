@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from logreg_core.arrays import Matrix, Vector
-from logreg_core.formatting import percent_text, short_number
+from logreg_core.formatting import listed, percent_text, short_number
 from logreg_core.model.metrics import ConfusionMatrix, ScoredRows
 from logreg_core.model.performance import Calibration, brier_score, calibration
 from logreg_core.plotting.canvas import ACCENT, BORDER, CARD, MUTED, TEXT, Colour
@@ -102,7 +102,15 @@ def compared_roc_chart(models: Mapping[str, tuple[ScoredRows, int]], names: list
         marks.append(
             _curve(name, scored.curves[curve].roc, Colour("series", names.index(name)), *_ROC_AXES)
         )
-    return XYChart("Cross-validated ROC curves", *_ROC_AXES, marks)
+    multiclass = {
+        each.classes.titles[curve] for each, curve in models.values() if len(each.curves) > 1
+    }
+    title = (
+        f"ROC of {listed(sorted(multiclass))} against the rest"
+        if multiclass
+        else "Cross-validated ROC curves"
+    )
+    return XYChart(title, *_ROC_AXES, marks)
 
 
 def calibration_chart(scored: ScoredRows, label: int) -> XYChart:

@@ -80,11 +80,13 @@ class Experiment:
 
     @property
     def shown_run(self) -> SavedRun:
-        """The model that was on show: Explain's if that was open, and otherwise Learn's run."""
+        """The model that was on show. In Data, that is Learn's run if it has been trained."""
         setup, recording = self.saved_run.setup, self.saved_run.recording
         is_same_model = not (setup.on_pair or setup.settings.test_share or setup.explain.firth)
         is_solved = recording and recording.present.arrays["halted"].tolist() == [OPTIMUM]
-        if self.view_state.workspace != "explain" or (is_same_model and is_solved):
+        is_trained = recording is not None and recording.present.tick > 0
+        is_explained = {"explain": True, "data": not is_trained}.get(self.view_state.workspace)
+        if not is_explained or (is_same_model and is_solved):
             return self.saved_run
         return saved_run_of(setup.analysis().fit, setup.explain)
 

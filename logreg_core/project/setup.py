@@ -179,13 +179,8 @@ class Setup:
 
         if layout(self) != layout(fresh):
             return fresh
-        table = fresh.table
         try:
-            for n, (new, old) in enumerate(zip(table.columns, self.table.columns, strict=False)):
-                table = table if new.name == old.name else renamed(table, n, old.name)
-                if old.original_levels and old.original_levels == tuple(new.as_category.levels):
-                    table = with_level_names(table, n, dict(enumerate(old.levels)))
-            return replace(self.with_table(table), start=None)
+            return replace(self.with_table(fresh.with_names_of(self.table).table), start=None)
         except InputError:  # a formula or a condition has no meaning in the table as it is now
             return fresh
 
@@ -209,14 +204,28 @@ class Setup:
         """Rename a column."""
         return replace(self, table=renamed(self.table, column, name))
 
-    def with_class_name(self, level: int, name: str) -> "Setup":
-        """Rename a level of the class column."""
-        task, earlier = self.task, self.table
-        if task.cut is not None:
+    def with_names_of(self, other: Table) -> "Setup":
+        """Take the names that the user gave to the columns and levels of a copy of this table."""
+        setup = self
+        for n, (own, new) in enumerate(zip(self.table.columns, other.columns, strict=False)):
+            if own.formula or (own.original_name or own.name) != (new.original_name or new.name):
+                continue
+            setup = setup if own.name == new.name else setup.with_name(n, new.name)
+            if new.original_levels and tuple(own.levels) != tuple(new.levels):
+                is_category = own.kind == "category" or n == self.task.target
+                if is_category and new.original_levels == (
+                    own.original_levels or tuple(own.as_category.levels)
+                ):
+                    setup = setup.with_level_names(n, dict(enumerate(new.levels)))
+        return setup
+
+    def with_level_names(self, column: int, names: Mapping[int, str]) -> "Setup":
+        """Rename some levels of a category, or of the class column."""
+        if column == self.task.target and self.task.cut is not None:
             raise InputError("Classes that are cut from a number are named by the cut.")
         # As a category, a column of numbers has other values, so its conditions are parsed again.
-        setup = self.with_table(with_level_names(earlier, task.target, {}))
-        table = with_level_names(setup.table, task.target, {level: name})
+        setup = self.with_table(with_level_names(self.table, column, {}))
+        table = with_level_names(setup.table, column, names)
         where, test_where = (
             each and relabelled(each, table) for each in (setup.task.where, setup.task.test_where)
         )

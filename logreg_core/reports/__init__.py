@@ -7,7 +7,6 @@ from logreg_core.reports.explanation import (
     MAX_EFFECTS,
     OVERVIEW_EFFECTS,
     Explanation,
-    PerformanceCharts,
     PredictionReport,
 )
 from logreg_core.reports.exports import (
@@ -50,3 +49,11 @@ from logreg_core.reports.worked_step import MAX_SHOWN_TERMS, WorkedText, compute
 
 if TYPE_CHECKING:  # its module loads Polars
     from logreg_core.reports.csv import Predictions
+from logreg_core.reports.headline import describe_predictors
+from logreg_core.reports.performance import (
+    PerformanceCharts,
+    about_performance,
+    cost_of_errors,
+    describe_performance,
+    performance_charts,
+)

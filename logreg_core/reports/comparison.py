@@ -12,10 +12,12 @@ from logreg_core.plotting.chart import XYChart
 from logreg_core.plotting.model_charts import compared_forest_plot
 from logreg_core.plotting.performance_charts import compared_roc_chart
 from logreg_core.plotting.row_charts import RowChart
-from logreg_core.reports.explanation import NO_LOG_LOSS, Explanation
+from logreg_core.reports.explanation import Explanation
+from logreg_core.reports.performance import NO_LOG_LOSS
 from logreg_core.reports.tables import Cells, metric_text
 
-_HEADINGS = "Model", "Rows", "Weights", "AIC", "CV log loss", "CV AUC", "Likelihood-ratio test"
+_HEADINGS = "Model", "Rows", "Parameters", "AIC", "CV log loss", "CV AUC", "Likelihood-ratio test"
+_MAX_NAMED = 12
 
 
 class ModelComparison(NamedTuple):
@@ -27,11 +29,32 @@ class ModelComparison(NamedTuple):
     roc: XYChart
 
 
-def describe_model(analysis: Analysis) -> str:
-    """A model's features, and whatever else about it is not the default."""
+def _feature_names(analysis: Analysis) -> list[str]:
+    task = analysis.task
+    return list(map(analysis.table.name_of, (*((n,) for n in task.features), *task.interactions)))
+
+
+def describe_model(analysis: Analysis, first: tuple[str, Analysis] | None = None) -> str:
+    """A model's features, and whatever else about it is not the default.
+
+    A long list of features is given by how it differs from that of the `first` of some models.
+    """
     table, task, settings = analysis.table, analysis.task, analysis.settings
-    names = map(table.name_of, (*((n,) for n in task.features), *task.interactions))
-    parts = [f"{table.columns[task.target].name} on {listed(names, 12)}"]
+    names = _feature_names(analysis)
+    features = listed(names, _MAX_NAMED)
+    if first and first[1] is not analysis and len(names) > _MAX_NAMED:
+        others = _feature_names(first[1])
+        changes = {
+            "with": [n for n in names if n not in others],
+            "without": [n for n in others if n not in names],
+        }
+        features = ", ".join(
+            [
+                f"the features of {first[0]}",
+                *(f"{word} {listed(each)}" for word, each in changes.items() if each),
+            ]
+        )
+    parts = [f"{table.columns[task.target].name} on {features}"]
     parts += [f"degree {settings.degree}"] if settings.degree > 1 else []
     parts += [
         f"{name} λ = {short_number(value)}"

@@ -116,11 +116,15 @@ class Predictions:
     @property
     def column_names(self) -> list[str]:
         """The names that `chosen` takes."""
-        return [*self.sheet.columns, *(each.name for each in self.extras)]
+        return list(self._columns)
+
+    @property
+    def _columns(self) -> dict[str, pl.Series]:
+        return {each.name: each for each in (*self.sheet, *self.extras)}
 
     def chosen(self, wanted: Sequence[str]) -> pl.DataFrame:
         """The sheet with only these columns. "NEW=OLD" gives one a new name."""
-        names, columns = self.column_names, [*self.sheet, *self.extras]
+        names, columns = self.column_names, list(self._columns.values())
         folded, found = [each.casefold() for each in names], []
         for text in wanted:
             new, _, old = ("", "", text) if text.casefold() in folded else text.partition("=")
@@ -189,11 +193,7 @@ def _of_new_rows(model: Model, found: NewFile) -> Predictions:
                 f"{quoted(old.name)} has a category not seen in training: {example}."
             )
             faults[_unseen_in(old)] = is_unseen
-    # A template for a submission has the class column, with nothing in it.
-    blank = _series_like(problem.table.columns[problem.task.target], found.others)
-    blank = blank if blank is not None and blank.null_count() == len(blank) else None
-    others = [each for each in found.others if each is not blank]
-    predictions = _predicted(model, values, faults, others, found.notes, far)
+    predictions = _predicted(model, values, faults, found.others, found.notes, far)
     inputs = [_as_texts(each) for each in found.inputs if each.name not in predictions.column_names]
     return replace(predictions, extras=[*inputs, *predictions.extras])
 
@@ -343,7 +343,9 @@ def _predicted(
         notes.insert(0, f"{counted(len(unscored), 'row')} of {rows:,} got no prediction.")
     sheet = pl.DataFrame([named[0], *named[len(ours) :], *named[1 : len(ours)]])
     own = _as_in_training_file(model, scores).scatter(unscored, None)
-    extras = [] if own.name.casefold() in map(str.casefold, titles) else [own]
+    # A template for a submission has the class column with nothing in it, to be filled in.
+    taken = (each.name.casefold() for each in named if each.null_count() < rows)
+    extras = [] if own.name.casefold() in taken else [own]
     n_missing = 0 if problem.fills else int(_any_of(gaps.values(), rows).sum())
     others = (
         each for each in named[len(ours) :][:3] if each.name.casefold() != own.name.casefold()

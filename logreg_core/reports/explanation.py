@@ -10,13 +10,11 @@ import numpy as np
 
 from logreg_core.data.problem import Problem
 from logreg_core.errors import InputError
-from logreg_core.formatting import counted, listed, p_text, percent_text, short_number, shortened
+from logreg_core.formatting import counted, listed, p_text, percent_text, shortened
 from logreg_core.model.analysis import Analysis, OddsRatio
-from logreg_core.model.effects import MAX_ROWS, Comparison, Effect, predict_row
+from logreg_core.model.effects import MAX_ROWS, Comparison, predict_row
 from logreg_core.model.influence import STRONG_INFLATION
 from logreg_core.model.likelihood_ratio import LikelihoodRatio
-from logreg_core.model.metrics import ConfusionMatrix, ScoredRows
-from logreg_core.model.performance import cheapest_threshold, histogram
 from logreg_core.model.validation import PathValidation
 from logreg_core.plotting.axes import round_up
 from logreg_core.plotting.chart import ChartGrid, XYChart
@@ -30,25 +28,14 @@ from logreg_core.plotting.model_charts import (
     probabilities_chart,
     waterfall,
 )
-from logreg_core.plotting.performance_charts import (
-    calibration_chart,
-    precision_recall_chart,
-    roc_chart,
-    scores_chart,
-)
-from logreg_core.plotting.row_charts import ConfusionChart, RowChart
+from logreg_core.plotting.row_charts import RowChart
 from logreg_core.project.setup import ExplainOptions
 from logreg_core.reports.sentences import describe_fit, remarks_on
-from logreg_core.reports.tables import STATISTICS_HEADINGS, Cells, metric_text, statistics_table
+from logreg_core.reports.tables import STATISTICS_HEADINGS, Cells, statistics_table
 from logreg_core.training.path import Penalty
 
-_SIGNIFICANCE = 0.05
 MAX_EFFECTS, OVERVIEW_EFFECTS = 24, 6
-NO_LOG_LOSS = (
-    "The log loss is withheld: some predictions are from a fit to separable rows, whose "
-    "confidence has no limit."
-)
-_LONGEST_NAME, _HISTOGRAM_BINS = 40, 40
+LONGEST_NAME = 40
 
 
 class PredictionReport(NamedTuple):
@@ -56,16 +43,7 @@ class PredictionReport(NamedTuple):
 
     sentence: str
     probabilities: RowChart
-    waterfall: RowChart
-
-
-class PerformanceCharts(NamedTuple):
-    """The charts and rates of held-out predictions at a threshold."""
-
-    curves: tuple[XYChart, XYChart, XYChart]  # ROC, precision-recall and calibration
-    scores: XYChart
-    confusion: ConfusionChart
-    rates: Cells
+    waterfall: RowChart | str  # or the reason that it is withheld
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,13 +70,13 @@ class Explanation:
     def outcome(self) -> str:
         """What the odds are of: "Survived = 1", or "virginica rather than versicolor"."""
         classes = self.problem.classes
-        positive, against = (shortened(classes.titles[n], _LONGEST_NAME) for n in self.comparison)
+        positive, against = (shortened(classes.titles[n], LONGEST_NAME) for n in self.comparison)
         if len(classes.names) > 2:
             return f"{positive} rather than {against}"
         # A bare Yes would say nothing.
         is_bare = positive.lower() in ("yes", "no", "true", "false", "y", "n", "t", "f")
         return (
-            f"{shortened(classes.column.name, _LONGEST_NAME)} = {positive}" if is_bare else positive
+            f"{shortened(classes.column.name, LONGEST_NAME)} = {positive}" if is_bare else positive
         )
 
     def of_each_class(self) -> list["Explanation"]:
@@ -111,8 +89,8 @@ class Explanation:
         compared = (replace(self, options=each) for each in options)
         return [self, *(each for each in compared if not all(r.remark for r in each.odds_ratios))]
 
-    def _name(self, feature: int) -> str:
-        return shortened(self.problem.table.columns[feature].name, _LONGEST_NAME)
+    def name_of(self, feature: int) -> str:
+        return shortened(self.problem.table.columns[feature].name, LONGEST_NAME)
 
     @property
     def rows_in_use(self) -> tuple[str, bool]:
@@ -120,6 +98,8 @@ class Explanation:
         problem = self.problem
         parts = [f"{counted(problem.train.n_cases, problem.noun)} used"]
         parts += [f"{problem.test.n_cases:,} to test on"] if problem.test.n_rows else []
+        if unlabelled := problem.classes.column.n_missing:
+            parts.append(f"{unlabelled:,} with no {shortened(problem.classes.column.name, 20)}")
         if gaps := problem.missing:
             what = (
                 f"no {shortened(gaps.features[0], 20)}"
@@ -136,160 +116,23 @@ class Explanation:
 
     @cached_property
     def ranking(self) -> dict[int, float]:
-        """The strength of each input, strongest first, without those that others determine."""
-        problem, collinear = self.problem, self.analysis.statistics.collinear_terms
-        features = {
-            n for term in problem.terms if term.name not in collinear for n in term.features
-        }
-        estimable = {source for n in features for source in problem.table.sources_of(n)}
+        """The strength of each input whose effect can be estimated, strongest first.
+
+        A separated level has a probability of 0 or 1, but a separated number has no one curve.
+        """
+        table, inputs = self.problem.table, self._inputs_with
+        is_continuous = (
+            n
+            for n in inputs("unbounded")
+            if table.columns[n].kind == "number" and table.columns[n].n_distinct != 2
+        )
+        estimable = (inputs("") | inputs("unbounded")) - {*is_continuous} if inputs("") else set()
         ranking = self.analysis.ranking(self.comparison)
         return {n: strength for n, strength in ranking.items() if n in estimable}
 
-    @property
-    def headline(self) -> str:
-        """A sentence on the strongest predictors, which claims no more than the figures show."""
-        analysis, problem = self.analysis, self.problem
-        if analysis.is_separable:
-            return (
-                f"These features separate the classes completely: a model can classify all "
-                f"{counted(problem.train.n_cases, problem.noun)} correctly, so no odds ratio has "
-                "a finite estimate."
-            )
-        has_tests = analysis.statistics.covariance is not None
-        if has_tests and (test := analysis.model_test).p >= _SIGNIFICANCE:
-            subject = (
-                "these features predict"
-                if len(problem.inputs) > 1
-                else f"{self._name(problem.inputs[0])} predicts"
-            )
-            return (
-                f"There is no clear evidence that {subject} {self.outcome}: the model fits no "
-                f"better than chance could explain (p = {p_text(test.p)})."
-            )
-        strongest = self._strongest()
-        if not strongest:
-            if has_tests:
-                return (
-                    f"No single feature clearly predicts {self.outcome} once the others are known."
-                )
-            return f"No feature has any weight for {self.outcome} in this model."
-        names = listed(map(self._name, strongest))
-        if len(problem.inputs) == 1:
-            return f"{names} predicts {self.outcome}: {self._size_of(strongest[0])}."
-        role = (
-            "is the strongest predictor" if len(strongest) == 1 else "are the strongest predictors"
-        )
-        return f"{names} {role} of {self.outcome}: {self._size_of(strongest[0])}."
-
-    def _strongest(self) -> list[int]:
-        """The first one or two inputs of the ranking whose effects are clear."""
-        analysis, table = self.analysis, self.problem.table
-        if analysis.is_ranked_by_tests:
-            evidence = [(test.members, test.p) for test in analysis.tests]
-        elif analysis.statistics.covariance:
-            evidence = [
-                (each.members, 0 if each.remark == "unbounded" else each.p)
-                for each in self.odds_ratios
-            ]
-        else:
-            evidence = [(each.members, float(each.log_odds == 0)) for each in self.odds_ratios]
-        clear = {
-            n
-            for members, p in evidence
-            if p < _SIGNIFICANCE
-            for each in members
-            for n in table.sources_of(each)
-        }
-        found = [n for n in self.ranking if n in clear][:2]
-        return [n for n in found if self.ranking[n] >= self.ranking[found[0]] / 10]
-
-    def _size_of(self, feature: int) -> str:
-        """A clause on the size of a feature's effect: an odds ratio, if one alone describes it."""
-        problem, column = self.problem, self.problem.table.columns[feature]
-        pairs = zip(problem.terms, self.odds_ratios, strict=True)
-        own = [
-            (term, ratio)
-            for term, ratio in pairs
-            if any(feature in problem.table.sources_of(n) for n in term.features)
-        ]
-        if not all(
-            term.is_linear and term.features == {feature} and not ratio.remark
-            for term, ratio in own
-        ):
-            return self._range_of(self.analysis.effect(feature, self.comparison[::-1]))
-        term, ratio = max(
-            own,
-            key=lambda each: abs(each[1].log_odds) / np.nan_to_num(each[1].standard_error, nan=1),
-        )
-        name, level = self._name(feature), term.powers[0][0].level
-        if level is not None:
-            this, other = (
-                shortened(column.levels[n], _LONGEST_NAME)
-                for n in (level, problem.references[feature])
-            )
-            change = f"for {name} = {this} as for {other}"
-        elif ratio.name == column.name:
-            change = f"for {name} = 1 as for 0"
-        else:
-            step = ratio.name.rpartition(", per ")[2]
-            change = (
-                f"for each extra {'unit' if step == '1' else step.removeprefix('1 ')} of {name}"
-            )
-        equal = "with the other features equal, " if len(problem.inputs) > 1 else ""
-        return f"{equal}the odds are {odds_ratio_cells(ratio)[0]} times as high {change}"
-
-    def _range_of(self, effect: Effect) -> str:
-        p, column = effect.curves[0].probabilities, effect.column
-        low, high = (
-            f"{percent_text(p[n])} at {shortened(column.name, _LONGEST_NAME)} = "
-            f"{shortened(effect.text_of(n), _LONGEST_NAME)}"
-            for n in (int(np.nanargmin(p)), int(np.nanargmax(p)))
-        )
-        return (
-            f"averaged over the {self.problem.noun}s, the predicted probability ranges from {low} "
-            f"to {high}"
-        )
-
-    @property
-    def held_out_rows(self) -> str:
-        """A phrase for the rows that performance is measured on."""
-        problem = self.problem
-        if not problem.test.n_rows:
-            return (
-                f"{problem.noun}s it has not seen ({self.analysis.folds:.0f}-fold cross-validation)"
-            )
-        rows = f"the {counted(problem.test.n_cases, f'test {problem.noun}')}"
-        condition = problem.task.test_where
-        return f"{rows} ({shortened(problem.table.text_of(condition), 60)})" if condition else rows
-
-    @property
-    def performance(self) -> str:
-        """A sentence on the accuracy of held-out predictions, against the majority class's."""
-        scored, classes = self.analysis.held_out, self.problem.classes
-        confusion = scored.confusion(self.threshold)
-        if self.threshold != 0.5 and len(classes.names) == 2:  # which gives up accuracy on purpose
-            precision, recall, _ = confusion.precision_recall_f1()[:, 1]
-            flagged = (
-                ""
-                if math.isnan(precision)
-                else f", and is correct in {percent_text(precision)} of those that it flags"
-            )
-            return (
-                f"On {self.held_out_rows}, at a threshold of {short_number(self.threshold)}, the "
-                f"model finds {percent_text(recall)} of the {self.problem.noun}s with "
-                f"{self.outcome}{flagged}."
-            )
-        shares = (
-            confusion.correct / confusion.n_rows,
-            confusion.counts[scored.majority].sum() / confusion.n_rows,
-        )
-        decimals = int(abs(shares[0] - shares[1]) < 0.03 or max(shares) > 0.9)
-        accuracy, baseline = (percent_text(each, decimals) for each in shares)
-        return (
-            f"On {self.held_out_rows}, the model is correct {accuracy} of the time, against "
-            f"{baseline} for always predicting "
-            f"{shortened(classes.titles[scored.majority], _LONGEST_NAME)}."
-        )
+    def _inputs_with(self, remark: str) -> set[int]:
+        features = (n for each in self.odds_ratios if each.remark == remark for n in each.members)
+        return {source for n in features for source in self.problem.table.sources_of(n)}
 
     @property
     def remarks(self) -> list[str]:
@@ -335,7 +178,9 @@ class Explanation:
         places = {feature: n for n, feature in enumerate(self.ranking)}
 
         def place_of(ratio: OddsRatio) -> int:
-            return max(places[n] for each in ratio.members for n in table.sources_of(each))
+            return max(
+                places.get(n, len(places)) for each in ratio.members for n in table.sources_of(each)
+            )
 
         ratios = sorted(
             (each for each in self.odds_ratios if each.remark != "collinear"), key=place_of
@@ -381,7 +226,10 @@ class Explanation:
     @property
     def goodness_of_fit(self) -> str:
         statistics = self.analysis.statistics
-        return describe_fit(statistics) if statistics.covariance else ""
+        per_case = (
+            "" if self.problem.counts is None else " These take each case as a row of its own."
+        )
+        return describe_fit(statistics) + per_case if statistics.covariance else ""
 
     @property
     def collinearity(self) -> str:
@@ -390,15 +238,15 @@ class Explanation:
         if not strong:
             return ""
         factors = (
-            f"{self._name(each.feature)} ({each.factor:,.0f})"
+            f"{self.name_of(each.feature)} ({each.factor:,.0f})"
             if each.factor < 1e6
-            else f"{self._name(each.feature)} (over a million)"
+            else f"{self.name_of(each.feature)} (over a million)"
             for each in strong
         )
         return (
             f"Strong collinearity: the variance inflation factor is high for {listed(factors, 5)}. "
-            f"{self._name(strong[0].feature)} is most correlated with "
-            f"{self._name(strong[0].partner)}. "
+            f"{self.name_of(strong[0].feature)} is most correlated with "
+            f"{self.name_of(strong[0].partner)}. "
             "Their separate odds ratios are uncertain, though the predictions are not harmed."
         )
 
@@ -413,7 +261,8 @@ class Explanation:
         labels = tuple(range(len(problem.classes.names))) if every_class else self.comparison[::-1]
         if not (features and {*features} <= self.ranking.keys()):
             raise InputError(
-                "A feature that is constant, or collinear with others, has no effect of its own."
+                "A feature that is constant, collinear or perfectly separating has no effect to "
+                "plot."
             )
         margins, effects = analysis.margins(labels), []
         for feature in features:
@@ -453,85 +302,13 @@ class Explanation:
         )
         if not every_class or len(self.problem.classes.names) == 2:
             positive, against = (
-                shortened(self.problem.classes.titles[n], _LONGEST_NAME) for n in self.comparison
+                shortened(self.problem.classes.titles[n], LONGEST_NAME) for n in self.comparison
             )
             about += (
                 f" The rug shows the values in the data: {positive} along the top, and {against} "
                 "along the bottom."
             )
         return " ".join([about, *self.remarks])
-
-    # Performance
-
-    @property
-    def about_performance(self) -> str:
-        """Sentences on the rows that performance is measured on, and on what it leaves out."""
-        scored = self.analysis.held_out
-        sentences = [f"Measured on {self.held_out_rows}."]
-        if len(titles := scored.classes.titles) > 2:
-            positive = shortened(titles[self.comparison.positive], _LONGEST_NAME)
-            sentences.append(
-                "The likeliest class is predicted, so there is no threshold. The rates are for "
-                f"{positive} against the rest."
-            )
-        else:
-            sentences.append(f"A positive is {self.outcome}.")
-        return " ".join([*sentences, NO_LOG_LOSS] if scored.is_separated else sentences)
-
-    def performance_charts(self) -> PerformanceCharts:
-        scored, label, threshold = self.analysis.held_out, self.comparison.positive, self.threshold
-        confusion, classes = scored.confusion(threshold), self.problem.classes
-        curves = (
-            roc_chart(scored, label, confusion, threshold),
-            precision_recall_chart(scored, label, confusion, threshold),
-            calibration_chart(scored, label),
-        )
-        return PerformanceCharts(
-            curves=curves,
-            scores=scores_chart(
-                scored, label, histogram(scored, label, _HISTOGRAM_BINS), confusion, threshold
-            ),
-            confusion=ConfusionChart(
-                "Confusion matrix", classes.names, confusion.counts, self.problem.noun
-            ),
-            rates=self.rates_table(confusion),
-        )
-
-    def rates_table(self, confusion: ConfusionMatrix) -> Cells:
-        """Sensitivity, specificity and the rest, for the positive class of the comparison."""
-        label, scored = self.comparison.positive, self.analysis.held_out
-        precision, recall, _ = confusion.precision_recall_f1()[:, label]
-        rates = {
-            "Sensitivity (recall)": recall,
-            "Specificity": 1 - confusion.false_positive_rates()[label],
-            "Precision": precision,
-            "Accuracy": confusion.correct / confusion.n_rows,
-        }
-        return [
-            *([name, percent_text(rate, 1)] for name, rate in rates.items()),
-            ["Log loss", "–" if scored.is_separated else metric_text(scored.log_loss)],
-        ]
-
-    def cost_of_errors(self, scored: ScoredRows) -> str:
-        """A sentence on the cheapest threshold for the costs of a miss and of a false alarm."""
-        miss, false_alarm = self.options.costs
-        best = cheapest_threshold(scored, miss, false_alarm)
-
-        def cost(threshold: float) -> str:
-            (_, false_alarms), (misses, _) = scored.confusion(threshold).counts
-            return f"{(miss * misses + false_alarm * false_alarms) / scored.n_cases:,.4g}"
-
-        opening = (
-            f"If a miss costs {short_number(miss)} and a false alarm {short_number(false_alarm)}, "
-            "the best "
-            f"threshold on these {self.problem.noun}s is {short_number(best)}, where errors cost "
-            f"{cost(best)} a {self.problem.noun}"
-        )
-        return (
-            f"{opening}."
-            if best == self.threshold
-            else f"{opening}, against {cost(self.threshold)} at {short_number(self.threshold)}."
-        )
 
     # Diagnostics
 
@@ -610,7 +387,7 @@ class Explanation:
             if math.isnan(low)
             else f" (95% interval {percent_text(low, 1)} to {percent_text(high, 1)})"
         )
-        subject = shortened(titles[label], _LONGEST_NAME) if len(titles) > 2 else self.outcome
+        subject = shortened(titles[label], LONGEST_NAME) if len(titles) > 2 else self.outcome
         sentence = (
             f"The probability of {subject} is "
             f"{percent_text(found.probabilities[label], 1)}{interval}."
@@ -626,8 +403,19 @@ class Explanation:
             )
 
         names = {members: name_of(members) for members in found.contributions}
-        return PredictionReport(
-            sentence,
-            probabilities_chart(found, problem),
-            waterfall(f"What each feature adds to the log-odds of {self.outcome}", found, names),
+        chart = waterfall(
+            f"What each feature adds to the log-odds of {self.outcome}",
+            found,
+            names,
+            len(titles) > 2,
         )
+        is_arbitrary = any(each.remark == "unbounded" for each in self.odds_ratios)
+        if analysis.statistics.unbounded_terms and math.isnan(low):
+            sentence = (
+                f"The model predicts {shortened(titles[found.label], LONGEST_NAME)}. Its rows are "
+                "perfectly separated, so other weights would fit them as well and give other "
+                "probabilities here."
+            )
+        probabilities = probabilities_chart(found, problem, self.threshold)
+        withheld = "The waterfall is withheld, as some weights have no finite estimate."
+        return PredictionReport(sentence, probabilities, withheld if is_arbitrary else chart)

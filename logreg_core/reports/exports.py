@@ -90,11 +90,7 @@ def _report(
         if not is_explained:
             pairs = [] if setup.axes else informative_pairs(setup.table, setup.task, setup.settings)
             run = fit, plane_of(fit.problem, setup.axes or default_axes(setup, pairs))
-    kept = {
-        each.name: explanation_of(each.setup)
-        for each in kept_models
-        if each.setup.table.name == setup.table.name
-    }
+    kept = {each.name: explanation_of(each.setup) for each in kept_models}
     return html_report(explanation_of(replace(setup, task=setup.trained_task)), run, kept)
 
 

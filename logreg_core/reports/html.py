@@ -16,6 +16,13 @@ from logreg_core.plotting.plane import Plane
 from logreg_core.project.setup import ExplainOptions
 from logreg_core.reports.comparison import compare_models, describe_model
 from logreg_core.reports.explanation import OVERVIEW_EFFECTS, Explanation
+from logreg_core.reports.headline import describe_predictors
+from logreg_core.reports.performance import (
+    about_performance,
+    cost_of_errors,
+    describe_performance,
+    performance_charts,
+)
 from logreg_core.reports.run_plots import run_plots
 from logreg_core.reports.sentences import (
     describe_collinearity,
@@ -104,8 +111,8 @@ def _or_reason(part: Callable[[Explanation], str], explanation: Explanation) -> 
 
 
 def _sentences(explanation: Explanation) -> str:
-    lead = f'<p class="lead">{escape(explanation.headline)}</p>'
-    performance = _or_reason(lambda each: _tag("p", each.performance), explanation)
+    lead = f'<p class="lead">{escape(describe_predictors(explanation))}</p>'
+    performance = _or_reason(lambda each: _tag("p", describe_performance(each)), explanation)
     warnings = (
         check.sentence for check in explanation.analysis.fit.checks if check.outcome != "note"
     )
@@ -128,12 +135,12 @@ def _main_effects(explanation: Explanation) -> str:
 
 
 def _performance(explanation: Explanation) -> str:
-    view = explanation.performance_charts()
+    view = performance_charts(explanation)
     curves = ChartGrid("", view.curves, narrowest=_WIDTH / 3.5, shortest=270)
     rows = ChartGrid("", [view.scores, view.confusion], narrowest=_WIDTH / 2.5, shortest=270)
     costs = explanation.options.costs != ExplainOptions().costs and len(view.confusion.names) == 2
-    sentences = [explanation.about_performance]
-    sentences += [explanation.cost_of_errors(explanation.analysis.held_out)] if costs else []
+    sentences = [about_performance(explanation)]
+    sentences += [cost_of_errors(explanation, explanation.analysis.held_out)] if costs else []
     names, figures = zip(*view.rates, strict=True)
     return (
         _paragraphs(sentences)
@@ -175,7 +182,10 @@ def _influence(explanation: Explanation) -> str:
 def _comparison(kept: Mapping[str, Explanation], explanation: Explanation) -> str:
     models = {**kept, "This model": explanation}
     compared = compare_models(models)
-    described = [f"{name}: {describe_model(each.analysis)}." for name, each in models.items()]
+    first = next((name, each.analysis) for name, each in models.items())
+    described = [
+        f"{name}: {describe_model(each.analysis, first)}." for name, each in models.items()
+    ]
     return (
         _paragraphs(described)
         + _cells(compared.table)

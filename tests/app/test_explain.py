@@ -12,7 +12,9 @@ from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
 from sklearn.metrics import confusion_matrix
 
 from logreg_core import reopen, summary
+from logreg_core.project import SavedRun
 from logreg_lab.views.columns import KIND, NAME, ROLE
+from logreg_lab.workspaces.explain import EXPLAIN_TITLES
 from tests.app.user import LEFT
 from tests.examples import columns_of, noisy_classes, samples_folder, write_csv
 
@@ -427,3 +429,62 @@ def test_islrs_stock_market_lab(user):
     assert "no clear evidence" in words(user)
     user.show("Explain: Performance")
     assert user.control("Confusion matrix chart").chart.counts.tolist() == [[35, 76], [35, 106]]
+
+
+def test_no_view_opens_a_window_of_its_own(analyst):
+    for title in EXPLAIN_TITLES.values():
+        analyst.show(f"Explain: {title}")
+    assert [each for each in QApplication.topLevelWidgets() if each.isVisible()] == [analyst.window]
+
+
+def test_new_names_reach_the_kept_models_and_count_as_unsaved(analyst):
+    analyst.show("Explain: Compare")
+    analyst.click("Keep this model")
+    analyst.tick("dose")
+    analyst.choose_for_feature("site", "Rename its levels…")
+    analyst.type("Name of level west", "coast")
+    analyst.settle()
+    assert list(forest(analyst, "Odds ratios of each model"))[-1] == "site: coast vs east"
+    assert len(forest(analyst, "Odds ratios of each model")) == 4
+    analyst.click("Go back to Model A")
+    assert analyst.session.table.columns[3].levels == ("east", "north", "coast")
+    assert analyst.window.document.unsaved == ["kept models", "new names"]
+
+
+def test_a_saved_file_has_no_rows_of_a_table_that_other_models_were_kept_on(analyst):
+    analyst.window.explainer.keep()
+    patients = analyst.session.setup
+    analyst.open("wine")
+    assert [each.name for each in analyst.window.document.experiment.tables] == ["Wine"]
+    analyst.session.restore(SavedRun(patients))
+    assert [each.name for each in analyst.window.explainer.kept] == ["Model A"]
+
+
+def test_a_main_effect_says_where_it_holds_once_it_has_an_interaction(analyst):
+    analyst.session.change(lambda setup: setup.with_added("age * site").with_added("age * dose"))
+    analyst.show("Explain: Coefficients")
+    assert list(forest(analyst))[:3] == [
+        "age, per 10, at dose = 0, site = east",
+        "dose, per 1, at age = 0",
+        "site: north vs east, at age = 0",
+    ]
+
+
+def test_separated_rows_get_a_class_but_no_confident_probability(user):
+    user.open("wine")
+    user.show("Explain: Predict")
+    assert "perfectly separated" in words(user)
+    assert "%" not in user.window.workspaces.explain.view("prediction").sentence.text()
+    assert user.control("Waterfall").chart is None
+
+
+def test_a_scene_of_explain_reveals_its_answer_on_a_click(analyst):
+    analyst.menu("Add this as a scene")
+    analyst.qtbot.keyClicks(analyst.control("Question"), "Which matters?")
+    analyst.qtbot.keyClicks(analyst.control("Answer"), "Age.")
+    analyst.dialog().close()
+    analyst.menu("Give my lesson")
+    analyst.settle()
+    assert analyst.window.lesson.prompt.text() == "Which matters?"
+    analyst.click("Show the answer")
+    assert analyst.window.lesson.prompt.text() == "Which matters? Age."

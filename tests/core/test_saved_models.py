@@ -91,7 +91,7 @@ def experiment(tmp_path):
     plain = default_setup(table, Settings())
     setup = plain.with_added("age*sex").with_added("log(dose)").with_name(1, "Age (years)")
     setup = setup.with_conditions(where="ward != c and y >= 0", test_where="dose > 6")
-    setup = setup.with_class_name(0, "well").with_class_name(1, "ill")
+    setup = setup.with_level_names(setup.task.target, {0: "well", 1: "ill"})
     setup = replace(setup, explain=ExplainOptions(True, (1, 0), {1: 5.0}, True, (4.0, 0.5)))
     view = ViewState(
         workspace="explain", explain_view="effects", effect=2, row=17, new_row={1: 44.0, 3: 1.0}
@@ -129,7 +129,7 @@ def test_names_options_kept_models_and_the_view_survive(experiment, tmp_path, ca
 def test_the_earlier_name_of_an_erased_class_is_not_saved(tmp_path):
     data = patients(classes=3)
     table = table_from({**data, "y": np.array(["a", "b", "Secret"])[data["y"]]})
-    setup = default_setup(table, Settings()).with_class_name(0, "first")
+    setup = default_setup(table, Settings()).with_level_names(table.target, {0: "first"})
     table = editable(setup.table, setup.task, setup.settings)
     setup = replace(setup, table=without_rows(table, np.flatnonzero(data["y"] == 2)))
     save_experiment(Experiment(SavedRun(setup)), tmp_path / "m.logreg")

@@ -193,7 +193,7 @@ def test_users_text_stays_text_in_the_report(logreg, tmp_path, classes):
     page = Page.of(tmp_path / "report.html")
     assert page.tags.isdisjoint({"u", "q", "s", "b", "i", "em"})
     assert 'Predicting "</svg><b>" in <em>.csv' in page.texts
-    assert "'><q x=': <s>&amp;b vs <s>&amp;a" in page.texts
+    assert "'><q x=': <s>&amp;b vs <s>&amp;a, at <u>age = 0" in page.texts
 
 
 def test_a_kaggle_submission_needs_no_editing(logreg, tmp_path):
@@ -274,3 +274,23 @@ def test_a_scored_file_is_cut_as_in_training_whatever_its_decimal_mark(logreg, t
     (tmp_path / "new.csv").write_text("\n".join(["y;dose", *rows]))
     notes = logreg("predict m.logreg new.csv")[1]
     assert_scored(notes, NEW["dose"] >= 4, result.probabilities(NEW)[:, 1])
+
+
+def test_the_overview_names_no_number_whose_weight_is_unbounded(logreg):
+    # Two numbers separate the first 30 rows; the other 30 lie on the boundary and are mixed.
+    random = np.random.default_rng(0)
+    a, gap = (
+        random.normal(size=60),
+        np.append(random.choice([-1, 1], 30) * random.uniform(1, 2, 30), np.zeros(30)),
+    )
+    y = np.where(gap == 0, np.arange(60) % 2, gap > 0).astype(int)
+    out, _ = logreg("summary t.csv --target y", t={"a": a, "b": a + gap, "y": y})
+    assert "cannot be fully estimated" in out
+    assert "strongest predictor" not in out
+    assert "averaged over" not in out
+
+
+def test_the_overview_says_how_many_rows_cross_validation_could_predict(logreg):
+    town = [f"only {n}" for n in range(4)] + ["north", "south"] * 28
+    columns = {"x": np.arange(60) % 7 + 0.5, "town": town, "y": np.arange(60) % 3 == 0}
+    assert "On 56 of the 60 rows" in logreg("summary t.csv --target y", t=columns)[0]

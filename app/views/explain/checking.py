@@ -1,6 +1,7 @@
 """The views that judge the model: Performance, Diagnostics, Penalty path and Compare."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -18,8 +19,11 @@ from logreg_core.reports import (
     Explanation,
     ModelComparison,
     PerformanceCharts,
+    about_performance,
     compare_models,
+    cost_of_errors,
     describe_model,
+    performance_charts,
 )
 from logreg_core.settings import parse_positive
 from logreg_core.training import Penalty
@@ -107,13 +111,13 @@ class PerformanceView(ExplainView):
 
     @staticmethod
     def _work(explanation: Explanation) -> tuple[PerformanceCharts, str, str, float]:
-        charts, scored = explanation.performance_charts(), explanation.analysis.held_out
-        about = explanation.about_performance
+        charts, scored = performance_charts(explanation), explanation.analysis.held_out
+        about = about_performance(explanation)
         if len(scored.classes.names) > 2:
             return charts, about, "", 0.5
         best = cheapest_threshold(scored, *explanation.options.costs)
         about += " Drag the threshold."
-        return charts, about, explanation.cost_of_errors(scored), best
+        return charts, about, cost_of_errors(explanation, scored), best
 
     def _show(self, found: tuple[PerformanceCharts, str, str, float]) -> None:
         charts, about, advice, self._best = found
@@ -222,8 +226,9 @@ class DiagnosticsView(ExplainView):
         problem = explanation.pair.problem
         if chosen is None or not 0 <= problem.positions[chosen] < problem.train.n_rows:
             raise InputError("Click a circle or a row, to see the fit without it.")
+        title = "Odds ratios" if problem is explanation.problem else "The two-class model"
         chart = compared_forest_plot(
-            "Odds ratios, with and without it", explanation.with_and_without(chosen)
+            f"{title}, with and without it", explanation.with_and_without(chosen)
         )
         return explanation.describe_row(chosen), chart
 
@@ -298,7 +303,9 @@ class PathView(ExplainView):
     def request(self) -> None:
         penalty, setup = self.penalty, self.explainer.unpenalised
         current, key = getattr(self.session.settings, penalty), (setup.model_key, penalty)
-        self.current.setText(f"λ = {current:.3g}" if current else "The model has no penalty now.")
+        self.current.setText(
+            f"λ = {current:.3g}" if current else f"The model has no {penalty.upper()} penalty now."
+        )
         validation = self._validation if self._validated == key else None
 
         def of_losses(explanation: Explanation) -> tuple[object, PathValidation, Chart]:
@@ -368,7 +375,7 @@ class CompareView(ExplainView):
         )
 
     def request(self) -> None:
-        explainer, kept = self.explainer, self.explainer.comparable
+        explainer, kept = self.explainer, self.explainer.kept
         models = {each.name: explainer.explanation(each.setup) for each in kept}
         current = explainer.explanation()
         same = next(
@@ -390,7 +397,7 @@ class CompareView(ExplainView):
         )
         if self._listed != (analyses, explainer.kept):
             self._listed = analyses, explainer.kept
-            self._list(kept, same)
+            self._list(models, same)
 
         def work(on_progress: ProgressCallback) -> ModelComparison:
             return compare_models(
@@ -399,21 +406,15 @@ class CompareView(ExplainView):
 
         self._compared.computation.update(analyses, (current.options, tuple(models)), work)
 
-    def _list(self, comparable: list[KeptModel], current: str | None) -> None:
+    def _list(self, models: Mapping[str, Explanation], current: str | None) -> None:
         clear_layout(self._models)
-        for each in self.explainer.kept:
-            table = "" if each in comparable else f"{each.setup.table.name}, "
+        first = next((name, each.analysis) for name, each in models.items())
+        kept = {each.name: each for each in self.explainer.kept}
+        for name, each in models.items():
             self._models.addWidget(
                 self._line(
-                    each.name,
-                    table + describe_model(each.setup.analysis()),
-                    each,
-                    each.name != current,
+                    name, describe_model(each.analysis, first), kept.get(name), name != current
                 )
-            )
-        if current is None:
-            self._models.addWidget(
-                self._line(_CURRENT, describe_model(self.session.setup.analysis()), None, False)
             )
 
     def _line(
@@ -421,11 +422,7 @@ class CompareView(ExplainView):
     ) -> QWidget:
         links = []
         if kept and can_restore:
-            restore = partial(
-                self.session.restore,
-                SavedRun(kept.setup),
-                is_same_table=kept in self.explainer.comparable,
-            )
+            restore = partial(self.session.restore, SavedRun(kept.setup), is_same_table=True)
             links.append(button("Go back to it", "Make this the current model", restore, "link"))
         if kept:
             links.append(

@@ -11,7 +11,15 @@ from logreg_core.errors import InputError
 from logreg_core.formatting import escape_formula
 from logreg_core.plotting import Chart
 from logreg_core.project import Setup
-from logreg_core.reports import MAX_EFFECTS, OVERVIEW_EFFECTS, Cells, Explanation
+from logreg_core.reports import (
+    MAX_EFFECTS,
+    OVERVIEW_EFFECTS,
+    Cells,
+    Explanation,
+    describe_performance,
+    describe_predictors,
+    performance_charts,
+)
 from logreg_core.training import why_not_firth
 
 from ...state.explain import Explainer
@@ -112,23 +120,24 @@ class OverviewView(ExplainView):
         strongest = list(explanation.ranking)[:OVERVIEW_EFFECTS]
         forest = _or_reason(lambda: explanation.forest(is_brief=True))
         effects = (
-            ""
+            "Odds ratios and effects appear once the weights are finite. Follow the link above, "
+            "or untick features."
             if isinstance(forest, str)
             else _or_reason(lambda: explanation.effects(strongest, is_brief=True))
         )
-        return explanation.headline, _remarks_of(explanation), forest, effects
+        return describe_predictors(explanation), _remarks_of(explanation), forest, effects
 
     def _show_model(self, found: tuple[str, _Remarks, Chart | str, Chart | str]) -> None:
-        headline, remarks, forest, effects = found
-        self.headline.setText(headline)
+        sentence, remarks, forest, effects = found
+        self.headline.setText(sentence)
         self.remarks.show_remarks(remarks)
         self.forest.show_chart(forest)
         self.effects.show_chart(effects)
 
     @staticmethod
     def _of_held_out(explanation: Explanation) -> tuple[str, Chart, Chart]:
-        roc, _, calibration = explanation.performance_charts().curves
-        return explanation.performance, roc, calibration
+        roc, _, calibration = performance_charts(explanation).curves
+        return describe_performance(explanation), roc, calibration
 
     def _show_held_out(self, found: tuple[str, Chart, Chart]) -> None:
         self.performance.setText(found[0])

@@ -34,7 +34,7 @@ class PredictionView(ExplainView):
         self.lay_out(
             top, row(form, charts, spacing=28, margins=(0, 8, 0, 0), wide=1), stretches=(0, 1)
         )
-        self._form = self.section("Fitting the model", (label(), form), self._show_form)
+        self._form = self.section("Fitting the model", (form,), self._show_form)
         self._prediction = self.section(
             "Fitting the model", (self.sentence, self.probabilities, self.waterfall), self._show
         )
@@ -62,4 +62,6 @@ class PredictionView(ExplainView):
         self.waterfall.show_chart(report.waterfall)
 
     def _set(self, feature: int, value: float) -> None:
+        if self.session.notice and self.session.notice.is_error:  # of an earlier value
+            self.session.notify(None)
         self.explainer.set_new_row({**self.explainer.new_row, feature: value})
