@@ -71,10 +71,15 @@ def fold_cases(labels: Indices, counts: Cases | None, folds: int, seed: int) -> 
     random = np.random.default_rng(seed)
     if counts is not None and counts.sum() > _MAX_LISTED_CASES:
         return np.asarray(random.multinomial(counts, [1 / folds] * folds).T)
-    rows = np.arange(len(labels)).repeat(1 if counts is None else counts)
-    dealt = rows[np.concatenate([random.permutation(each) for each in _members(labels[rows])])]
-    cases = np.array([np.bincount(dealt[n::folds], minlength=len(labels)) for n in range(folds)])
-    return cases.astype(bool) if counts is None else cases
+    of_cases = labels if counts is None else labels.repeat(counts)
+    dealt = np.concatenate([random.permutation(each) for each in _members(of_cases)])
+    is_in_fold = np.zeros((folds, len(dealt)), bool)
+    for n in range(folds):
+        is_in_fold[n, dealt[n::folds]] = True
+    if counts is None:
+        return is_in_fold
+    rows = np.arange(len(labels)).repeat(counts)
+    return np.array([np.bincount(rows[each], minlength=len(labels)) for each in is_in_fold])
 
 
 def _members(labels: Indices) -> list[Indices]:

@@ -11,6 +11,7 @@ ALL = (
     "reading",
     "encodings",
     "commands",
+    "summary",
     "launch",
     "frames",
     "gestures",
