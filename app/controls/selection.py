@@ -8,7 +8,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QSlider, QWidget
 
 from logreg_core.errors import InputError
-from logreg_core.formatting import short_number, shortened
+from logreg_core.formatting import short_number
 from logreg_core.model import FeatureInput, inputs_of
 from logreg_core.settings import parse_number
 
@@ -72,7 +72,8 @@ class ValueInput(QWidget):
         self.session, self.about, self._changed = session, about, changed
         self._value: float | None = None
         name = about.column.name
-        title = label(shortened(name, letters + 2))
+        room = self.fontMetrics().horizontalAdvance("n" * letters)
+        title = label(self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, room))
         title.setToolTip(tooltip(name))
         as_wide_as("n" * letters, title)
         tip = f"The {name} of the {role.lower()}"

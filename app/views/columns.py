@@ -124,6 +124,7 @@ class ColumnsTable(DataTable):
         self.setModel(self._columns)
         self.setItemDelegateForColumn(DISTRIBUTION, _DistributionDelegate(self._columns))
         self.setShowGrid(False)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setSelectionMode(DataTable.SelectionMode.SingleSelection)
         self.setEditTriggers(
             DataTable.EditTrigger.DoubleClicked | DataTable.EditTrigger.EditKeyPressed

@@ -97,8 +97,13 @@ def forest_plot(title: str, ratios: Sequence[OddsRatio], is_brief: bool = False)
     return RowChart(title, rows, _odds_scale(ratios), headings, note=note)
 
 
-def compared_forest_plot(title: str, models: Mapping[str, Sequence[OddsRatio]]) -> RowChart:
-    """A forest plot with an estimate from each model that has a term."""
+def compared_forest_plot(
+    title: str, models: Mapping[str, Sequence[OddsRatio]], is_brief: bool = False
+) -> RowChart:
+    """A forest plot with an estimate from each model that has a term.
+
+    A brief one has only the rows that fit: those that differ most, in standard errors.
+    """
     by_name = [{each.name: each for each in ratios} for ratios in models.values()]
     rows = []
     for name in dict.fromkeys(name for each in by_name for name in each):
@@ -113,11 +118,18 @@ def compared_forest_plot(title: str, models: Mapping[str, Sequence[OddsRatio]]) 
             [odds_ratio_cells(each)[0] for each in found],
             max(each.short_names for each in found),
         )
-        rows.append(ChartRow(name, estimates, cells, short_names=shorter))
+        change = np.ptp([each.log_odds for each in found]) / found[0].standard_error
+        priority = -float(np.nan_to_num(change, nan=np.inf))
+        rows.append(ChartRow(name, estimates, cells, short_names=shorter, priority=priority))
     colours = [Colour("series", n) for n in range(len(models))]
     scale = _odds_scale([each for ratios in models.values() for each in ratios])
     return RowChart(
-        title, rows, scale, legend=list(zip(models, colours, strict=True)), cell_colours=colours
+        title,
+        rows,
+        scale,
+        legend=list(zip(models, colours, strict=True)),
+        cell_colours=colours,
+        overflow="and {:,} that change less" if is_brief else "",
     )
 
 

@@ -336,7 +336,12 @@ class Explanation:
         problem = self.pair.problem
         columns = (problem.table.columns[n] for n in problem.inputs)
         values = listed(
-            (f"{each.name} {each.text_of(each.values[row]) or 'missing'}" for each in columns), 10
+            (
+                f"{shortened(each.name, 24)} "
+                f"{shortened(each.text_of(_rounded(each.values[row])), 24) or 'missing'}"
+                for each in columns
+            ),
+            10,
         )
         place = problem.positions[row]
         p, label = self.pair.influence.probability[place], problem.labels[place]
@@ -419,3 +424,7 @@ class Explanation:
         probabilities = probabilities_chart(found, problem, self.threshold)
         withheld = "The waterfall is withheld, as some weights have no finite estimate."
         return PredictionReport(sentence, probabilities, withheld if is_arbitrary else chart)
+
+
+def _rounded(value: float) -> float:
+    return value if value.is_integer() else float(f"{value:.6g}")

@@ -228,7 +228,7 @@ class DiagnosticsView(ExplainView):
             raise InputError("Click a circle or a row, to see the fit without it.")
         title = "Odds ratios" if problem is explanation.problem else "The two-class model"
         chart = compared_forest_plot(
-            f"{title}, with and without it", explanation.with_and_without(chosen)
+            f"{title}, with and without it", explanation.with_and_without(chosen), is_brief=True
         )
         return explanation.describe_row(chosen), chart
 
