@@ -31,7 +31,7 @@ from logreg_core.project.reader import open_experiment, reporting_damage
 from logreg_core.project.setup import ExplainOptions, fit_of, recording_of, saved_run_of
 from logreg_core.project.writer import describe_saved_data, save_experiment
 from logreg_core.settings import OPTIONS, Settings
-from logreg_core.training.path import Penalty, PenaltyPath, default_lambdas, solve_path
+from logreg_core.training.path import Penalty, PenaltyPath, default_lambdas, not_found, solve_path
 from logreg_core.training.timeline import Timeline
 
 Data = str | PathLike[str] | Table | Mapping[str, Any]
@@ -118,7 +118,7 @@ def penalty_path(
 ) -> PenaltyPath:
     """Solve the model of `summary` at each λ of a penalty, and return `lambdas`, `costs`, `theta`.
 
-    By default there are 50 falling values. For L1, the first is the least that zeroes every slope.
+    By default there are up to 50 falling values. For L1, the first just zeroes every slope.
     """
     if penalty not in get_args(Penalty):
         raise InputError(f'The penalty is "l1" or "l2", not {quoted(str(penalty))}.')
@@ -128,7 +128,10 @@ def penalty_path(
     if not np.size(lambdas):
         raise InputError("Give at least one λ, or None for the default values.")
     checked = [getattr(Settings(**{penalty: each}), penalty) for each in np.ravel(lambdas).tolist()]
-    return solve_path(problem, penalty, checked)
+    path = solve_path(problem, penalty, checked)
+    if unsolved := set(checked) - set(path.lambdas):
+        raise not_found(max(unsolved))
+    return path
 
 
 def check_one_model(problem: Problem) -> None:

@@ -191,9 +191,11 @@ def validate_path(
     lambdas, losses, sizes = default_lambdas(problem, penalty), [], []
     for n, part in enumerate(fold_problems(problem, settings, folds, takes_test_rows=False)):
         path = solve_path(part, penalty, lambdas, lambda done, n=n: on_progress((n + done) / folds))  # type: ignore[misc]
+        lambdas = path.lambdas
         models = (Model(part, np.atleast_2d(theta)) for theta in path.theta)
         losses.append([ScoredRows.of(model, test=True).log_loss for model in models])
         sizes.append(part.test.n_cases)
+    losses = [each[: len(lambdas)] for each in losses]  # a later fold may have ended sooner
     mean = np.average(losses, axis=0, weights=sizes)
     variance = np.average((np.array(losses) - mean) ** 2, axis=0, weights=sizes)
     return PathValidation(lambdas, mean, np.sqrt(variance / max(len(sizes) - 1, 1)))

@@ -71,7 +71,8 @@ def _odds_scale(ratios: Sequence[OddsRatio]) -> Scale:
         min(points) - _LONGEST_WHISKER,
         max(points) + _LONGEST_WHISKER,
     )
-    return replace(Scale.around([*points, *ends.ravel()], "odds ratio"), kind="log")
+    shown = np.round([*points, *ends.ravel()], 12)  # rounding error must not fill the axis
+    return replace(Scale.around(shown, "odds ratio"), kind="log")
 
 
 def forest_plot(title: str, ratios: Sequence[OddsRatio], is_brief: bool = False) -> RowChart:
@@ -372,7 +373,7 @@ def influence_chart(influence: Influence, problem: Problem, selected: int | None
 
 
 def _lambda_scale(lambdas: Vector) -> Scale:
-    return Scale(math.log(lambdas.min()), math.log(lambdas.max()), "penalty λ", "log")
+    return replace(Scale.around(np.log(lambdas), "penalty λ", 0), kind="log")
 
 
 def _lambda_marks(x: Scale, current: float, validation: PathValidation | None) -> list[Mark]:

@@ -59,7 +59,8 @@ def solve_path(
 ) -> PenaltyPath:
     """Minimise the cost at each λ. The other penalty stays as the problem has it.
 
-    For one-vs-rest, each cost is the sum over the models.
+    For one-vs-rest, each cost is the sum over the models. Nearly separable classes can have an
+    optimum too flat to find at a small λ. The path then leaves out that λ and all smaller ones.
     """
     check_hessian_fits(problem, "The penalty path")
     lambdas, rescaled = np.array(lambdas, float), well_scaled(problem)
@@ -81,11 +82,21 @@ def solve_path(
                 check = partial(on_progress, done / (problem.n_models * len(lambdas)))
                 found = minimise_from(evaluator, theta, unpenalised + ridge, check)
                 if not found.solved:
-                    raise InputError(
-                        f"The optimum at λ = {lambdas[n]:.3g} was not found. Standardise."
-                    )
+                    falling = falling[lambdas[falling] > lambdas[n]]
+                    break
                 theta = thetas[n, model] = found.theta
                 costs[n] += found.cost
                 unpenalised = unpenalised if found.iterations <= _SLOW_ITERATIONS else None
-    trained = np.array([as_trained(at_one, rescaled, each) for each in thetas])
-    return PenaltyPath(lambdas, costs, trained if trained.shape[1] > 1 else trained[:, 0])
+    solved = np.sort(falling)
+    if not len(solved):
+        raise not_found(lambdas.max())
+    trained = np.array([as_trained(at_one, rescaled, each) for each in thetas[solved]])
+    theta = trained if trained.shape[1] > 1 else trained[:, 0]
+    return PenaltyPath(lambdas[solved], costs[solved], theta)
+
+
+def not_found(strength: float) -> InputError:
+    """Return the error for a λ whose optimum was not found."""
+    return InputError(
+        f"The optimum at λ = {strength:.3g} was not found. Standardise, or use a larger λ."
+    )

@@ -11,9 +11,12 @@ from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 from logreg_core import InputError, fit, penalty_path, summary
 from logreg_core.model import validation
+from logreg_core.model.analysis import OddsRatio
 from logreg_core.model.effects import Comparison, predict_row
 from logreg_core.model.likelihood_ratio import nested_test
 from logreg_core.model.performance import brier_score, cheapest_threshold
+from logreg_core.plotting.model_charts import forest_plot
+from logreg_core.training import path
 from tests.examples import analysis_of, columns_of, noisy_classes, patients, samples_folder
 from tests.peers import scikit_learn
 
@@ -311,6 +314,32 @@ def test_the_lasso_path_starts_where_the_first_slope_leaves_zero(more):
     largest = penalty_path(data, **more).lambdas[0]
     theta = penalty_path(data, "l1", [largest, 0.999 * largest], **more).theta
     assert [bool(each[:, 1:].any()) for each in theta] == [False, True]
+
+
+def test_a_path_ends_before_the_first_lambda_that_is_not_solved(monkeypatch):
+    data = patients(200)
+    whole, losses = penalty_path(data, "l2"), analysis_of(data).path_validation("l2").log_loss
+    solve = path.minimise_from
+
+    def failing_at_small_penalties(evaluator, *arguments):
+        found = solve(evaluator, *arguments)
+        return found._replace(solved=evaluator.objective.l2.max() > 0.01)
+
+    monkeypatch.setattr(path, "minimise_from", failing_at_small_penalties)
+    short, shorter = penalty_path(data, "l2"), analysis_of(data).path_validation("l2").log_loss
+    assert 10 < len(short.lambdas) < 40
+    assert 10 < len(shorter) < 40
+    np.testing.assert_array_equal(short.theta, whole.theta[: len(short.lambdas)])
+    np.testing.assert_array_equal(shorter, losses[: len(shorter)])
+    for lambdas in ([0.5], [100, 0.5, 0.1]):
+        with pytest.raises(InputError, match=r"λ = 0\.5 was not found"):
+            penalty_path(data, "l2", lambdas)
+
+
+def test_an_odds_ratio_that_is_one_but_for_rounding_is_drawn_at_one():
+    scale = forest_plot("", [OddsRatio("x", (0,), 5e-17, np.nan)]).x
+    assert scale.pixels(5e-17, 0, 100) == pytest.approx(scale.pixels(0, 0, 100))
+    assert 0 in dict(scale.ticks(6))
 
 
 def test_the_paths_cross_validated_loss_is_that_of_a_fit_at_each_lambda():
