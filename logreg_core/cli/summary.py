@@ -36,12 +36,18 @@ def summary_as_dict(
     """The keys of `logreg fit --exact`, and those that a summary adds."""
     explanation = Explanation(analysis, options, analysis.settings.threshold)
     report = fit_as_dict(analysis.fit, folds)
+
+    def cross_validated() -> dict[str, Any]:
+        scores = analysis.cross_validated.metrics(explanation.threshold)._asdict()
+        if analysis.cross_validated.is_separated:
+            scores["log_loss"] = None
+            report["notes"].append(NO_LOG_LOSS)
+        return scores
+
     parts: dict[str, Callable[[], object]] = {
         "overview": lambda: [describe_predictors(explanation), _accuracy(explanation)],
         "odds_ratios": lambda: _odds_ratios_as_json(explanation),
-        "cross_validated": lambda: analysis.cross_validated.metrics(
-            explanation.threshold
-        )._asdict(),
+        "cross_validated": cross_validated,
         "tests": lambda: [
             dict(zip(each._fields[:4], each, strict=False)) for each in analysis.tests
         ],

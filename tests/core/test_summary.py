@@ -111,6 +111,8 @@ def test_an_awkward_model_gets_a_summary_and_a_report_that_say_what_is_withheld(
     report = json.loads(logreg(f"summary t.csv {options} --json")[0])
     assert all(sentence in text for sentence in report["overview"])
     assert bool(report["tests"]) == ("Likelihood-ratio tests" in text)
+    if report["cross_validated"] and report["test_accuracy"] is None:
+        assert (report["cross_validated"]["log_loss"] is None) == ("loss is withheld" in text)
     logreg("export m.logreg report.html")
     page = Page.of(tmp_path / "report.html")
     assert report["overview"][0] in page.texts
