@@ -1,13 +1,18 @@
-"""A small histogram of a column, stacked by class."""
+"""Histograms of columns by class: small stacked ones, and a large one for each number."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from logreg_core.arrays import Indices, Matrix, Vector
 from logreg_core.data.table import Column, Table
 from logreg_core.data.task import REST, Task, class_column
+from logreg_core.errors import InputError
+from logreg_core.model.effects import Margins
 from logreg_core.plotting.canvas import BORDER, Box, Canvas, Colour
+from logreg_core.plotting.chart import Bars, ChartGrid, Scale, XYChart
+from logreg_core.plotting.model_charts import class_colour, class_legend
 
 _SAMPLE_ROWS, _BINS, _WIDEST_BAR = 20_000, 24, 26
 
@@ -82,3 +87,49 @@ def _bins_of(column: Column, values: Vector) -> Indices:
         else _BINS
     )
     return np.asarray((shares * bins).clip(max=bins - 1), np.intp)
+
+
+def class_histograms(margins: Margins, most: int) -> ChartGrid:
+    """Histograms of two classes, back to back, for the features whose means differ most.
+
+    They need no weights, so they can be drawn where the classes are separable.
+    """
+    problem, columns = margins.problem, margins.problem.table.columns
+    numbers = [each for each in problem.inputs if columns[each].kind == "number"]
+    values = {each: problem.values(each, margins.rows) for each in numbers}
+    labels = problem.labels[margins.rows]
+    weights = [margins.weights * (labels == label) for label in margins.labels]
+    varying = [each for each in numbers if np.ptp(values[each])]
+    if not (varying and all(each.any() for each in weights)):
+        raise InputError("Effects appear once the weights are finite.")
+
+    def difference(feature: int) -> float:
+        first, second = (np.average(values[feature], weights=each) for each in weights)
+        return float(abs(first - second) / values[feature].std())
+
+    def chart(feature: int) -> XYChart:
+        x = Scale.around(values[feature], columns[feature].title)
+        edges = np.linspace(x.low, x.high, _BINS + 1)
+        counts = [np.histogram(values[feature], edges, weights=each)[0] for each in weights]
+
+        def describe(side: int, n: int) -> str:
+            name = problem.classes.titles[margins.labels[side]]
+            return f"{name}: {counts[side][n]:,.0f} from {edges[n]:.3g} to {edges[n + 1]:.3g}"
+
+        bars = [
+            Bars(
+                edges,
+                sign * counts[side] / counts[side].max(),
+                class_colour(problem, label).faded(0.8),
+                partial(describe, side),
+            )
+            for side, (sign, label) in enumerate(zip((-1, 1), margins.labels, strict=True))
+        ]
+        return XYChart("", x, Scale(-1, 1, kind="bare"), bars)
+
+    return ChartGrid(
+        "The numeric features that differ most between the classes",
+        [chart(each) for each in sorted(varying, key=difference, reverse=True)[:most]],
+        "Each half has its own scale.",
+        class_legend(problem, margins.labels[::-1]),
+    )

@@ -274,6 +274,8 @@ def probabilities_chart(prediction: RowPrediction, problem: Problem, threshold: 
             ChartRow(problem.classes.titles[label], [estimate], cells, label == prediction.label)
         )
     title = f"Predicted: {problem.classes.titles[prediction.label]}"
+    if len(rows) < len(prediction.probabilities):
+        title += f" (the {len(rows)} likeliest of {len(prediction.probabilities)} classes)"
     if threshold != 0.5 and len(prediction.probabilities) == 2:
         title += f", at a threshold of {short_number(threshold)}"
     return RowChart(title, rows, Scale(0, 1, "probability", "percent"), reference=None)
@@ -296,12 +298,12 @@ def waterfall(
         return ChartRow(name, [estimate], cells, is_total=not math.isnan(estimate.value))
 
     def total_row(name: str, total: float) -> ChartRow:
-        return row(name, f"{total:.2f}", Estimate(total, math.nan, math.nan, TEXT), total)
+        return row(name, f"{total:z.2f}", Estimate(total, math.nan, math.nan, TEXT), total)
 
     rows = [
         row(
             name,
-            f"{amount:+.2f}",
+            f"{amount:+z.2f}",
             Estimate(math.nan, before, after, ACCENT if amount > 0 else DANGER),
             after,
         )

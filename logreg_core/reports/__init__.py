@@ -3,12 +3,7 @@
 from typing import TYPE_CHECKING
 
 from logreg_core.reports.comparison import ModelComparison, compare_models, describe_model
-from logreg_core.reports.explanation import (
-    MAX_EFFECTS,
-    OVERVIEW_EFFECTS,
-    Explanation,
-    PredictionReport,
-)
+from logreg_core.reports.explanation import MAX_EFFECTS, Explanation, PredictionReport
 from logreg_core.reports.exports import (
     SUFFIXES,
     GifFrame,

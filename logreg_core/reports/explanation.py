@@ -18,6 +18,7 @@ from logreg_core.model.likelihood_ratio import LikelihoodRatio
 from logreg_core.model.validation import PathValidation
 from logreg_core.plotting.axes import round_up
 from logreg_core.plotting.chart import ChartGrid, XYChart
+from logreg_core.plotting.distribution import class_histograms
 from logreg_core.plotting.model_charts import (
     MAX_BANDS,
     class_legend,
@@ -34,7 +35,7 @@ from logreg_core.reports.sentences import describe_fit, remarks_on
 from logreg_core.reports.tables import STATISTICS_HEADINGS, Cells, statistics_table
 from logreg_core.training.path import Penalty
 
-MAX_EFFECTS, OVERVIEW_EFFECTS = 24, 6
+MAX_EFFECTS, _OVERVIEW_EFFECTS = 24, 6
 LONGEST_NAME = 40
 
 
@@ -293,6 +294,13 @@ class Explanation:
         return ChartGrid(
             title, charts, note, legend, *((190, 0) if is_brief else (300, 230)), one_row=is_brief
         )
+
+    def main_effects(self, is_brief: bool) -> ChartGrid:
+        """The effects of the strongest features, or their histograms if no weight is finite."""
+        if self.analysis.is_separable:
+            margins = self.analysis.margins(self.comparison[::-1])
+            return replace(class_histograms(margins, _OVERVIEW_EFFECTS), one_row=is_brief)
+        return self.effects(list(self.ranking)[:_OVERVIEW_EFFECTS], is_brief=is_brief)
 
     def about_effects(self, every_class: bool) -> str:
         """Sentences on how the effects are computed and drawn."""

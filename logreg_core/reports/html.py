@@ -15,7 +15,7 @@ from logreg_core.plotting.chart import ChartGrid
 from logreg_core.plotting.plane import Plane
 from logreg_core.project.setup import ExplainOptions
 from logreg_core.reports.comparison import compare_models, describe_model
-from logreg_core.reports.explanation import OVERVIEW_EFFECTS, Explanation
+from logreg_core.reports.explanation import Explanation
 from logreg_core.reports.headline import describe_predictors
 from logreg_core.reports.performance import (
     about_performance,
@@ -130,7 +130,7 @@ def _brief_forest(explanation: Explanation) -> str:
 
 
 def _main_effects(explanation: Explanation) -> str:
-    effects = explanation.effects(list(explanation.ranking)[:OVERVIEW_EFFECTS])
+    effects = explanation.main_effects(is_brief=False)
     return as_svg(replace(effects, narrowest=_WIDTH / 3.5, shortest=210), _WIDTH)
 
 

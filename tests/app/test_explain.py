@@ -274,6 +274,20 @@ def test_separation_offers_firths_method_in_explain_and_in_learn(user, tmp_path)
         assert forest(user, "Odds ratios")["treated"][0] == f"{12.5 * 8.5 / 0.25:.0f}"
 
 
+def test_separable_classes_get_histograms_of_the_numbers_that_differ_most(user, tmp_path):
+    is_old = AGE > 50
+    data = {"dose": DOSE, "site": SITE, "age": AGE, "outcome": is_old.astype(int)}
+    user.open(write_csv(tmp_path / "t.csv", data))
+    user.click("Explain workspace")
+    user.settle()
+    age, dose = user.control("Main effects").chart.charts
+    assert (age.x.title, dose.x.title) == ("age", "dose")
+    for bars, sign, rows in zip(age.marks, (-1, 1), (~is_old, is_old), strict=True):
+        counts = np.histogram(AGE[rows], bars.edges)[0]
+        assert counts.sum() == rows.sum()
+        np.testing.assert_allclose(bars.heights, sign * counts / counts.max())
+
+
 def test_each_view_exports_and_comes_back_as_a_scene(analyst, tmp_path):
     titles = "Overview", "Coefficients", "Effects", "Performance", "Diagnostics", "Penalty path"
     for title, suffix in zip(

@@ -13,7 +13,6 @@ from logreg_core.plotting import Chart
 from logreg_core.project import Setup
 from logreg_core.reports import (
     MAX_EFFECTS,
-    OVERVIEW_EFFECTS,
     Cells,
     Explanation,
     describe_performance,
@@ -117,14 +116,8 @@ class OverviewView(ExplainView):
 
     @staticmethod
     def _of_model(explanation: Explanation) -> tuple[str, _Remarks, Chart | str, Chart | str]:
-        strongest = list(explanation.ranking)[:OVERVIEW_EFFECTS]
         forest = _or_reason(lambda: explanation.forest(is_brief=True))
-        effects = (
-            "Odds ratios and effects appear once the weights are finite. Follow the link above, "
-            "or untick features."
-            if isinstance(forest, str)
-            else _or_reason(lambda: explanation.effects(strongest, is_brief=True))
-        )
+        effects = _or_reason(lambda: explanation.main_effects(is_brief=True))
         return describe_predictors(explanation), _remarks_of(explanation), forest, effects
 
     def _show_model(self, found: tuple[str, _Remarks, Chart | str, Chart | str]) -> None:
