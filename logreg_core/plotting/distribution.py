@@ -101,7 +101,7 @@ def class_histograms(margins: Margins, most: int) -> ChartGrid:
     weights = [margins.weights * (labels == label) for label in margins.labels]
     varying = [each for each in numbers if np.ptp(values[each])]
     if not (varying and all(each.any() for each in weights)):
-        raise InputError("Effects appear once the weights are finite.")
+        raise InputError("No feature has a finite weight, so there is no effect to plot.")
 
     def difference(feature: int) -> float:
         first, second = (np.average(values[feature], weights=each) for each in weights)

@@ -297,7 +297,7 @@ class Explanation:
 
     def main_effects(self, is_brief: bool) -> ChartGrid:
         """The effects of the strongest features, or their histograms if no weight is finite."""
-        if self.analysis.is_separable:
+        if self.analysis.is_separable or not self.ranking:
             margins = self.analysis.margins(self.comparison[::-1])
             return replace(class_histograms(margins, _OVERVIEW_EFFECTS), one_row=is_brief)
         return self.effects(list(self.ranking)[:_OVERVIEW_EFFECTS], is_brief=is_brief)

@@ -68,6 +68,7 @@ def test_iris_has_a_useful_overview_and_a_control_picks_the_comparison(user):
     user.choose("Compared class", "setosa")
     user.settle()
     assert {each[1] for each in forest(user, "Odds ratios").values()} == {"unbounded"}
+    assert user.control("Main effects").chart.charts[0].x.title.startswith("petal length")
 
 
 def test_a_tick_refits_on_all_rows_without_training_or_changing_the_run(analyst):
