@@ -1,6 +1,7 @@
 """Exporting pictures, animations, tables, the script and the report from the window."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -104,7 +105,11 @@ class ExportCommands:
 
         def work(on_progress: ProgressCallback) -> list[str]:
             fit = analysis and analysis.reporting_to(on_progress).fit
-            saved_run = saved_run_of(fit, shown.setup.explain) if fit else shown
+            saved_run = shown
+            if fit:  # an analysis is reused across thresholds, so its own may be an earlier one
+                saved_run = saved_run_of(fit, shown.setup.explain)
+                threshold = {"threshold": shown.setup.settings.threshold}
+                saved_run = replace(saved_run, setup=saved_run.setup.with_settings(threshold))
             return export(saved_run, what, path, on_progress, kept)
 
         self._write_in_background(files_of(what, path), work)

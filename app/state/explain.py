@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from logreg_core.errors import InputError, ProgressCallback
 from logreg_core.model import Analysis
-from logreg_core.project import MAX_KEPT_MODELS, KeptModel, Setup
+from logreg_core.project import MAX_KEPT_MODELS, KeptModel, SavedRun, Setup
 from logreg_core.reports import Explanation
 
 from .jobs import BackgroundJobs
@@ -55,7 +55,7 @@ class Explainer(QObject):
     def keep(self) -> None:
         """Keep the current model for Compare, under the first free letter."""
         setup, names = replace(self.session.setup, start=None), {each.name for each in self.kept}
-        if any(each.setup.model_key == setup.model_key for each in self.kept):
+        if self._is_kept:
             self.session.show_error("This model is kept already. Change it, and keep the new one.")
         elif len(self.kept) >= MAX_KEPT_MODELS:
             self.session.show_error(
@@ -66,6 +66,16 @@ class Explainer(QObject):
                 name for n in count() if (name := f"Model {chr(ord('A') + n)}") not in names
             )
             self.set_kept((*self.kept, KeptModel(name, setup)))
+
+    @property
+    def _is_kept(self) -> bool:
+        return any(each.setup.model_key == self.session.setup.model_key for each in self.kept)
+
+    def restore(self, kept: KeptModel) -> None:
+        """Make a kept model the current one. The model that it replaces is kept, given room."""
+        if not self._is_kept and len(self.kept) < MAX_KEPT_MODELS:
+            self.keep()
+        self.session.restore(SavedRun(kept.setup), is_same_table=True)
 
     def set_kept(self, kept: tuple[KeptModel, ...]) -> None:
         self._kept[self.session.table.name] = kept

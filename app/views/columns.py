@@ -18,7 +18,7 @@ from ..widgets.charts import QtCanvas
 from ..widgets.tables import LEFT, RIGHT, ROOT, DataTable, Index, Role
 from ..widgets.theme import theme
 
-_HEADINGS = "Column", "Kind", "Role", "Missing", "Distribution by class", "Values"
+_HEADINGS = "Column", "Kind", "Role", "Missing", "Distribution by class", "Values, in all rows"
 NAME, KIND, ROLE, MISSING, DISTRIBUTION, VALUES = range(len(_HEADINGS))
 _ROLE_TITLES = {"target": "class"}
 _QUICK_ROWS = 30_000  # with more, the columns are summarised in the background

@@ -32,7 +32,13 @@ from logreg_core.model.likelihood_ratio import (
 )
 from logreg_core.model.metrics import ScoredRows
 from logreg_core.model.prediction import FeatureInput, Model, inputs_of
-from logreg_core.model.validation import PathValidation, default_folds, out_of_fold, validate_path
+from logreg_core.model.validation import (
+    PathValidation,
+    default_folds,
+    out_of_fold,
+    score_test_rows,
+    validate_path,
+)
 from logreg_core.settings import Settings
 from logreg_core.training.path import Penalty, PenaltyPath, default_lambdas, solve_path
 
@@ -348,10 +354,7 @@ class Analysis:
         """Predictions of rows that the model did not see: the test rows, or else every fold's."""
         if not self.problem.test.n_rows:
             return self.cross_validated
-        return self._part(
-            "tested",
-            lambda: replace(ScoredRows.of(self.model, test=True), is_separated=self.is_separable),
-        )
+        return self._part("tested", lambda: score_test_rows(self.fit.optimum))
 
     # Diagnostics
 

@@ -151,13 +151,17 @@ class ScoredRows:
         return self.family.probabilities(self.scores)
 
     @cached_property
-    def log_loss(self) -> float:
-        """The mean of −log(the probability of the true class), with no class weights."""
+    def losses(self) -> Vector:
+        """Each row's −log(the probability of its true class)."""
         if len(self.scores) == 1:
-            losses = np.logaddexp(0, np.where(self.labels == 1, -self.scores[0], self.scores[0]))
-        else:
-            losses = self.family.row_losses(self.scores)[self.labels, np.arange(len(self.labels))]
-        return float(np.average(losses, weights=self.counts))
+            against = np.where(self.labels == 1, -self.scores[0], self.scores[0])
+            return np.asarray(np.logaddexp(0, against))
+        return self.family.row_losses(self.scores)[self.labels, np.arange(len(self.labels))]
+
+    @cached_property
+    def log_loss(self) -> float:
+        """The mean of the cases' losses, with no class weights."""
+        return float(np.average(self.losses, weights=self.counts))
 
     @cached_property
     def curves(self) -> tuple[RocCurves, ...]:

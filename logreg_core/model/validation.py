@@ -14,7 +14,7 @@ from logreg_core.data.problem import Problem, build_problem
 from logreg_core.data.split import Fold, fold_cases
 from logreg_core.errors import InputError, ProgressCallback
 from logreg_core.formatting import quoted
-from logreg_core.model.inference import Statistics, basis_of
+from logreg_core.model.inference import Statistics, basis_of, compute_statistics
 from logreg_core.model.metrics import Metrics, ScoredRows
 from logreg_core.model.prediction import Model
 from logreg_core.settings import Settings
@@ -27,6 +27,7 @@ from logreg_core.training.solver import Optimum, minimise_from, solve
 _DEFAULT_FOLDS, _MAX_FOLDS = 5, 20
 _LARGE_CELLS = 200_000
 _COMMON_LEVEL = 50  # cases; every fold's model is sure to see a level with this many
+_CERTAIN_LOSS = 10  # the true class was given a probability under 5e-5
 
 
 def default_folds(problem: Problem) -> int:
@@ -78,9 +79,19 @@ def score_folds(
         optimum = solve_firth(part, check) if firth else solve(part, math.inf, check)
         if None in optimum.costs:
             raise InputError(f"The optimum of fold {n + 1} was not found. Try a penalty.")
-        rows = ScoredRows.of(Model(part, optimum.theta), test=True)
-        scored.append(replace(rows, is_separated=any(optimum.separable)))
+        scored.append(score_test_rows(optimum))
     return scored
+
+
+def score_test_rows(optimum: Optimum) -> ScoredRows:
+    """Return an optimum's test rows, marked if separation makes their log loss arbitrary."""
+    rows = ScoredRows.of(Model(optimum.problem, optimum.theta), test=True)
+    # An unbounded weight does no harm to a row that agrees with it, whose loss tends to 0.
+    is_separated = any(optimum.separable) or (
+        rows.losses.max() > _CERTAIN_LOSS
+        and any(each.unbounded_terms for each in compute_statistics(optimum))
+    )
+    return replace(rows, is_separated=bool(is_separated))
 
 
 def cross_validate(

@@ -461,4 +461,6 @@ def path_validation_chart(validation: PathValidation, current: float) -> XYChart
                 (0.3, 1.4, 2.5),
             )
         )
-    return XYChart("Cross-validated log loss, ± 1 standard error", x, y, marks, y_labels="−0.000")
+    title = "Cross-validated log loss, ± 1 standard error"
+    note = "" if (loss <= y.high).all() else "Higher losses are not drawn."
+    return XYChart(title, x, y, marks, note=note, y_labels="−0.000")

@@ -55,6 +55,10 @@ def describe_model(analysis: Analysis, first: tuple[str, Analysis] | None = None
             ]
         )
     parts = [f"{table.columns[task.target].name} on {features}"]
+    if first:
+        kinds = {each.name: each.kind for each in first[1].table.columns}
+        columns = (table.columns[n] for n in task.features)
+        parts += [f"{c.name} as a {c.kind}" for c in columns if kinds.get(c.name, c.kind) != c.kind]
     parts += [f"degree {settings.degree}"] if settings.degree > 1 else []
     parts += [
         f"{name} λ = {short_number(value)}"

@@ -178,10 +178,9 @@ class Explanation:
             return forest_plot(f"Odds ratios of {self.outcome}{intervals}", self.odds_ratios)
         places = {feature: n for n, feature in enumerate(self.ranking)}
 
-        def place_of(ratio: OddsRatio) -> int:
-            return max(
-                places.get(n, len(places)) for each in ratio.members for n in table.sources_of(each)
-            )
+        def place_of(ratio: OddsRatio) -> tuple[bool, int]:
+            inputs = (n for each in ratio.members for n in table.sources_of(each))
+            return bool(ratio.remark), max(places.get(n, len(places)) for n in inputs)
 
         ratios = sorted(
             (each for each in self.odds_ratios if each.remark != "collinear"), key=place_of
@@ -308,7 +307,8 @@ class Explanation:
             f"Each curve gives every {self.problem.noun} the same value of one feature, keeps its "
             "other values, and averages the predictions."
         )
-        if not every_class or len(self.problem.classes.names) == 2:
+        has_rug = any(self.problem.table.columns[n].kind == "number" for n in self.problem.inputs)
+        if has_rug and (not every_class or len(self.problem.classes.names) == 2):
             positive, against = (
                 shortened(self.problem.classes.titles[n], LONGEST_NAME) for n in self.comparison
             )
@@ -429,6 +429,13 @@ class Explanation:
                 "perfectly separated, so other weights would fit them as well and give other "
                 "probabilities here."
             )
+        for each in analysis.inputs:
+            if each.column.kind == "number" and not each.low <= row[each.feature] <= each.high:
+                sentence += (
+                    f" This is an extrapolation: in the data, {self.name_of(each.feature)} runs "
+                    f"from {each.low:.6g} to {each.high:.6g}."
+                )
+                break
         probabilities = probabilities_chart(found, problem, self.threshold)
         withheld = "The waterfall is withheld, as some weights have no finite estimate."
         return PredictionReport(sentence, probabilities, withheld if is_arbitrary else chart)

@@ -102,7 +102,9 @@ def _size_of(explanation: Explanation, feature: int) -> str:
         step = ratio.name.rpartition(", per ")[2]
         change = f"for each extra {'unit' if step == '1' else step.removeprefix('1 ')} of {name}"
     equal = "with the other features equal, " if len(problem.inputs) > 1 else ""
-    return f"{equal}the odds are {odds_ratio_cells(ratio)[0]} times as high {change}"
+    # A likelihood-ratio test can be significant where the Wald interval on show is not.
+    doubt = ", though the 95% interval includes 1" if ratio.p >= _SIGNIFICANCE else ""
+    return f"{equal}the odds are {odds_ratio_cells(ratio)[0]} times as high {change}{doubt}"
 
 
 def _range_of(explanation: Explanation, effect: Effect) -> str:

@@ -250,7 +250,9 @@ def _data(explanation: Explanation) -> str:
     rows = [[each.name, each.kind, f"{each.n_missing:,}", about_values(each)] for each in columns]
     notes = (check.sentence for check in fit.checks if check.outcome == "note")
     opening = _paragraphs([sizes, f"The classes are {counts}.", *problem.notes, *notes])
-    return opening + _table(["Feature", "Kind", "Missing", "Values"], rows, is_text=True)
+    return opening + _table(
+        ["Feature", "Kind", "Missing", "Values, in all rows"], rows, is_text=True
+    )
 
 
 def _settings(fit: Fit) -> str:

@@ -72,16 +72,16 @@ def describe_performance(explanation: Explanation) -> str:
             f"model finds {percent_text(recall)} of the {explanation.problem.noun}s with "
             f"{explanation.outcome}{flagged}."
         )
-    shares = (
-        confusion.correct / confusion.n_rows,
-        confusion.counts[scored.majority].sum() / confusion.n_rows,
-    )
+    # Test rows can have another majority than the training rows, and it is the harder baseline.
+    sizes = confusion.counts.sum(axis=1)
+    majority = scored.majority if sizes[scored.majority] == sizes.max() else int(sizes.argmax())
+    shares = confusion.correct / confusion.n_rows, sizes[majority] / confusion.n_rows
     decimals = int(abs(shares[0] - shares[1]) < 0.03 or max(shares) > 0.9)
     accuracy, baseline = (percent_text(each, decimals) for each in shares)
     return (
         f"On {held_out_rows(explanation)}, the model is correct {accuracy} of the time, against "
         f"{baseline} for always predicting "
-        f"{shortened(classes.titles[scored.majority], LONGEST_NAME)}."
+        f"{shortened(classes.titles[majority], LONGEST_NAME)}."
     )
 
 

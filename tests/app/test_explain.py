@@ -210,6 +210,8 @@ def test_kept_models_are_compared_saved_and_gone_back_to(analyst, launch, tmp_pa
     again.settle()
     assert cells(again, "Models") == table
     again.click("Go back to Model A")
+    again.settle()
+    again.click("Remove Model B")
     again.type("Use rows where", "age > 30")
     again.settle()
     assert "differ in their rows" in words(again)
@@ -444,6 +446,42 @@ def test_islrs_stock_market_lab(user):
     assert "no clear evidence" in words(user)
     user.show("Explain: Performance")
     assert user.control("Confusion matrix chart").chart.counts.tolist() == [[35, 76], [35, 106]]
+
+
+def test_exports_are_at_the_threshold_on_show(analyst, tmp_path):
+    analyst.show("Explain: Performance")
+    for threshold in (0.8, 0.3):
+        analyst.type("Threshold", str(threshold))
+        analyst.settle()
+        for what, name in (("report", "r.html"), ("predictions", "p.csv")):
+            analyst.window.exports.write_export(what, tmp_path / name)
+            analyst.settle()
+        assert f"at a threshold of {threshold}, the model" in (tmp_path / "r.html").read_text(
+            "utf-8"
+        )
+        with (tmp_path / "p.csv").open(encoding="utf-8") as file:
+            predicted = [int(each["predicted"]) for each in csv.DictReader(file)]
+        expected = peer(AGE, DOSE, SITE == "north", SITE == "west").predict() >= threshold
+        assert predicted == expected.tolist()
+
+
+def test_going_back_to_a_kept_model_keeps_the_one_that_it_replaces(analyst):
+    analyst.show("Explain: Compare")
+    analyst.click("Keep this model")
+    analyst.tick("dose")
+    analyst.click("Go back to Model A")
+    analyst.settle()
+    table = cells(analyst, "Models")
+    assert list(table) == ["Model A", "Model B"]
+    assert table["Model B"][2] == f"{peer(AGE, SITE == 'north', SITE == 'west').aic:.1f}"
+
+
+def test_a_prediction_outside_the_data_is_called_an_extrapolation(analyst):
+    analyst.show("Explain: Predict")
+    assert "extrapolation" not in words(analyst)
+    analyst.type("Value of age", "300")
+    analyst.settle()
+    assert "extrapolation: in the data, age runs from 20 to 79." in words(analyst)
 
 
 def test_no_view_opens_a_window_of_its_own(analyst):

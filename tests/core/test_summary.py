@@ -296,3 +296,25 @@ def test_the_overview_says_how_many_rows_cross_validation_could_predict(logreg):
     town = [f"only {n}" for n in range(4)] + ["north", "south"] * 28
     columns = {"x": np.arange(60) % 7 + 0.5, "town": town, "y": np.arange(60) % 3 == 0}
     assert "On 56 of the 60 rows" in logreg("summary t.csv --target y", t=columns)[0]
+
+
+def test_the_overview_compares_with_the_majority_of_the_test_rows(logreg):
+    data = {"x": np.arange(60) % 7, "late": [0] * 40 + [1] * 20}
+    data["y"] = [0] * 30 + [1] * 10 + [0] * 5 + [1] * 15
+    out, _ = logreg("summary t.csv --target y --features x --test-where 'late == 1'", t=data)
+    assert "against 75% for always predicting y = 1" in out
+
+
+def test_the_overview_says_if_the_interval_of_its_odds_ratio_includes_one(logreg):
+    # The likelihood-ratio test of this table has p = 0.041, and the Wald test p = 0.067.
+    data = {"x": [0] * 10 + [1] * 10, "y": [1] + [0] * 9 + [1] * 5 + [0] * 5}
+    out, _ = logreg("summary t.csv --target y", t=data)
+    assert "9.00 times as high for x = 1 as for 0, though the 95% interval includes 1" in out
+
+
+def test_the_log_loss_is_withheld_if_a_fold_is_certain_of_a_wrong_class(logreg):
+    # Without its one positive row, level b is separated, and that row's loss has no limit.
+    data = {"g": ["a"] * 40 + ["b"] * 20, "y": [0, 1] * 20 + [1] + [0] * 19}
+    assert "log loss is withheld" in logreg("summary t.csv --target y", t=data)[0]
+    data["y"][40] = 0  # now no row contradicts the separation, and each of its losses tends to 0
+    assert "log loss is withheld" not in logreg("summary t.csv --target y", t=data)[0]

@@ -13,7 +13,7 @@ from logreg_core.errors import InputError, ProgressCallback
 from logreg_core.formatting import short_number
 from logreg_core.model import PathValidation, cheapest_threshold
 from logreg_core.plotting import Chart, compared_forest_plot, influence_chart, path_validation_chart
-from logreg_core.project import KeptModel, SavedRun
+from logreg_core.project import KeptModel
 from logreg_core.reports import (
     Cells,
     Explanation,
@@ -227,10 +227,11 @@ class DiagnosticsView(ExplainView):
         if chosen is None or not 0 <= problem.positions[chosen] < problem.train.n_rows:
             raise InputError("Click a circle or a row, to see the fit without it.")
         title = "Odds ratios" if problem is explanation.problem else "The two-class model"
-        chart = compared_forest_plot(
-            f"{title}, with and without it", explanation.with_and_without(chosen), is_brief=True
-        )
-        return explanation.describe_row(chosen), chart
+        fits, about = explanation.with_and_without(chosen), explanation.describe_row(chosen)
+        before, after = (sum(not each.remark for each in ratios) for ratios in fits.values())
+        if after < before:
+            about += " Without it, some terms are separated or collinear, and have no estimate."
+        return about, compared_forest_plot(f"{title}, with and without it", fits, is_brief=True)
 
     def _show_refit(self, found: tuple[str, Chart]) -> None:
         self.values.setText(found[0])
@@ -422,7 +423,7 @@ class CompareView(ExplainView):
     ) -> QWidget:
         links = []
         if kept and can_restore:
-            restore = partial(self.session.restore, SavedRun(kept.setup), is_same_table=True)
+            restore = partial(self.explainer.restore, kept)
             links.append(button("Go back to it", "Make this the current model", restore, "link"))
         if kept:
             links.append(
