@@ -430,7 +430,9 @@ class Explanation:
                 "probabilities here."
             )
         for each in analysis.inputs:
-            if each.column.kind == "number" and not each.low <= row[each.feature] <= each.high:
+            excess = max(each.low - row[each.feature], row[each.feature] - each.high)
+            # The ends of a slider are rounded, and so can lie just outside the data.
+            if each.column.kind == "number" and excess > 0.01 * (each.high - each.low):
                 sentence += (
                     f" This is an extrapolation: in the data, {self.name_of(each.feature)} runs "
                     f"from {each.low:.6g} to {each.high:.6g}."

@@ -478,7 +478,9 @@ def test_going_back_to_a_kept_model_keeps_the_one_that_it_replaces(analyst):
 
 def test_a_prediction_outside_the_data_is_called_an_extrapolation(analyst):
     analyst.show("Explain: Predict")
-    assert "extrapolation" not in words(analyst)
+    for end in (0, 1):
+        analyst.slide(analyst.control("Value slider for dose"), 0.5, end)
+        assert "extrapolation" not in words(analyst)
     analyst.type("Value of age", "300")
     analyst.settle()
     assert "extrapolation: in the data, age runs from 20 to 79." in words(analyst)
