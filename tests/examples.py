@@ -54,7 +54,8 @@ def samples_folder():
     """The public sample files, which are not part of the project."""
     if "LOGREG_SAMPLES" not in os.environ:
         pytest.skip("LOGREG_SAMPLES is not set")
-    folder = Path(os.environ["LOGREG_SAMPLES"])
+    # A relative path is from the project, as some tests change the working directory.
+    folder = Path(__file__).parents[1] / os.environ["LOGREG_SAMPLES"]
     assert folder.is_dir(), f"LOGREG_SAMPLES is {folder}, which is not a folder"
     return folder
 
