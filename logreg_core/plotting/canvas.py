@@ -185,10 +185,9 @@ def _legend_places(
     canvas: Canvas, legend: LegendItems, width: float
 ) -> Iterator[tuple[float, int, str]]:
     x, line = 0.0, 0
+    longest = _LONGEST_ITEM if len(legend) > 2 else max(_LONGEST_ITEM, width / 2 - _GAP)
     for name, _ in legend:
-        text = canvas.elided(
-            name, min(_LONGEST_ITEM if len(legend) > 2 else width / 2 - _GAP, width) - _SWATCH
-        )
+        text = canvas.elided(name, min(longest, width) - _SWATCH)
         needed = _SWATCH + canvas.text_width(text)
         x, line = (0.0, line + 1) if x and x + needed > width else (x, line)
         yield x, line, text
