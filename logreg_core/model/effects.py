@@ -220,7 +220,8 @@ class Margins:
                 gradients = np.zeros((len(weights), len(problem.classes.names), x.shape[1]))
                 for j, label in enumerate(self.labels):
                     slopes = weights * p[k] * ((j == k) - p[j])
-                    gradients[:, label], totals = slopes @ x, slopes.sum(axis=1)
+                    # `@` keeps the GIL if its result is small, even while it waits for BLAS.
+                    gradients[:, label], totals = np.dot(slopes, x), slopes.sum(axis=1)
                     for n, term in new.items():
                         is_constant = term.shape[1] == 1
                         gradients[:, label, n] = (

@@ -204,7 +204,7 @@ def _curves(values: Vector, is_positive: Mask, counts: Cases | None) -> RocCurve
     shown = np.flatnonzero(np.diff(np.floor(distance), prepend=-1, append=np.inf)[:-1])
     return RocCurves(
         auc=float(np.trapezoid(recall, false_rate)),
-        average_precision=float(np.diff(recall) @ precision),
+        average_precision=float(np.sum(np.diff(recall) * precision)),  # `@` would keep the GIL
         roc=np.column_stack((false_rate[shown], recall[shown])),
         precision_recall=np.column_stack((recall[shown], precision[np.maximum(shown - 1, 0)])),
     )
