@@ -31,7 +31,13 @@ from logreg_core.project.reader import open_experiment, reporting_damage
 from logreg_core.project.setup import ExplainOptions, fit_of, recording_of, saved_run_of
 from logreg_core.project.writer import describe_saved_data, save_experiment
 from logreg_core.settings import OPTIONS, Settings
-from logreg_core.training.path import Penalty, PenaltyPath, default_lambdas, not_found, solve_path
+from logreg_core.training.path import (
+    Penalty,
+    PenaltyPath,
+    default_lambdas,
+    no_optimum_error,
+    solve_path,
+)
 from logreg_core.training.timeline import Timeline
 
 Data = str | PathLike[str] | Table | Mapping[str, Any]
@@ -130,7 +136,7 @@ def penalty_path(
     checked = [getattr(Settings(**{penalty: each}), penalty) for each in np.ravel(lambdas).tolist()]
     path = solve_path(problem, penalty, checked)
     if unsolved := set(checked) - set(path.lambdas):
-        raise not_found(max(unsolved))
+        raise no_optimum_error(max(unsolved))
     return path
 
 

@@ -124,8 +124,10 @@ def _named_pair(columns: Sequence[Column], whole: list[int], n_usable: int) -> F
         is_trials = not _TRIAL_NAMES.isdisjoint(words[b])
         if (is_size or is_trials) and not np.any(columns[a].values > columns[b].values):
             # Another column that never exceeds the trials could be the successes too.
-            rivals = (n for n in whole if n not in (a, b) and (columns[n].n_distinct or 3) > 2)
-            is_alone = all(np.any(columns[n].values > columns[b].values) for n in rivals)
+            other_columns = (
+                n for n in whole if n not in (a, b) and (columns[n].n_distinct or 3) > 2
+            )
+            is_alone = all(np.any(columns[n].values > columns[b].values) for n in other_columns)
             is_named = any(_has_word(words[a], name) for name in _SUCCESS_NAMES)
             is_clear = is_named or (is_alone and _is_ceiling(columns[b], columns[a]))
             is_share = bool(_SHARE_NAME.search(columns[a].name))

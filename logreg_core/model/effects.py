@@ -277,8 +277,8 @@ def predict_row(
     p, errors = SOFTMAX.probabilities((theta @ x)[:, None])[:, 0], np.full(len(theta), np.nan)
     if covariance := statistics.covariance:
         # The gradient of each class's log-odds, which stays informative where p is nearly 0 or 1.
-        rivals = np.where(np.eye(len(p)), -np.inf, theta @ x)
-        slopes = np.eye(len(p)) - SOFTMAX.probabilities(rivals.T).T
+        other_scores = np.where(np.eye(len(p)), -np.inf, theta @ x)
+        slopes = np.eye(len(p)) - SOFTMAX.probabilities(other_scores.T).T
         gradients = slopes[:, :, None] * x
         errors = np.where(
             covariance.is_unbounded(gradients, 1e-4), np.nan, covariance.standard_errors(gradients)

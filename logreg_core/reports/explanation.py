@@ -294,7 +294,7 @@ class Explanation:
             title, charts, note, legend, *((190, 0) if is_brief else (300, 230)), one_row=is_brief
         )
 
-    def main_effects(self, is_brief: bool) -> ChartGrid:
+    def overview_effects(self, is_brief: bool) -> ChartGrid:
         """The effects of the strongest features, or their histograms if no weight is finite."""
         if self.analysis.is_separable or not self.ranking:
             margins = self.analysis.margins(self.comparison[::-1])

@@ -78,7 +78,7 @@ def html_report(
     column = analysis.table.columns[analysis.task.target]
     title = f"Predicting {quoted(column.name)} in {analysis.table.name}"
     sections: dict[str, list[Callable[[Explanation], str]]] = {
-        "Overview": [_sentences, _brief_forest, _main_effects],
+        "Overview": [_sentences, _brief_forest, _overview_effects],
         "How well it predicts": [_performance],
         "The model in detail": [_details, _tests, _influence],
         "Models compared": [partial(_comparison, kept)] if kept else [],
@@ -129,8 +129,8 @@ def _brief_forest(explanation: Explanation) -> str:
     return as_svg(forest, _WIDTH, 75 + 26 * min(len(forest.rows), 12)) + _notes([meaning])
 
 
-def _main_effects(explanation: Explanation) -> str:
-    effects = explanation.main_effects(is_brief=False)
+def _overview_effects(explanation: Explanation) -> str:
+    effects = explanation.overview_effects(is_brief=False)
     return as_svg(replace(effects, narrowest=_WIDTH / 3.5, shortest=210), _WIDTH)
 
 

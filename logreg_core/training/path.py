@@ -89,13 +89,13 @@ def solve_path(
                 unpenalised = unpenalised if found.iterations <= _SLOW_ITERATIONS else None
     solved = np.sort(falling)
     if not len(solved):
-        raise not_found(lambdas.max())
+        raise no_optimum_error(lambdas.max())
     trained = np.array([as_trained(at_one, rescaled, each) for each in thetas[solved]])
     theta = trained if trained.shape[1] > 1 else trained[:, 0]
     return PenaltyPath(lambdas[solved], costs[solved], theta)
 
 
-def not_found(strength: float) -> InputError:
+def no_optimum_error(strength: float) -> InputError:
     """Return the error for a λ whose optimum was not found."""
     return InputError(
         f"The optimum at λ = {strength:.3g} was not found. Standardise, or use a larger λ."

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from logreg_core import fit
-from tests.app.user import Key
+from tests.app.user import MAIN_VIEWS, Key
 
 PETALS = {"features": [3, 4]}
 
@@ -45,15 +45,7 @@ def test_each_kind_of_model_trains_as_in_python_and_shows_in_every_view(
     np.testing.assert_array_equal(
         user.snapshot.theta, fit("iris", max_steps=30, **PETALS, **options).snapshot.theta
     )
-    for view in (
-        "All pairs",
-        "Rows",
-        "Weights",
-        "ROC",
-        "Predict",
-        "Data workspace",
-        "Explain: Overview",
-    ):
+    for view in MAIN_VIEWS:
         user.menu(view)
         user.settle()
         user.window.grab()

@@ -10,7 +10,7 @@ import logreg_lab.state.session
 from logreg_lab.main_window import MainWindow
 from logreg_lab.views.columns import KIND, ROLE
 from logreg_lab.workspaces.explain import EXPLAIN_TITLES
-from tests.app.user import Key
+from tests.app.user import MAIN_VIEWS, Key
 from tests.examples import columns_of, noisy_classes, write_csv
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -38,15 +38,7 @@ def test_awkward_tables_train_and_draw_a_boundary_in_every_view(user, tmp_path, 
     assert len(plot.visible_points.rows) == 300
     assert len(plot.boundary_lines.boundary) > 0
     assert len(plot.misclassified) < (70 if "odd" in AWKWARD[kind]["y"] else 40)
-    for view in (
-        "All pairs",
-        "Rows",
-        "Weights",
-        "ROC",
-        "Predict",
-        "Data workspace",
-        "Explain: Overview",
-    ):
+    for view in MAIN_VIEWS:
         user.menu(view)
         user.settle()
         user.window.grab()

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QComboBox, QDialog, QFileDialog, QLi
 Key = Qt.Key
 LEFT = Qt.MouseButton.LeftButton
 CTRL = Qt.KeyboardModifier.ControlModifier
+MAIN_VIEWS = "All pairs", "Rows", "Weights", "ROC", "Predict", "Data workspace", "Explain: Overview"
 
 
 class User:

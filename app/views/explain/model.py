@@ -117,7 +117,7 @@ class OverviewView(ExplainView):
     @staticmethod
     def _of_model(explanation: Explanation) -> tuple[str, _Remarks, Chart | str, Chart | str]:
         forest = _or_reason(lambda: explanation.forest(is_brief=True))
-        effects = _or_reason(lambda: explanation.main_effects(is_brief=True))
+        effects = _or_reason(lambda: explanation.overview_effects(is_brief=True))
         return describe_predictors(explanation), _remarks_of(explanation), forest, effects
 
     def _show_model(self, found: tuple[str, _Remarks, Chart | str, Chart | str]) -> None:
