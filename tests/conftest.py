@@ -13,4 +13,5 @@ settings.load_profile("seeded")
 def _no_thread_is_left_running():
     before = set(threading.enumerate())
     yield
-    assert not set(threading.enumerate()) - before
+    started = set(threading.enumerate()) - before
+    assert {each.name for each in started} <= {"typeset_0"}  # which serves the whole process
