@@ -3,10 +3,10 @@
 import html
 import math
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import TypeVar
 
-from PySide6.QtCore import QEvent, QLineF, QObject, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QEvent, QLineF, QObject, QPointF, QRectF, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -23,9 +23,11 @@ from PySide6.QtWidgets import (
     QStyle,
     QStyleHintReturn,
     QStyleOption,
+    QTabBar,
     QWidget,
 )
 
+from .glossary import Mention, Term, TermTips, mentions_in_text, terms_at, terms_in, underline
 from .theme import theme
 
 Widget = TypeVar("Widget", bound=QWidget)
@@ -50,15 +52,40 @@ def escape_mnemonics(text: str) -> str:
     return text.replace("&", "&&")
 
 
+class TermLabel(QLabel):
+    """A plain-text label that underlines the glossary's terms, and explains them."""
+
+    def __init__(self, text: str = "", name: str = "", wrap: bool = False) -> None:
+        super().__init__(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+        self.setObjectName(name)
+        if wrap:  # a long word must not widen the window
+            policy = self.sizePolicy()
+            policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
+            self.setSizePolicy(policy)
+        TermTips(self, self._terms_at)
+
+    def mentions(self) -> list[Mention]:
+        """Each term in the text, with its place in the label."""
+        room = QRectF(self.contentsRect())
+        if self.frameWidth() and self.alignment() & Qt.AlignmentFlag.AlignLeft:  # as QLabel indents
+            room.setLeft(room.left() + self.fontMetrics().horizontalAdvance("x") // 2)
+        return mentions_in_text(self.text(), self.font(), room, self.alignment(), self.wordWrap())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        is_reachable = not self.testAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        if is_reachable and not all(term.common for term in terms_in(self.text())):
+            with QPainter(self) as painter:
+                underline(painter, self.mentions())
+
+    def _terms_at(self, point: QPointF) -> list[Term]:
+        return terms_at(self.mentions(), point)
+
+
 def label(text: str = "", name: str = "", muted: bool = False, wrap: bool = False) -> QLabel:
     """A plain-text label. `name` picks its look in the style sheet."""
-    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
-    widget.setObjectName(name)
+    widget = TermLabel(text, name, wrap)
     widget.setProperty("muted", muted)
-    if wrap:  # a long word must not widen the window
-        policy = widget.sizePolicy()
-        policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
-        widget.setSizePolicy(policy)
     return widget
 
 
@@ -99,6 +126,15 @@ def _slider_style() -> QStyle:
     return style
 
 
+def _terms_on(control: QAbstractButton | QComboBox | QTabBar, point: QPointF) -> list[Term]:
+    """The terms in a control's text. Common words count only if they are all of it."""
+    if isinstance(control, QTabBar):
+        text = control.tabText(control.tabAt(point.toPoint()))
+    else:
+        text = control.currentText() if isinstance(control, QComboBox) else control.text()
+    return [term for term in terms_in(text) if not term.common or " " not in text]
+
+
 def accessible(widget: Widget, name: str, tip: str) -> Widget:
     """Give a widget its accessible name, tooltip and keyboard behaviour, and return it."""
     widget.setAccessibleName(name)
@@ -109,6 +145,8 @@ def accessible(widget: Widget, name: str, tip: str) -> Widget:
         # A click leaves the focus elsewhere, so that Space still trains afterwards.
         is_button = isinstance(widget, QAbstractButton)
         widget.setFocusPolicy(Qt.FocusPolicy.TabFocus if is_button else Qt.FocusPolicy.StrongFocus)
+    if isinstance(widget, QAbstractButton | QComboBox | QTabBar):
+        TermTips(widget, partial(_terms_on, widget), on_click=False)
     if isinstance(widget, QSlider):
         widget.setStyle(_slider_style())
     return widget

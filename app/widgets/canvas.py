@@ -21,6 +21,7 @@ from logreg_core.formatting import shortened
 from logreg_core.plotting import Span, even_ticks, nonsingular
 
 from .basic import escaped, label, restyle
+from .glossary import Term, TermTips, terms_in
 from .theme import theme
 
 _PANS = {
@@ -121,6 +122,7 @@ class PlotCanvas(pg.GraphicsView):  # type: ignore[misc]
         self.readout.setParent(self)
         self.readout.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.readout.hide()
+        TermTips(self.viewport(), self._terms_at)
         for axis in axes.values():
             axis.linkToView(self.box)
             axis.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
@@ -258,6 +260,12 @@ class PlotCanvas(pg.GraphicsView):  # type: ignore[misc]
         by_keyboard = (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
         restyle(self, "keyboard", event.reason() in by_keyboard)
         super().focusInEvent(event)
+
+    def _terms_at(self, point: QPointF) -> list[Term]:
+        """The terms in the axis title at a point of the viewport."""
+        at, titles = self.mapToScene(point.toPoint()), (axis.label for axis in self.axes.values())
+        under = (each.toPlainText() for each in titles if each.sceneBoundingRect().contains(at))
+        return terms_in(next(under, ""))
 
     def _resize_layers(self) -> None:
         for layer in self._layers:

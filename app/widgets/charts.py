@@ -22,6 +22,7 @@ from logreg_core.plotting import Alignment, Box, Canvas, Chart, Colour, Targets
 
 from .basic import tooltip
 from .drawing import colour_of, draw_line, draw_segments, faded
+from .glossary import Mention, Term, TermTips, mentions_in_text, terms_at, terms_in, underline
 from .theme import theme
 
 _MARGIN = 3  # for the halves of lines and circles that reach past a chart's box
@@ -53,6 +54,24 @@ class QtCanvas(Canvas):
         self._fonts[True].setBold(True)
         self._metrics = {bold: QFontMetricsF(font) for bold, font in self._fonts.items()}
         self.line_height = self._metrics[False].height()
+        self._texts: list[tuple[str, QRectF, bool]] = []  # each with whether it is bold
+        self._vertical_texts: list[tuple[str, QRectF]] = []
+
+    def mentions(self, only_titles: bool = False) -> list[Mention]:
+        """The glossary's terms in the horizontal text that has been drawn."""
+        return [
+            mention
+            for text, place, bold in self._texts
+            if bold or not only_titles
+            for mention in mentions_in_text(
+                text, self._fonts[bold], place, Qt.AlignmentFlag.AlignLeft
+            )
+        ]
+
+    def terms_at(self, point: QPointF) -> list[Term]:
+        """The term at a point, or all those in the vertical axis title there."""
+        title = next((text for text, place in self._vertical_texts if place.contains(point)), "")
+        return terms_in(title) or terms_at(self.mentions(), point)
 
     def shows(self, top: float, bottom: float) -> bool:
         return bottom >= self._visible[0] and top <= self._visible[1]
@@ -66,9 +85,12 @@ class QtCanvas(Canvas):
         painter, ascent = self._painter, self._metrics[bold].ascent()
         painter.setFont(self._fonts[bold])
         painter.setPen(qt_colour(colour))
+        place = QRectF(box.left, box.top, box.width, box.height)
         if align:
+            self._texts.append((text, place, bold))
             painter.drawText(QPointF(box.left, box.top + ascent), text)
             return
+        self._vertical_texts.append((text, place))
         painter.save()
         painter.translate(box.left + ascent, box.bottom)
         painter.rotate(-90)
@@ -119,7 +141,8 @@ class ChartView(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.chart: Chart | None = None
         self.message = ""
-        self._canvas: Canvas | None = None  # as last painted
+        self._canvas: QtCanvas | None = None  # as last painted
+        TermTips(self, self._terms_at)
         self.set_draggable(is_draggable)
 
     def set_draggable(self, is_draggable: bool) -> None:
@@ -175,6 +198,12 @@ class ChartView(QWidget):
             painter.scale(zoom, zoom)
             self._canvas = QtCanvas(painter, (visible.top() / zoom, visible.bottom() / zoom))
             self.chart.draw(self._canvas, self.box)
+            underline(painter, self._canvas.mentions(only_titles=True))
+
+    def _terms_at(self, place: QPointF) -> list[Term]:
+        if not (self._canvas and self.chart) or self._target_at(place):
+            return []
+        return self._canvas.terms_at(place / theme().zoom)
 
     def _target_at(self, place: QPointF) -> tuple[Targets, int] | None:
         """The point nearest to a place in the widget, if any is within its reach."""
@@ -203,5 +232,5 @@ class ChartView(QWidget):
         elif found := self._target_at(event.position()):
             place = event.globalPosition().toPoint() + QPoint(6, 4)
             QToolTip.showText(place, tooltip(found[0].describe(found[1])), self)
-        else:
+        elif QToolTip.isVisible() and not self._terms_at(event.position()):
             QToolTip.hideText()

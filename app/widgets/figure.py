@@ -9,7 +9,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QRectF, QSize, QSizeF, Qt
+from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QPointF, QRect, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import (
     QColor,
     QFontInfo,
@@ -30,6 +30,7 @@ from logreg_core.formatting import shortened
 from .canvas import PlotCanvas
 from .charts import ChartView
 from .drawing import MarkerStyle, draw_markers
+from .glossary import Mention, Term, TermTips, mentions_in_text, terms_at, underline
 from .theme import theme
 
 KINDS = {".png": "PNG picture", ".svg": "SVG drawing", ".pdf": "PDF page"}
@@ -118,6 +119,7 @@ class Legend(QWidget):
         super().__init__(parent)
         self.entries: list[LegendEntry] = []
         self.setAccessibleName("Legend")
+        TermTips(self, self._terms_at)
 
     def show_entries(self, entries: list[LegendEntry]) -> None:
         if entries != self.entries:
@@ -134,11 +136,29 @@ class Legend(QWidget):
         return math.ceil(zoom * _legend_height(_legend_layout(self.entries, width / zoom)))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        placed = _legend_layout(self.entries, self.width() / theme().zoom)
+        placed = self._placed()
         with QPainter(self) as painter:
-            painter.translate(0, (self.height() - self.heightForWidth(self.width())) // 2)
             painter.scale(theme().zoom, theme().zoom)
             _draw_legend(painter, placed)
+            underline(painter, self._mentions(placed))
+
+    def _placed(self) -> _PlacedEntries:
+        zoom = theme().zoom
+        top = (self.height() - self.heightForWidth(self.width())) // 2 / zoom
+        placed = _legend_layout(self.entries, self.width() / zoom)
+        return [(entry, place.translated(0, top)) for entry, place in placed]
+
+    def _mentions(self, placed: _PlacedEntries) -> list[Mention]:
+        font = QGuiApplication.font()
+        alignment = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        return [
+            mention
+            for entry, place in placed
+            for mention in mentions_in_text(entry.text, font, place, alignment)
+        ]
+
+    def _terms_at(self, point: QPointF) -> list[Term]:
+        return terms_at(self._mentions(self._placed()), point / theme().zoom)
 
 
 def plots_in(view: QWidget) -> list[PlotCanvas | ChartView]:

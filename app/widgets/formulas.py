@@ -12,7 +12,10 @@ from PySide6.QtCore import QObject, QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QFont, QFontInfo, QImage, QPainter
 
 _EM = 24  # the font size at which formulas are typeset, in pixels
-_ENLARGEMENT = 1.15  # the mathematical font has smaller letters than the window's
+_INLINE_SCALE, _DISPLAY_SCALE = (
+    1.15,
+    1.38,
+)  # the mathematical font has smaller letters than the window's
 _MAX_LETTERS, _MAX_EMS = 4000, 200
 _MAX_INLINE_CALLS = 4_000_000  # the penalised cost, written out in full, takes a fifth of this
 _POLL_MILLISECONDS = 15
@@ -62,9 +65,9 @@ def _image(formula: Formula, em: float, rgba: int, pixel_ratio: float) -> QImage
     return image
 
 
-def em_beside(font: QFont) -> float:
-    """The font size, in pixels, at which a formula matches text in `font`."""
-    return _ENLARGEMENT * QFontInfo(font).pixelSize()
+def em_beside(font: QFont, inline: bool = False) -> float:
+    """The font size, in pixels, for a formula within or below a line of text in `font`."""
+    return (_INLINE_SCALE if inline else _DISPLAY_SCALE) * QFontInfo(font).pixelSize()
 
 
 @lru_cache(512)

@@ -9,7 +9,9 @@ from PySide6.QtCore import (
     QEvent,
     QModelIndex,
     QPersistentModelIndex,
+    QPointF,
     QRect,
+    QRectF,
     QSize,
     Qt,
     Signal,
@@ -21,6 +23,7 @@ from logreg_core.arrays import Indices
 from logreg_core.formatting import counted, shortened
 
 from .basic import accessible, tooltip
+from .glossary import Term, TermTips, mentions_in_text, terms_in, underline, with_definitions
 from .theme import theme
 
 Index = QModelIndex | QPersistentModelIndex
@@ -39,6 +42,13 @@ class _Header(QHeaderView):
     def __init__(self, table: QTableView, lines: int) -> None:
         super().__init__(Qt.Orientation.Horizontal, table)
         self._lines = lines
+        TermTips(self.viewport(), self._terms_at)
+
+    def _terms_at(self, point: QPointF) -> list[Term]:
+        section = self.logicalIndexAt(point.toPoint())
+        if section < 0 or self.isSortIndicatorShown():  # these headings are the user's columns
+            return []
+        return terms_in(self.model().headerData(section, Qt.Orientation.Horizontal))
 
     def sizeHint(self) -> QSize:
         return QSize(0, self._lines * self.fontMetrics().height() + 10)
@@ -56,7 +66,10 @@ class _Header(QHeaderView):
         painter.drawLine(rect.bottomLeft(), rect.bottomRight())
         painter.setPen(QColor(theme().accent if arrow else theme().muted))
         alignment = model.headerData(section, side, Role.TextAlignmentRole) or LEFT
-        painter.drawText(inside, alignment, "\n".join(elided) + arrow)
+        text = "\n".join(elided) + arrow
+        painter.drawText(inside, alignment, text)
+        if not self.isSortIndicatorShown():
+            underline(painter, mentions_in_text(text, painter.font(), QRectF(inside), alignment))
 
 
 class DataTable(QTableView):
@@ -132,7 +145,10 @@ class _TextModel(QAbstractTableModel):
             return self.rows[index.row()][index.column()]
         if role == Role.TextAlignmentRole:
             return RIGHT if index.column() else LEFT
-        return tooltip(self.rows[index.row()][0]) if role == Role.ToolTipRole else None
+        if role != Role.ToolTipRole:
+            return None
+        row = self.rows[index.row()]
+        return with_definitions(tooltip(row[0]), terms_in(row[index.column()]))
 
 
 class TextTable(DataTable):

@@ -4,7 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPointF, QSize, Qt, QTimer
 from PySide6.QtGui import (
@@ -17,15 +17,16 @@ from PySide6.QtGui import (
     QTextLayout,
     QTextOption,
 )
-from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from .basic import TermLabel
 from .formulas import Formula, em_beside, typeset, when_done
+from .glossary import Mention, mentions_in_layout, underline, utf16_length, x_in_line
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.rules_inline import StateInline
 
-_DISPLAY_ENLARGEMENT = 1.2
 _MAX_INLINE_FORMULAS, _MAX_INLINE_HEIGHT = 20, 4  # the height is in ems
 _PLACEHOLDER = "x"  # stands for a formula in the layout: invisible, and widened to fit
 # Pandoc's rule, by which "$5 or $10" is no formula.
@@ -77,7 +78,7 @@ class FormulaLabel(QWidget):
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, text)
                 return
             fitting = (self.width() - 2) / formula.width, (self.height() - 2) / formula.height
-            em = max(1, min(_DISPLAY_ENLARGEMENT * em_beside(self.font()), *fitting))
+            em = max(1, min(em_beside(self.font()), *fitting))
             left = (self.width() - em * formula.width) / 2
             baseline = (self.height() + em * (formula.ascent - formula.descent)) / 2
             formula.draw(painter, QPointF(left, baseline), em, colour)
@@ -138,18 +139,14 @@ def _spans(markdown: str) -> list[_Span]:
     return spans
 
 
-class RichLabel(QLabel):
+class RichLabel(TermLabel):
     """A word-wrapping label for *emphasis*, **bold**, `code` and $formulas$.
 
     All else is shown as it was typed. `text()` is the caption without the marks of emphasis.
     """
 
     def __init__(self, name: str = "") -> None:
-        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
-        self.setObjectName(name)
-        policy = self.sizePolicy()
-        policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
-        self.setSizePolicy(policy)
+        super().__init__(name=name, wrap=True)
         self.markdown = ""
         self.formulas: dict[str, Formula] = {}  # those that are typeset, by their source
         self._spans: list[_Span] = []
@@ -175,6 +172,7 @@ class RichLabel(QLabel):
         when_done(list(futures.values()), self, show)
 
     def heightForWidth(self, width: int) -> int:
+        self.ensurePolished()
         frame = self.size() - self.contentsRect().size()
         return math.ceil(self._lay_out(width - frame.width())[2]) + frame.height()
 
@@ -184,18 +182,26 @@ class RichLabel(QLabel):
     def minimumSizeHint(self) -> QSize:
         return QSize(0, self.fontMetrics().height())
 
+    def mentions(self) -> list[Mention]:
+        layout, _, height = self._lay_out(self.contentsRect().width())
+        return mentions_in_layout(layout, self._corner(height))
+
+    def _corner(self, height: float) -> QPointF:
+        room = self.contentsRect()
+        return QPointF(room.left(), room.top() + max(0, (room.height() - height) // 2))
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        room, colour = self.contentsRect(), self.palette().color(self.foregroundRole())
-        layout, formulas, height = self._lay_out(room.width())
-        corner = QPointF(room.left(), room.top() + max(0, (room.height() - height) // 2))
+        layout, formulas, height = self._lay_out(self.contentsRect().width())
+        corner, colour = self._corner(height), self.palette().color(self.foregroundRole())
         with QPainter(self) as painter:
             self.drawFrame(painter)
             painter.setPen(colour)
             layout.draw(painter, corner)
             for position, (formula, em) in formulas.items():
                 line = layout.lineForTextPosition(position)
-                left = cast(tuple[float, int], line.cursorToX(position))[0]
+                left = x_in_line(line, position)
                 formula.draw(painter, corner + QPointF(left, line.y() + line.ascent()), em, colour)
+            underline(painter, mentions_in_layout(layout, corner))
 
     def _lay_out(self, width: int) -> tuple[QTextLayout, dict[int, tuple[Formula, float]], float]:
         """The lines, each formula with its font size by position in them, and their height."""
@@ -203,7 +209,10 @@ class RichLabel(QLabel):
         for span in self._spans:
             style, piece = QTextCharFormat(), span.text.replace("\n", "\u2028")
             if formula := self.formulas.get(span.text) if span.kind == "formula" else None:
-                piece, em = _PLACEHOLDER, min(em_beside(self.font()), max(width, 1) / formula.width)
+                piece, em = (
+                    _PLACEHOLDER,
+                    min(em_beside(self.font(), inline=True), max(width, 1) / formula.width),
+                )
                 formulas[utf16_length(text)] = formula, em
                 spacing = em * formula.width - QFontMetricsF(self.font()).horizontalAdvance(piece)
                 style.setFontLetterSpacingType(QFont.SpacingType.AbsoluteSpacing)
@@ -240,8 +249,3 @@ class RichLabel(QLabel):
             )
         layout.endLayout()
         return layout, formulas, bottom
-
-
-def utf16_length(text: str) -> int:
-    """The length of a text as Qt counts it, with two for a character such as an emoji."""
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
