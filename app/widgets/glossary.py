@@ -42,7 +42,8 @@ class Term:
 
     name: str
     means: str
-    also: Sequence[str] = ()
+    synonyms: Sequence[str] = ()
+    forms: Sequence[str] = ()
     formula: str = ""
     common: bool = False
 
@@ -72,7 +73,9 @@ def _key(words: str) -> str:
 
 @cache
 def _terms_by_key() -> dict[str, Term]:
-    forms = {_key(form): term for term in glossary() for form in (term.name, *term.also)}
+    forms = {
+        _key(form): term for term in glossary() for form in (term.name, *term.synonyms, *term.forms)
+    }
     return {f"{key}s": term for key, term in forms.items() if len(key) > 2} | forms
 
 
