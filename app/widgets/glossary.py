@@ -15,6 +15,7 @@ from PySide6.QtGui import (
     QColor,
     QCursor,
     QFont,
+    QFontInfo,
     QFontMetricsF,
     QHelpEvent,
     QMouseEvent,
@@ -84,6 +85,7 @@ def set_users_names(names: Iterable[str]) -> None:
     _users_names.clear()
     _users_names.update(_key(name).rstrip(")") for name in names)
     _find.cache_clear()
+    _mentions_in_text.cache_clear()
 
 
 @lru_cache(1024)
@@ -139,6 +141,18 @@ def mentions_in_text(
     """The terms of plain text, where `QPainter.drawText` puts them."""
     if not _find(text):
         return []
+    return _mentions_in_text(text, QFont(font), room.getRect(), alignment, wrap)
+
+
+@lru_cache(256)
+def _mentions_in_text(
+    text: str,
+    font: QFont,
+    bounds: tuple[float, float, float, float],
+    alignment: Qt.AlignmentFlag,
+    wrap: bool,
+) -> list[Mention]:
+    room = QRectF(*bounds)
     layout, option = QTextLayout(text.replace("\n", "\u2028"), font), QTextOption(alignment)
     option.setWrapMode(QTextOption.WrapMode.WordWrap if wrap else QTextOption.WrapMode.ManualWrap)
     layout.setTextOption(option)
@@ -201,7 +215,9 @@ def with_definitions(tip: str, terms: Sequence[Term], widget: QWidget | None = N
         parts.append(f"<p><b>{html.escape(term.title)}</b><br>{html.escape(term.means)}</p>")
         if formula := ready.get(term.name):
             parts.append(f'<p align="center">{formula_html(formula, width)}</p>')
-    text = f'<qt><table width="{width}"><tr><td>{"".join(parts)}</td></tr></table></qt>'
+    size = round(QFontInfo(QApplication.font()).pixelSize() * theme().zoom)
+    cell = f'<td style="font-size: {size}px">{"".join(parts)}</td>'
+    text = f'<qt><table width="{width}"><tr>{cell}</tr></table></qt>'
 
     def add_formulas() -> None:
         if QToolTip.isVisible() and QToolTip.text() == text:
