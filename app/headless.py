@@ -13,6 +13,7 @@ from logreg_core.formatting import listed
 from .main_window import MainWindow
 from .state.worker import UNLIMITED
 from .widgets.figure import KINDS
+from .workspaces.learn import VIEW_TITLES
 
 _WINDOW_SIZE = 1440, 860
 
@@ -64,10 +65,13 @@ def export(
         window.exports.check(path, force)
         session.notify(None)
         if view:
-            if view == "all-pairs" and not session.prepared.pairs:
-                raise InputError("This model has no pairs of features to show.")
-            side_panel = {"cost": "results"}
-            window.workspaces.show_tab(side_panel.get(view, view))
+            if view in VIEW_TITLES:
+                views.show_views(view, "")
+                if views.first.key != view:
+                    raise InputError(
+                        f"{VIEW_TITLES[view]} does not apply to this model's features."
+                    )
+            window.workspaces.show_tab(views.first.key if view == "cost" else view)
         if session.workspace == "learn" and session.frame and not session.frame.end:
             session.trainer.set_speed(UNLIMITED)
             session.trainer.play(True)
@@ -76,8 +80,7 @@ def export(
         if path.suffix.lower() == ".gif":
             window.exports.write_animation(path)
         else:
-            side_plots = {"cost": views.cost, "roc": views.roc}
-            window.exports.write_picture(path, side_plots.get(view or ""))
+            window.exports.write_picture(path, views.cost if view == "cost" else None)
         wait(lambda: session.notice is not None)
     finally:
         for dialog in window.findChildren(QDialog):  # such as a question that nobody answered

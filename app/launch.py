@@ -11,6 +11,8 @@ from types import TracebackType
 from .system_check import why_no_window
 
 _PLOTS = ["boundary", "all-pairs", "sigmoid", "landscape", "cost", "roc"]
+_PLOTS += ["projection", "odds", "likelihood", "updates", "learning-curve", "small-multiples"]
+_PLOTS += ["cost-surface", "probability-surface", "squared-error", "calibration", "digits"]
 _PLOTS += ["overview", "coefficients", "effects", "performance", "diagnostics", "penalty-path"]
 _PLOTS += ["compare", "prediction"]
 

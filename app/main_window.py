@@ -19,8 +19,10 @@ from .state.explain import Explainer
 from .state.lessons import LessonPlayer
 from .state.preferences import Preferences
 from .state.session import Session
-from .views.bars import ChecksBar, LessonBar, NoticeBar, ProgressBar
+from .views.bars import ChecksBar, NoticeBar, ProgressBar
+from .views.lesson import LessonBar, TourOffer
 from .views.status import StatusBar
+from .widgets.glossary import set_users_names
 from .widgets.layouts import column, framed
 from .widgets.theme import apply_theme, icon_path
 from .workspaces.learn import LearnWorkspace
@@ -47,22 +49,24 @@ class MainWindow(QMainWindow):
         self.files = FileCommands(self, self.document, self.preferences)
         self._may_close = False
 
-        sidebar = Sidebar(session)
-        self.views: LearnWorkspace = LearnWorkspace(self.editor, sidebar)
+        self.views: LearnWorkspace = LearnWorkspace(self.editor, Sidebar(session))
         self.workspaces: Workspaces = Workspaces(self.views, self.explainer)
         self.exports = ExportCommands(self.workspaces, self.document, self.files)
         export_report = partial(self.exports.ask_for_export, "report")
         self.toolbar = Toolbar(
-            self.explainer, self.files.ask_for_file, export_report, lambda: self.presenting.toggle()
+            self.explainer,
+            self.files.ask_for_file,
+            export_report,
+            lambda place: self.menus.lessons.popup(place),
+            lambda: self.presenting.toggle(),
         )
-        self.lesson, self.status = LessonBar(self.player), StatusBar(session)
+        self.lesson = LessonBar(self.player)
+        self.status = StatusBar(session, TourOffer(self.player, self.preferences))
         self.notice, self.progress = NoticeBar(session), ProgressBar(session)
         self.checks = ChecksBar(session)
-        self.presenting: Presenting = Presenting(
-            self, self.player, self.views, sidebar, self.status
-        )
+        self.presenting: Presenting = Presenting(self, self.player, self.views, self.status)
         self._lay_out()
-        self.menus = Menus(
+        self.menus: Menus = Menus(
             self,
             self.workspaces,
             self.player,
@@ -76,6 +80,7 @@ class MainWindow(QMainWindow):
         self.player.view_state_requested.connect(self.workspaces.restore_view_state)
         self.workspaces.scoring_requested.connect(self.exports.ask_for_rows_to_score)
         self.player.left.connect(lambda: self.editor.pick(None))
+        session.setup_changed.connect(self._exempt_names_from_glossary)
         self.document.path_changed.connect(self._show_title)
         self.preferences.theme_changed.connect(self._apply_theme)
         self.presenting.changed.connect(self._apply_theme)
@@ -123,25 +128,27 @@ class MainWindow(QMainWindow):
         if self.presenting.is_on:
             self.presenting.toggle()
         if self.isVisible():
-            self.preferences.set_layout(
-                self.saveGeometry(), self.views.saveState(), self.views.right.saveState()
-            )
+            self.preferences.set_layout(self.saveGeometry(), *self.views.splitter_states)
         self.hide()
         self.session.jobs.close()
         self.recovery.close()
 
     def _lay_out(self) -> None:
         parts = self.lesson, self.workspaces, self.progress, self.notice, self.checks, self.status
-        body = column(*parts, margins=(9, 9, 9, 9), spacing=7, tall=1)
+        body = column(*parts, margins=(8, 8, 8, 8), spacing=7, tall=1)
         page = framed(column(self.toolbar, body, spacing=0, tall=1))
         page.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # so a click anywhere commits typed text
         self.setCentralWidget(page)
         page.setFocus()
         screen = self.screen().availableSize()
         self.resize(min(1440, screen.width()), min(860, screen.height() - 30))
-        restorers = self.restoreGeometry, self.views.restoreState, self.views.right.restoreState
-        for restore, saved in zip(restorers, self.preferences.layout, strict=False):
-            restore(saved)
+        if saved := self.preferences.layout:
+            self.restoreGeometry(saved[0])
+            self.views.restore_splitters(saved[1:])
+
+    def _exempt_names_from_glossary(self) -> None:
+        columns, classes = self.session.table.columns, self.session.problem.classes
+        set_users_names([*(each.name for each in columns), *classes.names])
 
     def _show_title(self) -> None:
         path = self.document.path

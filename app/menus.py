@@ -1,9 +1,8 @@
 """The menu bar, and with it every keyboard shortcut."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import Any
 
 from PySide6.QtCore import QObject, QPoint, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
@@ -11,11 +10,12 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
 from logreg_core.data import CANVAS
 from logreg_core.formatting import counted, shortened
-from logreg_core.project import built_in_lessons, lesson_from
+from logreg_core.project import built_in_lessons
 from logreg_core.settings import Settings
 
 from .controls.sidebar import CONTROLS
 from .controls.tools import TOOLS
+from .dialogs.manual import show_glossary, show_manual
 from .dialogs.messages import show_about, show_shortcuts
 from .dialogs.scenes import ScenesDialog
 from .export_commands import ExportCommands
@@ -25,10 +25,11 @@ from .state.editing import Tool
 from .state.lessons import LessonPlayer
 from .state.preferences import Preferences
 from .state.session import WORKSPACES, Notice
+from .views.runs import RunsView
 from .widgets.basic import escape_mnemonics
 from .widgets.theme import CHOICES
 from .workspaces.explain import EXPLAIN_TITLES
-from .workspaces.learn import TAB_TITLES
+from .workspaces.learn import SIDE_VIEWS, TABS, VIEW_TITLES
 from .workspaces.stack import Workspaces
 
 _AUTO_REPEATING = {"Ctrl+Right", "Ctrl+Left"}
@@ -56,7 +57,8 @@ class Menus(QObject):
         self._fill_edit(bar.addMenu("&Edit"))
         self._fill_view(bar.addMenu("&View"))
         self._fill_training(bar.addMenu("&Training"))
-        self._fill_lessons(bar.addMenu("&Lessons"))
+        self.lessons = bar.addMenu("&Lessons")
+        self._fill_lessons(self.lessons)
         self._fill_help(bar.addMenu("&Help"))
         workspaces.picture_menu_requested.connect(self._show_picture_menu)
 
@@ -101,7 +103,7 @@ class Menus(QObject):
         exports, views = self._exports, self._views
         self._add(menu, "This &view as a picture…", exports.ask_for_picture, "Ctrl+E")
         self._add(menu, "Cost p&lot as a picture…", partial(exports.ask_for_picture, views.cost))
-        self._add(menu, "R&OC plot as a picture…", lambda: exports.ask_for_picture(views.roc))
+        self._add(menu, "R&OC plot as a picture…", self._export_roc)
         self._add(menu, "Cop&y this view", exports.copy_picture, "Ctrl+Shift+C")
         self._add(menu, "The run as a &GIF…", exports.ask_for_animation)
         menu.addSeparator()
@@ -141,10 +143,14 @@ class Menus(QObject):
                 f"Ctrl+{letter}",
             )
         menu.addSeparator()
-        for keys, modifier in ((views.view_keys, "Ctrl"), (views.panel_keys, "Alt")):
+        for keys, modifier in ((TABS, "Ctrl"), (SIDE_VIEWS, "Alt")):
             for n, key in enumerate(keys, start=1):
-                self._add(menu, TAB_TITLES[key], partial(show_tab, key), f"{modifier}+{n}")
+                self._add(menu, VIEW_TITLES[key], partial(show_tab, key), f"{modifier}+{n}")
             menu.addSeparator()
+        more = menu.addMenu("&More views")
+        for key in (key for key in VIEW_TITLES if key not in (*TABS, *SIDE_VIEWS)):
+            self._add(more, VIEW_TITLES[key], partial(show_tab, key))
+        self._add(menu, "&Close the second view", partial(views.show_second, ""), "Alt+0")
         explain = menu.addMenu("In E&xplain")
         for n, (key, title) in enumerate(EXPLAIN_TITLES.items(), start=1):
             action = self._add(explain, title, partial(show_tab, key), f"Ctrl+Alt+{n}")
@@ -185,11 +191,20 @@ class Menus(QObject):
 
     def _fill_lessons(self, menu: QMenu) -> None:
         player = self._player
-        for title, definition in built_in_lessons().items():
-            self._add(menu, escape_mnemonics(title), partial(self._start_lesson, definition))
+        parts = {"": menu}
+        for number, (title, lesson) in enumerate(built_in_lessons().items()):
+            if (part := lesson.get("part", "")) not in parts:
+                parts[part] = menu.addMenu(part)
+            text = f"{number}. {title}" if number else title
+            action = self._add(parts[part], text, partial(player.start_built_in, number))
+            action.setIconText(title)
         menu.addSeparator()
-        for text, by, key in (("&Next scene", 1, "PgDown"), ("Pre&vious scene", -1, "PgUp")):
-            action = self._add(menu, text, partial(player.move_by, by), key)
+        for text, run, key in (
+            ("&Next scene", partial(player.move_by, 1), "PgDown"),
+            ("Pre&vious scene", partial(player.move_by, -1), "PgUp"),
+            ("&Reveal the answer", player.reveal, "R"),
+        ):
+            action = self._add(menu, text, run, key)
             action.setEnabled(False)  # with no lesson, these keys are left to tables and sliders
             player.changed.connect(partial(self._enable_in_lessons, action))
         menu.addSeparator()
@@ -198,7 +213,9 @@ class Menus(QObject):
         self._add(menu, "&Give my lesson", partial(player.start_lesson, None))
 
     def _fill_help(self, menu: QMenu) -> None:
-        self._add(menu, "&Keyboard shortcuts", partial(show_shortcuts, self._window), "F1")
+        self._add(menu, "&Manual", partial(show_manual, self._window, "window"), "F1")
+        self._add(menu, "&Glossary", partial(show_glossary, self._window))
+        self._add(menu, "&Keyboard shortcuts", partial(show_shortcuts, self._window), "Ctrl+/")
         self._add(menu, "&About LogReg Lab", partial(show_about, self._window))
 
     def _show_picture_menu(self, view: QWidget, place: QPoint) -> None:
@@ -208,6 +225,10 @@ class Menus(QObject):
         self._add(menu, "Export the picture…", partial(self._exports.ask_for_picture, view))
         menu.popup(view.mapToGlobal(place))
 
+    def _export_roc(self) -> None:
+        self._views.show_tab("roc")
+        self._exports.ask_for_picture(self._views.view("roc"))
+
     def _pick_tool(self, tool: Tool) -> None:
         views = self._views
         is_in_use = views.editor.tool == tool and views.boundary.isVisible()
@@ -216,16 +237,14 @@ class Menus(QObject):
 
     def _delete_selected(self) -> None:
         views, session, rows = self._views, self._session, self._session.selection.rows
-        if views.panel_key == "runs" and views.runs.table.hasFocus():
-            views.runs.remove.click()
-        elif len(rows) and views.view_key == "boundary":
+        runs = views.findChild(RunsView)
+        if runs and runs.table.hasFocus():
+            runs.remove.click()
+        elif len(rows) and views.boundary.isVisible():
             before = session.prepared
             views.editor.delete(rows)
             if session.prepared is not before:
                 session.notify(Notice(f"Deleted {counted(len(rows), 'row')}. Ctrl+Z undoes that."))
-
-    def _start_lesson(self, definition: Mapping[str, Any]) -> None:
-        self._player.start_lesson(lesson_from(definition))
 
     def _enable_in_lessons(self, action: QAction) -> None:
         action.setEnabled(self._player.lesson is not None)

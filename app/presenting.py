@@ -3,15 +3,14 @@
 from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, QTimer, Signal
 from PySide6.QtWidgets import QMainWindow, QWidget
 
-from .controls.sidebar import PANEL, Sidebar
+from .controls.sidebar import RESULTS
 from .state.lessons import LessonPlayer
 from .widgets.layouts import HIDDEN_WHEN_PRESENTING
 from .workspaces.learn import LearnWorkspace
 
 _UNZOOMED_SCREEN = 800, 610  # the screen that would be filled with no zoom
 _SETTLING_MILLISECONDS = 500
-_QWIDGETSIZE_MAX = 2**24 - 1  # Qt's value for no maximum size
-_DEFAULT_CONTROLS = "alpha", PANEL  # shown when no scene chooses its own
+_DEFAULT_CONTROLS = "alpha", RESULTS  # shown when no scene chooses its own
 
 
 class Presenting(QObject):
@@ -20,22 +19,17 @@ class Presenting(QObject):
     changed = Signal()  # `is_on` or `zoom`
 
     def __init__(
-        self,
-        window: QMainWindow,
-        player: LessonPlayer,
-        views: LearnWorkspace,
-        sidebar: Sidebar,
-        status: QWidget,
+        self, window: QMainWindow, player: LessonPlayer, views: LearnWorkspace, status: QWidget
     ) -> None:
         super().__init__(window)
-        self._window, self._player, self._views, self._sidebar = window, player, views, sidebar
+        self._window, self._player, self._views = window, player, views
         self._status = status
         self._splitter_states: list[QByteArray] = []
         self._window_state = window.windowState()
         self._arrangement: object = None
         player.changed.connect(self._show_controls)
         views.session.workspace_changed.connect(self._show_controls)
-        views.tabs.currentChanged.connect(self._show_controls)
+        views.views_changed.connect(self._show_controls)
         self._fitted_to = QSize()
         window.installEventFilter(self)
 
@@ -65,23 +59,19 @@ class Presenting(QObject):
         window, views = self._window, self._views
         saved, self._splitter_states = self._splitter_states, []
         if not saved:
-            self._splitter_states = [views.saveState(), views.right.saveState()]
+            self._splitter_states = views.splitter_states
             self._window_state = window.windowState()
             # Half way through the change, the layout would push the window past the screen.
             window.setMinimumSize(1, 1)
-        (views.right if self.is_on else views).insertWidget(0, views.sidebar_card)
-        bars = window.menuBar(), views.tabs.tabBar(), views.panels.tabBar()
-        for each in (*bars, *window.findChildren(QWidget, HIDDEN_WHEN_PRESENTING)):
+        for each in (window.menuBar(), *window.findChildren(QWidget, HIDDEN_WHEN_PRESENTING)):
             each.setVisible(not self.is_on)
+        self._player.answers_at_end = not self.is_on
         self._fit_to_screen()
         if self.is_on:
             window.showFullScreen()
         else:
-            self._sidebar.setMinimumHeight(0)
-            self._sidebar.setMaximumHeight(_QWIDGETSIZE_MAX)
             window.setWindowState(self._window_state)
-            views.restoreState(saved[0])
-            views.right.restoreState(saved[1])
+            views.restore_splitters(saved)
             QTimer.singleShot(_SETTLING_MILLISECONDS, self, self._restore_minimum_size)
 
     def _fit_to_screen(self) -> None:
@@ -95,28 +85,18 @@ class Presenting(QObject):
 
     def _show_controls(self) -> None:
         views, controls, scene = self._views, self._player.controls, self._player.scene
-        needs_width = self.is_on and controls == () and views.view_key == "this-step"
         # A scene's answer takes the place of the verdict.
         has_answer = bool(scene and scene.answer) and self._player.is_unchanged
         self._status.setHidden((self.is_on and has_answer) or views.session.workspace != "learn")
-        if (controls, self.is_on, needs_width) == self._arrangement:
+        arrangement = controls, self.is_on, bool(views.second.key)
+        if arrangement == self._arrangement:
             return
-        self._arrangement = controls, self.is_on, needs_width
-        if self.is_on and controls is None:
-            controls = _DEFAULT_CONTROLS
-        has_panel = not self.is_on or PANEL in (controls or ())
-        self._sidebar.show_only(controls)
-        views.sidebar_card.setVisible(controls is None or bool(set(controls) - {PANEL}))
-        views.panel_card.setVisible(has_panel)
-        views.right.setHidden(needs_width)
+        self._arrangement = arrangement
+        views.show_controls(
+            _DEFAULT_CONTROLS if self.is_on and controls is None else controls, self.is_on
+        )
         if self.is_on:
-            self._size_splitters(has_panel)
+            screen = self.screen_size()
+            views.arrange_for_screen(screen.width(), round(0.72 * screen.height()))
             if page := self._window.centralWidget():
                 page.setFocus()  # so that Space trains
-
-    def _size_splitters(self, has_panel: bool) -> None:
-        screen, views = self.screen_size(), self._views
-        right = min(round((0.42 if has_panel else 0.36) * screen.width()), round(400 * self.zoom))
-        views.setSizes([screen.width() - right, right])
-        self._sidebar.setFixedHeight(min(self._sidebar.needed_height, screen.height() // 3))
-        views.right.setSizes([0, screen.height() * 9 // 20, screen.height() * 11 // 20])

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QAction, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from .state.session import Session
@@ -11,7 +11,10 @@ from .widgets.basic import accessible, label
 from .widgets.figure import Legend, LegendEntry
 from .widgets.layouts import Part, column, hidden_when_presenting, row
 
+Switch = QCheckBox | QAction
+
 _TEXT_REFRESH_SECONDS = 0.1
+_MIN_HEIGHT_FOR_CAPTION = 220  # pixels
 
 
 class View(QWidget):
@@ -20,6 +23,7 @@ class View(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
+        self.switches: dict[str, Switch] = {}  # those that a saved view keeps, by stable keys
         self._setup_is_stale, self._setup_shown = True, 0
         session.setup_changed.connect(self.invalidate)
         session.theme_changed.connect(self.invalidate)
@@ -30,6 +34,9 @@ class View(QWidget):
 
     def show_frame(self) -> None:
         """Redraw what depends on the run, which may have no frame yet."""
+
+    def reset_view(self) -> None:
+        """Undo any zooming or turning, as a new scene does."""
 
     def show_only_if(self, applies: Callable[[], bool]) -> None:
         """Hide the view for each setup for which `applies()` is false."""
@@ -87,6 +94,10 @@ class PlotView(View):
     def legend_entries(self) -> list[LegendEntry]:
         return self.legend.entries
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.legend.isVisibleTo(self):  # so the caption is laid out below the plot
+            self.caption.setVisible(self.height() >= _MIN_HEIGHT_FOR_CAPTION)
+
     def explain(self, explanation: str, hint: str = "") -> None:
         """Set the caption. The `hint` says how to use the view, and exports leave it out."""
         self.explanation = explanation
@@ -103,8 +114,8 @@ class PlotView(View):
         )
 
     def switch(self, text: str, name: str, tip: str) -> QCheckBox:
-        """A check box that refreshes this view when it is clicked."""
+        """A check box that refreshes this view when it changes."""
         box = accessible(QCheckBox(text), name, tip)
         box.setProperty("muted", True)
-        box.clicked.connect(self.refresh)
+        box.toggled.connect(self.refresh)
         return box

@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Collection, Iterable
+from decimal import Decimal
 from itertools import islice
 
 FORMULA_START = r"^\s*[-=+@]"
@@ -40,6 +41,24 @@ def short_number(value: float) -> str:
     """A number as people type it: 0.01, 1e-5, 100000."""
     mantissa, _, exponent = f"{value:.12g}".partition("e")
     return f"{mantissa}e{int(exponent)}" if exponent else mantissa
+
+
+def plain_number(value: float, digits: int = 4) -> str:
+    """A number for a beginner to read: in decimals even if it is small, and "≈ 0" if negligible."""
+    if 0 < abs(value) < 1e-8:
+        return "≈ 0"
+    if not abs(value) < 1e12:
+        return f"{value:.{digits}g}".replace("-", "−")
+    return f"{Decimal(f'{value + 0.0:.{digits}g}'):f}".replace("-", "−")
+
+
+def power_of_ten(exponent: float) -> str:
+    """10 to this power, as a textbook prints it: 0.0625, or 7.9 × 10⁻³¹."""
+    if not -1e15 < exponent < -4:
+        return plain_number(10**exponent, 3)
+    whole = math.floor(exponent)
+    raised = str(whole).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+    return f"{min(10 ** (exponent - whole), 9.9):.1f} × 10{raised}"
 
 
 def percent_text(share: float, decimals: int = 0) -> str:

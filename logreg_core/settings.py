@@ -167,6 +167,11 @@ class Settings:
         """The declaration of the chosen optimizer."""
         return OPTIMIZERS[self.optimizer]
 
+    @property
+    def is_textbook(self) -> bool:
+        """Whether training is on all the rows in their own units, as in a course exercise."""
+        return not (self.scale or self.test_share)
+
     def differences(self, other: "Settings") -> list[str]:
         """The names of the settings whose values differ from those in `other`."""
         return [name for name in OPTIONS if getattr(self, name) != getattr(other, name)]

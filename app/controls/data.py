@@ -21,7 +21,7 @@ from logreg_core.data import (
 )
 from logreg_core.formatting import counted, short_number, shortened
 from logreg_core.project import SavedRun, Setup
-from logreg_core.reports import describe_split
+from logreg_core.reports import describe_split, subject_of
 from logreg_core.settings import parse_number
 
 from ..dialogs.question import ClassDialog
@@ -51,20 +51,31 @@ _CONDITIONS = {
 
 
 class DataSection(View):
-    """Learn's sidebar section for the table, its class column and the size of its split."""
+    """Learn's sidebar section for the table, its class column and the task."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.summary = label(muted=True, wrap=True)
+        self.task, self.summary = label(wrap=True), label(muted=True, wrap=True)
+        self.task.setAccessibleDescription("Task")
         target = TargetControl(session, "Predict")
         target.show_only_if(lambda: session.table.first_pair is None)
         self.setLayout(
-            column(label("Data", "heading"), TableChoice(session), target, self.summary, spacing=5)
+            column(
+                label("Data", "heading"),
+                TableChoice(session),
+                target,
+                self.task,
+                self.summary,
+                spacing=5,
+            )
         )
 
     def show_setup(self) -> None:
         problem = self.session.problem
-        self.summary.setText("\n".join([describe_split(problem), *problem.notes[:3]]))
+        self.task.setText(subject_of(problem)[1])
+        self.summary.setText("\n".join(problem.notes[:3]))
+        self.summary.setVisible(bool(problem.notes))
+        self.task.setToolTip(tooltip(describe_split(problem)))
         self.summary.setToolTip(tooltip("\n".join(problem.notes)) if problem.notes[3:] else "")
 
 

@@ -1,18 +1,23 @@
 """One editor for each kind of setting, built from its declaration."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QSlider
 
 from logreg_core.formatting import short_number
-from logreg_core.settings import OPTIONS, parse_setting
+from logreg_core.settings import OPTIONS, Settings, parse_setting
 from logreg_core.training import safe_alpha, step_rule
 
 from ..state.session import Session
 from ..view import View
-from ..widgets.basic import LogSlider, NumberEdit, accessible, combo, label, set_value_silently
+from ..widgets.basic import (
+    LogSlider,
+    NumberEdit,
+    accessible,
+    combo,
+    label,
+    set_value_silently,
+    tooltip,
+)
 from ..widgets.layouts import column, row
 
 
@@ -79,23 +84,56 @@ class AlphaSetting(AutoSetting):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, "alpha", LogSlider(-5, 3))
-        self.hint = label(name="fine", muted=True)
-        self.rows.addLayout(row(None, self.hint))
 
     def show_setup(self) -> None:
         super().show_setup()
         is_monotone = self.session.settings.optimizer_traits.is_monotone
         safe = safe_alpha(self.session.problem) if is_monotone else None
         self.slider.show_value(self.value, mark=safe)
-        self.hint.setText(f"cost always falls up to {short_number(safe)}" if safe else " ")
+        mark = f" Up to the mark, at {short_number(safe)}, the cost always falls." if safe else ""
+        self.slider.setToolTip(tooltip(OPTIONS["alpha"].help + mark))
+
+
+class DegreeSetting(NumberSetting):
+    """The polynomial degree, with a slider."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "degree")
+        option = OPTIONS["degree"]
+        self.slider = accessible(QSlider(Qt.Orientation.Horizontal), "Degree slider", option.help)
+        self.slider.setRange(*map(int, option.limits or ()))
+        self.slider.setPageStep(1)
+        self.slider.valueChanged.connect(lambda degree: session.set(degree=degree))
+        self.rows.addWidget(self.slider)
+
+    def show_setup(self) -> None:
+        super().show_setup()
+        if not self.slider.isSliderDown():
+            set_value_silently(self.slider, int(self.value))
+
+
+class TextbookSwitch(View):
+    """A check box that trains on all the rows, unscaled, as a course exercise does."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        tip = "Train on all the rows, in their own units, to get the numbers of a course exercise"
+        self.box = accessible(QCheckBox("Textbook: all rows, unscaled"), "Textbook", tip)
+        self.box.clicked.connect(self._switch)
+        self.setLayout(row(self.box))
+
+    def show_setup(self) -> None:
+        self.box.setChecked(self.session.settings.is_textbook)
+
+    def _switch(self, is_on: bool) -> None:
+        self.session.set(scale=not is_on, test_share=0 if is_on else Settings.test_share)
 
 
 class _ChoiceSetting(View):
     def __init__(self, session: Session, name: str) -> None:
         super().__init__(session)
         self.name, option = name, OPTIONS[name]
-        low, high = map(int, option.limits or (0, 0))
-        choices: Mapping[Any, str] = option.choices or {n: str(n) for n in range(low, high + 1)}
+        choices = option.choices or {}
         self._values = values = list(choices)
         self.box = combo(option.label, option.help, lambda n: session.set(**{name: values[n]}))
         self.box.addItems(list(choices.values()))
@@ -148,6 +186,6 @@ def editor_for(session: Session, name: str) -> View:
     option = OPTIONS[name]
     if name == "init":
         return _InitialWeightsSetting(session, name)
-    if option.choices or (option.whole and option.limits and option.limits[1] < 10):
+    if option.choices:
         return _ChoiceSetting(session, name)
     return NumberSetting(session, name) if option.limits else _CheckBoxSetting(session, name)

@@ -14,25 +14,36 @@ from ..widgets.layouts import LazyWidget, column, framed, scroll_into_view, scro
 from ..widgets.theme import icon_path
 from .data import ClassSection, DataSection
 from .features import AddedFeatures, FeatureSection
-from .settings import AlphaSetting, AutoSetting, SliderSetting, ThresholdControl, editor_for
+from .settings import (
+    AlphaSetting,
+    AutoSetting,
+    DegreeSetting,
+    SliderSetting,
+    TextbookSwitch,
+    ThresholdControl,
+    editor_for,
+)
 
-PANEL = "panel"
+RESULTS, WEIGHTS = "panel", "weights"
+_CARDS = {RESULTS: "Results, when presenting", WEIGHTS: "Weight sliders, when presenting"}
 _SECTIONS = {"data": "Data", "classes": "Classes", "features": "Features"}
-_TRAINING = "alpha", "epsilon", "max_steps", "threshold"
+_TRAINING = "alpha", "epsilon", "l2", "textbook"
 _FOLDS = {
-    "Optimizer and initial weights": ("optimizer", "batch_size", "init", "seed"),
-    "Polynomial terms and penalty": ("degree", "added", "l2", "l1", "class_weight"),
-    "Scaling and test split": ("scale", "test_share", "split", "missing"),
+    "Optimizer and step limit": ("optimizer", "batch_size", "max_steps", "init", "seed"),
+    "Polynomial terms and L1": ("degree", "added", "l1"),
+    "Scaling and test split": ("scale", "test_share", "split", "missing", "class_weight"),
 }
 _TITLES = {
     **_SECTIONS,
     "added": "Added features",
+    "textbook": "Textbook",
     **{name: each.label for name, each in OPTIONS.items()},
 }
 # The controls that a lesson scene can show. Saved lessons name them by these keys.
 CONTROLS = {
-    PANEL: "The panel under the cost, when presenting",
+    **_CARDS,
     **{key: _TITLES[key] for keys in (_SECTIONS, _TRAINING, *_FOLDS.values()) for key in keys},
+    "threshold": _TITLES["threshold"],  # which only a scene puts here, since ROC has it
 }
 
 
@@ -45,6 +56,8 @@ def _make_control(session: Session, key: str) -> QWidget:
         "epsilon": lambda session: AutoSetting(session, key, LogSlider(-10, -1, with_zero=True)),
         "threshold": ThresholdControl,
         "added": AddedFeatures,
+        "degree": DegreeSetting,
+        "textbook": TextbookSwitch,
     }
     if key in special:
         return special[key](session)
@@ -80,23 +93,23 @@ class Sidebar(QWidget):
         self._only: Collection[str] | None = None
         self._controls: dict[str, LazyWidget] = {}
         for key in CONTROLS:
-            if key != PANEL:
+            if key not in _CARDS:
                 make = partial(_make_control, session, key)
-                self._controls[key] = LazyWidget(make, (12, 0, 12, 10 if key in _SECTIONS else 4))
+                self._controls[key] = LazyWidget(make, (12, 0, 12, 14 if key in _SECTIONS else 6))
         self._folds = {title: _FoldHeader(title, partial(self._toggled, title)) for title in _FOLDS}
         self._heading = framed(column(label("Training", "heading"), margins=(12, 0, 12, 4)))
         self._gap = QWidget()
         parts: list[QWidget | None] = [
             *map(self._controls.get, _SECTIONS),
             self._heading,
-            *map(self._controls.get, _TRAINING),
+            *map(self._controls.get, (*_TRAINING, "threshold")),
             self._gap,
         ]
         for title, keys in _FOLDS.items():
             parts += [self._folds[title], *map(self._controls.get, keys)]
         self._column = column(*parts, None, spacing=0, margins=(0, 10, 0, 0))
         self.setLayout(column(scrolling(self._column)))
-        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("n") * 31)
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("n") * 28)
         self.show_only(None)
 
     @property
@@ -113,8 +126,7 @@ class Sidebar(QWidget):
         self._column.setStretchFactor(self._gap, keys is None)
         self._column.setStretch(self._column.count() - 1, keys is not None)
         unfolded = (key for title in _FOLDS if self._folds[title].is_open for key in _FOLDS[title])
-        # The threshold is left out, since the ROC panel has it.
-        shown = {*_SECTIONS, *_TRAINING[:-1], *unfolded} if keys is None else keys
+        shown = {*_SECTIONS, *_TRAINING, *unfolded} if keys is None else keys
         for key, control in self._controls.items():
             control.setVisible(key in shown)
 

@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QIcon, QKeyEvent
+from PySide6.QtCore import QPoint, QSize, Qt
+from PySide6.QtGui import QIcon, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QSlider, QWidget
 
 from logreg_core.formatting import shortened
@@ -26,6 +26,7 @@ _QUESTIONS = {
     "explain": "What does my data say? (Ctrl+I)",
 }
 _SLIDER_STEPS = 10_000
+_MIN_WIDTH = 640
 
 
 class Toolbar(View):
@@ -36,6 +37,7 @@ class Toolbar(View):
         explainer: Explainer,
         open_data: Callable[[], None],
         export_report: Callable[[], None],
+        show_lessons: Callable[[QPoint], None],
         present: Callable[[], None],
     ) -> None:
         super().__init__(session := explainer.session)
@@ -48,28 +50,44 @@ class Toolbar(View):
             segment.setAccessibleName(f"{title} workspace")
         switch = framed(row(*self._segments.values(), spacing=0, margins=(2, 2, 2, 2)), "switch")
         tip = "Open a table of your own, or a saved experiment (Ctrl+O)"
-        opening = hidden_when_presenting(row(switch, button("Open data…", tip, open_data)))
+        self._open = button("Open data…", tip, open_data)
+        opening = hidden_when_presenting(row(switch, self._open))
         self.run = RunControls(session)
         self._parts = {
             "data": QWidget(),
             "learn": self.run,
             "explain": LazyWidget(lambda: RowsInUse(explainer, export_report)),
         }
-        present_button = hidden_when_presenting(
-            button("Present", "Full screen, with large type (F11)", present)
+        lessons: QWidget = button(
+            "Lessons",
+            "A course in logistic regression, one scene at a time",
+            lambda: show_lessons(lessons.mapToGlobal(lessons.rect().bottomLeft())),
         )
+        self._lessons = lessons
+        self._present = button("Present", "Full screen, with large type (F11)", present)
         self._exit_hint = label("Esc leaves", muted=True)
         bar = row(
             opening,
             row(*self._parts.values(), spacing=0),
-            present_button,
+            hidden_when_presenting(row(lessons, self._present)),
             self._exit_hint,
             margins=(9, 4, 9, 7),
             wide=1,
         )
         self.setLayout(column(framed(bar, "toolbar")))
         session.workspace_changed.connect(self.show_setup)
+        self.setMinimumWidth(_MIN_WIDTH)
         self.show_setup()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """In a narrow window, leave out what the menus also have."""
+        letters = self.width() / self.fontMetrics().horizontalAdvance("n")
+        self.run.speed_label.setVisible(letters > 150)
+        self.run.speed_title.setVisible(letters > 140)
+        self._open.setVisible(letters > 112)
+        self._lessons.setVisible(letters > 120)
+        self._present.setVisible(letters > 140)
+        self.run.speed.setVisible(letters > 98)
 
     def show_setup(self) -> None:
         self._exit_hint.setVisible(theme().is_presenting)
@@ -134,7 +152,7 @@ class RowsInUse(View):
 
 
 class RunControls(View):
-    """The buttons that train, step, reset and pin, with the speed and timeline sliders."""
+    """The buttons that train, step and reset, with the speed and timeline sliders."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -142,7 +160,6 @@ class RunControls(View):
         as_wide_as("nnnn Train again nn", self.train)
         self.step = button("Step", "Take one step (Ctrl+Right)", session.trainer.step)
         reset = button("Reset", "Go back to step 0 (Ctrl+R)", session.reset)
-        pin = button("Pin run", "Keep this run on the plots, to compare with (Ctrl+P)", session.pin)
         tip = "Steps a second. Auto starts slowly and speeds up, so a run takes about ten seconds."
         self.speed = accessible(QSlider(Qt.Orientation.Horizontal), "Speed", tip)
         self.speed.setMaximum(len(SPEEDS) - 1)
@@ -151,13 +168,14 @@ class RunControls(View):
         self.speed.setValue(SPEEDS.index(AUTO))
         self.speed.valueChanged.connect(lambda n: session.trainer.set_speed(SPEEDS[n]))
         self.speed_label = as_wide_as("100,000/s ", label(AUTO.label))
-        self.counter = as_wide_as("step 100,000,000", label())
+        self.counter = as_wide_as("step 1,000,0000", label())
         tip = "Go back to any step. Ctrl+Left goes back one."
         self.timeline = accessible(TimelineSlider(session.trainer), "Timeline", tip)
         timeline = row(self.timeline, self.counter, wide=0)
         self._icons = {name: QIcon(icon_path(f"{name}.svg")) for name in ("play", "pause")}
-        speed = row(label("Speed", muted=True), self.speed, self.speed_label, margins=(6, 0, 0, 0))
-        run = row(self.train, self.step, reset, hidden_when_presenting(pin), margins=(6, 0, 0, 0))
+        self.speed_title = label("Speed", muted=True)
+        speed = row(self.speed_title, self.speed, self.speed_label, margins=(6, 0, 0, 0))
+        run = row(self.train, self.step, reset, margins=(6, 0, 0, 0))
         self.setLayout(row(run, hidden_when_presenting(speed), timeline, wide=2))
         self._shown_activity = ""
 

@@ -4,7 +4,14 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
-from logreg_core.project import MAX_SCENES, Lesson, LessonScene, ViewState
+from logreg_core.project import (
+    MAX_SCENES,
+    Lesson,
+    LessonScene,
+    ViewState,
+    built_in_lessons,
+    lesson_from,
+)
 
 from .session import Session
 
@@ -23,6 +30,7 @@ class LessonPlayer(QObject):
         self.position: int | None = None  # None before the first scene, and with no lesson
         self.is_answered = self.shows_every_control = False
         self.is_unchanged = True  # so that the scene's answer is still true
+        self.answers_at_end = True  # or else only when asked, as a lecturer wants
         self._has_restarted = False
         self._speed_before = session.trainer.speed
         self._built_in: Lesson | None = None
@@ -57,6 +65,27 @@ class LessonPlayer(QObject):
         """The current scene's position, if it is in the user's own lesson."""
         return self.position if self._built_in is None else None
 
+    @property
+    def number(self) -> int | None:
+        """The place in the course of the built-in lesson being given. The tour is 0."""
+        return list(built_in_lessons()).index(self._built_in.title) if self._built_in else None
+
+    @property
+    def has_next(self) -> bool:
+        """Whether a scene follows, in this lesson or in the course's next."""
+        lesson, at = self.lesson, self.position
+        is_last = lesson is None or at == len(lesson.scenes) - 1
+        return not is_last or self.number not in (None, len(built_in_lessons()) - 1)
+
+    @property
+    def has_previous(self) -> bool:
+        return bool(self.position or self.number)
+
+    def start_built_in(self, number: int, position: int = 0) -> None:
+        """Start a lesson of the course. A negative `position` counts from its end."""
+        lesson = lesson_from(list(built_in_lessons().values())[number])
+        self.start_lesson(lesson, position % len(lesson.scenes))
+
     def start_lesson(
         self, built_in: Lesson | None, position: int = 0, keeps_pins: bool = False
     ) -> None:
@@ -83,16 +112,20 @@ class LessonPlayer(QObject):
                 self.session.pins.hide()
             if scene.race:
                 self.session.pins.start_race(scene.race)
+            if scene.opens_trained:
+                self.session.trainer.refit(self.session.prepared, scene.race)
             self.changed.emit()
             self.view_state_requested.emit(scene.view_state)
 
         self.session.restore(scene.saved_run, ready, from_start=scene.from_start)
 
     def move_by(self, by: int) -> None:
-        """Go forward or back by this many scenes, or to the first if none is shown yet."""
+        """Go one scene forward (1) or back (−1), into the course's next lesson if need be."""
         position = 0 if self.position is None else self.position + by
         if self.lesson and 0 <= position < len(self.lesson.scenes):
             self.start_lesson(self._built_in, position, keeps_pins=True)
+        elif self.number is not None and (self.has_next if by > 0 else self.has_previous):
+            self.start_built_in(self.number + by, min(by, 0))
 
     def close(self) -> None:
         if self.scene:
@@ -102,7 +135,7 @@ class LessonPlayer(QObject):
         self.changed.emit()
 
     def reveal(self) -> None:
-        """Show the scene's answer, as a scene outside Learn has no run whose end would."""
+        """Show the scene's answer, unless the setup is no longer the one that it describes."""
         self.is_answered = self.is_unchanged
         self.changed.emit()
 
@@ -161,6 +194,7 @@ class LessonPlayer(QObject):
         is_at_start = bool(session.frame and not session.frame.tick)
         self._has_restarted |= session.activity == "training" or is_at_start
         has_ended = self._has_restarted and session.activity == "finished"
+        has_ended &= self.answers_at_end and not self.scene.opens_trained
         is_answered = is_unchanged and (self.is_answered or has_ended)
         if (is_unchanged, is_answered) != (self.is_unchanged, self.is_answered):
             self.is_unchanged, self.is_answered = is_unchanged, is_answered

@@ -10,18 +10,20 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from logreg_core.data import Problem
-from logreg_core.errors import InputError
+from logreg_core.errors import InputError, ProgressCallback
 from logreg_core.formatting import counted, short_number
 from logreg_core.model import RunState, evaluate, verdicts_of
-from logreg_core.project import MAX_PINS, Pin, Race, RaceSettings, SavedRun, race_of_alphas
+from logreg_core.project import MAX_PINS, RACED_SYMBOLS, Pin, Race, RaceSettings, SavedRun, race_of
 from logreg_core.settings import OPTIONS, Settings
-from logreg_core.training import Recording, Snapshot, step_rule
+from logreg_core.training import Optimum, Recording, Snapshot, solve, step_rule
 
+from .jobs import BackgroundJobs, LatestResult
 from .optimum import OptimumTask
 from .prepared import PreparedSetup
 from .trainer import Trainer
 
 _PREVIOUS = "Previous"
+_RACED_PENALTIES = 0, 0.01, 0.1, 1, 10, 100
 _SHORT_NAMES = {"epsilon": "ε", "l2": "L2", "l1": "L1", "max_steps": "limit"}
 
 
@@ -39,7 +41,11 @@ class Pins(QObject):
     changed = Signal()
 
     def __init__(
-        self, trainer: Trainer, optimum_task: OptimumTask, prepared: PreparedSetup
+        self,
+        jobs: BackgroundJobs,
+        trainer: Trainer,
+        optimum_task: OptimumTask,
+        prepared: PreparedSetup,
     ) -> None:
         super().__init__(trainer)
         self.kept: list[Pin] = []
@@ -47,6 +53,9 @@ class Pins(QObject):
         self.hidden: frozenset[str] | None = None  # the names of the pins hidden during a lesson
         self._trainer, self._optimum_task, self._prepared = trainer, optimum_task, prepared
         self._comparability: dict[Problem, Comparability] = {}
+        self._optima: LatestResult[tuple[Problem, ...], dict[Problem, Optimum]] = LatestResult(
+            jobs, _solve_each, self.changed.emit
+        )
         optimum_task.changed.connect(self._update_verdicts)
 
     @property
@@ -166,8 +175,18 @@ class Pins(QObject):
         self.replace_all([*self.kept, self._evaluated(replace(pin, colour=colour))])
 
     def _pin_of(self, state: RunState, name: str, colour: int, is_automatic: bool = False) -> Pin:
-        verdicts = verdicts_of(state.evaluation, state.snapshot, self._optimum_task.optimum)
+        verdicts = verdicts_of(
+            state.evaluation, state.snapshot, self._optimum_of(state.snapshot.problem)
+        )
         return Pin(name, colour, SavedRun.of(self._prepared.setup, state), verdicts, is_automatic)
+
+    def _optimum_of(self, problem: Problem) -> Optimum | None:
+        """A running problem's optimum, once it is known. A race of penalties has several."""
+        frame = self._trainer.frame
+        if frame is None or problem is frame.main.snapshot.problem:
+            return self._optimum_task.optimum
+        problems = tuple(each.snapshot.problem for each in frame.rivals.values())
+        return (self._optima.result(problems, problems) or {}).get(problem)
 
     def _evaluated(self, pin: Pin) -> Pin:
         """The pin evaluated at its own step. During training its metrics may lag behind."""
@@ -187,6 +206,12 @@ class Pins(QObject):
         ]
 
 
+def _solve_each(
+    problems: Sequence[Problem], on_progress: ProgressCallback
+) -> dict[Problem, Optimum]:
+    return {each: solve(each, check=lambda: on_progress(0)) for each in problems}
+
+
 def _free_colours(pins: Sequence[Pin]) -> Iterator[int]:
     taken = {pin.colour for pin in pins}
     return (n for n in count() if n not in taken)
@@ -201,7 +226,14 @@ def alpha_race(problem: Problem, settings: Settings) -> Race:
     """Rivals with 0.01, 0.1, 10 and 100 times the current learning rate α."""
     alpha = step_rule(problem, settings).alpha
     alphas = (float(f"{alpha * factor:.3g}") for factor in (0.01, 0.1, 10, 100))
-    return _runnable(race_of_alphas(alphas), problem, settings)
+    return _runnable(race_of("alpha", alphas), problem, settings)
+
+
+def penalty_race(problem: Problem, settings: Settings) -> Race:
+    """Rivals with penalties λ from 0 to 100: of L1 if that alone is in use, and otherwise of L2."""
+    setting = "l1" if settings.l1 and not settings.l2 else "l2"
+    others = [each for each in _RACED_PENALTIES if each != getattr(settings, setting)]
+    return _runnable(race_of(setting, others[-5:]), problem, settings)
 
 
 def optimizer_race(problem: Problem, settings: Settings) -> Race:
@@ -218,7 +250,18 @@ def name_among(race: Race, run: Snapshot) -> str:
     """What to call the current run beside its rivals."""
     if any("optimizer" in rival for rival in race.values()):
         return run.settings.optimizer_traits.label
-    return next(iter(race_of_alphas([run.rule.alpha])))
+    (setting,) = next(iter(race.values()))
+    return next(iter(race_of(setting, [_raced_value(run, setting)])))
+
+
+def place_in_race(race: Race, pin: Pin) -> float:
+    """The value of α or λ by which to order a run among its rivals, or 0 if there is none."""
+    setting = next((name for rival in race.values() for name in rival), "")
+    return _raced_value(pin.snapshot, setting) if setting in RACED_SYMBOLS else 0
+
+
+def _raced_value(run: Snapshot, setting: str) -> float:
+    return run.rule.alpha if setting == "alpha" else float(getattr(run.settings, setting))
 
 
 def _runnable(race: Race, problem: Problem, settings: Settings) -> Race:

@@ -26,12 +26,19 @@ class Preferences(QObject):
     @property
     def layout(self) -> list[QByteArray]:
         """The saved geometry of the window, and then the states of its splitters."""
-        stored = self._stored_list("layout") if self._remembers else []
+        stored = self._stored_list("window") if self._remembers else []
         return [each for each in stored if isinstance(each, QByteArray)]
 
     def set_layout(self, *parts: QByteArray) -> None:
         if self._remembers:
-            self._store.setValue("layout", list(parts))
+            self._store.setValue("window", list(parts))
+
+    @property
+    def offers_tour(self) -> bool:
+        return self._remembers and not self._store.value("tour_dismissed", False, bool)
+
+    def dismiss_tour(self) -> None:
+        self._store.setValue("tour_dismissed", True)
 
     @property
     def theme(self) -> str:

@@ -13,12 +13,13 @@ from logreg_core.data import (
     evenly_covered,
     run_checks,
 )
+from logreg_core.errors import InputError
 from logreg_core.model import centring_of
 from logreg_core.plotting import Axes, Pair, Plane, informative_pairs, plane_of
 from logreg_core.project import SavedRun, Setup, default_axes
 from logreg_core.training import step_rule
 
-PANELS = 6  # the most that "All pairs" shows
+_PANELS = 6  # the most that "All pairs" shows
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +53,13 @@ class PreparedSetup:
         is_alike = self.problem is earlier.problem and self.setup.start is earlier.setup.start
         return is_alike and not self.setup.settings.needs_new_run(earlier.setup.settings)
 
+    def refits(self, earlier: "PreparedSetup") -> bool:
+        """Whether this differs from `earlier` in a penalty or the degree, and in nothing else."""
+        setup, before = self.setup, earlier.setup
+        changed = {*setup.settings.differences(before.settings)}
+        is_same_task = (setup.table, setup.trained_task) == (before.table, before.trained_task)
+        return is_same_task and bool(changed) and changed <= {"l1", "l2", "degree"}
+
 
 def prepare(
     setup: Setup, earlier: PreparedSetup | None = None, problem: Problem | None = None
@@ -63,7 +71,7 @@ def prepare(
     elif setup.table.is_canvas:
         pairs = ()
     else:
-        pairs = tuple(informative_pairs(setup.table, setup.plotted_task, setup.settings)[:PANELS])
+        pairs = tuple(informative_pairs(setup.table, setup.plotted_task, setup.settings)[:_PANELS])
 
     axes = setup.axes or default_axes(setup, pairs)
     setup = replace(setup, axes=axes)
@@ -77,6 +85,16 @@ def prepare(
         return replace(prepared, checks=earlier.checks)
     checks = run_checks(setup.table, setup.task) if setup.table.is_users_own else ()
     return replace(prepared, checks=checks)
+
+
+def prepare_new(setup: Setup) -> PreparedSetup:
+    """Prepare a newly read table, on a pair of features if all of them cannot be trained on."""
+    try:
+        return prepare(setup)
+    except InputError:  # as with too many terms, or no complete row
+        if setup.on_pair:
+            raise
+        return prepare(setup.with_features(None))
 
 
 def prepare_saved(saved_run: SavedRun, earlier: PreparedSetup | None = None) -> PreparedSetup:

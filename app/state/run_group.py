@@ -1,5 +1,6 @@
 """Runs that train in step with the main run: those of "All pairs", and those of a race."""
 
+import time
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -54,7 +55,10 @@ class RunGroup:
         def timeline(recording: Recording | None, rival: RaceSettings) -> Timeline:
             if recording:
                 return Timeline.resumed(recording)
-            return Timeline(problem, replace(settings, **rival), start)
+            own = replace(settings, **rival)
+            is_same_cost = not own.needs_new_problem(settings)
+            penalised = problem if is_same_cost else replace(problem, l1=own.l1, l2=own.l2)
+            return Timeline(penalised, own, start)
 
         main, self._race, rivals = timeline(recording, {}), race or {}, rivals or {}
         self._rivals = {timeline(rivals.get(name), own): name for name, own in self._race.items()}
@@ -148,6 +152,13 @@ class RunGroup:
             self._add_follower(waiting[0])
         for each in self._running():
             each.move_towards(self.clock)
+
+    def train_for(self, seconds: float) -> None:
+        """Train at full speed until the runs finish, or for about this long."""
+        until = time.monotonic() + seconds
+        while time.monotonic() < until and not self.finished:
+            self.clock += 0 if self.behind else max(1, self.steps_per_slice // 4)
+            self.catch_up()
 
     def frame(self, command: int, look_ahead: bool, recount: bool = True) -> Frame:
         """The current frame. Without `recount`, it reuses the earlier metrics."""

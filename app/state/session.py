@@ -4,7 +4,7 @@ A change takes effect only once its problem has been built, so bad input loses n
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -41,7 +41,7 @@ from logreg_core.training import Optimum, Recording, Snapshot
 from .jobs import BackgroundJobs
 from .optimum import OptimumTask
 from .pins import Pins
-from .prepared import PreparedSetup, prepare, prepare_saved
+from .prepared import PreparedSetup, prepare, prepare_new, prepare_saved
 from .run_group import Activity, Frame
 from .selection import Selection
 from .tables import OpenTables, Unopened, can_be_reviewed, describe_opened
@@ -81,16 +81,18 @@ class Session(QObject):
         self.jobs = BackgroundJobs(self)
         self.trainer, self.optimum_task = Trainer(self.jobs), OptimumTask(self.jobs)
         self.selection, self.open_tables = Selection(self, self.problem), OpenTables()
-        self.pins = Pins(self.trainer, self.optimum_task, self.prepared)
+        self.pins = Pins(self.jobs, self.trainer, self.optimum_task, self.prepared)
         self.notice: Notice | None = None
         self.unopened: Unopened | None = None
         self.workspace = "learn"
         self.setups_shown = 0  # counts changes of setup, except those during a drag
         self._requested = self.setup  # ahead of `setup` while its problem is being built
         self._follows_pairs = False
+        self._jumps_when_solved = False  # as the refit of a run that ended in a jump does
         for part in (self.trainer, self.optimum_task, self.selection, self.pins):
             part.changed.connect(self.frame_changed)
         self.trainer.frame_arrived.connect(self._on_frame)
+        self.optimum_task.changed.connect(self._jump_if_due)
         self.reset()
 
     @property
@@ -138,6 +140,12 @@ class Session(QObject):
         return self.trainer.activity
 
     @property
+    def has_begun(self) -> bool:
+        """Whether there is a model worth scoring: one after a step, or one set by hand."""
+        frame = self.frame
+        return frame is not None and (frame.tick > 0 or frame.main.recording.has_own_start)
+
+    @property
     def is_settled(self) -> bool:
         """Whether every command and job so far has finished and its result is shown."""
         return self.trainer.is_settled and self.jobs.is_idle
@@ -182,7 +190,7 @@ class Session(QObject):
             on_progress(0.95)
             setup = default_setup(table, settings, cut)
             is_same_table = is_reload and not table.is_generated
-            return prepare(earlier.after_reading_again(setup) if is_same_table else setup)
+            return prepare_new(earlier.after_reading_again(setup) if is_same_table else setup)
 
         def done(prepared: PreparedSetup) -> None:
             latest = self._requested.settings  # which may have been changed during the load
@@ -488,12 +496,18 @@ class Session(QObject):
     ) -> None:
         """Make a prepared setup current, restarting the run if it cannot continue."""
         earlier, setup = self.prepared, prepared.setup
+        refits = not restarts and self.trainer.has_result and prepared.refits(earlier)
+        has_jumped = bool(self.snapshot and "optimum" in self.snapshot.stopped)
+        self._jumps_when_solved = refits and (has_jumped or self._jumps_when_solved)
         restarts = restarts or not prepared.continues(earlier)
         has_ended = self.activity == "finished" and bool(self.frame and self.frame.tick)
         if not restarts and has_ended and setup.settings.alpha != self.settings.alpha:
             self.pins.keep_as_previous()
             restarts = True
-        if restarts:
+        if refits:
+            self.pins.end_race()
+            self.trainer.refit(prepared)
+        elif restarts:
             self.pins.end_race()
             self.trainer.start(prepared, recording)
         else:
@@ -519,6 +533,12 @@ class Session(QObject):
         self.prepared, self._requested = prepared, prepared.setup
         self.selection.set_problem(prepared.problem, is_new_table)
         self.pins.set_prepared(prepared, is_new_table)
+
+    def _jump_if_due(self) -> None:
+        if self._jumps_when_solved and self.optimum:
+            self._jumps_when_solved = False
+            with suppress(InputError):  # with no optimum, the refit trains to its end instead
+                self.trainer.jump(self.optimum_task.jump_target())
 
     def _on_frame(self) -> None:
         if self.workspace == "learn":

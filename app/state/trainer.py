@@ -1,8 +1,9 @@
 """The GUI thread's side of training: the newest frame, and the commands that move the run."""
 
+import math
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from PySide6.QtCore import QObject, Signal
 
@@ -18,6 +19,7 @@ from .run_group import Activity, Features, Frame, RunGroup
 from .worker import AUTO, Speed
 
 _QUICK_CELLS = 2_000_000  # a smaller problem's first frame is made on the GUI thread
+_REFIT_SECONDS = 0.015  # of training on the GUI thread, which is enough for most small fits
 
 
 class Trainer(QObject):
@@ -35,7 +37,7 @@ class Trainer(QObject):
         self._worker = jobs.worker
         self._followers: tuple[Features, ...] = ()
         self._first_fresh_command = 0
-        self._has_run = False
+        self._has_run = self._is_refitting = False
         jobs.ticked.connect(self._collect_frame)
 
     @property
@@ -43,6 +45,13 @@ class Trainer(QObject):
         """Whether the frame shows the outcome of every command."""
         frame, sent = self.frame, self._worker.commands_sent
         return not self._has_run or bool(frame and frame.command == sent and frame.is_caught_up)
+
+    @property
+    def has_result(self) -> bool:
+        """Whether the run has finished after some steps, or is a refit that soon will have."""
+        if self.activity == "finished":
+            return bool(self.frame and self.frame.tick)
+        return self._is_refitting
 
     @property
     def newest_theta(self) -> Matrix | None:
@@ -75,6 +84,23 @@ class Trainer(QObject):
                 self.frame = runs().frame(0, look_ahead=earlier.next_theta is not None)
             elif earlier.main.snapshot.problem is problem:
                 self.frame = earlier
+
+    def refit(self, prepared: PreparedSetup, race: Race | None = None) -> None:
+        """Replace the run with one that trains at full speed, and show its result soonest."""
+        problem, setup, earlier = prepared.problem, prepared.setup, self.frame
+
+        @cache
+        def runs() -> RunGroup:
+            group = RunGroup(problem, setup.settings, setup.start, race=race)
+            group.play(True)
+            return group
+
+        frame = None
+        if earlier and problem.train.x.size < _QUICK_CELLS:  # so that the plots never go blank
+            runs().train_for(_REFIT_SECONDS)
+            frame = runs().frame(0, look_ahead=earlier.next_theta is not None)
+        self._replace_runs(problem, runs, playing=True, head_start=math.inf)
+        self.frame, self._is_refitting = frame, True
 
     def play(self, playing: bool) -> None:
         """Train, or pause."""
@@ -145,9 +171,9 @@ class Trainer(QObject):
         self._first_fresh_command = self._worker.commands_sent
 
     def _replace_runs(
-        self, problem: Problem, make: Callable[[], RunGroup], playing: bool, head_start: int = 0
+        self, problem: Problem, make: Callable[[], RunGroup], playing: bool, head_start: float = 0
     ) -> None:
-        self.frame, self._has_run = None, problem.can_train
+        self.frame, self._has_run, self._is_refitting = None, problem.can_train, False
         self.activity = "training" if playing else "paused"
         self._worker.replace_runs(make if problem.can_train else None, head_start)
         self.set_followers(self._followers)
@@ -163,6 +189,7 @@ class Trainer(QObject):
             self.frame = frame
             if frame.command == self._worker.commands_sent:
                 self.activity = frame.activity
+                self._is_refitting &= frame.activity == "training"
             self.frame_arrived.emit()
             self.changed.emit()
 
@@ -172,5 +199,5 @@ class Trainer(QObject):
 
     def _expect(self, activity: Activity) -> None:
         """Show a command's effect at once. The worker's next frame corrects it if need be."""
-        self.activity = activity
+        self.activity, self._is_refitting = activity, False
         self.changed.emit()

@@ -23,12 +23,12 @@ class Speed:
     steps_per_second: float
     growth: float = 0.0  # more steps a second for each step already taken
 
-    def rate(self, step: int) -> float:
+    def rate(self, step: float) -> float:
         """The steps per second at this step."""
         return self.steps_per_second + self.growth * step
 
 
-def _fixed(rate: int) -> Speed:
+def _fixed(rate: float) -> Speed:
     return Speed(str(rate), f"{rate:,}/s", rate)
 
 
@@ -36,7 +36,12 @@ def _fixed(rate: int) -> Speed:
 # takes 2.3 more, so 100,000 steps take about ten.
 AUTO = Speed("auto", "Auto", 4, growth=1.0)
 UNLIMITED = Speed("unlimited", "Unlimited", math.inf)
-SPEEDS = (*map(_fixed, (1, 3, 10, 100)), AUTO, *map(_fixed, (1000, 10_000, 100_000)), UNLIMITED)
+SPEEDS = (
+    *map(_fixed, (0.2, 1, 3, 10, 100)),
+    AUTO,
+    *map(_fixed, (1000, 10_000, 100_000)),
+    UNLIMITED,
+)
 
 
 class Worker:
@@ -52,7 +57,7 @@ class Worker:
         self._is_open = True
         self._runs: RunGroup | None = None
         self._newest_request: object = None
-        self._head_start = 0
+        self._head_start = 0.0
         self._was_playing = self._unpublished = False
         self._allowed = 0.0  # steps that the speed has granted and the clock has not yet taken
         self._allowed_at = self._publish_at = self._recount_at = 0.0
@@ -69,8 +74,11 @@ class Worker:
         if self._thread.is_alive():
             self._thread.join()
 
-    def replace_runs(self, make: Callable[[], RunGroup] | None, head_start: int) -> None:
-        """Drop the runs, and make others. The speed counts `head_start` steps as taken."""
+    def replace_runs(self, make: Callable[[], RunGroup] | None, head_start: float) -> None:
+        """Drop the runs, and make others. The speed counts `head_start` steps as taken.
+
+        With an infinite head start, they train at full speed until they first pause or finish.
+        """
         self._newest_request = make
 
         def command() -> None:
@@ -112,7 +120,9 @@ class Worker:
     def _train_briefly(self, runs: RunGroup) -> float | None:
         """Train for a few milliseconds. Return the seconds to wait, or None to await a command."""
         if runs.is_playing and not self._was_playing:
-            self._allowed, self._allowed_at = 1.0, time.monotonic()
+            # The first step is taken at once, unless the speed is for watching within a step.
+            self._allowed = float(self.speed.steps_per_second >= 1)
+            self._allowed_at = time.monotonic()
         self._was_playing = runs.is_playing
         if runs.is_playing and not runs.behind and not runs.finished:
             runs.clock += self._steps_due(runs)
@@ -125,6 +135,7 @@ class Worker:
         if self._unpublished and (is_idle or time.monotonic() >= self._publish_at):
             self._publish(runs, activity)
         if is_idle:
+            self._head_start = 0 if self._head_start == math.inf else self._head_start
             return None
         if runs.holds_gil:  # sleep, so that the GUI thread can run
             return _FRAME_SECONDS
@@ -132,7 +143,8 @@ class Worker:
 
     def _steps_due(self, runs: RunGroup) -> int:
         """How many steps the speed allows now, up to one time slice."""
-        now, rate = time.monotonic(), self.speed.rate(self._head_start + runs.clock)
+        now, taken = time.monotonic(), self._head_start + runs.clock
+        rate = self.speed.rate(taken) if taken < math.inf else math.inf
         granted = self._allowed + rate * (now - self._allowed_at) if rate < math.inf else math.inf
         # Time lost to slow steps is not made up in a rush afterwards.
         granted = min(granted, 1 + rate / 10)

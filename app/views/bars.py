@@ -1,4 +1,4 @@
-"""The bars that appear when they are needed: messages, progress, data checks and lessons."""
+"""The bars that appear when they are needed: messages, progress and data checks."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -8,18 +8,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
 from logreg_core.data import Check, DataRemedy
-from logreg_core.formatting import counted, shortened
+from logreg_core.formatting import shortened
 
-from ..state.lessons import LessonPlayer
 from ..state.session import Session
 from ..view import View
 from ..widgets.basic import button, escape_mnemonics, label, restyle
-from ..widgets.layouts import clear_layout, column, framed, hidden_when_presenting, row
+from ..widgets.layouts import clear_layout, column, framed, row
 from ..widgets.theme import theme
 
 _PROGRESS_DELAY_SECONDS = 0.15  # so that the bar does not flash up for a quick job
 _MAX_REMEDIES = 3
-_LONGEST_CAPTION = 700  # characters
 
 
 class NoticeBar(QFrame):
@@ -159,73 +157,3 @@ class ChecksBar(View):
         self._dismissed.add((self._pending[0].kind, self._pending[0].columns))
         self._show_or_hide()
         self.invalidate()
-
-
-class LessonBar(QFrame):
-    """A bar with the current lesson scene's caption and question, and buttons to change scene."""
-
-    def __init__(self, player: LessonPlayer) -> None:
-        super().__init__()
-        self.setObjectName("notice")
-        self.player = player
-        self.title, self.caption = label(name="heading", wrap=True), label(wrap=True)
-        self.prompt, self.figures = label(name="prompt", wrap=True), label(muted=True, wrap=True)
-        back, forward = partial(player.move_by, -1), partial(player.move_by, 1)
-        self._back = button("Previous", "The scene before (Page Up)", back, "link")
-        self._next = button("Next", "The next scene (Page Down)", forward, "link")
-        self._all_controls = button(
-            "All controls",
-            "Show or hide the controls that this scene leaves out",
-            lambda: player.show_every_control(not player.shows_every_control),
-            "link",
-        )
-        close = button("Close lesson", "Go on from here by yourself", player.close, "link")
-        extras = hidden_when_presenting(row(self._all_controls, close))
-        self._reveal = button(
-            "Show the answer", "Reveal this scene's answer", player.reveal, "link"
-        )
-        top = row(self.title, self._reveal, self._back, self._next, extras, wide=0)
-        parts = top, self.caption, self.prompt, self.figures
-        self.setLayout(column(*parts, margins=(12, 6, 8, 7), spacing=2))
-        self.hide()
-        player.changed.connect(self._show)
-        player.session.frame_changed.connect(self._show_figures)
-
-    def _show(self) -> None:
-        player, lesson, scene = self.player, self.player.lesson, self.player.scene
-        self.setVisible(lesson is not None)
-        if lesson is None:
-            return
-        at, count = player.position, len(lesson.scenes)
-        where = counted(count, "scene") if at is None else f"{at + 1} of {count}"
-        self.title.setText(f"{shortened(lesson.title, 80)}  ·  {where}")
-        caption, prompt = "Press Page Down to begin.", ""
-        if scene:
-            caption = scene.caption
-            answer = scene.answer if player.is_answered else ""
-            prompt = f"{scene.question} {answer}".strip()
-        for line, text in ((self.caption, caption), (self.prompt, prompt)):
-            line.setText(shortened(text, _LONGEST_CAPTION))
-            line.setVisible(bool(text))
-        self._reveal.setVisible(
-            bool(scene and scene.view_state.workspace != "learn") and player.is_asking
-        )
-        self._back.setEnabled(bool(at))
-        self._next.setEnabled(at is None or at + 1 < count)
-        self._all_controls.setVisible(scene is not None and scene.controls is not None)
-        self._all_controls.setText(
-            "Fewer controls" if player.shows_every_control else "All controls"
-        )
-        self._show_figures()
-
-    def _show_figures(self) -> None:
-        scene, frame = self.player.scene, self.player.session.frame
-        # Published figures would give the answer away.
-        figures = scene.figures if scene and not self.player.is_asking else ()
-        self.figures.setVisible(bool(figures))
-        run = frame.main if frame else None
-        lines = (
-            f"Published {each.what}: {each.published}.   This run: {each.live(run)}"
-            for each in figures
-        )
-        self.figures.setText("\n".join(lines))

@@ -83,7 +83,7 @@ class ZoomablePlot(BoundaryPlot):
         self._selection_layer.update()
 
     def _draw_selection(self, painter: QPainter) -> None:
-        self.mark_rows(painter, self.selected_rows(), "selected")
+        self.mark_selected(painter, self.selected_rows())
         if (pixel := self.new_row_pixel()) is not None:
             draw_markers(painter, pixel, 0, "cross", 11)
 
@@ -269,14 +269,14 @@ class EditablePlot(ZoomablePlot):
 class BoundaryView(PlotView):
     """The boundary plot with its legend, check boxes and caption."""
 
-    def __init__(self, plot: ZoomablePlot, *extras: QWidget) -> None:
-        """`extras` are the Edit button, the tools and the slice controls. The Rows tab has none."""
+    def __init__(
+        self, plot: ZoomablePlot, editing: QWidget, tools: QWidget, slices: QWidget
+    ) -> None:
         super().__init__(session := plot.session)
-        self._is_compact = not extras
         self.plot = accessible(plot, "Boundary plot", "")
         self.plot.setAccessibleDescription("Arrow keys pan, plus and minus zoom, 0 shows all.")
         self.plot.setToolTip("")  # the plot reads out what is under the pointer instead
-        self.plot.setMinimumHeight(150)
+        self.plot.setMinimumHeight(80)
         tip = "Undo zooming and panning (0)"
         self.show_all = button("Show all", tip, plot.show_everything, "link")
         self.own_lines = self.switch(
@@ -285,25 +285,27 @@ class BoundaryView(PlotView):
         self.optimum = self.switch(
             "optimum", "Show the optimum", "Dashed here, and dotted on the cost plot"
         )
-        self.optimum.clicked.connect(self._toggle_optimum)
+        self.optimum.toggled.disconnect(self.refresh)
+        self.optimum.clicked.connect(session.optimum_task.set_drawn)
+        self.optimum.hide()
+        self.own_lines.hide()
+        self.switches = {"class-boundaries": self.own_lines}
         switches = self.show_all, self.own_lines, self.optimum
-        if extras:
-            editing, tools, slices = extras
-            self.lay_out([*switches, editing], tools, plot, hidden_when_presenting(slices), tall=1)
-        else:
-            self.lay_out([*switches], plot)
+        self.lay_out([*switches, editing], tools, plot, hidden_when_presenting(slices), tall=1)
         session.dragged.connect(self.invalidate)
         self.plot.visible_points_changed.connect(self._explain)
 
     def show_setup(self) -> None:
         problem = self.session.problem
         self.legend.show_entries(class_entries(problem))
-        self.own_lines.setVisible(problem.n_models > 1)
         self.plot.show_plane(self.session.plane)
 
     def show_frame(self) -> None:
         session = self.session
         self.optimum.setChecked(session.optimum_task.is_drawn)
+        if session.frame and not self.plot.keeps_view:
+            self.optimum.setVisible(session.has_begun)
+            self.own_lines.setVisible(session.has_begun and session.problem.n_models > 1)
         layers = ModelLayers(
             session.evaluation,
             session.optimum_task.drawn_optimum,
@@ -314,10 +316,6 @@ class BoundaryView(PlotView):
         self.plot.show_layers(layers)
         self._explain()
 
-    def _toggle_optimum(self) -> None:
-        optimum_task = self.session.optimum_task
-        optimum_task.set_drawn(not optimum_task.is_drawn)
-
     def _explain(self) -> None:
         if self.plot.keeps_view:  # a caption of another height would move the plot in mid-drag
             return
@@ -327,8 +325,6 @@ class BoundaryView(PlotView):
             sentences.append(self._describe_slice())
             if len(self.plot.misclassified):
                 sentences.append("The full model misclassifies the circled rows.")
-        elif self._is_compact:
-            hint = "Click a point or a row to find it in both."
         elif evaluation is None or evaluation.model.is_blank:
             sentences.append("No boundary yet: every class is equally likely everywhere.")
         elif plane.is_sigmoid:
@@ -336,11 +332,10 @@ class BoundaryView(PlotView):
                 "The curve is the probability. The boundary is where it meets the threshold."
             )
         else:
-            sentences.append("Deeper colour means a more confident prediction.")
+            sentences.append("The stronger the colour, the more confident the model.")
         optimum = self.session.optimum
-        if optimum and len(self.plot.boundary_lines.best) and not self._is_compact:
-            partly = "" if optimum.attained.all() else ", for the models that have one"
-            sentences.append(f"Dashed: the optimum{partly}.")
+        if optimum and len(self.plot.boundary_lines.best):
+            sentences.append("Dashed: the optimum.")
         if plane.unused:
             sentences.append(f"The model does not use {listed(plane.unused)}.")
         if any(axis.is_categorical for axis in plane.axes) and not plane.is_sigmoid:

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from logreg_core.arrays import Indices, Matrix
+from logreg_core.arrays import Indices, Matrix, Vector
 from logreg_core.formatting import shortened
 from logreg_core.model import Evaluation, Model
 from logreg_core.plotting import (
@@ -19,6 +19,7 @@ from logreg_core.plotting import (
     boundary_segments,
     point_tooltip,
     row_tooltip,
+    score_slopes,
     shading,
     visible_points_in,
 )
@@ -29,16 +30,19 @@ from ..state.jobs import BackgroundJobs
 from ..widgets.canvas import PlotCanvas, TickAxis
 from ..widgets.drawing import (
     LabelPlacer,
-    MarkerStyle,
     colour_of,
     dashed,
     density_picture,
+    draw_arrow,
     draw_line,
     draw_markers,
+    draw_misclassified,
     draw_rows,
     draw_segments,
+    draw_shading,
     faded,
     ghost_colour,
+    nearest,
     shading_picture,
 )
 from ..widgets.theme import theme
@@ -46,11 +50,12 @@ from ..widgets.theme import theme
 _NO_SEGMENTS: Matrix = np.empty((0, 2, 2))
 _NO_ROWS = np.empty(0, int)
 _MAX_OWN_LINES = 12
-_PICK_RADIUS = 9  # pixels from the pointer to a row that it points at
+_CONTOUR_PROBABILITIES = 0.1, 0.9
+_LONGEST_ARROW = 80  # pixels
 
 
 class Ghost(NamedTuple):
-    """A pinned or racing run's model, whose boundary is drawn faintly for comparison."""
+    """A pinned or racing run's model, whose boundary is drawn for comparison."""
 
     name: str
     colour: int
@@ -87,12 +92,17 @@ class BoundaryLines:
     ghosts: Mapping[Ghost, Matrix] = field(default_factory=dict)
     curve: Matrix | None = None  # with one feature, the probability as (points, xy)
     threshold: float = 0.5
+    contours: Mapping[float, Matrix] = field(default_factory=dict)  # by probability
+    slopes: Vector | None = None  # of a linear score, along the two axes
 
 
 def trace_boundaries(
-    plane: Plane, layers: ModelLayers, x: Span, y: Span, cells: int
+    plane: Plane, layers: ModelLayers, x: Span, y: Span, cells: int, is_annotated: bool
 ) -> BoundaryLines:
-    """Compute every line of a boundary plot within the ranges `x` and `y`."""
+    """Compute every line of a boundary plot within the ranges `x` and `y`.
+
+    `is_annotated` adds the probability contours and the weight vector of a two-class model.
+    """
 
     def lines(model: Model) -> Matrix:
         return _NO_SEGMENTS if model.is_blank else boundary_segments(plane, model, x, y, cells)
@@ -113,7 +123,11 @@ def trace_boundaries(
         across = plane.x.corners(x, 300)
         probabilities = model.probabilities(plane.scores(model, across, across))[1]
         curve = np.column_stack((across, probabilities))[np.isfinite(probabilities)]
-    return BoundaryLines(lines(model), best, own, ghosts, curve, model.threshold)
+    found = BoundaryLines(lines(model), best, own, ghosts, curve, model.threshold)
+    if not is_annotated or len(model.theta) > 1 or any(axis.is_categorical for axis in plane.axes):
+        return found
+    contours = {p: lines(replace(model, threshold=p)) for p in _CONTOUR_PROBABILITIES}
+    return replace(found, contours=contours, slopes=score_slopes(plane, model))
 
 
 def _draw_lines(painter: QPainter, canvas: PlotCanvas, lines: BoundaryLines, width: float) -> None:
@@ -121,7 +135,9 @@ def _draw_lines(painter: QPainter, canvas: PlotCanvas, lines: BoundaryLines, wid
         return canvas.to_pixels(segments[..., 0], segments[..., 1])
 
     for ghost, segments in lines.ghosts.items():
-        draw_segments(painter, pixels(segments), faded(ghost_colour(ghost.colour), 0.75), 1.4)
+        draw_segments(painter, pixels(segments), ghost_colour(ghost.colour), 1.8)
+    for segments in lines.contours.values():
+        draw_segments(painter, pixels(segments), faded(theme().text, 0.45), 1)
     if len(lines.best):
         draw_segments(painter, dashed(pixels(lines.best)), QColor(theme().muted), 1.4)
     for level, segments in lines.own.items():
@@ -132,9 +148,39 @@ def _draw_lines(painter: QPainter, canvas: PlotCanvas, lines: BoundaryLines, wid
         draw_line(painter, pixels(lines.curve), QColor(theme().accent), 2.5)
     draw_segments(painter, pixels(lines.boundary), QColor(theme().text), width)
     labels = LabelPlacer(painter, canvas.box.rect())
+    for segments in (lines.boundary, *lines.ghosts.values()):
+        labels.avoid_segments(pixels(segments))
     for ghost, segments in lines.ghosts.items():
         if len(ends := pixels(segments).reshape(-1, 2)):
             labels.write(ghost.name, ends[ends[:, 0].argmax()], ghost_colour(ghost.colour))
+    for probability, segments in lines.contours.items():
+        if len(segments):
+            at = _point_along(pixels(segments), 0.12) - (15, 0)
+            labels.write(f"{probability:.0%}", at, theme().muted, must=False)
+    if lines.slopes is not None and len(lines.boundary):
+        start = _point_along(pixels(lines.boundary), 0.8)
+        _draw_weight_vector(painter, canvas, labels, start, lines.slopes)
+
+
+def _point_along(segments: Matrix, share: float) -> Vector:
+    """The point of some segments that is this share of the way across or down their extent."""
+    points = np.linspace(segments[:, 0], segments[:, 1], 2 + 100 // len(segments)).reshape(-1, 2)
+    along = points[:, int(np.ptp(points[:, 1]) > 2 * np.ptp(points[:, 0]))]
+    return np.asarray(points[np.abs(along - along.min() - share * np.ptp(along)).argmin()])
+
+
+def _draw_weight_vector(
+    painter: QPainter, canvas: PlotCanvas, labels: LabelPlacer, start: Vector, slopes: Vector
+) -> None:
+    """Draw θ as the direction in which the score rises fastest on screen, longer when steeper."""
+    size = np.array(canvas.box.size().toTuple())
+    rise = slopes * np.ptp(canvas.spans, axis=1) * (1, -1)  # of the score, across the plot
+    if not 0 < (steepness := np.hypot(*rise)) < np.inf:
+        return
+    direction = rise / size / np.hypot(*(rise / size))
+    tip = start + direction * (16 + (_LONGEST_ARROW - 16) * steepness / (steepness + 20))
+    draw_arrow(painter, start, tip, QColor(theme().accent))
+    labels.write("θ", tip + 10 * direction - (6, 0), theme().accent)
 
 
 class BoundaryPlot(PlotCanvas):
@@ -142,10 +188,12 @@ class BoundaryPlot(PlotCanvas):
 
     visible_points_changed = Signal()
 
-    def __init__(self, jobs: BackgroundJobs, small: bool = False) -> None:
+    def __init__(
+        self, jobs: BackgroundJobs, small: bool = False, is_annotated: bool = True
+    ) -> None:
         super().__init__({"bottom": TickAxis("bottom"), "left": TickAxis("left")})
         self._jobs = jobs
-        self._small = small
+        self._small, self._is_annotated = small, is_annotated and not small
         self.plane: Plane | None = None
         self.layers, self.boundary_lines = ModelLayers(), BoundaryLines()
         self.keeps_view = False  # even when the rows outgrow it, as during a drag
@@ -206,8 +254,7 @@ class BoundaryPlot(PlotCanvas):
     def rows_near(self, pointer: QPointF) -> Indices:
         """The drawn row nearest to the pointer, and any others at the very same place."""
         rows = self.visible_points.rows
-        distances = np.hypot(*(self.pixels_of(rows) - (pointer.x(), pointer.y())).T)
-        return rows[np.flatnonzero(distances == distances.min(initial=_PICK_RADIUS))]
+        return rows[nearest(self.pixels_of(rows), pointer)]
 
     def top_row(self, rows: Indices) -> Indices:
         """The first misclassified one of `rows`, or else the first, as an array of at most one."""
@@ -232,10 +279,14 @@ class BoundaryPlot(PlotCanvas):
                 lines.append(f"and {len(rows) - 1:,} more here")
         return [shortened(line, 60) for line in lines]
 
-    def mark_rows(self, painter: QPainter, rows: Indices, look: MarkerStyle) -> None:
-        """Draw a ring or a selection box around each row."""
-        shrink = 0.8 if self._is_crowded and look == "ring" else 1
-        draw_markers(painter, self.pixels_of(rows), 0, look, shrink * self._marker_size)
+    def mark_selected(self, painter: QPainter, rows: Indices) -> None:
+        draw_markers(painter, self.pixels_of(rows), 0, "selected", self._marker_size)
+
+    def draw_over_rows(self, painter: QPainter) -> None:
+        """Draw what lies between the rows and the lines: here, the marks on misclassified rows."""
+        if self.plane:
+            rows, size = self.misclassified, self._marker_size
+            draw_misclassified(painter, self.plane.problem, rows, self.pixels_of(rows), size)
 
     def _view_changed(self) -> None:
         if (plane := self.plane) is None:
@@ -268,11 +319,13 @@ class BoundaryPlot(PlotCanvas):
         if plane:
             levels, rows = plane.problem.classes.levels, self.visible_points.rows
             cells = 40 if self._small or len(levels) > 20 else 96
-            self.boundary_lines = trace_boundaries(plane, self.layers, *self.spans, cells)
+            self.boundary_lines = trace_boundaries(
+                plane, self.layers, *self.spans, cells, self._is_annotated
+            )
             if evaluation and model and not model.is_blank:
                 grid = shading(plane, model, *self.spans, cells)
-                opacity = 0.16 if self.visible_points.density else 0.36
-                self._shading = shading_picture(grid, levels, opacity)
+                strength = 0.45 if self.visible_points.density else 1
+                self._shading = shading_picture(grid, levels, strength)
                 self.misclassified = rows[
                     evaluation.predicted_in(rows) != plane.problem.labels[rows]
                 ]
@@ -292,9 +345,7 @@ class BoundaryPlot(PlotCanvas):
             draw_rows(painter, self.plane.problem, rows, self.pixels_of(rows), self._marker_size)
 
     def _draw_shading(self, painter: QPainter) -> None:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        painter.drawImage(self.box.rect(), self._shading)
+        draw_shading(painter, self.box.rect(), self._shading)
 
     def _draw_rows(self, painter: QPainter) -> None:
         if self.plane is None:
@@ -305,7 +356,5 @@ class BoundaryPlot(PlotCanvas):
         self._draw_markers(painter, self.visible_points.rows)
 
     def _draw_lines_and_rings(self, painter: QPainter) -> None:
-        # Drawn again on top, or a ring could circle a correct row at the same place.
-        self._draw_markers(painter, self.misclassified)
+        self.draw_over_rows(painter)
         _draw_lines(painter, self, self.boundary_lines, 1.4 if self._small else 2)
-        self.mark_rows(painter, self.misclassified, "ring")

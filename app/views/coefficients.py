@@ -1,4 +1,4 @@
-"""The coefficients: as equations, and in the Weights tab."""
+"""The coefficients: as equations, and as a table."""
 
 from collections.abc import Callable
 
@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 from logreg_core.arrays import Vector
 from logreg_core.data import Problem
 from logreg_core.errors import ProgressCallback
-from logreg_core.formatting import listed, shortened
+from logreg_core.formatting import listed, plain_number, shortened
 from logreg_core.model import ALL_DIGITS, WINDOW_DIGITS, Equation, Model, centring_of
 from logreg_core.settings import parse_number
 
@@ -28,7 +28,7 @@ from ..state.session import Session
 from ..view import TextView
 from ..widgets.basic import accessible, button, combo, label, tooltip
 from ..widgets.drawing import colour_of, marker
-from ..widgets.layouts import clear_layout, column, hidden_when_presenting, row
+from ..widgets.layouts import clear_layout, column, hidden_when_presenting, row, scrolling
 from ..widgets.tables import Index, TextTable
 from ..widgets.theme import theme
 
@@ -139,8 +139,8 @@ class _WeightBarDelegate(QStyledItemDelegate):
         painter.fillRect(QRectF(middle, cell.top(), 1, cell.height()), QColor(theme().border))
 
 
-class WeightsView(TextView):
-    """The Weights tab: an editable table of one score's weights at the current step."""
+class CoefficientsView(TextView):
+    """The Equation view: the model's equations, and an editable table of one score's weights."""
 
     def __init__(self, editor: EditController, show_statistics: Callable[[], None]) -> None:
         super().__init__(session := editor.session)
@@ -160,10 +160,14 @@ class WeightsView(TextView):
         statistics = button("Odds ratios…", tip, show_statistics, "link")
         top = hidden_when_presenting(row(ModelChoice(session, "Weights of"), None, statistics))
         caption = hidden_when_presenting(self.caption)
-        self.setLayout(column(top, self.table, caption, margins=(12, 10, 12, 8), tall=1))
+        self.equations = Equations(session)
+        self.table.setMinimumHeight(130)
+        parts = column(self.equations, top, self.table, caption, margins=(12, 10, 12, 8), tall=2)
+        self.setLayout(column(scrolling(parts)))
 
     def show_setup(self) -> None:
         problem = self.session.problem
+        self.equations.show_problem(problem)
         self.table.setColumnWidth(3, self.fontMetrics().horizontalAdvance("nnnnnnn"))
         comparable = "standardised" if problem.scaled else "in mixed units"
         caption = f"Double-click a weight to type it. Bars are {comparable}."
@@ -173,7 +177,9 @@ class WeightsView(TextView):
         self.caption.setText(caption)
 
     def show_text(self) -> None:
-        if (evaluation := self.session.evaluation) is None:
+        evaluation = self.session.evaluation
+        self.equations.show_model(evaluation.model if evaluation else None)
+        if evaluation is None:
             self.table.show_rows([])
             return
         model, score = evaluation.model, self.session.selection.score
@@ -185,7 +191,7 @@ class WeightsView(TextView):
         for section in (_ORIGINAL_UNITS, _AS_TRAINED):
             equation = Equation(model, as_trained=section == _AS_TRAINED)
             digits = self._digits.of(equation)
-            columns.append([f"{weight + 0:.{digits}g}" for weight in equation.weights[score]])
+            columns.append([plain_number(weight, digits) for weight in equation.weights[score]])
             texts = "-0.0000".ljust(7 + digits, "0"), self.table.texts.headings[section] + "00"
             width = max(map(self.fontMetrics().horizontalAdvance, texts))
             self.table.setColumnWidth(section, width)

@@ -7,17 +7,17 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QPolygonF
-from PySide6.QtWidgets import QCheckBox
+from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from logreg_core.arrays import Indices, Matrix, Vector
-from logreg_core.formatting import short_number, shortened
+from logreg_core.formatting import plain_number, short_number, shortened
 from logreg_core.plotting import CostScale, StepScale, downsample_curve
 from logreg_core.training import Change, CostCurve, Snapshot
 
 from ..state.pins import name_among
 from ..state.session import Session
 from ..view import PlotView
-from ..widgets.basic import label
+from ..widgets.basic import button, label
 from ..widgets.canvas import PlotCanvas
 from ..widgets.drawing import LabelPlacer, colour_of, draw_line, draw_markers, faded, ghost_colour
 from ..widgets.figure import model_entries
@@ -25,6 +25,11 @@ from ..widgets.layouts import column, hidden_when_presenting, row
 from ..widgets.theme import theme
 
 _SYMBOLS = {"alpha": "α", "epsilon": "ε", "jump": "jump"}
+_SWITCHES = {
+    "log-steps": "Logarithmic step axis",
+    "log-cost": "Logarithmic cost axis",
+    "test-cost": "Cost on the test rows",
+}
 _ROOM_FOR_VALUES = 74  # pixels to the right of the curves
 _MAX_LABELLED = 8
 _MAX_GHOST_CURVES = 6
@@ -129,10 +134,10 @@ class CostPlot(PlotCanvas):
             at = min(int(np.searchsorted(curve.steps, step)), len(curve.steps) - 1)
             test = f", test {curve.test_cost[at]:.4g}" if self.shows_test else ""
             ended = " (stopped earlier)" if curve.steps[-1] < step else ""
-            lines.append(f"{shortened(name, 20)}: {curve.cost[at]:.4g}{test}{ended}")
+            lines.append(f"{shortened(name, 20)}: {plain_number(curve.cost[at])}{test}{ended}")
         if any(self.optimal_costs):
             lines.append("Dotted: the lowest cost possible")
-        return lines
+        return [*lines, "Drag to rewind"]
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._is_scrubbing = event.button() == Qt.MouseButton.LeftButton
@@ -202,8 +207,11 @@ class CostPlot(PlotCanvas):
             return
         levels = snapshot.problem.model_levels
         self._draw_floors(painter, levels)
+        labels = LabelPlacer(painter, self.box.rect())
         for ghost in self.ghosts:
-            draw_line(painter, self._outline(ghost.curve, 3)[1], faded(ghost.colour, 0.8), 1.3)
+            points = self._outline(ghost.curve, 3)[1]
+            draw_line(painter, points, ghost.colour, 1.7)
+            labels.avoid_line(points)
         self._draw_changes(painter, furthest, levels)
         pixels_per_point = 3 if len(levels) <= _MAX_LABELLED else 12
         if furthest is not snapshot:
@@ -213,8 +221,9 @@ class CostPlot(PlotCanvas):
             self._draw_vertical_line(painter, snapshot.step, QPen(QColor(theme().accent), 1.5))
         for model, (curve, level) in enumerate(zip(snapshot.curves, levels, strict=True)):
             opacity = 1 if self.highlighted_model in (None, model) else 0.2
-            self._draw_curve(painter, curve, faded(colour_of(level), opacity), pixels_per_point)
-        self._draw_ends(painter, snapshot, levels)
+            colour = faded(colour_of(level), opacity)
+            labels.avoid_line(self._draw_curve(painter, curve, colour, pixels_per_point))
+        self._draw_ends(painter, labels, snapshot, levels)
         if self.pointer is not None:
             step = self._step_near(self.pointer, furthest)
             self._draw_vertical_line(painter, step, QPen(QColor(theme().muted)))
@@ -239,21 +248,25 @@ class CostPlot(PlotCanvas):
 
     def _draw_curve(
         self, painter: QPainter, curve: CostCurve, colour: QColor, pixels_per_point: int
-    ) -> None:
-        records, points = self._outline(curve, pixels_per_point)
-        draw_line(painter, points, colour, 2)
+    ) -> Matrix:
+        """Draw a cost curve, with its test cost if that is shown, and return its pixels."""
+        records, outline = self._outline(curve, pixels_per_point)
+        draw_line(painter, outline, colour, 2)
         if self.shows_test:
             points = self.pixels_of(curve.steps[records], curve.test_cost[records])
             points = points[np.isfinite(points[:, 1])]
             painter.setPen(QPen(colour, theme().boldness ** 2, Qt.PenStyle.DashLine))
             painter.drawPolyline(QPolygonF([QPointF(*point) for point in points.tolist()]))
+        return outline
 
-    def _draw_ends(self, painter: QPainter, snapshot: Snapshot, levels: list[int]) -> None:
+    def _draw_ends(
+        self, painter: QPainter, placer: LabelPlacer, snapshot: Snapshot, levels: list[int]
+    ) -> None:
         ends = self.pixels_of(np.array(snapshot.steps, float), np.array(snapshot.costs))
         for end, level in zip(ends, levels, strict=True):
             draw_markers(painter, end[None], level)
         labels: list[tuple[str, Matrix, QColor | str]] = [
-            (self.run_name or f"{cost:.3g}".replace("e-0", "e-"), end + (7, 0), theme().text)
+            (self.run_name or plain_number(cost, 3), end + (7, 0), theme().text)
             for model, (cost, end) in enumerate(zip(snapshot.costs, ends, strict=True))
             if len(levels) <= _MAX_LABELLED and self.highlighted_model in (None, model)
         ]
@@ -262,7 +275,7 @@ class CostPlot(PlotCanvas):
             for curve, colour, name in self.ghosts
             if name
         ]
-        LabelPlacer(painter, self.box.rect()).write_all(labels)
+        placer.write_all(labels)
 
     def _draw_changes(self, painter: QPainter, snapshot: Snapshot, levels: list[int]) -> None:
         """Mark the changes of settings. Of those that overlap, only the latest is marked."""
@@ -285,27 +298,37 @@ class CostPlot(PlotCanvas):
 
 
 class CostView(PlotView):
-    """The cost plot with its check boxes and caption."""
+    """The cost plot under its heading and its menu of options."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.plot = CostPlot()
         self.plot.setAccessibleName("Cost plot")
-        self.log_steps = self._switch("log steps", "Give the early steps more room")
-        self.log_cost = self._switch("log cost", "Give small costs more room")
-        self.test = self._switch("test", "Also draw the cost on the test rows, dashed")
-        self.log_steps.setChecked(True)
-        switches = hidden_when_presenting(row(self.log_steps, self.log_cost, self.test, spacing=12))
-        header = row(label("Cost", "heading"), None, switches, margins=(8, 0, 4, 0))
-        caption = hidden_when_presenting(row(self.caption, margins=(8, 0, 0, 0)))
-        self.setLayout(column(header, self.plot, caption, margins=(4, 8, 8, 5), spacing=2, tall=1))
-        self.caption.setObjectName("fine")
+        menu = QMenu(self)
+        self.switches = {key: menu.addAction(text) for key, text in _SWITCHES.items()}
+        for switch in self.switches.values():
+            switch.setCheckable(True)
+            switch.toggled.connect(self.refresh)
+        self.switches["log-steps"].setChecked(True)
+        options: QWidget = button(
+            "Options",
+            "Logarithmic axes, and the cost on the test rows",
+            lambda: menu.popup(options.mapToGlobal(options.rect().bottomLeft())),
+            "link",
+        )
+        tip = "Keep this run on the plots, to compare with (Ctrl+P)"
+        links = hidden_when_presenting(row(button("Pin run", tip, session.pin, "link"), options))
+        self.caption.setWordWrap(False)
+        self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        header = row(label("Cost", "heading"), self.caption, links, margins=(8, 0, 0, 0), wide=1)
+        self.setLayout(column(header, self.plot, margins=(4, 8, 8, 2), spacing=0, tall=1))
+        self.setMinimumSize(190, 110)
         self.plot.scrubbed.connect(session.trainer.seek_step)
 
     def show_setup(self) -> None:
-        self.plot.set_titles("", "")
+        self.plot.set_titles("step", "cost J")
         self.legend.entries = model_entries(self.session.problem)  # for an exported picture
-        self.test.setEnabled(self.session.problem.test.n_rows > 0)
+        self.switches["test-cost"].setEnabled(self.session.problem.test.n_rows > 0)
 
     def show_frame(self) -> None:
         session, plot = self.session, self.plot
@@ -313,12 +336,13 @@ class CostView(PlotView):
         optimum = session.optimum_task.drawn_optimum
         has_weights = evaluation is not None and not evaluation.model.is_blank
         plot.optimal_costs = optimum.costs if optimum and has_weights else ()
-        plot.shows_test = self.test.isChecked() and self.test.isEnabled()
+        log_steps, log_cost, test = (self.switches[key].isChecked() for key in _SWITCHES)
+        plot.shows_test = test and session.problem.test.n_rows > 0
         is_single = session.problem.n_models == 1
         plot.run_name = name_among(race, snapshot) if race and snapshot and is_single else ""
         self._show_ghosts()
         furthest = session.frame.main.furthest if session.frame else None
-        plot.show_run(snapshot, furthest, self.log_steps.isChecked(), self.log_cost.isChecked())
+        plot.show_run(snapshot, furthest, log_steps, log_cost)
 
     def _show_ghosts(self) -> None:
         problem, focused = self.session.problem, self.session.selection.model
@@ -332,12 +356,8 @@ class CostView(PlotView):
             for pin in pins
             for n in ([focused] if is_crowded else range(problem.n_models))
         ]
+        notes = ["Dashed: test rows."] if self.plot.shows_test else []
         if is_crowded:
-            whose = shortened(problem.model_titles[focused], 20)
-            self.explain(f"The cost at each step. The other runs show {whose}.")
-        else:
-            dashed = ", dashed on test rows" if self.plot.shows_test else ""
-            self.explain(f"The cost at each step{dashed}.", "Drag to rewind.")
-
-    def _switch(self, text: str, tip: str) -> QCheckBox:
-        return self.switch(text, f"Cost plot: {text}", tip)
+            notes.append(f"Other runs: {shortened(problem.model_titles[focused], 20)}.")
+        self.caption.setText(" ".join(notes))
+        self.explanation = " ".join(["The cost at each step.", *notes])

@@ -12,7 +12,7 @@ from logreg_core.reports import percent
 from logreg_core.settings import Settings
 
 from ..controls.selection import ModelChoice
-from ..state.pins import alpha_race, describe_differences, optimizer_race
+from ..state.pins import alpha_race, describe_differences, optimizer_race, penalty_race
 from ..state.session import Session
 from ..view import TextView
 from ..widgets.basic import accessible, button, label
@@ -56,7 +56,7 @@ class _TwoLineDelegate(QStyledItemDelegate):
 class RunsView(TextView):
     """The Runs tab: a table that compares the current run with pinned and racing runs."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, show_multiples: Callable[[], None]) -> None:
         super().__init__(session)
         self._listed: list[Pin] = []
         self.table = accessible(TextTable(_HEADINGS), "Runs", "Double-click a run to restore it")
@@ -71,6 +71,13 @@ class RunsView(TextView):
             "From the same start: this α, with 1/100, 1/10, 10 and 100 times it",
             lambda: self._start_race(alpha_race),
         )
+
+        def race_penalties() -> None:
+            self._start_race(penalty_race)
+            show_multiples()  # their costs and paths do not compare, but their boundaries do
+
+        tip = "From the same start: penalties λ from 0 to 100, each in a plot of its own"
+        penalties = button("Race λ", tip, race_penalties)
         optimizers = button(
             "Race optimizers",
             "From the same start: every other optimizer, at its own default α",
@@ -84,7 +91,7 @@ class RunsView(TextView):
         self.caption = label(muted=True, wrap=True)
         choice = ModelChoice(session, "Runs compared on", under_softmax=False)
         parts = (
-            hidden_when_presenting(row(alphas, optimizers, None)),
+            hidden_when_presenting(row(alphas, penalties, optimizers, None)),
             self.table,
             hidden_when_presenting(row(choice, None, self.restore, self.remove, self.clear)),
             hidden_when_presenting(self.caption),
@@ -115,7 +122,7 @@ class RunsView(TextView):
         elif not pins.others:
             caption = "Pin a run, or start a race, to compare runs here and on the plots."
         elif all(pins.comparability(pin).cost for pin in self._listed):
-            caption = "Each run is drawn faintly on the plots, in its colour."
+            caption = "Each run is drawn on the plots, in its colour."
         else:
             caption = "A cost marked ≠ does not compare, so it is not drawn."
         self.caption.setText(caption)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
 from logreg_core.arrays import Indices, Matrix, Vector
 from logreg_core.data import REST
-from logreg_core.formatting import shortened
+from logreg_core.formatting import plain_number, shortened
 from logreg_core.gradient_descent import sigmoid
 from logreg_core.model import Model
 from logreg_core.plotting import (
@@ -34,13 +34,13 @@ from ..widgets.drawing import (
     draw_rows,
     draw_segments,
     faded,
+    nearest,
 )
 from ..widgets.figure import class_entries
 from ..widgets.layouts import column
 from ..widgets.theme import theme
 
 _MAX_STEMS, _MAX_SELECTED = 300, 200
-_PICK_RADIUS = 9  # pixels
 _QUICK_CELLS = 300_000  # below this size, the GUI thread computes the scores
 
 
@@ -86,9 +86,9 @@ class _ScorePlot(PlotCanvas):
         y, title = int(label == self.scores.positive), problem.classes.titles[label]
         return [
             f"Row {problem.row_name(rows[0])}: {shortened(title, 30)}",
-            f"z = {z[0]:.4g}",
-            f"h = {sigmoid(z)[0]:.4g}, y = {y}",
-            f"loss = {row_loss(z, y)[0]:.4g}",
+            f"z = {plain_number(z[0])}",
+            f"h = {plain_number(sigmoid(z)[0])}, y = {y}",
+            f"loss = {plain_number(row_loss(z, y)[0])}",
         ]
 
     def click_at(self, pixel: QPointF, event: QMouseEvent) -> None:
@@ -98,8 +98,7 @@ class _ScorePlot(PlotCanvas):
     def _nearest(self, pointer: QPointF) -> Indices:
         assert self.scores is not None
         rows = np.concatenate(_wrong_and_correct(self.scores))
-        distances = np.hypot(*(self.pixels_of(rows) - pointer.toTuple()).T)
-        return rows[np.flatnonzero(distances == distances.min(initial=_PICK_RADIUS))[:1]]
+        return rows[nearest(self.pixels_of(rows), pointer)[:1]]
 
     def _draw(self, painter: QPainter) -> None:
         if (scores := self.scores) is None:

@@ -1,4 +1,4 @@
-"""The status bar: what the run is doing, and each model's verdict with buttons for its remedies."""
+"""The status bar: what the run is doing or has done, and each model's verdict and remedies."""
 
 import time
 from dataclasses import dataclass
@@ -9,14 +9,20 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from logreg_core.formatting import counted, listed, shortened
 from logreg_core.model import Remedy, RunState, Verdict, remedies, verdict_of
-from logreg_core.reports import describe_separation, describe_stops, model_subjects, why_stopped
+from logreg_core.reports import (
+    describe_separation,
+    describe_stops,
+    model_subjects,
+    summarise_run,
+    why_stopped,
+)
 
 from ..state.run_group import Frame
 from ..state.session import Session
 from ..view import View
 from ..widgets.basic import button, escape_mnemonics, label, tooltip
 from ..widgets.drawing import marker
-from ..widgets.layouts import column, framed, row
+from ..widgets.layouts import column, framed, hidden_when_presenting, row
 
 _LONGEST_LINE = 330
 _COMPILING_DELAY_SECONDS = 0.4
@@ -68,33 +74,43 @@ class _StatusRow(QWidget):
 
 
 class StatusBar(View):
-    """The status bar, with a row of widgets for each line of the current status."""
+    """The status bar: one sentence, and under Details a line for each model."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, offer: QWidget) -> None:
         super().__init__(session)
+        self.summary = _StatusRow(session)
         self._rows: list[_StatusRow] = []
         self._lines: list[StatusLine] = []
-        self._column = column(margins=(12, 6, 10, 6), spacing=1)
+        self.details = button("Details", "Each model's verdict and remedies", self.refresh, "link")
+        self.details.setCheckable(True)
+        top = row(self.summary, hidden_when_presenting(offer), self.details, wide=0)
+        top.addStrut(offer.sizeHint().height())  # so that the bar keeps its height
+        self._column = column(top, margins=(12, 3, 8, 3), spacing=2)
         self.setLayout(column(framed(self._column, "status")))
         self._had_frame_at = 0.0
         session.jobs.ticked.connect(self._refresh_while_waiting)
 
     @property
     def text(self) -> str:
-        return "\n".join(each.text.text() for each in self._rows if each.isVisible())
+        rows = self.summary, *self._rows
+        return "\n".join(each.text.text() for each in rows if each.isVisible())
 
     def show_setup(self) -> None:
         self._lines = []  # the markers may have changed colour
 
     def show_frame(self) -> None:
-        lines = self._current_lines()
+        summary, *details = self._current_lines()
+        self.details.setVisible(bool(details))
+        lines = [summary]
+        if details and self.details.isChecked():
+            lines = [StatusLine(summary.text), *details]
         if lines == self._lines:
             return
         self._lines = lines
-        while len(self._rows) < len(lines):
+        while len(self._rows) < len(lines) - 1:
             self._rows.append(_StatusRow(self.session))
             self._column.addWidget(self._rows[-1])
-        for each, line in zip_longest(self._rows, lines):
+        for each, line in zip_longest([self.summary, *self._rows], lines):
             if line:
                 each.show_line(line)
             each.setVisible(line is not None)
@@ -124,7 +140,9 @@ def _starting_line(session: Session) -> StatusLine:
     if not session.problem.can_train:
         then = "training goes on" if is_training else "you can train"
         return StatusLine(f"Once there are training points of two classes, {then}.")
-    return StatusLine("Training." if is_training else "Ready. Press Space to train.")
+    return StatusLine(
+        "Training." if is_training else "Press Space, or Train, to watch the model learn."
+    )
 
 
 def _status_lines(session: Session, frame: Frame) -> list[StatusLine]:
@@ -145,7 +163,7 @@ def _status_lines(session: Session, frame: Frame) -> list[StatusLine]:
 
 
 def _verdict_lines(session: Session, run_state: RunState) -> list[StatusLine]:
-    """The most urgent verdict until the run ends, and then one for each model or kind."""
+    """The summary, and then the details: the most urgent verdict, or at the end each model's."""
     activity, optimum, run = session.activity, session.optimum, run_state.snapshot
     statistics = session.optimum_task.statistics
     better_degrees = session.optimum_task.better_degrees
@@ -166,22 +184,34 @@ def _verdict_lines(session: Session, run_state: RunState) -> list[StatusLine]:
         text = " ".join([text, *(remedy.reason for remedy in found if remedy.reason)])
         return StatusLine(text, model if marked else None, found, can_jump)
 
+    text, at_fault = summarise_run(run_state, verdicts, optimum, activity)
+    summary = StatusLine(text)
+    if at_fault is not None:
+        fuller = line("", at_fault, False)
+        # Standardising would undo the very thing that the Textbook switch was asked for.
+        kept = (
+            each
+            for each in fuller.remedies
+            if not (session.settings.is_textbook and "scale" in each.changes)
+        )
+        summary = StatusLine(text, None, tuple(kept)[:1], fuller.can_jump)
+
     if activity != "finished":
-        doing = "Training." if activity == "training" else "Paused."
-        doing += f" So far, {describe_stops(run)}" if any(run.stopped) else ""
+        doing = f"So far, {describe_stops(run)}" if any(run.stopped) else ""
         kinds = ("unstable", "separable") if activity == "training" else _VERDICTS_BY_URGENCY
         model = _most_urgent(verdicts, kinds)
         if model is None:
-            return [StatusLine(doing)]
-        return [line(f"{doing} {names[model]} –" if len(names) > 1 else doing, model, False)]
+            return [summary, StatusLine(doing or "No model has stopped yet.")]
+        opening = f"{doing} {names[model]} –" if len(names) > 1 else doing
+        return [summary, line(opening, model, False)]
 
     if len(names) <= _MAX_LISTED_MODELS:
         openings = [
             f"{name if len(names) > 1 else 'The model'} {why_stopped(stopped or 'user', steps)}."
             for name, stopped, steps in zip(names, run.stopped, run.steps, strict=True)
         ]
-        return [line(opening, n, len(names) > 1) for n, opening in enumerate(openings)]
-    lines = [StatusLine(f"Training ended: {describe_stops(run)}")]
+        return [summary, *(line(each, n, len(names) > 1) for n, each in enumerate(openings))]
+    lines = [summary, StatusLine(f"Training ended: {describe_stops(run)}")]
     for kind in _VERDICTS_BY_URGENCY:
         if alike := [n for n, verdict in enumerate(verdicts) if verdict.name == kind]:
             more = counted(len(alike) - 1, "more model")

@@ -39,6 +39,7 @@ class ThisStepView(TextView):
         self.last_step = accessible(QCheckBox("last step"), "Show the last step", tip)
         self.last_step.setProperty("muted", True)
         self.last_step.toggled.connect(self.refresh)
+        self.switches = {"last-step": self.last_step}
         self._previous: LatestResult[Recording, tuple[Recording, Snapshot, bool]] = LatestResult(
             session.jobs, lambda run, _: (run, *previous_step(run)), self.refresh
         )

@@ -156,9 +156,13 @@ class ChartView(QWidget):
         self.update()
 
     @property
+    def zoom(self) -> float:
+        return theme().zoom
+
+    @property
     def box(self) -> Box:
         """The room for the chart, before any zoom."""
-        zoom = theme().zoom
+        zoom = self.zoom
         return Box(_MARGIN, _MARGIN, self.width() / zoom - _MARGIN, self.height() / zoom - _MARGIN)
 
     @property
@@ -170,13 +174,14 @@ class ChartView(QWidget):
         """Draw the whole chart in a rectangle, for an exported picture."""
         painter.save()
         painter.translate(place.topLeft())
+        painter.scale(*2 * [self.zoom / theme().zoom])
         if self.chart:
             self.chart.draw(QtCanvas(painter), self.box)
         painter.restore()
 
     def _fit_height(self) -> None:
         needed = self.chart.height_for(QtCanvas(QPainter()), self.box.width) if self.chart else 60
-        self.setMinimumHeight(math.ceil(theme().zoom * (needed + 2 * _MARGIN)))
+        self.setMinimumHeight(math.ceil(self.zoom * (needed + 2 * _MARGIN)))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_height()
@@ -186,7 +191,7 @@ class ChartView(QWidget):
             self._fit_height()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        zoom, visible = theme().zoom, self.visibleRegion().boundingRect()
+        zoom, visible = self.zoom, self.visibleRegion().boundingRect()
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setOpacity(1 if self.isEnabled() else _STALE_OPACITY)
@@ -207,7 +212,7 @@ class ChartView(QWidget):
 
     def _target_at(self, place: QPointF) -> tuple[Targets, int] | None:
         """The point nearest to a place in the widget, if any is within its reach."""
-        at, nearest, found = np.array([place.x(), place.y()]) / theme().zoom, 1.0, None
+        at, nearest, found = np.array([place.x(), place.y()]) / self.zoom, 1.0, None
         for targets in self.targets:
             distances = np.nan_to_num(
                 np.abs((targets.pixels - at) / targets.reach).max(axis=1), nan=2
@@ -228,9 +233,24 @@ class ChartView(QWidget):
         if self._is_draggable and event.buttons() & Qt.MouseButton.LeftButton:
             QToolTip.hideText()
             if self._canvas and self._canvas.x_at:
-                self.dragged.emit(self._canvas.x_at(event.position().x() / theme().zoom))
+                self.dragged.emit(self._canvas.x_at(event.position().x() / self.zoom))
         elif found := self._target_at(event.position()):
             place = event.globalPosition().toPoint() + QPoint(6, 4)
             QToolTip.showText(place, tooltip(found[0].describe(found[1])), self)
         elif QToolTip.isVisible() and not self._terms_at(event.position()):
             QToolTip.hideText()
+
+
+class FittedChartView(ChartView):
+    """A chart that is drawn smaller where it lacks the height, instead of asking for more."""
+
+    @property
+    def zoom(self) -> float:
+        zoom = theme().zoom
+        if self.chart is None:
+            return zoom
+        needed = self.chart.height_for(QtCanvas(QPainter()), self.width() / zoom) + 2 * _MARGIN
+        return min(zoom, max(self.height() / needed, 0.3))
+
+    def _fit_height(self) -> None:
+        self.setMinimumHeight(40)

@@ -1,14 +1,15 @@
 """Painting in pixels: class markers, lines, labels and shaded grids."""
 
 import math
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, lru_cache
 from typing import Literal
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import (
+    QBrush,
     QColor,
     QImage,
     QPaintEngine,
@@ -19,13 +20,15 @@ from PySide6.QtGui import (
     QPolygonF,
 )
 
-from logreg_core.arrays import Indices, Matrix
+from logreg_core.arrays import Indices, Matrix, Vector
 from logreg_core.data import REST, Problem
 from logreg_core.plotting import Density, Shading
 
 from .theme import Theme, theme
 
-MarkerStyle = Literal["solid", "hollow", "ring", "selected", "cross", "handle", "arrow"]
+MarkerStyle = Literal[
+    "solid", "hollow", "ring", "tight ring", "selected", "cross", "handle", "arrow"
+]
 
 # Corners, turn in degrees, outer radius, and inner radius for a star. There are 8 shapes and 11
 # colours, so the first 88 classes all differ.
@@ -41,8 +44,13 @@ _SHAPES = (
 )
 _SHAPE_OF_REST = (6, 0, 1.0, None)
 
+_MAX_OVERLAPPING_RINGS, _MAX_COMPARED_RINGS = 8, 200
+_PICK_RADIUS = 9  # pixels from the pointer to a row that it points at
+_HATCH_SPACING = 7  # pixels
+_ARROW_HEAD = 12  # pixels
 # Vertical offsets to try for a label, in lines of text, upwards first.
 _LABEL_SHIFTS = [*(-n / 4 for n in range(32)), *(n / 4 for n in range(1, 32))]
+_NEAR_SHIFTS = sorted((n / 2 for n in range(-6, 7)), key=abs)
 
 
 def colour_of(level: int) -> QColor:
@@ -98,6 +106,26 @@ def draw_rows(
         draw_markers(painter, pixels[(labels == label) & is_test], level, "hollow", size)
 
 
+def draw_misclassified(
+    painter: QPainter, problem: Problem, rows: Indices, pixels: Matrix, size: float
+) -> None:
+    """Draw these rows on top, in red rings. Where rings would smear, they are tight and opaque."""
+    sample = pixels[:_MAX_COMPARED_RINGS] @ np.array([1, 1j])
+    neighbours = (np.abs(sample[:, None] - sample) < 1.8 * size).sum(axis=1) - 1
+    if np.count_nonzero(neighbours) > _MAX_OVERLAPPING_RINGS:
+        draw_markers(painter, pixels, 0, "tight ring", size)
+        draw_rows(painter, problem, rows, pixels, 0.8 * size)
+    else:
+        draw_rows(painter, problem, rows, pixels, size)
+        draw_markers(painter, pixels, 0, "ring", size)
+
+
+def nearest(pixels: Matrix, pointer: QPointF) -> Indices:
+    """The position of the point nearest to the pointer if it is near, and of any in its place."""
+    distances = np.hypot(*(pixels - pointer.toTuple()).T)
+    return np.flatnonzero(distances == distances.min(initial=_PICK_RADIUS))
+
+
 @lru_cache(2048)
 def _marker_pixmap(
     level: int, look: MarkerStyle, size: float, ratio: float, colours: Theme
@@ -120,9 +148,12 @@ def _draw_marker(
 ) -> None:
     painter.setBrush(Qt.BrushStyle.NoBrush)
     if look == "ring":
-        painter.setOpacity(1 if size > 7 else 0.7)  # small rings are many, and overlap
         painter.setPen(QPen(QColor(colours.danger), size / 6))
         painter.drawEllipse(QPointF(), 0.92 * size, 0.92 * size)
+    elif look == "tight ring":
+        painter.setPen(QPen(QColor(colours.danger), 1))
+        painter.setBrush(QColor(colours.card))
+        painter.drawEllipse(QPointF(), 0.64 * size, 0.64 * size)
     elif look == "selected":
         painter.setPen(QPen(QColor(colours.text), 2))
         painter.drawRoundedRect(-round(size), -round(size), 2 * round(size), 2 * round(size), 3, 3)
@@ -192,6 +223,18 @@ def draw_line(painter: QPainter, points: Matrix, colour: QColor, width: float) -
         painter.strokePath(pg.arrayToQPath(*points.T, finiteCheck=False), QPen(colour, width))
 
 
+def draw_arrow(painter: QPainter, start: Vector, tip: Vector, colour: QColor) -> None:
+    """Draw an arrow between two pixels."""
+    length = np.hypot(*(tip - start))
+    head = (tip - start) * min(_ARROW_HEAD / length, 1)
+    half_width = head[::-1] * (0.42, -0.42)
+    draw_segments(painter, np.array([[start, tip - 0.75 * head]]), colour, 2.2)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(colour)
+    corners = tip, tip - head + half_width, tip - head - half_width
+    painter.drawPolygon(QPolygonF([QPointF(*each) for each in corners]))
+
+
 def thinned(points: Matrix) -> Matrix:
     """A polyline's pixels, (points, 2), without those in the same 2 × 2 cell as the next."""
     cells = points // 2
@@ -201,11 +244,26 @@ def thinned(points: Matrix) -> Matrix:
 
 
 class LabelPlacer:
-    """Draws short labels inside an area, so that they do not overlap."""
+    """Draws short labels inside an area, off each other and, where it can, off given lines."""
 
     def __init__(self, painter: QPainter, area: QRectF) -> None:
         self._painter, self._area = painter, area
         self._occupied: list[QRectF] = []
+        self._obstacles: Matrix = np.empty((0, 2))
+
+    def avoid_segments(self, pixels: Matrix) -> None:
+        """Keep later labels off these segments, (segments, 2, 2)."""
+        start, reach = pixels[:, 0], pixels[:, 1] - pixels[:, 0]
+        counts = 1 + np.minimum(np.abs(reach).max(axis=1, initial=0) // 6, 300).astype(int)
+        owner = np.repeat(np.arange(len(pixels)), counts)
+        along = (np.arange(len(owner)) - np.repeat(counts.cumsum() - counts, counts)) / counts[
+            owner
+        ]
+        self._obstacles = np.vstack((self._obstacles, start[owner] + along[:, None] * reach[owner]))
+
+    def avoid_line(self, points: Matrix) -> None:
+        """Keep later labels off a polyline, (points, 2)."""
+        self.avoid_segments(np.stack((points[:-1], points[1:]), axis=1))
 
     def write_all(self, tags: Iterable[tuple[str, Matrix, QColor | str]]) -> None:
         """Draw (text, point, colour) labels from the lowest up, so any that move stay in order."""
@@ -214,36 +272,66 @@ class LabelPlacer:
             self.write(*tag)
 
     def write(self, text: str, at: Matrix, colour: QColor | str, must: bool = True) -> None:
-        """Draw a label right of a point. If that is taken, shift it if `must`, or else skip it."""
+        """Draw a label right of a point. If that is taken, move it if `must`, or else skip it."""
         painter, metrics, area = self._painter, self._painter.fontMetrics(), self._area
         wanted = QRectF(0, 0, metrics.horizontalAdvance(text) + 4, metrics.height() - 2)
         wanted.moveCenter(QPointF(at[0] + wanted.width() / 2, at[1]))
         wanted.moveLeft(max(area.left(), min(wanted.left(), area.right() - wanted.width())))
         wanted.moveTop(max(area.top(), min(wanted.top(), area.bottom() - wanted.height())))
-        for shift in _LABEL_SHIFTS if must else [0]:
-            place = wanted.translated(0, shift * wanted.height())
-            if area.contains(place) and not any(map(place.intersects, self._occupied)):
-                painter.fillRect(place.adjusted(0, 1, 0, -1), faded(theme().card, 0.85))
-                painter.setPen(QColor(colour))
-                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip
-                painter.drawText(place, flags, text)
-                if shift and area.contains(*at):
-                    painter.setPen(QPen(faded(colour, 0.6), 1))
-                    painter.drawLine(QLineF(at[0] - 4, at[1], place.left(), place.center().y()))
-                self._occupied.append(place)
-                return
+        place = next(self._free_places(wanted, must), None)
+        if place is None:
+            return
+        painter.fillRect(place.adjusted(0, 1, 0, -1), faded(theme().card, 0.85))
+        painter.setPen(QColor(colour))
+        painter.drawText(place, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text)
+        if abs(place.top() - wanted.top()) > place.height() / 2 and area.contains(*at):
+            side = place.left() if place.left() >= wanted.left() else place.right()
+            painter.setPen(QPen(faded(colour, 0.6), 1))
+            painter.drawLine(QLineF(at[0] - 4, at[1], side, place.center().y()))
+        self._occupied.append(place)
+
+    def _free_places(self, wanted: QRectF, may_move: bool) -> Iterator[QRectF]:
+        """Places that no label has: first those nearby that no line crosses, and then any."""
+        height, left = wanted.height(), -wanted.width() - 14
+        near = [(x, y) for x in (0, left) for y in _NEAR_SHIFTS] if may_move else [(0, 0)]
+        far = [(0, y) for y in _LABEL_SHIFTS] if may_move else []
+        for n, (x, y) in enumerate([*near, *far]):
+            place = wanted.translated(x, y * height)
+            if self._area.contains(place) and not any(map(place.intersects, self._occupied)):
+                distances = np.abs(self._obstacles - place.center().toTuple())
+                if n >= len(near) or not (distances < (place.width() / 2, height / 2)).all(1).any():
+                    yield place
 
 
-def shading_picture(shading: Shading, levels: Sequence[int], strongest: float) -> QImage:
+def shading_picture(shading: Shading, levels: Sequence[int], strength: float = 1) -> QImage:
     """An image of the predicted class's colour, fading towards the decision boundary."""
-    opacity = strongest * (0.18 + 0.82 * shading.margin)
-    return _rgba_image(_colours(levels)[shading.predicted], opacity)
+    opacity = strength * theme().region_opacity * (0.18 + 0.82 * shading.margin)
+    return _rgba_image(_rgb(map(colour_of, levels))[shading.predicted], opacity)
+
+
+def draw_shading(painter: QPainter, area: QRectF, picture: QImage) -> None:
+    """Draw the decision regions. On a dark theme they are hatched, as a dim yellow looks brown."""
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+    painter.drawImage(area, picture)
+    if theme().hatches_regions and not picture.isNull():
+        painter.fillRect(area, _hatching_mask(theme().card))
+    painter.restore()
+
+
+@cache
+def _hatching_mask(colour: str) -> QBrush:
+    """A brush that nearly hides what is under it, except along thin diagonal lines."""
+    steps = np.arange(_HATCH_SPACING)
+    is_line = (steps[:, None] - steps) % _HATCH_SPACING == 0
+    return QBrush(_rgba_image(_rgb([QColor(colour)]), np.where(is_line, 0, 0.92)))
 
 
 def density_picture(density: Density, levels: Sequence[int]) -> QImage:
     """An image of the rows' density, which mixes the class colours in each cell."""
     opacity = np.where(density.strength > 0, 0.4 + 0.6 * density.strength, 0)
-    return _rgba_image(density.shares @ _colours(levels), opacity)
+    return _rgba_image(density.shares @ _rgb(map(colour_of, levels)), opacity)
 
 
 def tint_picture(depth: Matrix, colour: QColor, strongest: float) -> QImage:
@@ -252,8 +340,8 @@ def tint_picture(depth: Matrix, colour: QColor, strongest: float) -> QImage:
     return _rgba_image(rgb, strongest * depth**1.5)
 
 
-def _colours(levels: Sequence[int]) -> Matrix:
-    return np.array([(c.red(), c.green(), c.blue()) for c in map(colour_of, levels)], float)
+def _rgb(colours: Iterable[QColor]) -> Matrix:
+    return np.array([(each.red(), each.green(), each.blue()) for each in colours], float)
 
 
 def _rgba_image(colours: Matrix, opacity: Matrix) -> QImage:

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from .basic import accessible
+from .basic import Widget, accessible
 from .theme import theme
 
 Box = TypeVar("Box", bound=QBoxLayout)
@@ -77,6 +77,13 @@ def scrolling(layout: QLayout) -> QScrollArea:
     return area
 
 
+def scrolling_if_needed(widget: QWidget) -> QScrollArea:
+    """An area that a widget fills, and that scrolls only on a screen too small for it."""
+    area = scrolling(column(widget))
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
+    return area
+
+
 def clear_layout(layout: QLayout) -> None:
     """Empty a layout, and delete its widgets."""
     while item := layout.takeAt(0):
@@ -94,9 +101,11 @@ def scroll_into_view(widget: QWidget) -> None:
         QTimer.singleShot(30, widget, partial(area.ensureWidgetVisible, widget, 0, 8))
 
 
-def split(sizes: dict[QWidget, int]) -> QSplitter:
-    """A vertical splitter of the widgets, each with its initial height."""
-    splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=9)
+def split(
+    sizes: Mapping[Widget, int], orientation: Qt.Orientation = Qt.Orientation.Vertical
+) -> QSplitter:
+    """A splitter of the widgets, each with its initial size."""
+    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=8)
     for position, widget in enumerate(sizes):
         splitter.addWidget(widget)
         splitter.setStretchFactor(position, 1)
@@ -115,13 +124,15 @@ class LazyWidget(QWidget):
     def __init__(self, make: Callable[[], QWidget], margins: Margins = (0, 0, 0, 0)) -> None:
         super().__init__()
         self._make, self._content = make, column(margins=margins)
+        self._widget: QWidget | None = None
         self.setLayout(self._content)
 
-    def fill(self) -> None:
-        """Build the widget now, unless it has been built."""
-        if self._content.count():
-            return
-        self._content.addWidget(widget := self._make())
+    def fill(self) -> QWidget:
+        """Return the widget, building it first unless it has been built."""
+        if self._widget:
+            return self._widget
+        self._widget = widget = self._make()
+        self._content.addWidget(widget)
         for each in widget.findChildren(QWidget, HIDDEN_WHEN_PRESENTING):
             each.setHidden(theme().is_presenting)
         # New widgets would otherwise come last in the window's tab order.
@@ -130,6 +141,7 @@ class LazyWidget(QWidget):
             QWidget.setTabOrder(earlier, later)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         widget.setVisible(not widget.testAttribute(Qt.WidgetAttribute.WA_WState_ExplicitShowHide))
+        return widget
 
     def setVisible(self, visible: bool) -> None:
         if visible:

@@ -33,9 +33,13 @@ class Theme:
     tint_border: str
     danger: str
     danger_tint: str
+    success: str
+    success_tint: str
     warning: str
     warning_tint: str
     classes: tuple[str, ...]
+    region_opacity: float
+    hatches_regions: bool
     rest: str
     series: tuple[str, ...]  # for lines that stand for something other than a class
     ghosts: tuple[str, ...]  # for pinned runs, and unlike the first classes
@@ -57,11 +61,15 @@ LIGHT = Theme(
     tint="#e9f0ff",
     tint_border="#bfd2fb",
     danger_tint="#fde7e5",
+    success="#15803d",
+    success_tint="#e6f6ec",
     warning="#d9a013",
     warning_tint="#fff6dd",
     classes=CLASS_COLOURS,
+    region_opacity=0.34,
+    hatches_regions=False,
     rest=REST_COLOUR,
-    ghosts=("#8e44d6", "#c2185b", "#8a5a2b", "#64748b", "#4a55c8", "#5b6b00", "#c75000"),
+    ghosts=("#d6249f", "#5f3dc4", "#e8590c", "#0b93ad", "#7a4a22", "#6b8e00", "#64748b"),
     **_CHART_COLOURS,
 )
 DARK = Theme(
@@ -78,6 +86,8 @@ DARK = Theme(
     tint_border="#34507f",
     danger="#ff7169",
     danger_tint="#46242a",
+    success="#4ade80",
+    success_tint="#17332a",
     warning="#a67c16",
     warning_tint="#39301a",
     classes=(
@@ -93,9 +103,11 @@ DARK = Theme(
         "#ff6f9f",
         "#d5dde8",
     ),
+    region_opacity=0.9,
+    hatches_regions=True,
     rest="#929cab",
     series=("#74a5ff", "#f59550", "#3fd0bd", "#c79bff", "#ff86b4", "#d8cb4a", "#b4bfce"),
-    ghosts=("#c79bff", "#ff86b4", "#d2a679", "#a8b4c6", "#9fa8ff", "#c3d45a", "#ffa366"),
+    ghosts=("#ff7ad9", "#a995ff", "#ff8a4c", "#4fd8f0", "#d9b38c", "#c3e04a", "#a8b4c6"),
 )
 _current = LIGHT
 
@@ -136,4 +148,11 @@ def apply_theme(
         sheet = re.sub(r"(\d+)(px|pt)", lambda size: f"{int(int(size[1]) * zoom)}{size[2]}", sheet)
         points = QGuiApplication.font().pointSizeF() * zoom
         sheet = f"QWidget {{ font-size: {points:.1f}pt; }}\n{sheet}"
-    window.setStyleSheet(Template(sheet).substitute(asdict(_current), icons=icon_path("")))
+    # Qt draws square corners if a radius is over half the size, so these follow the rounded sizes.
+    handle, indicator = int(10 * zoom) + 2 * int(2 * zoom), int(12 * zoom) + 2 * int(zoom)
+    sizes = {
+        "handle_radius": f"{handle // 2}px",
+        "handle_margin": f"{(int(4 * zoom) - handle) // 2}px",
+        "indicator_radius": f"{indicator // 2}px",
+    }
+    window.setStyleSheet(Template(sheet).substitute(asdict(_current) | sizes, icons=icon_path("")))

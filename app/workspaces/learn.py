@@ -1,151 +1,242 @@
-"""The Learn workspace: its views and panels in their tabs."""
+"""The Learn workspace: the sidebar, one or two views, and the cost, weights and results."""
 
-from collections.abc import Callable, Mapping
-from functools import cached_property, partial
+from collections.abc import Callable, Collection
+from functools import partial
 
-from PySide6.QtCore import QPoint, Signal
-from PySide6.QtWidgets import QCheckBox, QSplitter, QTabWidget, QWidget
+from PySide6.QtCore import QByteArray, QPoint, Qt, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from logreg_core.errors import InputError
 from logreg_core.project import ViewState
 
 from ..controls.selection import PredictionInputs, SliceControls
 from ..controls.settings import ThresholdControl
+from ..controls.sidebar import RESULTS, WEIGHTS, Sidebar
 from ..controls.tools import TOOLS, Tools, editing_switch
 from ..state.editing import EditController
 from ..state.worker import AUTO, SPEEDS
-from ..view import PlotView
+from ..view import PlotView, Switch, View
 from ..views.boundary import BoundaryView, EditablePlot
-from ..views.coefficients import WeightsView
+from ..views.coefficients import CoefficientsView
 from ..views.cost import CostView
 from ..views.landscape import LandscapeView
-from ..views.metrics import ResultsView, RocView
-from ..views.pairs import PairsView
+from ..views.learning_curve import LearningCurveView
 from ..views.predict import PredictView
+from ..views.probability import CalibrationView, LikelihoodView, OddsView
+from ..views.projection import ProjectionView
+from ..views.results import ResultsView
+from ..views.roc import RocView
 from ..views.rows import RowsView
 from ..views.runs import RunsView
 from ..views.sigmoid import SigmoidView
+from ..views.small_multiples import PairsView, RunPanelsView
+from ..views.updates import UpdatesView
+from ..views.weights import WeightSliders
 from ..views.worked_step import ThisStepView
-from ..widgets.figure import Figure, add_picture_menu
-from ..widgets.layouts import card, lazy_tabs, split
+from ..widgets.basic import button
+from ..widgets.figure import Figure, add_picture_menu, plots_in
+from ..widgets.layouts import LazyWidget, card, split
+from ..widgets.pane import ViewPane
+from ..widgets.theme import theme
 
-# Saved files and lessons name a tab by its key.
-TAB_TITLES = {
+# Saved files and lessons name a view by its key.
+VIEW_TITLES = {
     "boundary": "Boundary",
+    "projection": "Whole model",
     "all-pairs": "All pairs",
     "sigmoid": "Sigmoid",
+    "odds": "Odds",
+    "likelihood": "Likelihood",
     "landscape": "Landscape",
     "this-step": "This step",
-    "results": "Results",
-    "weights": "Weights",
+    "updates": "Stochastic updates",
+    "learning-curve": "Learning curve",
+    "calibration": "Calibration",
+    "small-multiples": "Small multiples",
+    "confusion": "Confusion matrix",
+    "weights": "Equation",
     "roc": "ROC",
     "predict": "Predict",
     "runs": "Runs",
     "rows": "Rows",
 }
+TABS = "boundary", "all-pairs", "sigmoid", "landscape", "this-step"
+SIDE_VIEWS = "confusion", "weights", "roc", "predict", "runs", "rows"  # open as the second view
+_VARIANTS = ({"boundary": "2D", "projection": "Whole model"}, {"landscape": "2D"})
+_MAX_SMALL_MATRIX = 4  # classes; more get a larger Results card
+_NARROWEST_WITH_WEIGHTS = 960  # pixels of the workspace
 
 
 class LearnWorkspace(QSplitter):
-    """The window's three columns: the sidebar, the view tabs, and the cost above the panel tabs.
+    """The sidebar, beside one or two views above the Cost, Weights and Results cards.
 
-    Each tab is made when it is first needed, so that the window opens sooner.
+    Each view is made when it is first needed, so that the window opens sooner.
     """
 
+    views_changed = Signal()
     picture_menu_requested = Signal(QWidget, QPoint)  # a right click on a plot, to export it
     scoring_requested = Signal()  # a click on "Score a file…"
     coefficients_requested = Signal()
 
-    def __init__(self, editor: EditController, sidebar: QWidget) -> None:
-        super().__init__(childrenCollapsible=False, handleWidth=9)
-        self.editor, self.session = editor, (session := editor.session)
+    def __init__(self, editor: EditController, sidebar: Sidebar) -> None:
+        super().__init__(childrenCollapsible=False, handleWidth=8)
+        self.editor, self.session, self._sidebar = editor, (session := editor.session), sidebar
         plot = EditablePlot(editor)
         self.tools = Tools(editor, plot.flip)
         extras = editing_switch(editor), self.tools, SliceControls(session)
         self.boundary = BoundaryView(plot, *extras)
         editor.changed.connect(self.boundary.refresh)
         self.cost, self.results = CostView(session), ResultsView(session)
-        views: dict[str, Callable[[], QWidget]] = {
-            "boundary": lambda: self.boundary,
-            "all-pairs": lambda: self.pairs,
-            "sigmoid": lambda: self.sigmoid,
-            "landscape": lambda: self.landscape,
-            "this-step": lambda: self.this_step,
-        }
-        panels: dict[str, Callable[[], QWidget]] = {
-            "results": lambda: self.results,
-            "weights": lambda: self.weights,
-            "roc": lambda: self.roc,
-            "predict": lambda: self.predict,
-            "runs": lambda: self.runs,
-            "rows": lambda: self.rows,
-        }
-        self.tabs, self.panels = self._make_tabs("Views", views), self._make_tabs("Panels", panels)
-        self.view_keys, self.panel_keys = list(views), list(panels)
+        self.weights = WeightSliders(editor, partial(self.show_tab, "weights"))
         add_picture_menu(self.cost, self.picture_menu_requested.emit)
-        self.sidebar_card, self.panel_card = card(sidebar), card(self.panels)
-        self.right = split({card(self.cost): 290, self.panel_card: 440})
-        self.right.setMinimumWidth(420)
-        self.tabs.setMinimumWidth(320)
-        for part in (self.sidebar_card, card(self.tabs), self.right):
-            self.addWidget(part)
+        self._views = {
+            key: LazyWidget(partial(self._with_picture_menus, make))
+            for key, make in self._makers().items()
+        }
+
+        tip = "Show another view beside this one"
+        self._open_second = button("Second view", tip, self._open_second_view, "link")
+        close = button("Close", "Close the second view", partial(self.show_second, ""), "link")
+        close.setAccessibleName("Close second view")
+        self.first = ViewPane("View", VIEW_TITLES, TABS, _VARIANTS, self._open_second)
+        self.second = ViewPane("Second view", VIEW_TITLES, (), _VARIANTS, close)
+        self.first.chosen.connect(self.show_first)
+        self.second.chosen.connect(self.show_second)
+        for view in self._views.values():  # so that each is deleted with the window
+            view.setParent(self.first)
+            view.hide()
+
+        self._sidebar_card, self._second_card = card(sidebar), card(self.second)
+        self._weights_card, self._results_card = card(self.weights), card(self.results)
+        across = Qt.Orientation.Horizontal
+        self._panes = split({card(self.first): 590, self._second_card: 590}, across)
+        cards = {card(self.cost): 400, self._weights_card: 440, self._results_card: 330}
+        self._cards = split(cards, across)
+        self._body = split({self._panes: 510, self._cards: 215})
+        self.addWidget(self._sidebar_card)
+        self.addWidget(self._body)
         self.setStretchFactor(1, 1)
-        self.setStretchFactor(2, 1)
-        self.setSizes([250, 730, 420])
-        session.setup_changed.connect(self._show_tabs_that_apply)
+        self.setSizes([240, 1180])
+        self.setMinimumSize(640, 280)
 
-    @cached_property
-    def pairs(self) -> PairsView:
-        return PairsView(self.session, partial(self.show_tab, "boundary"))
+        self._presented: Collection[str] | None = None  # the scene's controls, when presenting
+        self._shown_setup, self._has_large_matrix = session.setup, False
+        self.show_views("boundary", "")
+        self._follow_setup()
+        session.setup_changed.connect(self._follow_setup)
+        session.opened.connect(self._show_whole_model)
 
-    @cached_property
-    def sigmoid(self) -> SigmoidView:
-        return SigmoidView(self.session)
+    def _makers(self) -> dict[str, Callable[[], QWidget]]:
+        session, editor, show = self.session, self.editor, self.show_tab
+        return {
+            "boundary": lambda: self.boundary,
+            "projection": lambda: ProjectionView(session),
+            "all-pairs": lambda: PairsView(session, partial(show, "boundary")),
+            "sigmoid": lambda: SigmoidView(session),
+            "odds": lambda: OddsView(session),
+            "likelihood": lambda: LikelihoodView(session),
+            "landscape": lambda: LandscapeView(editor),
+            "this-step": lambda: ThisStepView(session),
+            "updates": lambda: UpdatesView(session),
+            "learning-curve": lambda: LearningCurveView(session),
+            "calibration": lambda: CalibrationView(session),
+            "small-multiples": lambda: RunPanelsView(session),
+            "confusion": lambda: ResultsView(session, "Confusion matrix"),
+            "weights": lambda: CoefficientsView(editor, self.coefficients_requested.emit),
+            "roc": lambda: RocView(session, ThresholdControl(session)),
+            "predict": lambda: PredictView(
+                session, PredictionInputs(session), self.scoring_requested.emit
+            ),
+            "runs": lambda: RunsView(session, partial(self.show_first, "small-multiples")),
+            "rows": lambda: RowsView(session),
+        }
 
-    @cached_property
-    def landscape(self) -> LandscapeView:
-        return LandscapeView(self.editor)
+    # Choosing views
 
-    @cached_property
-    def this_step(self) -> ThisStepView:
-        return ThisStepView(self.session)
-
-    @cached_property
-    def rows(self) -> RowsView:
-        return RowsView(self.session)
-
-    @cached_property
-    def weights(self) -> WeightsView:
-        return WeightsView(self.editor, self.coefficients_requested.emit)
-
-    @cached_property
-    def roc(self) -> RocView:
-        return RocView(self.session, ThresholdControl(self.session))
-
-    @cached_property
-    def predict(self) -> PredictView:
-        return PredictView(
-            self.session, PredictionInputs(self.session), self.scoring_requested.emit
-        )
-
-    @cached_property
-    def runs(self) -> RunsView:
-        return RunsView(self.session)
-
-    @property
-    def view_key(self) -> str:
-        return self.view_keys[self.tabs.currentIndex()]
+    def view(self, key: str) -> QWidget:
+        """The view with this key, which is made if need be."""
+        return self._views[key].fill()
 
     @property
-    def panel_key(self) -> str:
-        return self.panel_keys[self.panels.currentIndex()]
+    def shown_keys(self) -> tuple[str, str]:
+        """The keys of the first and the second view. The second is "" while it is closed."""
+        return self.first.key, self.second.key
+
+    def show_views(self, first: str, second: str) -> None:
+        """Show two views by their keys. One that is unknown or does not apply is left out."""
+        available = self._available_keys
+        first = first if first in available else "boundary"
+        second = second if second in available and second != first else ""
+        panes = zip((self.first, self.second), (first, second), strict=True)
+        changed = [(pane, key) for pane, key in panes if pane.key != key]
+        for pane, _ in changed:
+            pane.clear()
+        self._second_card.setVisible(bool(second))
+        self._open_second.setVisible(not second)
+        for pane, key in changed:
+            if key:
+                pane.show_view(key, self._views[key])
+        if changed:
+            self.views_changed.emit()
+
+    def show_first(self, key: str) -> None:
+        """Show a view on the left. If it is on the right, the two change places."""
+        first, second = self.shown_keys
+        self.show_views(key, first if key == second else second)
+
+    def show_second(self, key: str) -> None:
+        """Show a view on the right, or close that pane with "". If it is on the left, swap."""
+        first, second = self.shown_keys
+        other = second or ("landscape" if first == "boundary" else "boundary")
+        self.show_views(other if key == first else first, key)
+
+    def show_tab(self, key: str) -> None:
+        """Show a view in its usual pane, unless it is in sight already."""
+        if key not in self.shown_keys and key in self._available_keys:
+            (self.show_second if key in SIDE_VIEWS else self.show_first)(key)
+
+    def _open_second_view(self) -> None:
+        self.show_second("boundary" if self.first.key != "boundary" else "landscape")
+
+    @property
+    def _available_keys(self) -> set[str]:
+        session = self.session
+        applies = {
+            "all-pairs": bool(session.prepared.pairs),
+            "projection": len(session.problem.inputs) > 2,
+        }
+        return {key for key in VIEW_TITLES if applies.get(key, True)}
+
+    def _show_whole_model(self) -> None:
+        """For a new table, replace a plot of the rows with the one that shows its whole model."""
+        if self.first.key in ("boundary", "projection"):
+            self.show_first("projection" if "projection" in self._available_keys else "boundary")
+
+    def _follow_setup(self) -> None:
+        earlier, setup = self._shown_setup, self.session.setup
+        self._shown_setup = setup
+        for pane in (self.first, self.second):
+            pane.set_available(self._available_keys)
+        self.show_views(*self.shown_keys)
+        is_same_task = (earlier.table, earlier.task) == (setup.table, setup.task)
+        if is_same_task and earlier.axes != setup.axes and self.first.key == "projection":
+            self.show_tab("boundary")  # where the newly chosen axis can be seen
+        is_large = len(self.session.problem.classes.names) > _MAX_SMALL_MATRIX
+        if is_large != self._has_large_matrix and self._presented is None:
+            self._has_large_matrix = is_large
+            self._cards.setSizes([330, 380, 460] if is_large else [400, 440, 330])
+            self._body.setSizes([465, 260] if is_large else [510, 215])
+
+    # Saving and restoring
 
     def view_state(self) -> ViewState:
-        """The current tabs, check boxes, speed, tool and slice, for a saved file or a scene."""
+        """The current views, check boxes, speed, tool and slice, for a saved file or a scene."""
         session = self.session
-        checked = [name for name, box in self._check_boxes().items() if box.isChecked()]
+        checked = [name for name, switch in self._switches().items() if switch.isChecked()]
         return ViewState(
-            view=self.view_key,
-            panel=self.panel_key,
+            view=self.first.key,
+            second_view=self.second.key,
             checked=(*checked, "optimum") if session.optimum_task.is_drawn else tuple(checked),
             speed=session.trainer.speed.key,
             tool=self.editor.tool or "",
@@ -162,58 +253,84 @@ class LearnWorkspace(QSplitter):
         score = last if view_state.score is None else min(view_state.score, last)
         session.selection.set_score(score)
         session.selection.set_slice(view_state.slice)
-        self.show_tab(view_state.view)
-        self.show_tab(view_state.panel)
-        for name, box in self._check_boxes().items():
-            box.setChecked(name in view_state.checked)
-        if self.view_key == "landscape":
-            self.landscape.reframe()
+        self.show_views(view_state.view, view_state.second_view)
+        for name, switch in self._switches().items():
+            switch.setChecked(name in view_state.checked)
+        for view in self._shown_views():
+            view.reset_view()
         session.optimum_task.set_drawn("optimum" in view_state.checked)
 
-    def show_tab(self, key: str) -> None:
-        for tabs, keys in ((self.tabs, self.view_keys), (self.panels, self.panel_keys)):
-            if key in keys and tabs.isTabVisible(keys.index(key)):
-                tabs.setCurrentIndex(keys.index(key))
+    @property
+    def splitter_states(self) -> list[QByteArray]:
+        return [each.saveState() for each in (self, self._body, self._panes, self._cards)]
+
+    def restore_splitters(self, states: list[QByteArray]) -> None:
+        splitters = self, self._body, self._panes, self._cards
+        for splitter, state in zip(splitters, states, strict=False):
+            splitter.restoreState(state)
+
+    def _shown_views(self) -> list[View]:
+        views = (self.view(key) for key in self.shown_keys if key)
+        return [view for view in views if isinstance(view, View)]
+
+    def _switches(self) -> dict[str, Switch]:
+        views = self.cost, self.boundary, *self._shown_views()
+        return {key: switch for view in views for key, switch in view.switches.items()}
+
+    # Exporting
 
     def figure_of(self, view: QWidget | None) -> Figure:
-        """The exportable figure of `view`, or by default of the current view tab."""
-        if isinstance(view, RocView):
-            self.show_tab("roc")
-        plotted = view or self.tabs.currentWidget().findChild(PlotView)
-        if not (isinstance(plotted, PlotView | RocView) and plotted.isVisible()):
+        """The exportable figure of `view`, or by default of the first view with a plot."""
+        views = [view] if view else self._shown_views()
+        plotted = next(
+            (v for v in views if isinstance(v, PlotView | RocView) and plots_in(v)), None
+        )
+        if plotted is None:
             raise InputError("This view has no plot in sight. Choose another, such as Boundary.")
         step = self.session.snapshot.step if self.session.snapshot else 0
         caption = f"{self.session.table.name}, step {step:,}. {plotted.explanation}"
         return Figure(plotted, plotted.legend_entries, caption)
 
-    def _make_tabs(self, name: str, makers: Mapping[str, Callable[[], QWidget]]) -> QTabWidget:
-        return lazy_tabs(
-            name, {TAB_TITLES[key]: partial(self._make_view, make) for key, make in makers.items()}
-        )
-
-    def _make_view(self, make: Callable[[], QWidget]) -> QWidget:
-        view = make()
-        for each in (view, *view.findChildren(PlotView)):
-            if isinstance(each, PlotView | RocView):
-                add_picture_menu(each, self.picture_menu_requested.emit)
+    def _with_picture_menus(self, make: Callable[[], QWidget]) -> QWidget:
+        if isinstance(view := make(), PlotView | RocView):
+            add_picture_menu(view, self.picture_menu_requested.emit)
         return view
 
-    def _check_boxes(self) -> dict[str, QCheckBox]:
-        """The check boxes that a `ViewState` records, by their keys in saved files."""
-        boxes = {
-            "log-steps": self.cost.log_steps,
-            "log-cost": self.cost.log_cost,
-            "test-cost": self.cost.test,
-            "class-boundaries": self.boundary.own_lines,
-        }
-        if self.view_key == "landscape":
-            boxes["close-up"] = self.landscape.close_up
-        if self.view_key == "this-step":
-            boxes["last-step"] = self.this_step.last_step
-        return boxes
+    # Arranging
 
-    def _show_tabs_that_apply(self) -> None:
-        has_pairs = bool(self.session.prepared.pairs)
-        if not has_pairs and self.view_key == "all-pairs":
-            self.show_tab("boundary")
-        self.tabs.setTabVisible(self.view_keys.index("all-pairs"), has_pairs)
+    def show_controls(self, controls: Collection[str] | None, is_presenting: bool) -> None:
+        """Show only these controls, or all for None. Presenting puts them beside the cost."""
+        self._presented = (controls or ()) if is_presenting else None
+        home = self._cards if is_presenting else self
+        if home.indexOf(self._sidebar_card) < 0:
+            home.insertWidget(0, self._sidebar_card)
+        self._sidebar.show_only(controls)
+        self._sidebar_card.setVisible(controls is None or bool({*controls} - {RESULTS, WEIGHTS}))
+        self._show_cards()
+
+    def arrange_for_screen(self, width: int, height: int) -> None:
+        """Give the views most of a presentation, with the cards beside one view or below two."""
+        zoom, is_below = theme().zoom, bool(self.second.key)
+        across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+        self._body.setOrientation(down if is_below else across)
+        self._cards.setOrientation(across if is_below else down)
+        self._panes.setSizes([width // 2] * 2)
+        if is_below:
+            self._body.setSizes([height - round(150 * zoom), round(150 * zoom)])
+            self._cards.setSizes([width // 4, width // 2, width // 2, width // 3])
+        else:
+            side = min(round(0.36 * width), round(360 * zoom))
+            self._body.setSizes([width - side, side])
+            controls = min(self._sidebar.needed_height, height // 3)
+            shown = 3 - self._weights_card.isHidden() - self._results_card.isHidden()
+            rest = (height - controls * self._sidebar_card.isVisibleTo(self)) // shown
+            self._cards.setSizes([controls, rest, rest, rest])
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._show_cards()
+
+    def _show_cards(self) -> None:
+        presented, is_wide = self._presented, self.width() >= _NARROWEST_WITH_WEIGHTS
+        self._weights_card.setVisible(is_wide if presented is None else WEIGHTS in presented)
+        self._results_card.setVisible(presented is None or RESULTS in presented)

@@ -12,10 +12,10 @@ from logreg_core.project import ViewState
 from ..state.explain import Explainer
 from ..state.session import WORKSPACES
 from ..widgets.figure import Figure
-from ..widgets.layouts import LazyWidget, column
+from ..widgets.layouts import LazyWidget, column, scrolling_if_needed
 from .data import DataWorkspace
 from .explain import ExplainWorkspace
-from .learn import LearnWorkspace
+from .learn import VIEW_TITLES, LearnWorkspace
 
 
 class Workspaces(QWidget):
@@ -28,9 +28,9 @@ class Workspaces(QWidget):
         super().__init__()
         self.learn, self.explainer, self.session = learn, explainer, learn.session
         self._pages = {
-            "data": LazyWidget(lambda: self.data),
+            "data": LazyWidget(lambda: scrolling_if_needed(self.data)),
             "learn": learn,
-            "explain": LazyWidget(lambda: self.explain),
+            "explain": LazyWidget(lambda: scrolling_if_needed(self.explain)),
         }
         self._relay(learn)
         learn.coefficients_requested.connect(lambda: self.show_tab("coefficients"))
@@ -49,7 +49,7 @@ class Workspaces(QWidget):
 
     def show_tab(self, key: str) -> None:
         """Show a tab of Learn or of Explain, and its workspace."""
-        is_of_learn = key in (*self.learn.view_keys, *self.learn.panel_keys)
+        is_of_learn = key in VIEW_TITLES
         (self.learn if is_of_learn else self.explain).show_tab(key)
         self.session.show_workspace("learn" if is_of_learn else "explain")
 

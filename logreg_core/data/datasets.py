@@ -23,6 +23,15 @@ _STORED = {
     "four-flowers": ("Four flowers", (2, 3)),
 }
 
+# Name → what one row is, and the question that the table asks.
+SUBJECTS = {
+    "iris": ("flower", "Which species is a flower, judging by its measurements?"),
+    "four-flowers": ("flower", "Which species is a flower, judging by its measurements?"),
+    "penguins": ("penguin", "Which species is a penguin, judging by its measurements?"),
+    "wine": ("wine", "Which cultivar is a wine from, judging by its chemistry?"),
+    "breast-cancer": ("tumour", "Is a tumour malignant, judging by its cell nuclei?"),
+    "digits": ("digit", "Which digit was written, judging by its pixels?"),
+}
 MIN_ROWS, MAX_ROWS = 10, 1_000_000
 CANVAS = "canvas"  # for the window alone, since it has no rows
 

@@ -86,3 +86,17 @@ def _members(labels: Indices) -> list[Indices]:
     """Each class's rows. Ordered by first row, so renaming or swapping classes changes nothing."""
     members = [np.flatnonzero(labels == label) for label in np.flatnonzero(np.bincount(labels))]
     return sorted(members, key=lambda rows: int(rows[0]))
+
+
+def sample_for_plot(labels: Indices, most: int) -> Indices:
+    """Up to about `most` positions in `labels`, evenly spaced in each class and in its share.
+
+    A rare class keeps more than its share, so that it stays visible in a plot.
+    """
+    if len(labels) <= most:
+        return np.arange(len(labels))
+    classes = [np.flatnonzero(labels == label) for label in np.flatnonzero(np.bincount(labels))]
+    least = most // (5 * len(classes))
+    sizes = (min(len(each), max(most * len(each) // len(labels), least)) for each in classes)
+    picked = (each[np.arange(n) * len(each) // n] for each, n in zip(classes, sizes, strict=True))
+    return np.sort(np.concatenate(list(picked)))

@@ -5,6 +5,7 @@ from logreg_core.model.diagnosis import Remedy, Verdict, remedies, verdict_of, v
 from logreg_core.model.equation import ALL_DIGITS, WINDOW_DIGITS, Equation
 from logreg_core.model.fit import RunState, run_state_of
 from logreg_core.model.inference import Contrast, Statistics, compute_statistics, without_collinear
+from logreg_core.model.learning_curve import LearningCurve, compute_learning_curve
 from logreg_core.model.metrics import (
     METRIC_TITLES,
     ConfusionMatrix,

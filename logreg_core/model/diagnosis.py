@@ -82,7 +82,7 @@ def verdict_of(
     if optimum and optimum.separable[model]:
         sentence = f"Not converged: its cost is {cost:.3g}, and the classes are separable."
         return Verdict("short", sentence)
-    now, lowest = _distinct_texts(cost, best)
+    now, lowest = distinct_texts(cost, best)
     return Verdict("short", f"Not converged: its cost is {now}, and the optimum's is {lowest}.")
 
 
@@ -147,7 +147,7 @@ def _halfway(run: Snapshot, model: int) -> float:
     return (since + run.steps[model]) / 2
 
 
-def _distinct_texts(cost: float, best: float) -> tuple[str, str]:
+def distinct_texts(cost: float, best: float) -> tuple[str, str]:
     """Format two costs with the fewest digits, from 3 to 12, that tell them apart."""
     texts = [(f"{cost:.{digits}g}", f"{best:.{digits}g}") for digits in range(3, 13)]
     return next((pair for pair in texts if pair[0] != pair[1]), texts[-1])

@@ -149,17 +149,21 @@ class Model:
 
     def _scores_of_rows(self, rows: Indices) -> Matrix:
         """z for rows in training order, from all their features, as (scores, rows)."""
-        train, test = self.problem.train, self.problem.test
-        is_test = rows >= train.n_rows
-        x = np.empty((len(rows), self.theta.shape[1]))
-        x[~is_test] = rows_of(train, rows[~is_test])
-        x[is_test] = rows_of(test, rows[is_test] - train.n_rows)
-        return self.theta @ x.T
+        return self.theta @ terms_of_rows(self.problem, rows).T
 
     def all_scores(self) -> Iterator[Matrix]:
         """z for every row of the problem, in training order, a part at a time."""
         for blocks in (self.problem.train, self.problem.test):
             yield from scores_in_parts(blocks, self.theta)
+
+
+def terms_of_rows(problem: Problem, rows: Indices) -> Matrix:
+    """The rows of X at these positions in training order, as (rows, 1 + terms)."""
+    is_test, m = rows >= problem.train.n_rows, problem.train.n_rows
+    x = np.empty((len(rows), 1 + len(problem.terms)))
+    x[~is_test] = rows_of(problem.train, rows[~is_test])
+    x[is_test] = rows_of(problem.test, rows[is_test] - m)
+    return x
 
 
 def predicted_labels(scores: Matrix, threshold: float) -> Indices:

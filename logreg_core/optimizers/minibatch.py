@@ -40,11 +40,31 @@ class MiniBatch(NamedTuple):
                 out[n] = soft_threshold(out[n] - alpha * self.gradient[n], alpha * l1[n])
 
 
+def count_batches(m: int, batch_size: int) -> int:
+    """The number of updates in an epoch over m rows."""
+    return -(-m // batch_size)
+
+
+def batches_in_epoch(m: int, batch_size: int, seed: int, epoch: int, most: int) -> list[Indices]:
+    """The rows of the first `most` batches that `MiniBatch.step` takes in an epoch."""
+    shuffles, batches = _shuffles(m, seed), count_batches(m, batch_size)
+    turn, which = divmod(epoch, len(shuffles))
+    order = np.roll(shuffles[which], -turn * _SHIFT)
+    return [order[m * n // batches : m * (n + 1) // batches] for n in range(min(batches, most))]
+
+
+def _shuffles(m: int, seed: int) -> Indices:
+    shuffles = np.tile(np.arange(m), (min(_MAX_SHUFFLES, 1 + _MAX_SHUFFLED_ROWS // m), 1))
+    return np.random.default_rng([seed, 1]).permuted(shuffles, axis=1, out=shuffles)
+
+
 def _start(cost: CostFunction, batch_size: int, seed: int) -> MiniBatch:
     m, (models, weights) = cost.n_rows, cost.shape
-    shuffles = np.tile(np.arange(m), (min(_MAX_SHUFFLES, 1 + _MAX_SHUFFLED_ROWS // m), 1))
-    np.random.default_rng([seed, 1]).permuted(shuffles, axis=1, out=shuffles)
-    batches, epochs = -(-m // batch_size), np.zeros(models, int)
+    shuffles, batches, epochs = (
+        _shuffles(m, seed),
+        count_batches(m, batch_size),
+        np.zeros(models, int),
+    )
     return MiniBatch(shuffles, batches, epochs, cost.batch_buffers(), np.zeros(weights))
 
 

@@ -16,8 +16,10 @@ from logreg_core.plotting.boundary import (
     Shading,
     boundary_segments,
     handles_of,
+    score_slopes,
     shading,
     through_handles,
+    weight_limits,
     why_no_handles,
 )
 from logreg_core.plotting.canvas import Alignment, Box, Canvas, Chart, Colour, Targets
@@ -37,6 +39,7 @@ from logreg_core.plotting.model_charts import (
     path_validation_chart,
 )
 from logreg_core.plotting.pairs import Pair, informative_pairs
+from logreg_core.plotting.performance_charts import learning_curve_chart
 from logreg_core.plotting.plane import (
     MAX_POINTS,
     Axes,
@@ -49,6 +52,13 @@ from logreg_core.plotting.plane import (
     row_tooltip,
     visible_points_in,
 )
+from logreg_core.plotting.probability_charts import (
+    CaptionedChart,
+    calibration_of,
+    likelihood_chart,
+    odds_charts,
+)
+from logreg_core.plotting.projection import Projection, Projector
 from logreg_core.plotting.row_charts import ConfusionChart
 from logreg_core.plotting.sigmoid import (
     MAX_SINGLE_ROWS,

@@ -7,9 +7,10 @@ from itertools import combinations
 import numpy as np
 
 from logreg_core.arrays import Indices, Matrix, Vector
+from logreg_core.data.problem import Problem
 from logreg_core.gradient_descent import sigmoid
 from logreg_core.model.prediction import Model
-from logreg_core.plotting.axes import Span
+from logreg_core.plotting.axes import Span, round_up
 from logreg_core.plotting.plane import Plane
 
 _DEFAULT_STEEPNESS = 12.0  # the rise in z across the view, for a model that has no line yet
@@ -159,6 +160,24 @@ def through_handles(
     moved = Model(plane.problem, theta, model.threshold, model.slice_values).binary_model(score)
     theta[score, 0] += binary.cutoff - _score(plane, moved, handles[0])
     return theta
+
+
+def score_slopes(plane: Plane, model: Model) -> Vector | None:
+    """Return (∂z/∂x, ∂z/∂y) for a two-class model that is linear in both axes, or else None."""
+    if len(model.theta) > 1 or plane.is_sigmoid or why_no_handles(plane):
+        return None
+    return _slopes(plane, model)
+
+
+def weight_limits(problem: Problem, theta: Vector, count: int) -> list[float]:
+    """Round limits for sliders of the first weights, which hold θ and can change a score by 5."""
+    if problem.scaled:
+        return count * [round_up(max(1.05 * np.abs(theta[:count]).max(), 5))]
+    sizes = np.abs(problem.train.x[:1, :count]).max(axis=(0, 2), initial=0)
+    return [
+        round_up(max(1.05 * abs(weight), 5 / (size or 1)))
+        for weight, size in zip(theta, sizes, strict=False)
+    ]
 
 
 def _corner_and_size(x: Span, y: Span) -> tuple[Vector, Vector]:

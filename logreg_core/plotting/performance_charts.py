@@ -8,6 +8,7 @@ import numpy as np
 
 from logreg_core.arrays import Matrix, Vector
 from logreg_core.formatting import listed, percent_text, short_number
+from logreg_core.model.learning_curve import LearningCurve
 from logreg_core.model.metrics import ConfusionMatrix, ScoredRows
 from logreg_core.model.performance import Calibration, brier_score, calibration
 from logreg_core.plotting.canvas import ACCENT, BORDER, CARD, MUTED, TEXT, Colour
@@ -181,3 +182,28 @@ def scores_chart(
     x = Scale(0, 1, f"predicted probability of {titles[label]}")
     legend = [(f"true {names[side]}", colours[side]) for side in (1, 0)]
     return XYChart("Scores of each class", x, y, marks, legend, "Each half has its own scale.")
+
+
+def learning_curve_chart(curve: LearningCurve, noun: str) -> XYChart:
+    """Training and validation accuracy against the number of training rows, on a log scale."""
+    x, marks, legend, lowest = np.log(curve.sizes), list[Mark](), [], 0.9
+    for n, (name, values) in enumerate(
+        (("training", curve.training), ("validation", curve.validation))
+    ):
+        mean, spread, colour = values.mean(axis=0), values.std(axis=0), Colour("series", n)
+        band = np.clip([mean - spread, mean + spread], 0, 1)
+        texts = [
+            f"{name} accuracy with {size:,} {noun}s: {each:.1%}"
+            for size, each in zip(curve.sizes, mean, strict=True)
+        ]
+        marks += [
+            Line(x, mean, colour, band=band),
+            Points(x, mean, colour, describe=texts.__getitem__),
+        ]
+        marks.append(
+            Label(x[-1], mean[-1], f"{mean[-1]:.0%}", colour, (-1,), (1 if n else -1, 2, -2))
+        )
+        legend.append((f"{name} accuracy", colour))
+        lowest = min(lowest, band.min())
+    across = Scale(x[0], x[-1], f"number of training {noun}s", "log")
+    return XYChart("", across, Scale(min(0.5, lowest), 1.03, "accuracy", "percent"), marks, legend)

@@ -20,13 +20,14 @@ from logreg_core.project.lessons import (
 )
 from logreg_core.project.reader import open_experiment, reporting_damage
 from logreg_core.project.setup import (
+    RACED_SYMBOLS,
     Race,
     RaceSettings,
     SavedRun,
     Setup,
     default_axes,
     default_setup,
-    race_of_alphas,
+    race_of,
     recording_of,
     saved_run_of,
 )

@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
@@ -15,7 +16,7 @@ from logreg_core.data.task import task_from_names
 from logreg_core.formatting import listed
 from logreg_core.model.fit import RunState
 from logreg_core.model.metrics import ConfusionMatrix
-from logreg_core.project.setup import Race, SavedRun, Setup, race_of_alphas
+from logreg_core.project.setup import Race, SavedRun, Setup, race_of
 from logreg_core.settings import Settings
 from logreg_core.training.snapshot import Snapshot
 
@@ -32,10 +33,10 @@ _FIGURES: dict[str, Callable[[Snapshot, ConfusionMatrix], str]] = {
 
 @dataclass(frozen=True)
 class ViewState:
-    """The window's tabs, check boxes and tool, named by stable keys. Unknown keys are ignored."""
+    """The window's views, check boxes and tool, named by stable keys. Unknown keys are ignored."""
 
     view: str = "boundary"
-    panel: str = "results"
+    second_view: str = ""
     checked: tuple[str, ...] = ("log-steps", "optimum")  # the check boxes beside the plots
     speed: str = "auto"
     tool: str = ""
@@ -68,9 +69,10 @@ class LessonScene:
     view_state: ViewState = field(default_factory=ViewState)
     caption: str = ""
     question: str = ""
-    answer: str = ""  # shown once the run has ended
+    answer: str = ""  # these three are Markdown, with formulas between dollar signs
     controls: tuple[str, ...] | None = None  # None shows them all
     from_start: bool = False  # open at step 0, instead of at the saved step
+    opens_trained: bool = False  # train at once, which only built-in scenes do
     race: Race = field(default_factory=dict)
     figures: tuple[PublishedValue, ...] = ()
 
@@ -83,8 +85,9 @@ class Lesson:
     scenes: tuple[LessonScene, ...] = ()
 
 
-def built_in_lessons() -> dict[str, Mapping[str, Any]]:
-    """The parsed TOML of each built-in lesson, by title."""
+@cache
+def built_in_lessons() -> Mapping[str, Mapping[str, Any]]:
+    """The parsed TOML of each lesson of the course, in order and by title."""
     paths = sorted((files("logreg_assets") / "lessons").iterdir(), key=lambda each: each.name)
     documents = (tomllib.loads(file.read_text(encoding="utf-8")) for file in paths)
     return {each["title"]: each for each in documents}
@@ -114,13 +117,18 @@ def _scene_from(scene: Mapping[str, Any], table: Table) -> LessonScene:
         on_pair=plotted[0] is not None,
         start=np.array([scene["start"]], float) if "start" in scene else None,
     )
-    names = "view", "panel", "speed", "tool", "workspace", "explain_view"
+    names = "view", "second_view", "speed", "tool", "score", "workspace", "explain_view"
     view_keys = {name: scene[name] for name in names if name in scene}
     return LessonScene(
         saved_run=SavedRun(setup),
         view_state=ViewState(**view_keys, checked=tuple(scene.get("checked", ViewState.checked))),
         **{name: scene.get(name, "") for name in ("caption", "question", "answer")},
         controls=tuple(scene["controls"]) if "controls" in scene else None,
-        race=race_of_alphas(scene.get("race", ())),
+        opens_trained=scene.get("trained", False),
+        race={
+            name: rival
+            for setting, values in scene.get("race", {}).items()
+            for name, rival in race_of(setting, values).items()
+        },
         figures=tuple(PublishedValue(*each) for each in scene.get("published", {}).items()),
     )

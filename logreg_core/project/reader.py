@@ -44,7 +44,7 @@ from logreg_core.project.experiment import (
     Pin,
 )
 from logreg_core.project.lessons import MAX_SCENES, Lesson, LessonScene, PublishedValue, ViewState
-from logreg_core.project.setup import ExplainOptions, Race, SavedRun, Setup
+from logreg_core.project.setup import RACED_SYMBOLS, ExplainOptions, Race, SavedRun, Setup
 from logreg_core.settings import Settings
 from logreg_core.training.snapshot import Change, Checkpoint, Event, Jump, Recording, SettingsChange
 from logreg_core.training.state import RECORDED_STEPS, History, history_for
@@ -305,7 +305,7 @@ class _Reader:
 
 def _race(saved: Json, saved_run: SavedRun) -> Race:
     for rival in saved.values():
-        require(len(saved) < MAX_PINS and rival.keys() <= {"alpha", "optimizer"})
+        require(len(saved) < MAX_PINS and rival.keys() <= {"optimizer", *RACED_SYMBOLS})
         replace(saved_run.setup.settings, **rival)
     return {text(name): rival for name, rival in saved.items()}
 
@@ -314,7 +314,7 @@ def _view_state(saved: Json, saved_run: SavedRun) -> ViewState:
     width = len(saved_run.setup.table.columns)
     return ViewState(
         view=text(saved["view"]),
-        panel=text(saved["panel"]),
+        second_view=text(saved["panel"]),
         checked=tuple(map(text, saved["checked"])),
         speed=text(saved["speed"]),
         tool=text(saved["tool"]),

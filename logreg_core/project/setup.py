@@ -38,6 +38,7 @@ _RESETS_START = {"init", "seed", "scale", "degree", "multiclass", "test_share", 
 
 RaceSettings = Mapping[str, Any]  # those in which a run of a race differs from the current run
 Race = Mapping[str, RaceSettings]  # by the name of each run
+RACED_SYMBOLS = {"alpha": "α", "l2": "λ", "l1": "λ"}
 
 
 @dataclass(frozen=True)
@@ -146,9 +147,8 @@ class Setup:
         task = replace(self.task, target=target, classes=kept, positive=None, cut=cut)
         if target == self.task.target:
             return replace(self, task=task).with_explain(firth=False, comparison=None)
-        return Setup(
-            self.table, task.with_features(self.table.usable_features(target)), self.settings
-        )
+        task = task.with_features(self.table.usable_features(target))
+        return Setup(self.table, task, self.settings, on_pair=self.on_pair)
 
     def with_reference(self, feature: int, level: int) -> "Setup":
         """Set the reference level of a categorical feature."""
@@ -314,7 +314,8 @@ def default_setup(table: Table, settings: Settings, cut: float | None = None) ->
     assert target is not None
     if cut is None and needs_a_cut(table.columns[target]):
         raise Question(cut_question(table.columns[target]), table)
-    return Setup(table, task_from_names(table, cut=cut), settings)
+    task = task_from_names(table, cut=cut)
+    return Setup(table, task, settings, on_pair=not table.is_users_own or len(task.features) <= 2)
 
 
 def default_axes(setup: Setup, pairs: Sequence[Pair]) -> Axes:
@@ -383,6 +384,6 @@ def saved_run_of(fit: Fit, options: ExplainOptions) -> SavedRun:
     return SavedRun(setup.with_explain(firth=fit.is_firth), recording)
 
 
-def race_of_alphas(alphas: Iterable[float]) -> Race:
-    """A race with one run for each learning rate."""
-    return {f"α {short_number(alpha)}": {"alpha": alpha} for alpha in alphas}
+def race_of(setting: str, values: Iterable[float]) -> Race:
+    """A race with one run for each value of the learning rate or of a penalty."""
+    return {f"{RACED_SYMBOLS[setting]} {short_number(each)}": {setting: each} for each in values}

@@ -159,7 +159,7 @@ class _Writer:
         position = self._kept[saved_run.setup.table]
         return {
             "view": view_state.view,
-            "panel": view_state.panel,
+            "panel": view_state.second_view,
             "checked": view_state.checked,
             "speed": view_state.speed,
             "tool": view_state.tool,

@@ -14,6 +14,7 @@ from logreg_core.reports.exports import (
     write_gif,
     write_predictions,
 )
+from logreg_core.reports.run_summary import summarise_run
 from logreg_core.reports.sentences import (
     describe_contrast,
     describe_fit,
@@ -26,6 +27,7 @@ from logreg_core.reports.sentences import (
     model_subjects,
     percent,
     remarks_on,
+    subject_of,
     why_stopped,
 )
 from logreg_core.reports.tables import (

@@ -2,6 +2,7 @@
 
 import math
 
+from logreg_core.data.datasets import SUBJECTS
 from logreg_core.data.problem import Problem
 from logreg_core.formatting import counted, listed, quoted, shortened
 from logreg_core.model.inference import Contrast, Statistics
@@ -50,6 +51,21 @@ def describe_rows(problem: Problem) -> str:
     if problem.test.n_rows:
         return f"the {counted(problem.train.n_cases, f'training {problem.noun}')}"
     return f"all {counted(problem.train.n_cases, problem.noun)}"
+
+
+def subject_of(problem: Problem) -> tuple[str, str]:
+    """The word for one row of a problem, such as "flower", and a line that states its task."""
+    table, target = problem.table, problem.task.target
+    source = table.origin.source if table.origin and target == table.target else None
+    if isinstance(source, str) and source in SUBJECTS:
+        return SUBJECTS[source]
+    names = problem.input_names
+    features = (
+        listed(shortened(name, 24) for name in names)
+        if len(names) < 3
+        else counted(len(names), "feature")
+    )
+    return problem.noun, f"Predict {shortened(table.columns[target].name, 30)} from {features}."
 
 
 def describe_split(problem: Problem, joiner: str = ", ") -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from logreg_core.arrays import Indices, Matrix, Vector
 from logreg_core.data.blocks import rows_of
 from logreg_core.data.problem import Problem
-from logreg_core.formatting import counted, quoted, short_number, subscript
+from logreg_core.formatting import counted, plain_number, quoted, short_number, subscript
 from logreg_core.reports.sentences import why_stopped
 from logreg_core.training.snapshot import Snapshot
 
@@ -112,7 +112,7 @@ class WorkedText:
         if self._stopped:
             return f"This model {why_stopped(self._stopped, steps)}, so θ stays."
         whose = " of all the classes' weights" if self.run.problem.family.is_joint else ""
-        opening = f"Mean |change|{whose} = {change:.4g}"
+        opening = f"Mean |change|{whose} = {plain_number(change)}"
         if self.step.is_jump:
             return f"{opening}. The jump ends the run of each model that has an optimum."
         if not epsilon:
@@ -196,4 +196,4 @@ class WorkedText:
 
 
 def _formatted(values: Iterable[float], digits: int = 4) -> list[str]:
-    return [f"{value + 0.0:.{digits}g}".replace("e-0", "e-").replace("-", "−") for value in values]
+    return [plain_number(value, digits) for value in values]

@@ -7,3 +7,4 @@ from logreg_core.training.snapshot import Change, Jump, Recording, SettingsChang
 from logreg_core.training.solver import Optimum, solve
 from logreg_core.training.state import CostCurve
 from logreg_core.training.timeline import Timeline, previous_step
+from logreg_core.training.updates import Epoch, next_epoch

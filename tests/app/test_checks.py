@@ -132,7 +132,7 @@ def test_a_saved_file_keeps_no_text_of_erased_rows(user, tmp_path):
     source = write_csv(tmp_path / "t.csv", {"x": X, "town": town, "visits": visits, "y": labels})
     user.open(source)
     user.click("Hidden label")
-    user.type("Step limit", "5")
+    user.set_step_limit("5")
     user.session.set(missing="fill", test_share=0)
     user.session.change(lambda setup: setup.with_features(setup.usable_features))
     user.settle()

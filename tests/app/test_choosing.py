@@ -135,7 +135,7 @@ def test_a_bad_file_is_explained_and_the_work_stays(user, tmp_path, content, cau
 
 
 def change_settings(user):
-    for section in ("Scaling and test split", "Polynomial terms and penalty"):
+    for section in ("Scaling and test split", "Polynomial terms and L1"):
         user.click(section)
     for name, text in (("Test share", "0.5"), ("Learning rate α", "0.02")):
         user.type(name, text)
@@ -149,7 +149,7 @@ def test_a_new_table_starts_from_the_defaults_and_a_kept_one_brings_its_own(user
     change_settings(user)
     user.open(write_csv(tmp_path / "own.csv", columns_of(*noisy_classes(60))))
     assert user.snapshot.settings == Settings()
-    user.type("Step limit", "77")
+    user.set_step_limit("77")
     user.choose("Data", "Wine")
     user.settle()
     assert user.snapshot.settings == Settings()

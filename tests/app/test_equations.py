@@ -24,7 +24,7 @@ def years(user, tmp_path, request):
 
 def test_what_is_shown_and_copied_gives_the_models_predictions(user, years):
     fitted, columns = years
-    equations = user.window.views.results.equations
+    equations = user.view("weights").equations
     assert "(year − 2017)²" in equations.lines[0].text()
     check_predictions(scores_from_lines([equations.lines[0].text()], columns), fitted, columns)
     for units in ("θ as trained", "in original units"):
@@ -33,7 +33,7 @@ def test_what_is_shown_and_copied_gives_the_models_predictions(user, years):
         copied = QGuiApplication.clipboard().text().splitlines()
         check_predictions(scores_from_lines(copied, columns), fitted, columns)
 
-    user.show("Weights")
+    user.show("Equation")
     table = user.control("Weights").texts
     check_predictions(scores_from_table([row[:2] for row in table.rows], columns), fitted, columns)
     before = [float(row[1]) for row in table.rows]

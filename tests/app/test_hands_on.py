@@ -60,10 +60,10 @@ def test_the_boundary_follows_its_handles_the_cost_responds_and_descent_goes_on(
 @pytest.mark.parametrize(("column", "units"), [(1, "coefficients"), (2, "theta")])
 def test_a_typed_weight_changes_that_weight_alone(user, qtbot, column, units):
     user.train_for(10)
-    user.show("Weights")
+    user.show("Equation")
     expected = getattr(user.session.frame.main.evaluation.model, units).copy()
     expected[2, 1] = -0.25
-    table = user.window.views.weights.table
+    table = user.view("weights").table
     place = table.visualRect(table.model().index(1, column)).center()
     qtbot.mouseClick(table.viewport(), LEFT, pos=place)
     qtbot.mouseDClick(table.viewport(), LEFT, pos=place)
@@ -74,7 +74,7 @@ def test_a_typed_weight_changes_that_weight_alone(user, qtbot, column, units):
 
 
 def test_each_edit_of_points_holds_weights_scaling_and_split_and_is_undone_and_redone(user, plot):
-    user.type("Step limit", "50")
+    user.set_step_limit("50")
     user.train_past(2)
     user.click("Pause")
     use(user, "M")

@@ -33,22 +33,18 @@ def test_dragging_the_timeline_shows_that_step_exactly_in_every_view(user, qtbot
         user.window.views.boundary.plot.evaluation.model.theta, theta_at(step)
     )
     user.show("Sigmoid")
-    np.testing.assert_array_equal(
-        user.window.views.sigmoid.curve.scores.model.theta, theta_at(step)
-    )
+    np.testing.assert_array_equal(user.view("sigmoid").curve.scores.model.theta, theta_at(step))
     user.show("Landscape")
-    np.testing.assert_array_equal(
-        user.window.views.landscape.plot.marks.path[-1], theta_at(step)[2, 1:]
-    )
+    np.testing.assert_array_equal(user.view("landscape").plot.marks.path[-1], theta_at(step)[2, 1:])
     user.show("This step")
-    assert user.window.views.this_step.heading.text() == f"From step {step} to step {step + 1}"
+    assert user.view("this-step").heading.text() == f"From step {step} to step {step + 1}"
     user.show("All pairs")
     assert {run.snapshot.step for run in user.session.frame.runs.values()} == {step}
 
 
 def test_the_cost_cursor_and_the_keys_rewind_and_a_change_branches_off(user):
     user.train_for(20)
-    user.type("Step limit", "90")
+    user.set_step_limit("90")
     user.type("Learning rate α", "3")
     user.train_to_the_end()
     last, plot = user.snapshot.theta, user.window.views.cost.plot
@@ -87,7 +83,7 @@ def test_this_step_shows_the_published_worked_step(user):
     user.choose("Positive class", "setosa")
     user.session.set(scale=False, init="ones", test_share=0, alpha=0.01, epsilon=0.0001)
     user.show("This step")
-    errors, shares, update = map(cells, user.window.views.this_step.tables)
+    errors, shares, update = map(cells, user.view("this-step").tables)
     assert errors["row 3"][:5] == ["1", "7.7", "2.8", "6.7", "2"]
     assert [(row[5], row[7]) for row in errors.values()] == [
         ("11.2", "1"),
@@ -97,24 +93,22 @@ def test_this_step_shows_the_published_worked_step(user):
     ]
     assert shares["gradient"] == ["0.5", "3.5", "1.375", "2.9", "0.95"]
     assert update["θ after"] == ["0.995", "0.965", "0.98625", "0.971", "0.9905"]
-    assert "0.01845. That is not below ε = 0.0001" in user.window.views.this_step.outcome.text()
+    assert "0.01845. That is not below ε = 0.0001" in user.view("this-step").outcome.text()
 
 
 def test_a_row_clicked_on_the_s_curve_is_the_one_that_this_step_works_out(user):
     user.train_for(5)
     user.show("Sigmoid")
-    plot, problem = user.window.views.sigmoid.curve, user.snapshot.problem
+    plot, problem = user.view("sigmoid").curve, user.snapshot.problem
     top = plot.scores.z[: problem.train.n_rows].argmax()
     user.click_on(plot, plot.pixels_of(np.array([top]))[0])
     user.show("This step")
-    assert list(cells(user.window.views.this_step.tables[0])) == [
-        f"row {problem.table_rows[top] + 1}"
-    ]
+    assert list(cells(user.view("this-step").tables[0])) == [f"row {problem.table_rows[top] + 1}"]
 
 
 def test_a_click_on_the_landscape_sets_the_start_at_the_cost_that_the_contours_show(user):
     user.show("Landscape")
-    plot = user.window.views.landscape.plot
+    plot = user.view("landscape").plot
     shown = plot.landscape.cost_near(10, 2)
     user.click_on(plot, user.pixel_at(plot, 10, 2))
     user.settle()
@@ -133,7 +127,7 @@ def test_a_click_on_the_landscape_sets_the_start_at_the_cost_that_the_contours_s
 def test_without_standardising_the_path_zigzags_and_the_bowl_is_narrower(user):
     def turns_and_narrowness():
         user.train_for(12)
-        plot = user.window.views.landscape.plot
+        plot = user.view("landscape").plot
         moves = np.diff(plot.marks.path[:, 0])
         costs = plot.landscape.costs
         bends = [np.abs(np.diff(costs, 2, axis=axis)).mean() for axis in (1, 0)]
@@ -152,21 +146,19 @@ def test_without_standardising_the_path_zigzags_and_the_bowl_is_narrower(user):
 
 
 def test_views_that_were_never_shown_ask_for_no_work(user):
-    assert not any(
-        each.isVisible() for each in (user.window.views.landscape, user.window.views.sigmoid)
-    )
+    assert not any(each.isVisible() for each in (user.view("landscape"), user.view("sigmoid")))
     user.train_for(10)
     window = user.window
-    assert (window.views.landscape.plot.landscape, window.views.sigmoid.curve.scores) == (
-        None,
-        None,
-    )
+    assert (
+        window.views.view("landscape").plot.landscape,
+        window.views.view("sigmoid").curve.scores,
+    ) == (None, None)
     assert user.session.frame.next_theta is None
 
 
 def test_views_that_are_hidden_again_stop_following_the_run(user):
     def drawn():
-        return views.landscape.plot.landscape, views.sigmoid.curve.scores
+        return views.view("landscape").plot.landscape, views.view("sigmoid").curve.scores
 
     views = user.window.views
     for title in ("Landscape", "Sigmoid", "This step", "Boundary"):
@@ -214,7 +206,7 @@ def test_with_one_feature_the_boundary_view_is_the_s_curve(user):
 def test_a_pinned_run_is_a_ghost_only_where_it_compares_and_can_be_restored(user, qtbot):
     def ghosts():
         user.show("Landscape")
-        paths = [other_path.name for other_path in window.views.landscape.plot.other_paths]
+        paths = [other_path.name for other_path in window.views.view("landscape").plot.other_paths]
         user.show("Boundary")
         return (
             len(window.views.boundary.plot.boundary_lines.ghosts),
@@ -235,7 +227,7 @@ def test_a_pinned_run_is_a_ghost_only_where_it_compares_and_can_be_restored(user
     user.choose("Data", "Wine")
     user.settle()
     assert ghosts() == (0, 0, 0)
-    table = window.views.runs.table
+    table = window.views.view("runs").table
     assert cells(table)["A"][1].startswith("≠")
 
     place = table.visualRect(table.model().index(1, 0)).center()
@@ -254,7 +246,7 @@ def test_one_click_races_alphas_or_optimizers_and_the_rivals_follow_the_timeline
         user.click(name)
         user.wait(lambda: user.session.activity == "finished")
         user.settle()
-        return cells(user.window.views.runs.table)
+        return cells(user.view("runs").table)
 
     user.train_for(400)
     user.show("Runs")
@@ -274,4 +266,4 @@ def test_one_click_races_alphas_or_optimizers_and_the_rivals_follow_the_timeline
     np.testing.assert_array_equal(adam.theta, theta_at(399, optimizer="adam"))
     user.click("Clear")
     user.settle()
-    assert list(cells(user.window.views.runs.table)) == ["Now"]
+    assert list(cells(user.view("runs").table)) == ["Now"]

@@ -8,7 +8,7 @@ PETALS = {"features": [3, 4]}
 
 
 def open_everything(user):
-    for fold in ("Optimizer and initial weights", "Polynomial terms and penalty"):
+    for fold in ("Optimizer and step limit", "Polynomial terms and L1"):
         user.click(fold)
 
 
@@ -65,11 +65,11 @@ def test_newton_with_l1_is_refused_with_the_reason(user):
 )
 def test_an_added_feature_bends_the_boundary_on_the_same_pair(user, operation, formula):
     user.choose("Classes", "One against another")
-    user.click("Polynomial terms and penalty")
+    user.click("Polynomial terms and L1")
     user.click("Add a feature")
     user.choose("Operation", operation)
     user.click("Add")
-    user.type("Step limit", "300")
+    user.set_step_limit("300")
     user.train_to_the_end()
     same = fit("iris", **PETALS, add=[formula], classes=["versicolor", "virginica"], max_steps=300)
     assert user.snapshot.problem.term_names == same.terms
@@ -84,7 +84,7 @@ def test_an_added_feature_bends_the_boundary_on_the_same_pair(user, operation, f
 @pytest.fixture
 def two_classes(user):
     user.choose("Classes", "One against another")
-    user.type("Step limit", "300")
+    user.set_step_limit("300")
     user.train_to_the_end()
     return lambda **options: fit(
         "iris", **PETALS, classes=["versicolor", "virginica"], max_steps=300, **options
@@ -98,7 +98,7 @@ def test_the_threshold_moves_the_boundary_the_confusion_and_the_roc_point_togeth
     user.choose("Rows of the curves", "Training rows")
     user.type("Threshold", "0.9")
     user.settle()
-    strict, roc = two_classes(threshold=0.9), user.window.views.roc
+    strict, roc = two_classes(threshold=0.9), user.view("roc")
     assert (user.snapshot.step, user.session.activity) == (300, "finished")
     ends = user.window.views.boundary.plot.boundary_lines.boundary.reshape(-1, 2)
     np.testing.assert_allclose(strict.probabilities(ends)[:, 1], 0.9)
@@ -119,14 +119,14 @@ def test_three_classes_have_no_threshold_and_can_be_cross_validated(user):
     user.click("Cross-validate")
     user.settle()
     accuracy = np.mean([card.accuracy for card in fit("iris", **PETALS).cross_validate(5)])
-    assert f"Accuracy\t{accuracy:.3f}" in user.window.views.roc.folds.result.text()
+    assert f"Accuracy\t{accuracy:.3f}" in user.view("roc").folds.result.text()
 
 
 def test_weights_are_the_runs_and_statistics_are_the_optimums(user, two_classes):
-    user.menu("Weights")
+    user.menu("Equation")
     model = two_classes().models[0]
     row = ("petal width", f"{model.coefficients[2]:.4g}", f"{model.theta[2]:.4g}")
-    assert user.window.views.weights.table.texts.rows[2][:3] == row
+    assert user.view("weights").table.texts.rows[2][:3] == row
     user.click("Odds ratios")
     user.settle()
     (best,) = (
@@ -145,9 +145,9 @@ def test_predict_gives_the_probabilities_and_puts_the_row_on_the_plot(user, qtbo
     user.type("Value of petal length", "5,2")
     qtbot.keyClick(user.control("Value slider for petal width"), Key.Key_End)
     assert user.control("Value of petal width").text() == "2.5"
-    shown = [probability for _, _, probability in user.window.views.predict.probabilities.bars]
+    shown = [probability for _, _, probability in user.view("predict").probabilities.bars]
     np.testing.assert_allclose(shown, two_classes().probabilities([[5.2, 2.5]])[0])
-    assert user.window.views.predict.answer.text() == "Predicted: virginica"
+    assert user.view("predict").answer.text() == "Predicted: virginica"
     plot = user.window.views.boundary.plot
     np.testing.assert_allclose(
         plot.new_row_pixel()[0], plot.to_pixels(np.array(5.2), np.array(2.5))

@@ -31,7 +31,7 @@ AWKWARD = {
 
 @pytest.mark.parametrize("kind", AWKWARD)
 def test_awkward_tables_train_and_draw_a_boundary_in_every_view(user, tmp_path, kind):
-    user.type("Step limit", "500")
+    user.set_step_limit("500")
     user.open(write_csv(tmp_path / "t.csv", AWKWARD[kind]))
     user.train_to_the_end()
     plot = user.window.views.boundary.plot
@@ -160,13 +160,15 @@ def test_names_that_look_like_markup_show_as_typed(user, tmp_path):
     assert [axis.label.toPlainText().strip() for axis in axes] == ["<b>", "A&B"]
     assert user.control("R&D").shortcut().isEmpty()
     assert plain(user.control("<=50K").toolTip()) == "Untick to leave out <=50K"
-    assert "·<b>" in window.views.results.equations.lines[0].text()
+    assert "·<b>" in window.views.view("weights").equations.lines[0].text()
     assert user.message.startswith('<i>.csv: 300 rows and 2 features, to predict "<u>y"')
 
     user.menu("All pairs")
     for title in ("Data workspace", *(f"Explain: {each}" for each in EXPLAIN_TITLES.values())):
         user.show(title)
-    assert plain(window.views.pairs.panels[0].title.toolTip()) == "Enlarge <b> against A&B"
+    assert (
+        plain(window.views.view("all-pairs").panels[0].title.toolTip()) == "Enlarge <b> against A&B"
+    )
     guessing = [
         each for each in window.findChildren(QLabel) if each.textFormat() == Qt.TextFormat.AutoText
     ]

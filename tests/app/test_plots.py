@@ -17,7 +17,7 @@ def test_the_painted_boundary_lies_where_the_prediction_changes(user, scale):
     if not scale:
         user.click("Scaling and test split")
         user.click("Standardise features")
-    user.type("Step limit", "2000")
+    user.set_step_limit("2000")
     user.train_to_the_end()
     result = fit("iris", features=[3, 4], max_steps=2000, scale=scale)
     user.click("Show the optimum")
@@ -87,7 +87,7 @@ def test_zooming_and_panning_redraw_the_boundary_and_can_be_undone(user, qtbot):
 
 @pytest.mark.parametrize("switches", [(), ("log steps", "log cost")])
 def test_the_cost_plot_reads_out_each_model_on_any_axes(user, switches):
-    user.type("Step limit", "20")
+    user.set_step_limit("20")
     user.train_to_the_end()
     for switch in (*switches, "test"):
         user.click(f"Cost plot: {switch}")
@@ -114,10 +114,10 @@ def test_results_show_the_accuracies_the_confusion_and_the_equation(user):
 
 
 def test_each_pair_has_its_own_model_and_a_click_enlarges_it_with_its_run(user, qtbot):
-    user.type("Step limit", "300")
+    user.set_step_limit("300")
     user.press(Key.Key_2, Qt.KeyboardModifier.ControlModifier)
     user.train_to_the_end()
-    panels = {panel.pair: panel for panel in user.window.views.pairs.panels}
+    panels = {panel.pair: panel for panel in user.view("all-pairs").panels}
     assert len(panels) == 6
     for (x, y), panel in panels.items():
         expected = fit("iris", features=[x + 1, y + 1], max_steps=300)
@@ -137,17 +137,17 @@ def test_with_chosen_features_every_panel_is_a_slice_of_the_one_model(user):
     user.dialog().accept()
     user.menu("All pairs")
     user.train_to_the_end()
-    assert {panel.plot.evaluation for panel in user.window.views.pairs.panels} == {
+    assert {panel.plot.evaluation for panel in user.view("all-pairs").panels} == {
         user.session.frame.main.evaluation
     }
-    assert "slice" in user.window.views.pairs.caption.text()
+    assert "slice" in user.view("all-pairs").caption.text()
 
 
 def test_a_star_marks_the_pair_with_the_lowest_cost(user):
     user.click("setosa")
     user.show("All pairs")
-    user.wait(lambda: len(user.window.views.pairs.panels) == 6)
-    panels = user.window.views.pairs.panels
+    user.wait(lambda: len(user.view("all-pairs").panels) == 6)
+    panels = user.view("all-pairs").panels
     assert not any("★" in panel.title.text() for panel in panels)
     user.train_to_the_end()
     table = user.session.table
@@ -173,7 +173,7 @@ def test_a_misclassified_row_is_drawn_over_a_correct_one_at_the_same_place(user,
     user.train_for(200)
     user.show(view)
     views, problem = user.window.views, user.snapshot.problem
-    plot = views.boundary.plot if view == "Boundary" else views.sigmoid.curve
+    plot = views.boundary.plot if view == "Boundary" else views.view("sigmoid").curve
     place = plot.mapFromScene(plot.box.mapToScene(*plot.pixels_of(problem.positions[[10]])[0]))
     painted = plot.viewport().grab().toImage().pixelColor(place)
     assert painted.name() == colour_of(problem.classes.levels[0]).name()
@@ -182,12 +182,12 @@ def test_a_misclassified_row_is_drawn_over_a_correct_one_at_the_same_place(user,
 @pytest.mark.parametrize("l1", ["0", "30"])
 def test_the_gradient_arrow_shrinks_and_is_gone_at_the_optimum(user, l1):
     def arrow_pixels():
-        image = user.window.views.landscape.plot.viewport().grab().toImage()
+        image = user.view("landscape").plot.viewport().grab().toImage()
         pixels = np.frombuffer(image.constBits(), np.uint32)
         return np.count_nonzero(pixels == QColor(theme().danger).rgb())
 
     user.click("setosa")
-    user.click("Polynomial terms and penalty")
+    user.click("Polynomial terms and L1")
     user.type("L1 penalty λ", l1)
     user.show("Landscape")
     counts = [arrow_pixels()]

@@ -34,7 +34,7 @@ def test_space_trains_and_pauses_and_the_pauses_change_nothing(user):
 
 
 def test_the_status_line_says_why_each_model_stopped(user):
-    user.type("Step limit", "5000")
+    user.set_step_limit("5000")
     user.train_to_the_end()
     steps = fit("iris", **PETALS).models[1].steps
     assert f"versicolor stopped by ε after {steps:,} steps" in user.status
@@ -97,7 +97,7 @@ def test_a_stopped_run_can_go_on(user, name, tight, loose):
 
 
 def test_switching_classes_mid_run_never_shows_a_stale_frame(user, qtbot):
-    user.type("Step limit", "1e9")
+    user.set_step_limit("1e9")
     qtbot.keyClick(user.control("Speed"), Key.Key_End)
     user.train_past(1000)
     seen = []
@@ -111,7 +111,7 @@ def test_switching_classes_mid_run_never_shows_a_stale_frame(user, qtbot):
 
 
 def test_closing_mid_run_ends_the_worker(user, qtbot):
-    user.type("Step limit", "1e9")
+    user.set_step_limit("1e9")
     user.type("Tolerance ε", "0")
     qtbot.keyClick(user.control("Speed"), Key.Key_End)
     user.train_past(1000)
@@ -175,7 +175,7 @@ def test_a_change_is_marked_where_each_model_meets_it(user):
     user.train_for(3000)
     before = user.snapshot.steps
     assert before[0] == before[2] > before[1]
-    user.type("Step limit", "4000")
+    user.set_step_limit("4000")
     user.type("Learning rate α", "700")
     user.train_to_the_end()
     markers = change_markers(user.window.views.cost.plot.furthest)

@@ -23,8 +23,8 @@ from tests.app.user import Key
 
 def test_every_control_has_a_name_and_a_tooltip_and_is_reached_by_tab(user):
     for name in (
-        "Optimizer and initial weights",
-        "Polynomial terms and penalty",
+        "Optimizer and step limit",
+        "Polynomial terms and L1",
         "Scaling and test split",
         "setosa",
     ):
@@ -135,7 +135,7 @@ def test_asking_for_help_twice_shows_one_box(user, title):
 @pytest.mark.parametrize("panel", ["ROC", "Predict"])
 def test_every_slider_follows_a_drag_that_starts_on_its_track(user, panel):
     user.click("setosa")
-    user.click("Polynomial terms and penalty")
+    user.click("Polynomial terms and L1")
     user.show(panel)
     sliders = [each for each in user.window.findChildren(QSlider) if each.isVisible()]
     names = {each.accessibleName() for each in sliders}

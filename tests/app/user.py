@@ -8,7 +8,15 @@ from PySide6.QtWidgets import QApplication, QComboBox, QDialog, QFileDialog, QLi
 Key = Qt.Key
 LEFT = Qt.MouseButton.LeftButton
 CTRL = Qt.KeyboardModifier.ControlModifier
-MAIN_VIEWS = "All pairs", "Rows", "Weights", "ROC", "Predict", "Data workspace", "Explain: Overview"
+MAIN_VIEWS = (
+    "All pairs",
+    "Rows",
+    "Equation",
+    "ROC",
+    "Predict",
+    "Data workspace",
+    "Explain: Overview",
+)
 
 
 class User:
@@ -21,7 +29,17 @@ class User:
 
     @property
     def status(self):
+        """The status bar's sentence, and the lines under Details."""
+        if self.has("Details") and not self.control("Details").isChecked():
+            self.click("Details")
         return self.window.status.text
+
+    @property
+    def summary(self):
+        return self.window.status.summary.text.text()
+
+    def view(self, key):
+        return self.window.views.view(key)
 
     @property
     def message(self):
@@ -161,8 +179,16 @@ class User:
         chart.repaint()
         self.slide(chart, *shares)
 
-    def train_for(self, steps):
+    def set_step_limit(self, steps):
+        is_folded = not self.has("Step limit")
+        if is_folded:
+            self.click("Optimizer and step limit")
         self.type("Step limit", str(steps))
+        if is_folded:
+            self.click("Optimizer and step limit")
+
+    def train_for(self, steps):
+        self.set_step_limit(steps)
         self.train_to_the_end()
 
     def give_file(self, path):

@@ -46,7 +46,7 @@ def longest_to_obey(session, start, stop, has_stopped):
 
 def try_each_action(window, folder):
     session, views = window.session, window.views
-    act, table, idle = partial(timed, session), views.rows.table, resident_megabytes()
+    act, table, idle = partial(timed, session), views.view("rows").table, resident_megabytes()
 
     def train():
         session.trainer.play(True)

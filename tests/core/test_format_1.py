@@ -81,7 +81,7 @@ def test_scenes_of_the_statistics_and_rows_tabs_open_where_those_now_are():
         )
         assert scene.saved_run.setup.analysis().fit.terms[1:] == terms
     shown = rows.view_state
-    assert (shown.workspace, shown.view, shown.panel) == ("learn", "boundary", "rows")
+    assert (shown.workspace, shown.view, shown.second_view) == ("learn", "boundary", "rows")
     # The file itself was saved on the Statistics tab, and must still predict with its own run.
     assert_same(
         reopen(FOLDER / "tabs.logreg").models[0].coefficients,

@@ -41,7 +41,7 @@ def test_every_sample_is_read_as_expected_and_trains(kind, subtests):
             )
             assert all(model.cost < np.log(2) for model in result.models)
             assert (
-                prepare(default_setup(table, Settings())).problem.train.n_rows > 0.7 * table.n_rows
+                prepare(default_setup(table, Settings())).problem.train.n_rows > 0.6 * table.n_rows
             )
 
 

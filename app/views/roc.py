@@ -1,6 +1,5 @@
-"""How well the model predicts: the Results and ROC tabs, and cross-validation."""
+"""The ROC view: ROC and precision-recall curves, metrics and cross-validation."""
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -9,13 +8,10 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from logreg_core.arrays import Matrix
-from logreg_core.data import Problem
 from logreg_core.errors import InputError
 from logreg_core.formatting import shortened
 from logreg_core.model import (
     METRIC_TITLES,
-    ConfusionMatrix,
-    Evaluation,
     Metrics,
     Model,
     ScoredRows,
@@ -23,97 +19,21 @@ from logreg_core.model import (
     cross_validate,
     roc_metrics,
 )
-from logreg_core.reports import metric_text, metrics_table, percent
+from logreg_core.reports import metric_text, metrics_table
 
 from ..state.jobs import LatestResult
 from ..state.session import Session
 from ..view import TextView, View
-from ..widgets.basic import button, combo, label, tooltip
+from ..widgets.basic import button, combo, label
 from ..widgets.canvas import PlotCanvas, TickAxis
 from ..widgets.drawing import colour_of, draw_line, draw_markers, draw_segments
 from ..widgets.figure import LegendEntry, score_entries
 from ..widgets.layouts import column, hidden_when_presenting, row, scroll_into_view, scrolling
-from ..widgets.tables import ConfusionTable
 from ..widgets.theme import theme
-from .coefficients import Equations
+from .results import RowChoice
 
 _QUICK_CELLS = 10_000  # below this size, the GUI thread computes the curves
 _FOLDS = (3, 5, 10)
-
-
-class RowChoice(QWidget):
-    """A combo box that chooses between the test rows and the training rows."""
-
-    def __init__(self, name: str, chosen: Callable[[], None]) -> None:
-        super().__init__()
-        self._box = combo(name, "Which rows to count", lambda _: chosen())
-        self._box.addItems(["Test rows", "Training rows"])
-        self._box.setMinimumContentsLength(9)
-        self.setLayout(row(self._box))
-
-    @property
-    def is_test(self) -> bool:
-        return self._box.currentIndex() == 0
-
-    def show_problem(self, problem: Problem) -> None:
-        if not problem.test.n_rows or not self._box.isEnabled():
-            self._box.setCurrentIndex(0 if problem.test.n_rows else 1)
-        self._box.setEnabled(problem.test.n_rows > 0)
-
-
-class _Accuracy(QWidget):
-    """An accuracy in large type, beside the count of correct rows and the baseline."""
-
-    def __init__(self, title: str) -> None:
-        super().__init__()
-        self.figure, self.tally = label(name="figure"), label(name="fine", muted=True)
-        self.figure.setAccessibleDescription(title)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        numbers = row(self.figure, tally := hidden_when_presenting(self.tally), None, spacing=7)
-        numbers.setAlignment(tally, Qt.AlignmentFlag.AlignVCenter)
-        self.tally.setToolTip(tooltip("The baseline is for always predicting the majority class"))
-        self.setLayout(column(label(title, muted=True), numbers, spacing=0))
-
-    def show_confusion(
-        self, evaluation: Evaluation | None, confusion: ConfusionMatrix | None
-    ) -> None:
-        self.figure.setText(percent(confusion) if confusion else "–")
-        if evaluation is None or confusion is None or not confusion.n_rows:
-            self.tally.setText("no rows" if confusion else "")
-        else:
-            baseline = percent(evaluation.baseline(confusion))
-            correct = f"{confusion.correct:,} of {confusion.n_rows:,}"
-            self.tally.setText(f"{correct}\nbaseline {baseline}")
-
-
-class ResultsView(TextView):
-    """The Results tab: accuracy, the confusion matrix and the model's equations."""
-
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self.test, self.train = _Accuracy("Test accuracy"), _Accuracy("Training accuracy")
-        self.rows = RowChoice("Rows of the confusion matrix", self.show_text)
-        self.confusion = ConfusionTable()
-        self.equations = Equations(session)
-        header = row(self.rows, None, label("true ↓   predicted →", muted=True))
-        confusion = column(header, self.confusion, spacing=2)
-        parts = row(self.test, self.train), confusion, hidden_when_presenting(self.equations)
-        self.setLayout(column(scrolling(column(*parts, None, margins=(12, 10, 12, 8)))))
-
-    def show_setup(self) -> None:
-        problem = self.session.problem
-        self.rows.show_problem(problem)
-        self.confusion.show_classes(problem.classes.names)
-        self.equations.show_problem(problem)
-
-    def show_text(self) -> None:
-        evaluation = self.session.evaluation
-        test, train = (evaluation.test, evaluation.train) if evaluation else (None, None)
-        self.test.show_confusion(evaluation, test)
-        self.train.show_confusion(evaluation, train)
-        counted = test if self.rows.is_test else train
-        self.confusion.show_counts(counted.counts if counted else None)
-        self.equations.show_model(evaluation.model if evaluation else None)
 
 
 class RocPlot(PlotCanvas):
@@ -160,7 +80,7 @@ class RocView(TextView):
         self.rows = RowChoice("Rows of the curves", self.show_text)
         self.kind = combo("Kind of curve", "Which curve to draw", lambda _: self._kind_changed())
         self.kind.addItems(["ROC curve", "Precision and recall"])
-        self.plot, self.confusion = RocPlot(), ConfusionTable()
+        self.plot = RocPlot()
         self.plot.setMinimumHeight(150)
         self.plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.caption = label(muted=True, wrap=True)
@@ -180,7 +100,7 @@ class RocView(TextView):
             hidden_when_presenting(row(self.rows, self.kind, wide=1)),
             threshold,
             row(self.plot, column(grid, None), wide=0),
-            hidden_when_presenting(column(self.confusion, self.caption, self.folds)),
+            hidden_when_presenting(column(self.caption, self.folds)),
         )
         self.setLayout(column(scrolling(column(*parts, margins=(12, 10, 12, 8), tall=2))))
 
@@ -199,8 +119,6 @@ class RocView(TextView):
         problem = self.session.problem
         names = problem.classes.titles
         self.rows.show_problem(problem)
-        self.confusion.show_classes(problem.classes.names)
-        self.confusion.setVisible(len(names) == 2)
         self.plot.show_kind(self.kind.currentIndex() == 0)
         whose = "are means over the classes"
         if len(names) == 2:
@@ -209,11 +127,10 @@ class RocView(TextView):
         self.caption.setText(f"Precision, recall, F1 and AUC {whose}.")
 
     def show_text(self) -> None:
-        evaluation = self.session.evaluation
+        evaluation = self.session.evaluation if self.session.has_begun else None
         roc = self._roc_for(evaluation.model) if evaluation else None
         if evaluation is None or roc is None:
             self.plot.show_curves([], np.empty((0, 2)), [])
-            self.confusion.show_counts(None)
             for figure in self.figures.values():
                 figure.setText("–")
             return
@@ -227,7 +144,6 @@ class RocView(TextView):
             np.column_stack(points)[list(classes.positives)],
             [classes.levels[each] for each in classes.positives],
         )
-        self.confusion.show_counts(confusion.counts)
         values = classification_metrics(confusion, roc)
         for figure, value in zip(self.figures.values(), values, strict=True):
             figure.setText(metric_text(value))
