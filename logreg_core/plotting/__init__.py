@@ -22,7 +22,14 @@ from logreg_core.plotting.boundary import (
     weight_limits,
     why_no_handles,
 )
+from logreg_core.plotting.camera import Axis3D, Camera, Projection, draw_axes
 from logreg_core.plotting.canvas import Alignment, Box, Canvas, Chart, Colour, Targets
+from logreg_core.plotting.cost_surface import (
+    MAX_COMPARED_STEPS,
+    CostSurface,
+    LossComparison,
+    compute_cost_surface,
+)
 from logreg_core.plotting.distribution import Distribution, Distributions
 from logreg_core.plotting.landscape import (
     Landscape,
@@ -59,6 +66,7 @@ from logreg_core.plotting.probability_charts import (
     odds_charts,
 )
 from logreg_core.plotting.projection import Projection, Projector
+from logreg_core.plotting.probability_surface import ModelSurface, SurfaceRows
 from logreg_core.plotting.row_charts import ConfusionChart
 from logreg_core.plotting.sigmoid import (
     MAX_SINGLE_ROWS,
@@ -66,3 +74,4 @@ from logreg_core.plotting.sigmoid import (
     row_loss,
     score_distribution,
 )
+from logreg_core.plotting.surface import Band, Surface, clipped, segments_of

@@ -80,7 +80,9 @@ class Landscape:
         return float(self.costs[row, column])
 
 
-def compute_landscape(weight_slice: WeightSlice, check: CancelCheck = lambda: None) -> Landscape:
+def compute_landscape(
+    weight_slice: WeightSlice, check: CancelCheck = lambda: None, max_cells: int = _MAX_CELLS
+) -> Landscape:
     """Evaluate the cost over a slice, sampling rows if need be."""
     from contourpy import LineType, contour_generator
 
@@ -89,7 +91,7 @@ def compute_landscape(weight_slice: WeightSlice, check: CancelCheck = lambda: No
         weight_slice.problem.train,
     )
     per_block = effort_per_block(objective, rows)
-    cells = int(np.clip((_EFFORT / per_block / len(rows.x)) ** 0.5, _MIN_CELLS, _MAX_CELLS))
+    cells = int(np.clip((_EFFORT / per_block / len(rows.x)) ** 0.5, _MIN_CELLS, max_cells))
     affordable = max(_MIN_SAMPLE_BLOCKS, 2 * _EFFORT // (per_block * cells**2))
     if len(rows.x) > 2 * affordable:
         rows = every_nth_block(rows, len(rows.x) // affordable)
