@@ -31,9 +31,11 @@ from .canvas import PlotCanvas
 from .charts import ChartView
 from .drawing import MarkerStyle, draw_markers
 from .glossary import Mention, Term, TermTips, mentions_in_text, terms_at, underline
+from .surface import SurfacePlot
 from .theme import theme
 
 KINDS = {".png": "PNG picture", ".svg": "SVG drawing", ".pdf": "PDF page"}
+Plot = PlotCanvas | ChartView | SurfacePlot
 
 _MAX_CLASSES = 12
 _MARKER_WIDTH, _GAP, _MARGIN = 18, 12, 12  # pixels
@@ -161,13 +163,14 @@ class Legend(QWidget):
         return terms_at(self._mentions(self._placed()), point / theme().zoom)
 
 
-def plots_in(view: QWidget) -> list[PlotCanvas | ChartView]:
+def plots_in(view: QWidget) -> list[Plot]:
     """The visible plots in a widget, which may be one itself."""
     widgets = (each for each in (view, *view.findChildren(QWidget)) if each.isVisible())
     return [
         each
         for each in widgets
-        if isinstance(each, PlotCanvas) or (isinstance(each, ChartView) and each.chart)
+        if isinstance(each, PlotCanvas | SurfacePlot)
+        or (isinstance(each, ChartView) and each.chart)
     ]
 
 
@@ -255,7 +258,7 @@ class Figure:
         pdf.setPageMargins(QMarginsF())
         return pdf
 
-    def _plots(self) -> dict[PlotCanvas | ChartView, QRectF]:
+    def _plots(self) -> dict[Plot, QRectF]:
         """Each visible plot's rectangle, from their shared top left corner, before any zoom."""
         zoom = theme().zoom
         shown = plots_in(self.view)
@@ -266,7 +269,7 @@ class Figure:
             for plot, (x, y) in zip(shown, corners, strict=True)
         }
 
-    def _layout(self) -> tuple[dict[PlotCanvas | ChartView, QRectF], _PlacedEntries, QRectF]:
+    def _layout(self) -> tuple[dict[Plot, QRectF], _PlacedEntries, QRectF]:
         """The rectangles of the plots, the legend's entries and the caption."""
         metrics, places = QFontMetricsF(QGuiApplication.font()), self._plots()
         width = max(place.right() for place in places.values())
