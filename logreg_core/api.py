@@ -31,6 +31,7 @@ from logreg_core.project.reader import open_experiment, reporting_damage
 from logreg_core.project.setup import ExplainOptions, fit_of, recording_of, saved_run_of
 from logreg_core.project.writer import describe_saved_data, save_experiment
 from logreg_core.settings import OPTIONS, Settings
+from logreg_core.training.defaults import settings_for
 from logreg_core.training.path import (
     Penalty,
     PenaltyPath,
@@ -151,8 +152,8 @@ def _problem_of(data: Data, options: Mapping[str, Any]) -> tuple[Problem, Settin
     if unknown := sorted(options.keys() - {*OPTIONS, *task_names, *roles, "missing_codes"}):
         raise InputError(f"fit has no option {quoted(unknown[0])}. Options for reading go to load.")
     values, tuned = split_tuned({name: options[name] for name in options if name in OPTIONS})
-    settings = Settings(**values)
     table = _table_of(data, parse_missing_codes(options.get("missing_codes")))
+    settings = settings_for(table, **values)
     if any(options.get(role) is not None for role in roles):
         given = [role for role in ("target", *roles) if options.get(role) is not None]
         named: dict[Any, Any] = {table.find(options[role]) + 1: role for role in given}

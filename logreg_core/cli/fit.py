@@ -34,7 +34,7 @@ from logreg_core.project.experiment import is_experiment
 from logreg_core.project.files import check_output_path
 from logreg_core.project.setup import ExplainOptions, SavedRun, Setup, fit_of
 from logreg_core.settings import OPTIONS, Settings, parse_number, parse_positive, parse_setting
-from logreg_core.training.defaults import check_hessian_fits
+from logreg_core.training.defaults import check_hessian_fits, settings_for
 from logreg_core.training.timeline import Timeline
 
 _BAR_WIDTH = 30
@@ -161,7 +161,8 @@ def _fitted(
     if is_experiment(parsed.data):
         saved_run = _run_from_experiment(parsed, values, is_explained=defaults is not None)
     else:
-        settings, table = Settings(**values), table_for(parsed)
+        table = table_for(parsed)
+        settings = settings_for(table, **values)
         options = replace(_task_options(parsed, table), target=None)
         saved_run = SavedRun(Setup(*options.applied_to(table), settings, on_pair=False))
     setup, recording = _with_explain_options(parsed, saved_run.setup), saved_run.recording

@@ -14,6 +14,7 @@ from logreg_core.data.formula import FUNCTIONS, Variable
 from logreg_core.data.formula_parser import as_typed
 from logreg_core.data.labels import UNUSED
 from logreg_core.data.loading import changed_read_options, load, read, with_kinds_and_roles
+from logreg_core.data.pixels import PixelGrid, pixel_grid
 from logreg_core.data.problem import Problem, build_problem, check_features
 from logreg_core.data.source import (
     DECIMALS,

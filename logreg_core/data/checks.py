@@ -19,6 +19,7 @@ from logreg_core.data.counts import FoundCounts, find_counts
 from logreg_core.data.labels import is_number
 from logreg_core.data.leakage import count_heavy_repeats, find_leaks
 from logreg_core.data.missing_codes import suspected_code
+from logreg_core.data.pixels import pixel_columns
 from logreg_core.data.readers.spellings import CENSORED, LEADING_ZERO
 from logreg_core.data.roles import IDENTIFIER
 from logreg_core.data.source import MAX_CLASSES
@@ -88,7 +89,8 @@ def run_checks(table: Table, task: Task | None) -> tuple[Check, ...]:
     features = (
         table.usable_features(-1 if target is None else target) if task is None else task.features
     )
-    in_use = dict.fromkeys(n for each in features for n in table.sources_of(each))
+    pixels = pixel_columns(table)  # which are never codes, categories or leaks
+    in_use = dict.fromkeys(n for f in features for n in table.sources_of(f) if n not in pixels)
     columns = [table.columns[n] for n in (*in_use, *([] if target is None else [target]))]
     found = list(_questions(table, target))[:1]
     found += _counts_in_use(table)
@@ -238,7 +240,8 @@ def _counts_in_use(table: Table) -> Iterator[Check]:
 
 
 def _leaks(table: Table, task: Task, classes: Classes, labels: Indices) -> Iterator[Check]:
-    if not (leaks := find_leaks(table, task.features, labels)):
+    pixels = pixel_columns(table)
+    if not (leaks := find_leaks(table, [n for n in task.features if n not in pixels], labels)):
         return
     # A column that recodes the class is the leak, whatever else separates one of the classes.
     n_classes = len(classes.names)

@@ -20,6 +20,7 @@ _STORED = {
     "penguins": ("Penguins", None),
     "wine": ("Wine", None),
     "breast-cancer": ("Breast cancer", None),
+    "digits": ("Digits", None),
     "four-flowers": ("Four flowers", (2, 3)),
 }
 
@@ -108,7 +109,7 @@ def stored_table(name: str) -> Table:
 
 def _column(title: str, *cells: str) -> Column:
     name, _, unit = title.removesuffix(")").partition(" (")
-    values = cells if cells[0][0].isalpha() else [float(cell or "nan") for cell in cells]
+    values = cells if cells[0][0].isalpha() else np.array([float(cell or "nan") for cell in cells])
     return replace(column_from(name, values), unit=unit)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from logreg_core.arrays import Mask, Vector
 from logreg_core.data.labels import is_number
+from logreg_core.data.pixels import pixel_columns
 from logreg_core.data.source import MissingCodes
 from logreg_core.data.table import Column, Table
 from logreg_core.errors import InputError
@@ -37,9 +38,12 @@ def parse_missing_codes(given: str | float | Iterable[float] | None) -> MissingC
 
 def with_missing_codes(table: Table, codes: MissingCodes) -> Table:
     """The table with these codes, or else those that are detected, made missing."""
+    pixels = pixel_columns(table) if codes is None else ()
     columns = tuple(
-        without_codes(column, _detected(column) if codes is None else codes)
-        for column in table.columns
+        column
+        if n in pixels
+        else without_codes(column, _detected(column) if codes is None else codes)
+        for n, column in enumerate(table.columns)
     )
     return table if columns == table.columns else replace(table, columns=columns)
 

@@ -12,6 +12,7 @@ from logreg_core.arrays import Cases, Indices, Mask, Matrix, Vector
 from logreg_core.data.blocks import Blocks, blocks_for, second_moments, set_term
 from logreg_core.data.labels import UNUSED
 from logreg_core.data.leakage import is_repeat
+from logreg_core.data.pixels import pixel_columns
 from logreg_core.data.preprocessing import (
     Preprocessing,
     Terms,
@@ -298,8 +299,10 @@ def build_problem(
         preprocessing = preprocessing or fit_preprocessing(
             table, task, rows[:m], train_counts, settings
         )
+        pixels = pixel_columns(table)  # those at the border are often constant
         for feature, column in features.items():
-            notes += _feature_notes(column, feature, preprocessing, rows[:m])
+            if feature not in pixels:
+                notes += _feature_notes(column, feature, preprocessing, rows[:m])
 
     width = 1 + len(preprocessing.terms)
     train, test = (

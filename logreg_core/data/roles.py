@@ -10,6 +10,7 @@ import numpy as np
 from logreg_core.arrays import Vector
 from logreg_core.data.cases import counts_from_roles, with_counts, without_counts
 from logreg_core.data.labels import word_set, words_of
+from logreg_core.data.pixels import pixel_columns
 from logreg_core.data.source import MAX_CLASSES, MAX_TERMS, Kind, ReadOptions, Role
 from logreg_core.data.table import Column, Table
 from logreg_core.data.target import HINTING_NAMES, TELLING_NAMES, guess_target
@@ -35,8 +36,11 @@ _ROW_NAMES = re.compile(r"row[ ._]?(names?|labels?)|unnamed: 0", re.IGNORECASE)
 def with_default_roles(table: Table, named: Sequence[bool]) -> Table:
     """Leave out identifiers, dates and free text. `named` says which columns the header names."""
     has_row_names = bool(_ROW_NAMES.fullmatch(table.columns[0].name))
+    pixels = pixel_columns(table)  # even a constant one stays, so that the image is whole
     reasons = (
-        column.left_out
+        ""
+        if n in pixels
+        else column.left_out
         or _why_left_out(column, n, named[n], any(named))
         or (IDENTIFIER if n == 1 and has_row_names and _is_serial_number(column) else "")
         for n, column in enumerate(table.columns)

@@ -1,12 +1,13 @@
 """Which column is the class to predict."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import PurePath
 
 import numpy as np
 
 from logreg_core.data.counts import find_counts
 from logreg_core.data.labels import EVENTS, is_number, word_set, words_of
+from logreg_core.data.pixels import pixel_columns
 from logreg_core.data.source import MAX_CLASSES
 from logreg_core.data.table import Column, Table, usable_columns
 from logreg_core.formatting import counted, shortened
@@ -60,8 +61,13 @@ def class_candidates(table: Table) -> list[int]:
             score += 2
         return score, n
 
-    candidates = (n for n in usable if could_be_classes(table.columns[n]))
-    return sorted(candidates, key=likelihood, reverse=True)
+    return sorted(_candidates(table, usable), key=likelihood, reverse=True)
+
+
+def _candidates(table: Table, among: Iterable[int]) -> list[int]:
+    """Those of some columns that could be the class, which a pixel never is."""
+    pixels = pixel_columns(table)
+    return [n for n in among if n not in pixels and could_be_classes(table.columns[n])]
 
 
 def level_counts(column: Column) -> tuple[int, ...]:
@@ -103,9 +109,11 @@ def guess_target(table: Table, features: Collection[int] = ()) -> int | None:
     usable = [
         n for n in usable_columns(columns) if is_grouped or not counts or n not in counts.columns
     ]
-    candidates = [n for n in usable if n not in features and could_be_classes(columns[n])]
+    candidates = _candidates(table, (n for n in usable if n not in features))
     if not candidates:
         return None
+    if len(candidates) == 1 and pixel_columns(table):
+        return candidates[0]
     plausible = [n for n in candidates if _is_plausible(columns[n])]
     first, last = usable[0], usable[-1]
     if not table.has_names:

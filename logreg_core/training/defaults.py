@@ -1,17 +1,30 @@
-"""Alpha, epsilon and the starting weights, where the user has not set them."""
+"""Alpha, epsilon, the step limit and the starting weights, where the user has not set them."""
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from logreg_core.arrays import Matrix
+from logreg_core.data.pixels import pixel_grid
 from logreg_core.data.problem import Problem
+from logreg_core.data.table import Table
 from logreg_core.errors import InputError
 from logreg_core.settings import Settings
 from logreg_core.training.state import StepRule
 
 MAX_HESSIAN_SIDE = 3000
+_STEPS_ON_IMAGES = 1000
+
+
+def settings_for(table: Table, **values: Any) -> Settings:
+    """Settings with these values, and by default a lower step limit for a table of images.
+
+    Images are usually separable, so that no model would stop before the limit.
+    """
+    defaults: dict[str, Any] = {"max_steps": _STEPS_ON_IMAGES} if pixel_grid(table) else {}
+    return Settings(**defaults | values)
 
 
 def safe_alpha(problem: Problem) -> float:
