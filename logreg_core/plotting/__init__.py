@@ -29,6 +29,15 @@ from logreg_core.plotting.cost_surface import (
     CostSurface,
     LossComparison,
     compute_cost_surface,
+from logreg_core.plotting.digits import (
+    Drawing,
+    ImageChart,
+    ImageProblem,
+    MisclassifiedImages,
+    PadChart,
+    Tile,
+    WeightImages,
+    misclassified,
 )
 from logreg_core.plotting.distribution import Distribution, Distributions
 from logreg_core.plotting.landscape import (

@@ -14,6 +14,7 @@ ALL = (
     "summary",
     "launch",
     "frames",
+    "digits",
     "gestures",
     "big_window",
     "explain",
