@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from logreg_core import __version__
+from logreg_core.cli.check import add_check_arguments
 from logreg_core.cli.fit import add_fit_arguments, add_summary_arguments
 from logreg_core.cli.options import (
     add_data_arguments,
@@ -65,11 +66,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
         commands.add_parser("predict", help="score rows with a saved model, as CSV")
     )
     add_export_arguments(commands.add_parser("export", help="write a script, a report or a table"))
+    add_check_arguments(commands.add_parser("check", help="check your own cost and gradient"))
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         parsed = parser.parse_args(_with_negative_values(arguments))
-        if text := parsed.run(parsed):
-            print(text, flush=True)
+        result = parsed.run(parsed)  # text to print, or an exit code
+        if isinstance(result, int):
+            return result
+        if result:
+            print(result, flush=True)
     except InputError as error:
         print_notes([str(error)])
         return 2
