@@ -44,7 +44,7 @@ from .pins import Pins
 from .prepared import PreparedSetup, prepare, prepare_new, prepare_saved
 from .run_group import Activity, Frame
 from .selection import Selection
-from .tables import OpenTables, Unopened, can_be_reviewed, describe_opened
+from .tables import OpenTables, Unopened, can_be_reviewed, describe_opened, first_settings
 from .trainer import Trainer
 
 WORKSPACES = {"data": "Data", "learn": "Learn", "explain": "Explain"}
@@ -183,12 +183,13 @@ class Session(QObject):
             ready is not None and not self.unopened
         )
         earlier = self._requested
-        settings = earlier.settings if is_reload else Settings()
 
         def work(on_progress: ProgressCallback) -> PreparedSetup:
             table = ready or read(source, options, detected, on_progress)
             on_progress(0.95)
-            setup = default_setup(table, settings, cut)
+            setup = default_setup(
+                table, earlier.settings if is_reload else first_settings(table), cut
+            )
             is_same_table = is_reload and not table.is_generated
             return prepare_new(earlier.after_reading_again(setup) if is_same_table else setup)
 
@@ -198,7 +199,7 @@ class Session(QObject):
             self._show(prepared, is_new_table=True)
             about = "" if self.workspace == "data" else describe_opened(prepared.setup)
             self.notify(Notice(about, is_about_data=True) if about else None)
-            if is_reload and latest != settings:
+            if is_reload and latest != earlier.settings:
                 self.change(lambda setup: replace(setup, settings=latest))
             self.opened.emit()
 

@@ -8,6 +8,8 @@ from pathlib import Path
 from logreg_core.data import Check, Origin, Pasted, Shape, Source, Table, overview
 from logreg_core.formatting import counted
 from logreg_core.project import Setup
+from logreg_core.settings import Settings
+from logreg_core.training import settings_for
 
 _NOTES_SHOWN = 2
 
@@ -51,6 +53,12 @@ def built_in_name(table: Table) -> str | None:
     source = table.origin.source if table.origin and not table.is_edited else None
     name = source.name if isinstance(source, Shape) else source
     return name if isinstance(name, str) else None
+
+
+def first_settings(table: Table) -> Settings:
+    """The settings that a new table opens with. Digits has a penalty, or it would be separable."""
+    is_digits = built_in_name(table) == "digits"
+    return Settings(multiclass="softmax", l2=10) if is_digits else settings_for(table)
 
 
 def can_be_reviewed(source: Source) -> bool:

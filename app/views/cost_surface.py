@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtGui import QColor, QPainter
 
 from logreg_core.arrays import Matrix
+from logreg_core.formatting import plain_number
 from logreg_core.plotting import (
     MAX_COMPARED_STEPS,
     Axis3D,
@@ -22,11 +23,11 @@ from logreg_core.training import Snapshot
 from ..state.editing import EditController
 from ..state.jobs import LatestResult
 from ..widgets.basic import button
-from ..widgets.drawing import draw_markers, draw_segments, faded
+from ..widgets.drawing import LabelPlacer, draw_markers, draw_segments, faded
 from ..widgets.layouts import row
 from ..widgets.surface import SurfacePlot, draw_bands, draw_thin_segments, mixed
 from ..widgets.theme import theme
-from .weight_plane import MAX_DOTS, PathLabels, RunMarkers, WeightPath, WeightPlaneView, draw_steps
+from .weight_plane import MAX_DOTS, RunMarkers, WeightPath, WeightPlaneView, draw_steps
 
 _HINT = "Drag to turn."
 _LOSSES = "Squared error", "Log loss"
@@ -81,12 +82,14 @@ class CostSurfacePlot(SurfacePlot):
         start, now = pixels(marks.path[:1]), pixels(marks.path[-1:])
         best = start[:0] if marks.optimum is None else pixels(marks.optimum[None])
         paths.append(np.reshape(self.label_boxes, (-1, 2, 2)))  # each box's diagonal
-        labels = PathLabels(painter, self.area, paths, np.vstack((start, now, best)))
+        labels = LabelPlacer(painter, self.area)
+        labels.avoid_markers(np.vstack((start, now, best)))
+        labels.avoid_segments(np.concatenate(paths))
         if len(now) and marks.cost is not None:
-            labels.write_beside(f"J = {marks.cost:.4g}", now[0], colours.text)
+            labels.write(f"J = {plain_number(marks.cost)}", now[0] + (11, 15), colours.text)
         for points, colour, name in self.other_paths:
             if name and len(inside := points[surface.contains(points)]):
-                labels.write_beside(name, pixels(inside[-1:])[0], colour)
+                labels.write(name, pixels(inside[-1:])[0] + (8, 0), colour)
         draw_markers(painter, best, 0, "cross", 9)
         draw_markers(painter, start, marks.level, "hollow", 11)
         draw_markers(painter, now, marks.level, "solid", 14)

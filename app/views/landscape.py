@@ -1,12 +1,12 @@
 """The Landscape tab: contours of the cost over two weights, with the paths that runs have taken."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPolygonF
+from PySide6.QtCore import QPointF, QRectF, Signal
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter
 
 from logreg_core.arrays import Matrix, Vector
-from logreg_core.formatting import short_number, shortened
-from logreg_core.plotting import Landscape, WeightSlice, compute_landscape, segments_of
+from logreg_core.formatting import plain_number, short_number, shortened
+from logreg_core.plotting import Landscape, WeightSlice, compute_landscape
 from logreg_core.training import Snapshot
 
 from ..state.editing import EditController
@@ -15,17 +15,17 @@ from ..widgets.basic import button
 from ..widgets.canvas import PlotCanvas, TickAxis
 from ..widgets.drawing import (
     LabelPlacer,
+    draw_arrow,
     draw_line,
     draw_markers,
-    draw_segments,
     faded,
     thinned,
     tint_picture,
 )
 from ..widgets.theme import theme
-from .weight_plane import MAX_DOTS, PathLabels, RunMarkers, WeightPath, WeightPlaneView, draw_steps
+from .weight_plane import MAX_DOTS, RunMarkers, WeightPath, WeightPlaneView, draw_steps
 
-_ARROW_LENGTH, _ARROW_HEAD, _MARKER_RADIUS = 48, 12, 7  # pixels
+_ARROW_LENGTH, _MARKER_RADIUS = 48, 7  # pixels
 
 
 class LandscapePlot(PlotCanvas):
@@ -89,7 +89,7 @@ class LandscapePlot(PlotCanvas):
     def _draw_paths(self, painter: QPainter) -> None:
         lines = [thinned(self.to_pixels(*each.points.T)) for each in self.other_paths]
         for line, each in zip(lines, self.other_paths, strict=True):
-            draw_line(painter, line, each.colour, 1.4)
+            draw_line(painter, line, each.colour, 1.8)
         if (marks := self.marks) is None:
             return
         path = self.to_pixels(*marks.path.T)
@@ -99,22 +99,24 @@ class LandscapePlot(PlotCanvas):
         draw_steps(painter, path[:MAX_DOTS])
 
         arrow = path[-1] + np.outer((0, _MARKER_RADIUS + _ARROW_LENGTH), marks.arrow * (1, -1))
-        segments = [segments_of(line) for line in (*lines, own, arrow)]
         area = self.box.rect()
-        labels = PathLabels(painter, area, segments, np.vstack((path[[0, -1]], best)))
+        labels = LabelPlacer(painter, area)
+        labels.avoid_markers(np.vstack((path[[0, -1]], best)))
+        for line in (*lines, own, arrow):
+            labels.avoid_line(line)
         if len(best) and not area.contains(*best[0]):
             self._label_distant_optimum(labels, best[0])
         if area.contains(*path[-1]):
-            labels.write_beside(f"J = {marks.cost:.4g}", path[-1], theme().text)
+            labels.write(f"J = {plain_number(marks.cost or 0)}", path[-1] + (11, 15), theme().text)
         for line, (_, colour, name) in zip(lines, self.other_paths, strict=True):
             if name:
-                labels.write_beside(name, line[-1], colour)
+                labels.write(name, line[-1] + (8, 0), colour)
         self._label_contours(labels)
         self._draw_arrow(painter, path[-1], marks.arrow * (1, -1))
         draw_markers(painter, path[:1], marks.level, "hollow", 11)
         draw_markers(painter, path[-1:], marks.level, "solid", 2 * _MARKER_RADIUS)
 
-    def _label_contours(self, labels: PathLabels) -> None:
+    def _label_contours(self, labels: LabelPlacer) -> None:
         target = 0.2 * self.box.width(), 0.85 * self.box.height()  # labels go near here
         for cost, lines in self.landscape.contours[::-2] if self.landscape else ():
             points = self.to_pixels(*max(lines, key=len, default=np.zeros((1, 2))).T)
@@ -135,14 +137,8 @@ class LandscapePlot(PlotCanvas):
     def _draw_arrow(self, painter: QPainter, start: Vector, arrow: Vector) -> None:
         if (length := _ARROW_LENGTH * np.hypot(*arrow)) < 2:
             return
-        along, colour = _ARROW_LENGTH * arrow / length, QColor(theme().danger)
-        tip, head = start + (_MARKER_RADIUS + length) * along, min(_ARROW_HEAD, length) * along
-        half_width = head[::-1] * (0.42, -0.42)
-        draw_segments(painter, np.array([[start, tip - 0.75 * head]]), colour, 2.2)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(colour)
-        corners = tip, tip - head + half_width, tip - head - half_width
-        painter.drawPolygon(QPolygonF([QPointF(*each) for each in corners]))
+        tip = start + (_MARKER_RADIUS + length) * _ARROW_LENGTH * arrow / length
+        draw_arrow(painter, start, tip, QColor(theme().danger))
 
 
 class LandscapeView(WeightPlaneView):
@@ -151,7 +147,7 @@ class LandscapeView(WeightPlaneView):
     def __init__(self, editor: EditController) -> None:
         super().__init__(editor)
         self.plot = LandscapePlot()
-        self.whole = button("Show all", "Undo zooming and panning", self.reframe, "link")
+        self.whole = button("Show all", "Undo zooming and panning", self.reset_view, "link")
         self._size = self.plot.box.size()
         self._clicked_theta: Matrix | None = None
         self._landscapes: LatestResult[WeightSlice, Landscape] = LatestResult(
@@ -165,7 +161,7 @@ class LandscapeView(WeightPlaneView):
         self.plot.clicked.connect(self._start_at)
         self.plot.double_clicked.connect(self._undo_click_and_reframe)
         self.plot.moved.connect(self._moved)
-        self.plot.reset_requested.connect(self.reframe)
+        self.plot.reset_requested.connect(self.reset_view)
         self.plot.box.sigResized.connect(self.refresh)
 
     def show_setup(self) -> None:
@@ -210,7 +206,7 @@ class LandscapeView(WeightPlaneView):
         """Handle a double click, whose first click has already set new initial weights."""
         if self._clicked_theta is not None and self.session.setup.start is self._clicked_theta:
             self.editor.undo()
-        self.reframe()
+        self.reset_view()
 
     def _moved(self) -> None:
         self.keeps_view = True

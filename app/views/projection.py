@@ -11,7 +11,7 @@ from logreg_core.data import Problem
 from logreg_core.errors import ProgressCallback
 from logreg_core.formatting import counted, shortened
 from logreg_core.model import RunState
-from logreg_core.plotting import Projection, Projector, row_tooltip
+from logreg_core.plotting import ProjectedRows, Projector, row_tooltip
 
 from ..state.jobs import LatestResult
 from ..state.session import Session
@@ -41,12 +41,12 @@ class ProjectionPlot(PlotCanvas):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.box.setMouseEnabled(False, False)
         self.session = session
-        self.projection: Projection | None = None
+        self.projection: ProjectedRows | None = None
         self._shading = QImage()
         self._layer = self.add_layer(self._draw)
         session.selection.rows_changed.connect(self.viewport().update)
 
-    def show_projection(self, projection: Projection | None) -> None:
+    def show_projection(self, projection: ProjectedRows | None) -> None:
         self.projection, self._shading = projection, QImage()
         self.set_titles(*(projection.titles if projection else ("", "")))
         if projection:
@@ -101,7 +101,7 @@ class ProjectionView(PlotView):
         self.plot = ProjectionPlot(session)
         projector_for = lru_cache(1)(Projector)
 
-        def project(state: RunState, _: ProgressCallback) -> Projection:
+        def project(state: RunState, _: ProgressCallback) -> ProjectedRows:
             projector = projector_for(state.snapshot.problem)
             return projector.project(state.evaluation.model, state.snapshot.gradient)
 

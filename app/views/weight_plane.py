@@ -4,7 +4,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QObject, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QWidget
 
@@ -14,7 +14,6 @@ from logreg_core.plotting import (
     Plane,
     Span,
     WeightSlice,
-    clipped,
     default_weight_pair,
     gradient_arrow,
     negative_gradient,
@@ -26,7 +25,7 @@ from ..controls.selection import ModelChoice
 from ..state.editing import EditController
 from ..view import PlotView
 from ..widgets.basic import button, combo, label
-from ..widgets.drawing import LabelPlacer, faded, ghost_colour
+from ..widgets.drawing import faded, ghost_colour
 from ..widgets.figure import LegendEntry
 from ..widgets.layouts import Part, column, framed, hidden_when_presenting, row
 from ..widgets.theme import theme
@@ -68,40 +67,6 @@ def draw_steps(painter: QPainter, path: Matrix) -> None:
     painter.setBrush(QColor(theme().text))
     for x, y in path[1:][np.hypot(*np.diff(path, axis=0).T) > 6].tolist():
         painter.drawEllipse(QPointF(x, y), 2.4, 2.4)
-
-
-class PathLabels(LabelPlacer):
-    """Draws labels away from each other, and from paths and markers where there is room."""
-
-    def __init__(
-        self, painter: QPainter, area: QRectF, paths: list[Matrix], markers: Matrix
-    ) -> None:
-        """Each path is (segments, 2, xy), and `markers` is (points, xy), in pixels."""
-        super().__init__(painter, area)
-        crosses = markers[:, None, None] + np.array([[(-7, -7), (7, 7)], [(-7, 7), (7, -7)]])
-        self._segments = np.concatenate((*paths, crosses.reshape(-1, 2, 2)))
-        self._metrics, self._bounds = painter.fontMetrics(), area
-
-    def write_beside(self, text: str, point: Vector, colour: QColor | str) -> None:
-        """Write on the side of a point where the fewest lines cross the text."""
-        left = -15 - self._metrics.horizontalAdvance(text)
-        places = point + np.array([(11, 15), (11, -15), (left, -15), (left, 15)])
-        self.write(text, min(places, key=partial(self._crossings, text)), colour)
-
-    def write_on_one(self, text: str, points: Matrix, colour: QColor | str) -> None:
-        """Write on the first of some points that is clear, if any is."""
-        places = points - (self._metrics.horizontalAdvance(text) / 2, 0)
-        if (
-            place := next((at for at in places if not self._crossings(text, at)), None)
-        ) is not None:
-            self.write(text, place, colour, must=False)
-
-    def _crossings(self, text: str, at: Vector) -> float:
-        size = np.array([self._metrics.horizontalAdvance(text) + 4, self._metrics.height()])
-        corner = at - (0, size[1] / 2)
-        if not self._bounds.contains(QRectF(*corner.tolist(), *size.tolist())):
-            return np.inf
-        return len(clipped(self._segments, corner, corner + size))
 
 
 class WeightChoice(QObject):
@@ -215,7 +180,7 @@ class WeightPlaneView(PlotView):
             self.explain("There is no landscape until there are two weights and a run.")
         self.show_run(run)
 
-    def reframe(self) -> None:
+    def reset_view(self) -> None:
         """Undo zooming and panning, and fit the view to the paths again."""
         self._fitted_to = None
         self.refresh()

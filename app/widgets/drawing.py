@@ -22,7 +22,7 @@ from PySide6.QtGui import (
 
 from logreg_core.arrays import Indices, Matrix, Vector
 from logreg_core.data import REST, Problem
-from logreg_core.plotting import Density, Shading
+from logreg_core.plotting import Density, Shading, segments_of
 
 from .theme import Theme, theme
 
@@ -218,7 +218,7 @@ def dashed(pixels: Matrix, dash: float = 6) -> Matrix:
 def draw_line(painter: QPainter, points: Matrix, colour: QColor, width: float) -> None:
     """Draw a polyline through `points`, which is (points, 2)."""
     if width > 1:
-        draw_segments(painter, np.stack((points[:-1], points[1:]), axis=1), colour, width)
+        draw_segments(painter, segments_of(points), colour, width)
     else:
         painter.strokePath(pg.arrayToQPath(*points.T, finiteCheck=False), QPen(colour, width))
 
@@ -263,7 +263,19 @@ class LabelPlacer:
 
     def avoid_line(self, points: Matrix) -> None:
         """Keep later labels off a polyline, (points, 2)."""
-        self.avoid_segments(np.stack((points[:-1], points[1:]), axis=1))
+        self.avoid_segments(segments_of(points))
+
+    def avoid_markers(self, pixels: Matrix) -> None:
+        """Keep later labels off the markers at these pixels, (points, 2)."""
+        corners = pixels[:, None] + np.array([(-6, -6), (6, -6), (-6, 6), (6, 6)])
+        self._obstacles = np.vstack((self._obstacles, corners.reshape(-1, 2)))
+
+    def write_on_one(self, text: str, points: Matrix, colour: QColor | str) -> None:
+        """Centre a label on the first of some points that is clear, if any is."""
+        count = len(self._occupied)
+        for at in points - (self._painter.fontMetrics().horizontalAdvance(text) / 2, 0):
+            if len(self._occupied) == count and self._area.contains(*at):
+                self.write(text, at, colour, must=False)
 
     def write_all(self, tags: Iterable[tuple[str, Matrix, QColor | str]]) -> None:
         """Draw (text, point, colour) labels from the lowest up, so any that move stay in order."""

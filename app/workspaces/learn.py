@@ -7,6 +7,7 @@ from PySide6.QtCore import QByteArray, QPoint, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter, QWidget
 
+from logreg_core.data import pixel_grid
 from logreg_core.errors import InputError
 from logreg_core.project import ViewState
 
@@ -18,12 +19,17 @@ from ..state.editing import EditController
 from ..state.worker import AUTO, SPEEDS
 from ..view import PlotView, Switch, View
 from ..views.boundary import BoundaryView, EditablePlot
+from ..views.check import CheckView
+from ..views.code import CodeView
 from ..views.coefficients import CoefficientsView
 from ..views.cost import CostView
+from ..views.cost_surface import CostSurfaceView, SquaredErrorView
+from ..views.digits import DigitsView
 from ..views.landscape import LandscapeView
 from ..views.learning_curve import LearningCurveView
 from ..views.predict import PredictView
 from ..views.probability import CalibrationView, LikelihoodView, OddsView
+from ..views.probability_surface import ProbabilitySurfaceView
 from ..views.projection import ProjectionView
 from ..views.results import ResultsView
 from ..views.roc import RocView
@@ -43,15 +49,21 @@ from ..widgets.theme import theme
 # Saved files and lessons name a view by its key.
 VIEW_TITLES = {
     "boundary": "Boundary",
+    "probability-surface": "Boundary in 3D",
     "projection": "Whole model",
     "all-pairs": "All pairs",
     "sigmoid": "Sigmoid",
     "odds": "Odds",
     "likelihood": "Likelihood",
     "landscape": "Landscape",
+    "cost-surface": "Landscape in 3D",
+    "squared-error": "Squared error",
     "this-step": "This step",
+    "code": "Code",
+    "check": "Check my code",
     "updates": "Stochastic updates",
     "learning-curve": "Learning curve",
+    "digits": "Digits",
     "calibration": "Calibration",
     "small-multiples": "Small multiples",
     "confusion": "Confusion matrix",
@@ -61,9 +73,12 @@ VIEW_TITLES = {
     "runs": "Runs",
     "rows": "Rows",
 }
-TABS = "boundary", "all-pairs", "sigmoid", "landscape", "this-step"
+TABS = "boundary", "all-pairs", "sigmoid", "landscape", "this-step", "code"
 SIDE_VIEWS = "confusion", "weights", "roc", "predict", "runs", "rows"  # open as the second view
-_VARIANTS = ({"boundary": "2D", "projection": "Whole model"}, {"landscape": "2D"})
+_VARIANTS = (
+    {"boundary": "2D", "probability-surface": "3D", "projection": "Whole model"},
+    {"landscape": "2D", "cost-surface": "3D"},
+)
 _MAX_SMALL_MATRIX = 4  # classes; more get a larger Results card
 _NARROWEST_WITH_WEIGHTS = 960  # pixels of the workspace
 
@@ -137,6 +152,12 @@ class LearnWorkspace(QSplitter):
             "odds": lambda: OddsView(session),
             "likelihood": lambda: LikelihoodView(session),
             "landscape": lambda: LandscapeView(editor),
+            "probability-surface": lambda: ProbabilitySurfaceView(session),
+            "cost-surface": lambda: CostSurfaceView(editor),
+            "squared-error": lambda: SquaredErrorView(editor),
+            "code": lambda: CodeView(session, partial(self.show_first, "check")),
+            "check": lambda: CheckView(session),
+            "digits": lambda: DigitsView(session),
             "this-step": lambda: ThisStepView(session),
             "updates": lambda: UpdatesView(session),
             "learning-curve": lambda: LearningCurveView(session),
@@ -210,7 +231,11 @@ class LearnWorkspace(QSplitter):
 
     def _show_whole_model(self) -> None:
         """For a new table, replace a plot of the rows with the one that shows its whole model."""
-        if self.first.key in ("boundary", "projection"):
+        if self.first.key not in ("boundary", "projection", "digits"):
+            return
+        if pixel_grid(self.session.table, self.session.problem.task.features):
+            self.show_first("digits")
+        else:
             self.show_first("projection" if "projection" in self._available_keys else "boundary")
 
     def _follow_setup(self) -> None:

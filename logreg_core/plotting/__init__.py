@@ -29,6 +29,7 @@ from logreg_core.plotting.cost_surface import (
     CostSurface,
     LossComparison,
     compute_cost_surface,
+)
 from logreg_core.plotting.digits import (
     Drawing,
     ImageChart,
@@ -74,8 +75,8 @@ from logreg_core.plotting.probability_charts import (
     likelihood_chart,
     odds_charts,
 )
-from logreg_core.plotting.projection import Projection, Projector
 from logreg_core.plotting.probability_surface import ModelSurface, SurfaceRows
+from logreg_core.plotting.projection import ProjectedRows, Projector
 from logreg_core.plotting.row_charts import ConfusionChart
 from logreg_core.plotting.sigmoid import (
     MAX_SINGLE_ROWS,

@@ -20,7 +20,7 @@ _FAR = 1e9  # the length of a boundary that has no end
 
 
 @dataclass(frozen=True, eq=False)
-class Projection:
+class ProjectedRows:
     """Some rows of a problem, placed on two axes that are computed from a model's scores."""
 
     model: Model
@@ -68,7 +68,7 @@ class Projector:
         self.rows = sample_for_plot(problem.labels, _MAX_ROWS)
         self._x = terms_of_rows(problem, self.rows)
 
-    def project(self, model: Model, gradient: Matrix) -> Projection:
+    def project(self, model: Model, gradient: Matrix) -> ProjectedRows:
         """Project the rows. While θ is 0, the scores are those of the first step, along −∇J."""
         theta = -gradient if model.is_blank else model.theta
         with np.errstate(all="ignore"):
@@ -98,7 +98,7 @@ class Projector:
         if model.is_blank:
             boundary = boundary[:0]
             description = "No boundary yet. The rows are spread as the first step will spread them."
-        return Projection(model, self.rows, x, y, titles, description, boundary, strips)
+        return ProjectedRows(model, self.rows, x, y, titles, description, boundary, strips)
 
     @cached_property
     def _standardised(self) -> Matrix:

@@ -19,6 +19,7 @@ from logreg_core.data.features import (
 )
 from logreg_core.data.formula_parser import parse_condition
 from logreg_core.data.loading import with_kinds_and_roles
+from logreg_core.data.pixels import pixel_grid
 from logreg_core.data.table import Table
 from logreg_core.data.task import Task, class_column, default_classes, needs_a_cut, task_from_names
 from logreg_core.errors import InputError
@@ -315,7 +316,8 @@ def default_setup(table: Table, settings: Settings, cut: float | None = None) ->
     if cut is None and needs_a_cut(table.columns[target]):
         raise Question(cut_question(table.columns[target]), table)
     task = task_from_names(table, cut=cut)
-    return Setup(table, task, settings, on_pair=not table.is_users_own or len(task.features) <= 2)
+    on_all = len(task.features) > 2 and bool(table.is_users_own or pixel_grid(table))
+    return Setup(table, task, settings, on_pair=not on_all)
 
 
 def default_axes(setup: Setup, pairs: Sequence[Pair]) -> Axes:

@@ -14,8 +14,8 @@ from logreg_core.reports.exports import (
     write_gif,
     write_predictions,
 )
-from logreg_core.reports.run_summary import summarise_run
 from logreg_core.reports.listing import CodeLine, Listing, StepValues, listing_of
+from logreg_core.reports.run_summary import summarise_run
 from logreg_core.reports.sentences import (
     describe_contrast,
     describe_fit,

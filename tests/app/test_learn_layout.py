@@ -119,5 +119,5 @@ def test_a_confusion_matrix_of_ten_classes_shows_all_its_cells(user, tmp_path):
     (cells,) = matrix.targets
     pixels = cells.pixels * matrix.zoom
     assert len(pixels) == 100
-    assert (pixels > 0).all() and (pixels < matrix.size().toTuple()).all()
+    assert ((pixels > 0) & (pixels < matrix.size().toTuple())).all()
     assert matrix.zoom > 0.7

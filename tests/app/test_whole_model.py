@@ -49,7 +49,8 @@ def test_the_contours_are_where_the_probability_says_and_the_vector_is_the_weigh
     assert list(lines.contours) == [0.1, 0.9]
     for probability, segments in lines.contours.items():
         z = intercept + segments.reshape(-1, 2) @ slopes
-        assert len(z) and 1 / (1 + np.exp(-z)) == pytest.approx(probability)
+        assert len(z) > 1
+        assert 1 / (1 + np.exp(-z)) == pytest.approx(probability)
 
 
 def test_dragging_the_penalty_or_the_degree_refits_a_finished_run_only(two_classes):

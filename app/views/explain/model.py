@@ -233,7 +233,8 @@ def _titled(title: str, table: FittedTable) -> QWidget:
 
 def _copy(table: Cells) -> None:
     lines = (
-        "\t".join([escape_formula(" ".join(name.split())), *figures]) for name, *figures in table
+        "\t".join([escape_formula(" ".join(name.split())), *figures])
+        for name, *figures in filter(None, table)
     )
     QGuiApplication.clipboard().setText("\n".join(lines))
 
