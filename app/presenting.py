@@ -88,7 +88,7 @@ class Presenting(QObject):
         # A scene's answer takes the place of the verdict.
         has_answer = bool(scene and scene.answer) and self._player.is_unchanged
         self._status.setHidden((self.is_on and has_answer) or views.session.workspace != "learn")
-        arrangement = controls, self.is_on, bool(views.second.key)
+        arrangement = controls, self.is_on, views.shown_keys
         if arrangement == self._arrangement:
             return
         self._arrangement = arrangement

@@ -30,7 +30,7 @@ _SWITCHES = {
     "log-cost": "Logarithmic cost axis",
     "test-cost": "Cost on the test rows",
 }
-_ROOM_FOR_VALUES = 74  # pixels to the right of the curves
+_ROOM_FOR_VALUES = 82  # pixels to the right of the curves
 _MAX_LABELLED = 8
 _MAX_GHOST_CURVES = 6
 
@@ -265,8 +265,9 @@ class CostPlot(PlotCanvas):
         ends = self.pixels_of(np.array(snapshot.steps, float), np.array(snapshot.costs))
         for end, level in zip(ends, levels, strict=True):
             draw_markers(painter, end[None], level)
+        colours = [colour_of(level) if len(levels) > 1 else theme().text for level in levels]
         labels: list[tuple[str, Matrix, QColor | str]] = [
-            (self.run_name or plain_number(cost, 3), end + (7, 0), theme().text)
+            (self.run_name or plain_number(cost, 3), end + (7, 0), colours[model])
             for model, (cost, end) in enumerate(zip(snapshot.costs, ends, strict=True))
             if len(levels) <= _MAX_LABELLED and self.highlighted_model in (None, model)
         ]

@@ -111,17 +111,20 @@ class LandscapePlot(PlotCanvas):
         for line, (_, colour, name) in zip(lines, self.other_paths, strict=True):
             if name:
                 labels.write(name, line[-1] + (8, 0), colour)
-        self._label_contours(labels)
+        self._label_contours(labels, path[0])
         self._draw_arrow(painter, path[-1], marks.arrow * (1, -1))
         draw_markers(painter, path[:1], marks.level, "hollow", 11)
         draw_markers(painter, path[-1:], marks.level, "solid", 2 * _MARKER_RADIUS)
 
-    def _label_contours(self, labels: LabelPlacer) -> None:
-        target = 0.2 * self.box.width(), 0.85 * self.box.height()  # labels go near here
+    def _label_contours(self, labels: LabelPlacer, start: Vector) -> None:
+        # Labels go to one side of the line from the start to the middle, where paths mostly run.
+        middle = np.array(self.box.rect().center().toTuple())
+        across, down = start - middle
+        target = middle + 1e3 * np.array([down, -across]) / (np.hypot(across, down) or 1)
         for cost, lines in self.landscape.contours[::-2] if self.landscape else ():
             points = self.to_pixels(*max(lines, key=len, default=np.zeros((1, 2))).T)
             if np.ptp(points, axis=0).min() > 70:  # the innermost have no room
-                nearest = points[np.abs(points - target).sum(axis=1).argsort()]
+                nearest = points[np.hypot(*(points - target).T).argsort()]
                 labels.write_on_one(
                     short_number(cost), nearest[:: 1 + len(points) // 8], theme().muted
                 )

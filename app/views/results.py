@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
 
@@ -68,6 +69,12 @@ class ResultsView(TextView):
         for layout in (self._header, self._figures):
             layout.setDirection(direction.TopToBottom if is_beside else direction.LeftToRight)
         self._header.setStretch(0, not is_beside)
+        self.tally.setAlignment(
+            Qt.AlignmentFlag.AlignTop if is_beside else Qt.AlignmentFlag.AlignVCenter
+        )
+        self.tally.setMinimumWidth(
+            self.fontMetrics().horizontalAdvance("baseline 100.0%") * is_beside
+        )
         self._summary.setStretch(1, is_beside)
         self._summary.setContentsMargins(0, 0, 8 * is_beside, 0)
 
@@ -90,7 +97,9 @@ class ResultsView(TextView):
         lines = [f"{counted.correct:,} of {counted.n_rows:,}{which} correct", ", ".join(others)]
         self.tally.setToolTip(tooltip("\n".join(lines)))
         room = self.width() - self.accuracy.sizeHint().width() - 28
-        if self.fontMetrics().horizontalAdvance(lines[1]) > room:
+        if self._parts.direction() == QBoxLayout.Direction.LeftToRight:
+            lines[1:] = others
+        elif self.fontMetrics().horizontalAdvance(lines[1]) > room:
             lines[1:] = others[:1] if self.height() > 140 else []
         self.tally.setText("\n".join(lines))
         names = session.problem.classes.names

@@ -79,6 +79,8 @@ _VARIANTS = (
     {"boundary": "2D", "probability-surface": "3D", "projection": "Whole model"},
     {"landscape": "2D", "cost-surface": "3D"},
 )
+# These are presented without the cost, unless the scene has other cards or controls.
+_WIDE_VIEWS = "odds", "squared-error", "this-step", "code", "updates", "small-multiples", "digits"
 _MAX_SMALL_MATRIX = 4  # classes; more get a larger Results card
 _NARROWEST_WITH_WEIGHTS = 960  # pixels of the workspace
 
@@ -325,7 +327,7 @@ class LearnWorkspace(QSplitter):
 
     def show_controls(self, controls: Collection[str] | None, is_presenting: bool) -> None:
         """Show only these controls, or all for None. Presenting puts them beside the cost."""
-        self._presented = (controls or ()) if is_presenting else None
+        self._presented = tuple(controls or ()) if is_presenting else None
         home = self._cards if is_presenting else self
         if home.indexOf(self._sidebar_card) < 0:
             home.insertWidget(0, self._sidebar_card)
@@ -359,3 +361,5 @@ class LearnWorkspace(QSplitter):
         presented, is_wide = self._presented, self.width() >= _NARROWEST_WITH_WEIGHTS
         self._weights_card.setVisible(is_wide if presented is None else WEIGHTS in presented)
         self._results_card.setVisible(presented is None or RESULTS in presented)
+        needs_room = bool(self.second.key) or self.first.key in _WIDE_VIEWS
+        self._cards.setHidden(presented == () and needs_room)

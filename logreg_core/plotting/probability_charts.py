@@ -15,8 +15,8 @@ from logreg_core.gradient_descent import sigmoid
 from logreg_core.model.metrics import ScoredRows
 from logreg_core.model.prediction import Model
 from logreg_core.plotting.axes import round_up
-from logreg_core.plotting.canvas import ACCENT, CARD, DANGER, MUTED, TEXT, Chart, Colour
-from logreg_core.plotting.chart import Bars, ChartGrid, Label, Line, Mark, Points, Scale, XYChart
+from logreg_core.plotting.canvas import ACCENT, CARD, DANGER, MUTED, Chart, Colour
+from logreg_core.plotting.chart import Bars, ChartGrid, Line, Mark, Points, Scale, XYChart
 from logreg_core.plotting.performance_charts import calibration_chart
 from logreg_core.plotting.plane import Axis
 from logreg_core.plotting.sigmoid import row_loss
@@ -80,7 +80,7 @@ def odds_charts(
     steps = np.empty(0)
     if with_odds and np.isfinite(z).all() and np.ptp(z) > 1e-6 and np.allclose(np.diff(z, 2), 0):
         rate = (z[-1] - z[0]) / (xs[-1] - xs[0])
-        step = round_up(min(0.45 / abs(rate), (xs[-1] - xs[0]) / 12))
+        step = round_up(min(0.7 / abs(rate), (xs[-1] - xs[0]) / 12))
         steps = step * (round(xs[np.abs(z).argmin()] / step) + np.arange(-1, 2))
         steps = steps[(steps > xs[0]) & (steps < xs[-1])]
         sentences.append(
@@ -99,12 +99,11 @@ def odds_charts(
                 xs, np.where((values >= scale.low) & (values <= scale.high), values, np.nan), ACCENT
             ),
         ]
-        for x, y in zip(steps.tolist(), at_steps.tolist(), strict=True):
-            if scale.low <= y <= scale.high:
-                sides = (-1, 1) if z[-1] > z[0] else (1, -1)
-                marks.append(Points(np.array([x]), np.array([y]), ACCENT, 3.5, inside=CARD))
-                marks.append(Label(x, y, plain_number(round(y, 2), 3), TEXT, sides, (0, -0.6, 0.6)))
-        charts.append(XYChart(title if with_odds else "", x_scale, scale, marks))
+        is_shown = (at_steps >= scale.low) & (at_steps <= scale.high)
+        marks.append(Points(steps[is_shown], at_steps[is_shown], ACCENT, 4, inside=CARD))
+        listed_values = " → ".join(plain_number(round(each, 2), 3) for each in at_steps.tolist())
+        heading = f"{title}: {listed_values}" if len(steps) else title
+        charts.append(XYChart(heading if with_odds else "", x_scale, scale, marks))
     legend = [("logistic regression", ACCENT), ("least squares", _LEAST_SQUARES)]
     grid = ChartGrid("", charts, legend=legend if with_least_squares else (), narrowest=250)
     return CaptionedChart(grid, " ".join(sentences))
@@ -130,7 +129,7 @@ def _least_squares_marks(xs: Vector, fitted: Vector) -> list[Mark]:
     """The least-squares line, in another colour wherever it cannot be a probability."""
     shown = np.where(np.abs(fitted - 0.5) < 0.95, fitted, np.nan)
     return [
-        *(Line(xs[[0, -1]], np.full(2, level), MUTED, 1) for level in (0.0, 1.0)),
+        *(Line(xs[[0, -1]], np.full(2, level), MUTED.faded(0.5), 1) for level in (0.0, 0.5, 1.0)),
         Line(xs, shown, _LEAST_SQUARES),
         *(Line(xs[part], shown[part], DANGER, 3.2) for part in (fitted < 0, fitted > 1)),
     ]
@@ -165,12 +164,13 @@ def likelihood_chart(model: Model, score: int, axis: Axis) -> CaptionedChart:
         for n, level in enumerate(levels)
     ]
     total = -mean_loss * problem.train.n_cases
-    factors = " × ".join(f"{each:.2f}" for each in heights[:2])
+    lowest = int(heights.argmin())
+    factors = " × ".join(plain_number(each, 2) for each in heights[max(lowest - 1, 0) : lowest + 1])
     which = (
         "training rows" if len(rows) == m else f"{len(rows)} of the {counted(m, 'training row')}"
     )
     chart = XYChart(
-        f"Likelihood = {factors} × … = {power_of_ten(total / math.log(10))}",
+        f"Likelihood = … × {factors} × … = {power_of_ten(total / math.log(10))}",
         Scale(0, len(rows), f"{which}, by label and {shortened(axis.column.name, 24)}", "bare"),
         Scale(0, 1, "P(own label)"),
         marks,

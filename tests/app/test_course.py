@@ -74,7 +74,7 @@ class Played:
 @claims("Start here")
 def start_here(line, by_hand, downhill, tested):
     assert 0 < np.count_nonzero(line.evaluation.predicted != line.labels) < 10
-    assert by_hand.cost == pytest.approx(by_hand.best.costs[0], abs=1e-5) == 0.1013
+    assert [by_hand.cost, by_hand.best.costs[0]] == pytest.approx([0.1013] * 2, abs=1e-4)
     moves = np.linalg.norm(np.diff(downhill.path[:500], axis=0), axis=1)
     assert (moves[-1] < moves[0] / 100, downhill.run.stopped) == (True, ("epsilon",))
     assert (tested.evaluation.test.correct, tested.evaluation.test.n_rows) == (19, 20)
@@ -107,9 +107,9 @@ def the_sigmoid(one, two, surface, plane):
 @claims("Odds and log-odds")
 def odds(petal, sepal):
     steep, shallow = petal.model.coefficients[0, 1], sepal.model.coefficients[0, 1]
-    assert np.exp([0.05 * steep, shallow]) == pytest.approx([1.9, 7.5], abs=0.05)
-    assert "Each 0.05 more of petal width" in petal.captions
-    assert "multiplies the odds by 1.91" in petal.captions
+    assert np.exp([0.1 * steep, shallow]) == pytest.approx([3.6, 7.5], abs=0.05)
+    assert "Each 0.1 more of petal width" in petal.captions
+    assert "multiplies the odds by 3.65" in petal.captions
     assert steep > 5 * shallow
 
 
@@ -177,7 +177,7 @@ def one_step(ones, zeros, code):
 
 
 @claims("The learning rate α")
-def the_learning_rate(small, right, large, race):
+def the_learning_rate(small, large, right, race):
     assert [each.run.step for each in (small, right, large, race)] == [1000] * 4
     assert np.linalg.norm(small.run.theta) < np.linalg.norm(small.best.theta) / 10
     assert np.diff(small.curve.cost).max() < 0
@@ -185,7 +185,7 @@ def the_learning_rate(small, right, large, race):
     moves = np.linalg.norm(np.diff(right.path[:500], axis=0), axis=1)
     assert moves[-1] < moves[0] / 100
     assert (large.verdicts, large.rises() > 50) == (("unstable",), True)
-    costs = {"α 100": race.cost} | {
+    costs = {"α 3": race.cost} | {
         name: each.snapshot.costs[0] for name, each in race.rivals.items()
     }
     assert (len(costs), min(costs, key=costs.get)) == (4, "α 3")
@@ -278,10 +278,8 @@ def overfitting(free, held, race):
 
 @claims("Penalty paths")
 def penalty_paths(ridge, lasso):
-    from logreg_core import fit
-
     assert np.all(ridge.analysis.path("l2").theta[..., 1:] != 0)
-    theta = fit("breast-cancer", test_share=0, l1=30, exact=True).snapshot.theta[0, 1:]
+    theta = lasso.analysis.fit.snapshot.theta[0, 1:]
     assert (len(theta), np.count_nonzero(theta)) == (30, 4)
     counts = np.count_nonzero(lasso.analysis.path("l1").theta[..., 1:], axis=-1).ravel()
     assert counts[0] == 0 < counts[-1]

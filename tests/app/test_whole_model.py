@@ -8,7 +8,7 @@ from logreg_core import fit
 from logreg_core.gradient_descent import add_intercept, cost
 from tests.app.test_inside import cells
 from tests.app.user import CTRL, Key
-from tests.examples import columns_of, noisy_classes, write_csv
+from tests.examples import columns_of, noisy_classes, samples_folder, write_csv
 
 
 def training_rows(problem):
@@ -138,7 +138,9 @@ def test_single_updates_add_up_to_the_step_of_the_run(two_classes):
     assert user.view("updates").counter.text() == "epoch 2, update 1 of 3"
 
 
-def test_textbook_gives_the_numbers_of_andrew_ngs_exercises(user, samples):
+def test_textbook_gives_the_numbers_of_andrew_ngs_exercises(user):
+    samples = samples_folder()
+
     def shown_weights():
         return [user.control(f"θ{n}").text() for n in "₀₁₂"]
 
