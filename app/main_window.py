@@ -80,6 +80,7 @@ class MainWindow(QMainWindow):
         self.player.view_state_requested.connect(self.workspaces.restore_view_state)
         self.workspaces.scoring_requested.connect(self.exports.ask_for_rows_to_score)
         self.player.left.connect(lambda: self.editor.pick(None))
+        self._exempt_names_from_glossary()
         session.setup_changed.connect(self._exempt_names_from_glossary)
         self.document.path_changed.connect(self._show_title)
         self.preferences.theme_changed.connect(self._apply_theme)
@@ -148,7 +149,8 @@ class MainWindow(QMainWindow):
 
     def _exempt_names_from_glossary(self) -> None:
         columns, classes = self.session.table.columns, self.session.problem.classes
-        set_users_names([*(each.name for each in columns), *classes.names])
+        names = [*(each.name for each in columns), *classes.names]
+        set_users_names(names if self.session.table.is_users_own else ())
 
     def _show_title(self) -> None:
         path = self.document.path

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 from decimal import Decimal
 from itertools import islice
 
+_NEGLIGIBLE = 1e-8
 FORMULA_START = r"^\s*[-=+@]"
 SIGNED_NUMBER = r"^[-+][0-9]*[.,]?[0-9]+([eE][-+]?[0-9]+)?$"
 
@@ -44,21 +45,32 @@ def short_number(value: float) -> str:
 
 
 def plain_number(value: float, digits: int = 4) -> str:
-    """A number for a beginner to read: in decimals even if it is small, and "≈ 0" if negligible."""
-    if 0 < abs(value) < 1e-8:
-        return "≈ 0"
-    if not abs(value) < 1e12:
-        return f"{value:.{digits}g}".replace("-", "−")
-    return f"{Decimal(f'{value + 0.0:.{digits}g}'):f}".replace("-", "−")
+    """A number as a textbook prints it: 0.0000537, or if it is extreme 7.9 × 10⁻³¹."""
+    rounded = Decimal(f"{value + 0.0:.{digits}g}")
+    if not rounded.is_finite():
+        return f"{value}".replace("-", "−")
+    if -8 <= (power := rounded.adjusted()) < 12:
+        return f"{rounded:f}".replace("-", "−")
+    return f"{rounded.scaleb(-power).normalize():f} × 10{_superscript(power)}".replace("-", "−")
+
+
+def plain_numbers(values: Iterable[float], digits: int = 4) -> list[str]:
+    """Numbers of one kind, with "≈ 0" for any that is negligible beside the largest."""
+    values = list(values)
+    least = _NEGLIGIBLE * max(map(abs, values), default=0)
+    return ["≈ 0" if 0 < abs(each) < least else plain_number(each, digits) for each in values]
 
 
 def power_of_ten(exponent: float) -> str:
-    """10 to this power, as a textbook prints it: 0.0625, or 7.9 × 10⁻³¹."""
+    """10 to this power, even where that is too small for a float."""
     if not -1e15 < exponent < -4:
         return plain_number(10**exponent, 3)
     whole = math.floor(exponent)
-    raised = str(whole).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
-    return f"{min(10 ** (exponent - whole), 9.9):.1f} × 10{raised}"
+    return f"{min(10 ** (exponent - whole), 9.9):.1f} × 10{_superscript(whole)}"
+
+
+def _superscript(number: int) -> str:
+    return str(number).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
 
 
 def percent_text(share: float, decimals: int = 0) -> str:

@@ -95,7 +95,7 @@ class Sidebar(QWidget):
         for key in CONTROLS:
             if key not in _CARDS:
                 make = partial(_make_control, session, key)
-                self._controls[key] = LazyWidget(make, (12, 0, 12, 14 if key in _SECTIONS else 6))
+                self._controls[key] = LazyWidget(make, (12, 0, 12, 10 if key in _SECTIONS else 2))
         self._folds = {title: _FoldHeader(title, partial(self._toggled, title)) for title in _FOLDS}
         self._heading = framed(column(label("Training", "heading"), margins=(12, 0, 12, 4)))
         self._gap = QWidget()

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 from logreg_core.arrays import Vector
 from logreg_core.data import Problem
 from logreg_core.errors import ProgressCallback
-from logreg_core.formatting import listed, plain_number, shortened
+from logreg_core.formatting import listed, shortened
 from logreg_core.model import ALL_DIGITS, WINDOW_DIGITS, Equation, Model, centring_of
 from logreg_core.settings import parse_number
 
@@ -191,7 +191,7 @@ class CoefficientsView(TextView):
         for section in (_ORIGINAL_UNITS, _AS_TRAINED):
             equation = Equation(model, as_trained=section == _AS_TRAINED)
             digits = self._digits.of(equation)
-            columns.append([plain_number(weight, digits) for weight in equation.weights[score]])
+            columns.append([f"{weight + 0:.{digits}g}" for weight in equation.weights[score]])
             texts = "-0.0000".ljust(7 + digits, "0"), self.table.texts.headings[section] + "00"
             width = max(map(self.fontMetrics().horizontalAdvance, texts))
             self.table.setColumnWidth(section, width)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QGridLayout, QSizePolicy, QSlider
 
 from logreg_core.arrays import Vector
 from logreg_core.data import Problem
-from logreg_core.formatting import plain_number, shortened, subscript
+from logreg_core.formatting import plain_numbers, shortened, subscript
 from logreg_core.plotting import weight_limits
 from logreg_core.settings import parse_number
 
@@ -130,11 +130,11 @@ class WeightSliders(View):
         )
         limits = weight_limits(problem, theta, len(self.sliders))
         colour = colour_of(problem.classes.levels[problem.classes.positives[score]])
-        for slider, edit, weight, limit in zip(
-            self.sliders, self._edits, theta.tolist(), limits, strict=False
-        ):
+        weights = theta[:_MAX_SLIDERS].tolist()
+        rows = zip(self.sliders, self._edits, weights, plain_numbers(weights), limits, strict=True)
+        for slider, edit, weight, text, limit in rows:
             slider.show_weight(weight, limit, colour)
-            if (text := plain_number(weight)) != edit.text():
+            if text != edit.text():
                 edit.show_text(text)
 
     def _add_row(self, term: int, name: str) -> None:

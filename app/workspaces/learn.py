@@ -135,7 +135,7 @@ class LearnWorkspace(QSplitter):
         self.addWidget(self._body)
         self.setStretchFactor(1, 1)
         self.setSizes([240, 1180])
-        self.setMinimumSize(640, 280)
+        self.setMinimumSize(640, 240)
 
         self._presented: Collection[str] | None = None  # the scene's controls, when presenting
         self._shown_setup, self._has_large_matrix = session.setup, False

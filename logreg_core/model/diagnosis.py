@@ -13,6 +13,7 @@ import numpy as np
 from logreg_core.data.checks import Check, DataRemedy
 from logreg_core.data.problem import Problem
 from logreg_core.formatting import short_number
+from logreg_core.gradient_descent import penalty
 from logreg_core.model.inference import Statistics
 from logreg_core.model.metrics import Evaluation, likelihood_ratio_p, null_cost
 from logreg_core.model.polynomial_trial import BetterDegree
@@ -95,7 +96,9 @@ def _converged(run: Snapshot, evaluation: Evaluation, best: float, model: int) -
     problem, cost = run.problem, run.costs[model]
     m, majority = problem.train.n_cases, int(problem.outcome_counts(model).max())
     correct, null = _correct_rows(evaluation, model), null_cost(problem, model)
-    if likelihood_ratio_p(problem, model, best) > _SIGNIFICANCE:
+    theta = run.theta.T if problem.family.is_joint else run.theta[model]
+    log_loss = best - penalty(theta, problem.l2, problem.l1) / m
+    if likelihood_ratio_p(problem, model, log_loss) > _SIGNIFICANCE:
         sentence = (
             f"Converged at cost {cost:.4g}, which is not significantly below the intercept-only "
             f"model's {null:.4g}."

@@ -33,9 +33,10 @@ class Equation:
     @cached_property
     def weights(self) -> Matrix:
         """The coefficients in the formulas, as (scores, 1 + terms)."""
-        if self.as_trained:
-            return self.model.theta
-        return self.model.theta @ self.model.centring.from_trained.T
+        theta = self.model.theta
+        if self.model.problem.scaled:  # so that the weights compare, and rounding error shows as 0
+            theta = theta * (np.abs(theta) >= 1e-15 * np.abs(theta).max(axis=1, keepdims=True))
+        return theta if self.as_trained else theta @ self.model.centring.from_trained.T
 
     def digits(self, fewest: int, check: CancelCheck = lambda: None) -> int:
         """Return the significant digits that the weights need."""

@@ -125,7 +125,7 @@ class _Reader:
         pins, race = tuple(map(self._pin, index["pins"])), _race(index["race"], saved_run)
         racing = {pin.name: pin.saved_run.recording for pin in pins if pin.name in race}
         current = saved_run.recording
-        require(all(run and current and run.problem is current.problem for run in racing.values()))
+        require(all(run and current and _can_race(run, current) for run in racing.values()))
         return Experiment(
             saved_run=saved_run,
             view_state=_view_state(index["view_state"], saved_run),
@@ -301,6 +301,14 @@ class _Reader:
         changes = tuple(_change(each, problem.n_models) for each in saved["changes"])
         tick, taken = integer(saved["tick"]), integer(saved["events_taken"], events + 1)
         return Checkpoint(tick, taken, item_at(self._settings, saved["settings"]), changes, arrays)
+
+
+def _can_race(rival: Recording, main: Recording) -> bool:
+    """Whether two runs differ in their problems by no more than the penalties."""
+    one, other = rival.problem, main.problem
+    same_cost = replace(rival.settings, l1=other.l1, l2=other.l2)
+    is_same_task = (one.table, one.task) == (other.table, other.task)
+    return is_same_task and not same_cost.needs_new_problem(main.settings)
 
 
 def _race(saved: Json, saved_run: SavedRun) -> Race:

@@ -1,6 +1,5 @@
 """One update of the weights, as tables with enough detail to check by hand."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +7,14 @@ import numpy as np
 from logreg_core.arrays import Indices, Matrix, Vector
 from logreg_core.data.blocks import rows_of
 from logreg_core.data.problem import Problem
-from logreg_core.formatting import counted, plain_number, quoted, short_number, subscript
+from logreg_core.formatting import (
+    counted,
+    plain_number,
+    plain_numbers,
+    quoted,
+    short_number,
+    subscript,
+)
 from logreg_core.reports.sentences import why_stopped
 from logreg_core.training.snapshot import Snapshot
 
@@ -139,7 +145,7 @@ class WorkedText:
 
     def _results(self, values: Vector, digits: int = 4) -> list[str]:
         """Values as text, or question marks in an exercise."""
-        cells = _formatted(values[:MAX_SHOWN_TERMS], digits)
+        cells = plain_numbers(values[:MAX_SHOWN_TERMS], digits)
         return ["?" for _ in cells] if self.is_exercise else cells
 
     def _row_names(self) -> list[str]:
@@ -147,15 +153,15 @@ class WorkedText:
 
     def _errors(self) -> Part:
         step, problem = self.step, self.run.problem
-        x = list(zip(self._titles("x"), map(_formatted, step.x.T), strict=False))
+        x = list(zip(self._titles("x"), map(plain_numbers, step.x.T), strict=False))
         results = [
-            ("z\nscore", _formatted(step.z, 5)),
-            ("h\nprobability", _formatted(step.h, 6)),
-            ("y\nlabel", _formatted(step.y)),
-            ("h − y\nerror", _formatted(step.h - step.y)),
+            ("z\nscore", plain_numbers(step.z, 5)),
+            ("h\nprobability", plain_numbers(step.h, 6)),
+            ("y\nlabel", plain_numbers(step.y)),
+            ("h − y\nerror", plain_numbers(step.h - step.y)),
         ]
         if problem.is_weighted:
-            results.append(("w\nweight", _formatted(step.row_weights)))
+            results.append(("w\nweight", plain_numbers(step.row_weights)))
         columns = x + results if len(x) <= _TERMS_BEFORE_Z else results + x
         titles, cells = zip(("", self._row_names()), *columns, strict=True)
         table = [list(row) for row in (titles, *zip(*cells, strict=True))]
@@ -183,7 +189,7 @@ class WorkedText:
         extra_digits = np.log10((np.abs(step.before).max() or 1) / (step.mean_change or 1))
         digits = int(np.clip(4 + extra_digits, 5, 12))
         lines = [
-            ["θ before", *_formatted(step.before[:MAX_SHOWN_TERMS], digits)],
+            ["θ before", *plain_numbers(step.before[:MAX_SHOWN_TERMS], digits)],
             ["change", *self._results(step.after - step.before)],
             ["θ after", *self._results(step.after, digits)],
         ]
@@ -193,7 +199,3 @@ class WorkedText:
         elif run.problem.l1 > 0:
             rule += ". L1 then shrinks each slope towards 0"
         return f"3.  θ after = {rule}.", [["", *self._titles("θ")], *lines]
-
-
-def _formatted(values: Iterable[float], digits: int = 4) -> list[str]:
-    return [plain_number(value, digits) for value in values]

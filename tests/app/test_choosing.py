@@ -139,7 +139,7 @@ def change_settings(user):
         user.click(section)
     for name, text in (("Test share", "0.5"), ("Learning rate α", "0.02")):
         user.type(name, text)
-    user.choose("Degree", "2")
+    user.type("Degree", "2")
     user.choose("Missing values", "Impute")
     user.settle()
     return Settings(test_share=0.5, alpha=0.02, degree=2, missing="fill")

@@ -122,7 +122,7 @@ def weight_vector(one, turned, longer, shifted):
     assert shifted.run.theta[0, 0] == pytest.approx(0.5, abs=0.05)
 
 
-@claims("Likelihood")
+@claims("The likelihood")
 def likelihood(best, steep):
     assert best.own_probabilities(best.first.theta).tolist() == [0.5] * 100
     assert 0 < np.count_nonzero(best.own_probabilities() < 0.5) < 10
@@ -333,14 +333,14 @@ def thresholds(usual, low, roc):
     np.testing.assert_array_equal(roc.run.theta, usual.run.theta)
 
 
-@claims("Calibration")
+@claims("Calibrated probabilities")
 def calibrated(plain, balanced):
     good, bad = (calibration(ScoredRows.of(each.model, True), 1) for each in (plain, balanced))
     assert np.abs(good.predicted - good.observed).max() < 0.04
     assert bad.predicted.mean() > 3 * bad.observed.mean()
 
 
-@claims("Digits")
+@claims("Handwritten digits")
 def digits(two, ten):
     weights = two.run.theta[0, 1:].reshape(8, 8)
     assert weights[2:6, 3:5].sum() > 0 > weights[2:6, [1, 2, 5, 6]].sum()

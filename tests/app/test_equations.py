@@ -18,7 +18,7 @@ def years(user, tmp_path, request):
     user.session.set(degree=2)
     user.settle()
     user.menu("Jump to the optimum")
-    user.show("Results")
+    user.show("Equation")
     return fit_of(user.session.saved_run), {"year": year}
 
 
@@ -33,7 +33,6 @@ def test_what_is_shown_and_copied_gives_the_models_predictions(user, years):
         copied = QGuiApplication.clipboard().text().splitlines()
         check_predictions(scores_from_lines(copied, columns), fitted, columns)
 
-    user.show("Equation")
     table = user.control("Weights").texts
     check_predictions(scores_from_table([row[:2] for row in table.rows], columns), fitted, columns)
     before = [float(row[1]) for row in table.rows]

@@ -71,8 +71,7 @@ def test_iris_has_a_useful_overview_and_a_control_picks_the_comparison(user):
     assert user.control("Main effects").chart.charts[0].x.title.startswith("petal length")
 
 
-def test_a_tick_refits_on_all_rows_without_training_or_changing_the_run(analyst):
-    run = analyst.session.problem
+def test_a_tick_refits_on_all_rows_without_training(analyst):
     analyst.show("Explain: Coefficients")
     analyst.tick("dose")
     best = peer(AGE, SITE == "north", SITE == "west")
@@ -82,7 +81,7 @@ def test_a_tick_refits_on_all_rows_without_training_or_changing_the_run(analyst)
     assert list(forest(analyst)) == ["age, per 10", "site: north vs east", "site: west vs east"]
     chi2 = 2 * (best.llf - peer(AGE).llf)
     assert cells(analyst, "Likelihood-ratio tests")["site"][:2] == [f"{chi2:.2f}", "2"]
-    assert (analyst.session.problem.task.features, analyst.snapshot.step) == (run.task.features, 0)
+    assert (analyst.session.problem.task.features, analyst.snapshot.step) == ((1, 3), 0)
 
     analyst.click("None")
     assert "Tick a feature" in words(analyst)
@@ -269,6 +268,7 @@ def test_separation_offers_firths_method_in_explain_and_in_learn(user, tmp_path)
         user.settle()
         if workspace == "Learn":
             user.train_for(50)
+            user.click("Details")
         else:
             assert "separate the classes completely" in words(user)
         user.click("Use Firth's method")
@@ -540,6 +540,7 @@ def test_a_scene_of_explain_reveals_its_answer_on_a_click(analyst):
     analyst.dialog().close()
     analyst.menu("Give my lesson")
     analyst.settle()
-    assert analyst.window.lesson.prompt.text() == "Which matters?"
-    analyst.click("Show the answer")
-    assert analyst.window.lesson.prompt.text() == "Which matters? Age."
+    bar = analyst.window.lesson
+    assert (bar.question.text(), bar.answer.isVisible()) == ("Which matters?", False)
+    analyst.click("Reveal the answer (R)")
+    assert (bar.answer.text(), bar.answer.isVisible()) == ("Age.", True)

@@ -50,6 +50,7 @@ def names_in(text):
 
 
 def test_every_formula_typesets_and_every_form_finds_its_own_term():
+    set_users_names(())
     assert [t.name for t in glossary() if t.formula and not typeset(t.formula).result()] == []
     forms = [(form, t) for t in glossary() for form in (t.name, *t.synonyms, *t.forms)]
     assert [form for form, term in forms if terms_in(form) != [term]] == []

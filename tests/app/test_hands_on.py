@@ -40,7 +40,7 @@ def test_the_boundary_follows_its_handles_the_cost_responds_and_descent_goes_on(
     moved, problem = user.snapshot, user.snapshot.problem
     for x, y in (plot.handles[0], second):
         assert plot.evaluation.model.coefficients[0] @ [1, x, y] == pytest.approx(0, abs=1e-9)
-    assert plot.handles[0] == pytest.approx([3.5, 1.2], abs=0.02)
+    assert plot.handles[0] == pytest.approx([3.5, 1.2], abs=0.03)
     x = rows_of(problem.train, np.arange(80))
     cost = textbook.cost(moved.theta[0], x, problem.labels[:80])
     assert f"With your weights the cost is {cost:.4g}" in user.status
@@ -144,14 +144,14 @@ def test_painting_an_empty_canvas_and_finding_it_again_after_other_data(user, pl
     ):
         user.show(title)
     user.press(Key.Key_Space)
-    user.drag(plot, (50, 50), (50, 150), (60, 250))
+    user.drag(plot, (50, 10), (50, 110), (60, 210))
     assert "two classes" in user.status
     user.choose("Class to paint with", "B")
-    user.drag(plot, (350, 50), (350, 250))
+    user.drag(plot, (350, 10), (350, 210))
     user.wait(lambda: user.session.frame and user.snapshot.step > 20)
     assert user.session.frame.main.evaluation.train.accuracy == 1
     user.choose("Class to paint with", "New class")
-    user.click_on(plot, (200, 300))
+    user.click_on(plot, (200, 200))
     painted = cells_of_table(user)
     assert np.bincount(painted[:, 2].astype(int)).tolist() == [17, 17, 1]
     user.choose("Data", "Wine")

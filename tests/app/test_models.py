@@ -16,8 +16,8 @@ def open_everything(user):
     ("choices", "typed", "options"),
     [
         (
-            {"Classes": "All, softmax", "Degree": "3"},
-            {"L2 penalty λ": "2"},
+            {"Classes": "All, softmax"},
+            {"L2 penalty λ": "2", "Degree": "3"},
             {"multiclass": "softmax", "degree": 3, "l2": 2},
         ),
         (
@@ -104,7 +104,8 @@ def test_the_threshold_moves_the_boundary_the_confusion_and_the_roc_point_togeth
     np.testing.assert_allclose(strict.probabilities(ends)[:, 1], 0.9)
     (right, false_alarms), (missed, hits) = counts = strict.evaluation.train.counts
     assert missed > two_classes().evaluation.train.counts[1, 0]
-    assert roc.confusion.model().counts.tolist() == counts.tolist()
+    user.choose("Rows of Results", "Training rows")
+    assert user.window.views.results.confusion.chart.counts.tolist() == counts.tolist()
     assert roc.plot.points.tolist() == [
         [false_alarms / (right + false_alarms), hits / (hits + missed)]
     ]
@@ -152,5 +153,5 @@ def test_predict_gives_the_probabilities_and_puts_the_row_on_the_plot(user, qtbo
     np.testing.assert_allclose(
         plot.new_row_pixel()[0], plot.to_pixels(np.array(5.2), np.array(2.5))
     )
-    user.menu("Results")
+    user.click("Close second view")
     assert plot.new_row_pixel() is None

@@ -160,6 +160,7 @@ def test_names_that_look_like_markup_show_as_typed(user, tmp_path):
     assert [axis.label.toPlainText().strip() for axis in axes] == ["<b>", "A&B"]
     assert user.control("R&D").shortcut().isEmpty()
     assert plain(user.control("<=50K").toolTip()) == "Untick to leave out <=50K"
+    user.show("Equation")
     assert "·<b>" in window.views.view("weights").equations.lines[0].text()
     assert user.message.startswith('<i>.csv: 300 rows and 2 features, to predict "<u>y"')
 

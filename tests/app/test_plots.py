@@ -85,12 +85,13 @@ def test_zooming_and_panning_redraw_the_boundary_and_can_be_undone(user, qtbot):
     np.testing.assert_allclose(plot.spans, whole)
 
 
-@pytest.mark.parametrize("switches", [(), ("log steps", "log cost")])
+@pytest.mark.parametrize("switches", [(), ("Logarithmic step axis", "Logarithmic cost axis")])
 def test_the_cost_plot_reads_out_each_model_on_any_axes(user, switches):
     user.set_step_limit("20")
     user.train_to_the_end()
-    for switch in (*switches, "test"):
-        user.click(f"Cost plot: {switch}")
+    for switch in (*switches, "Cost on the test rows"):
+        user.click("Options")
+        user.choose_from_popup(switch)
     plot = user.window.views.cost.plot
     cost = fit("iris", features=[3, 4], max_steps=5).models[2].cost
     user.point_at(plot, plot.pixels_of(np.array(5.0), np.array(cost)))
@@ -102,11 +103,11 @@ def test_the_cost_plot_reads_out_each_model_on_any_axes(user, switches):
 def test_results_show_the_accuracies_the_confusion_and_the_equation(user):
     user.train_to_the_end()
     results, expected = user.window.views.results, fit("iris", features=[3, 4])
-    assert results.test.tally.text() == f"{expected.evaluation.test.correct} of 30\nbaseline 33.3%"
-    user.choose("Rows of the confusion matrix", "Training rows")
-    cells = results.confusion.model()
-    shown = [[int(cells.index(row, column).data()) for column in range(3)] for row in range(3)]
-    assert shown == expected.evaluation.train.counts.tolist()
+    assert results.tally.text().startswith(f"{expected.evaluation.test.correct} of 30 correct")
+    user.choose("Rows of Results", "Training rows")
+    assert results.confusion.chart.counts.tolist() == expected.evaluation.train.counts.tolist()
+    user.show("Equation")
+    results = user.view("weights")
     setosa = expected.models[0]
     assert f"{-setosa.coefficients[1]:.4g}·petal length" in results.equations.lines[0].text()
     user.choose("Units of the equation", "θ as trained")

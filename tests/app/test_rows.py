@@ -3,7 +3,6 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 
 from logreg_core import fit
-from logreg_lab.views.boundary import ZoomablePlot
 from tests.app.user import LEFT
 
 
@@ -40,7 +39,7 @@ def test_every_row_has_its_prediction_and_probability_and_sorts_by_them(user, qt
 
 
 def test_selection_goes_both_ways_and_survives_sorting(user, qtbot, table):
-    plot = user.window.views.tabs.currentWidget().findChild(ZoomablePlot)
+    plot = user.window.views.boundary.plot
     place = user.point_at(plot, plot.to_pixels(np.array(6.9), np.array(2.3)))
     qtbot.mouseClick(plot.viewport(), LEFT, pos=place)
     (selected,) = table.selectionModel().selectedRows()

@@ -32,6 +32,7 @@ def test_all_the_work_comes_back_in_another_window_without_the_source(launch, tm
     source = write_csv(tmp_path / "own.csv", columns)
     user = launch()
     user.open(source)
+    user.click("Train on this pair")
     user.train_for(20)
     user.click("Pin run")
     add_a_point(user)
@@ -111,12 +112,12 @@ def test_a_damaged_file_is_refused_and_the_work_stays(user, tmp_path):
 
 def test_the_layout_and_theme_are_remembered(launch):
     first = launch(size=(790, 610))
-    first.window.views.right.setSizes([200, 300])
+    first.window.views.setSizes([300, 460])
     first.menu("Dark theme")
-    height, sizes = first.window.height(), first.window.views.right.sizes()
+    height, sizes = first.window.height(), first.window.views.sizes()
     first.window.close()
     second = launch(size=None).window
-    assert (second.height(), second.views.right.sizes()) == (height, sizes)
+    assert (second.height(), second.views.sizes()) == (height, sizes)
     assert second.palette().window().color().lightness() < 60
 
 
@@ -193,6 +194,7 @@ def test_the_plots_keep_their_size_through_a_gif(user, tmp_path):
     plot, sizes = user.window.views.boundary.plot, set()
     before = plot.height()
     user.train_for(6)
+    user.click("Details")
     user.wait(lambda: plot.height() < before)  # the status has a line for each model
     user.menu("The run as a GIF")
     user.session.frame_changed.connect(lambda: user.message or sizes.add(plot.size().toTuple()))

@@ -86,6 +86,7 @@ def test_space_in_a_number_box_trains_with_what_was_typed(user, qtbot):
     ("name", "tight", "loose"), [("Step limit", "20", "60"), ("Tolerance ε", "0.01", "0.001")]
 )
 def test_a_stopped_run_can_go_on(user, name, tight, loose):
+    user.click("Optimizer and step limit")
     user.type(name, tight)
     user.train_to_the_end()
     stopped_at = user.snapshot.steps

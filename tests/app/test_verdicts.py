@@ -33,6 +33,7 @@ def saved_run(user, remedy):
 )
 def test_one_click_on_a_remedy_ends_at_the_optimum(user, positive, typed, verdict, remedy):
     against_the_rest(user, positive)
+    user.click("Optimizer and step limit")
     for name, text in typed.items():
         user.type(name, text)
     user.train_to_the_end()

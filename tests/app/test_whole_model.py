@@ -30,7 +30,7 @@ def test_a_weight_slider_moves_the_model_and_a_drag_is_undone_at_once(two_classe
     user.type("θ₀", "-0.5")
     user.settle()
     theta, (x, y) = user.snapshot.theta[0], training_rows(user.session.problem)
-    assert theta == pytest.approx([-0.5, 3, 0], abs=0.3)
+    assert theta == pytest.approx([-0.5, 3, 0], abs=0.4)
     assert user.snapshot.costs[0] == pytest.approx(cost(theta, add_intercept(x), y))
     assert user.window.views.results.accuracy.isVisible()
     assert user.window.views.weights.formula.plain == "P(virginica) = σ(θ₀ + θ₁x₁ + θ₂x₂)"

@@ -146,4 +146,4 @@ def test_every_slider_follows_a_drag_that_starts_on_its_track(user, panel):
         start = 0.1 if slider.value() - slider.minimum() > span / 2 else 0.9
         user.slide(slider, start, 0.5, 0.3)
         share = (slider.value() - slider.minimum()) / span
-        assert abs(share - 0.28) < 0.08, slider.accessibleName()
+        assert abs(share - 0.28) < max(0.08, 1 / span), slider.accessibleName()

@@ -7,7 +7,7 @@ from sklearn.model_selection import StratifiedShuffleSplit, learning_curve
 
 from logreg_core import fit
 from logreg_core.data.split import sample_for_plot
-from logreg_core.formatting import plain_number, power_of_ten
+from logreg_core.formatting import plain_number, plain_numbers, power_of_ten
 from logreg_core.model import compute_learning_curve
 from logreg_core.model.prediction import terms_of_rows
 from logreg_core.plotting import Projector
@@ -84,5 +84,13 @@ def test_a_sample_for_a_plot_keeps_a_rare_class():
 
 def test_small_numbers_are_written_for_beginners():
     values = 6.9479e-20, -5.37e-5, 0.0, -0.0, 12345.678, 0.25
-    assert list(map(plain_number, values)) == ["≈ 0", "−0.0000537", "0", "0", "12350", "0.25"]
+    assert plain_number(values[0]) == "6.948 × 10⁻²⁰"
+    assert plain_numbers(values[:4]) + plain_numbers(values[4:]) == [
+        "≈ 0",
+        "−0.0000537",
+        "0",
+        "0",
+        "12350",
+        "0.25",
+    ]
     assert [power_of_ten(n * np.log10(0.5)) for n in (4, 100)] == ["0.0625", "7.9 × 10⁻³¹"]
