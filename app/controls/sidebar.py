@@ -109,7 +109,7 @@ class Sidebar(QWidget):
             parts += [self._folds[title], *map(self._controls.get, keys)]
         self._column = column(*parts, None, spacing=0, margins=(0, 10, 0, 0))
         self.setLayout(column(scrolling(self._column)))
-        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("n") * 28)
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("n") * 31)
         self.show_only(None)
 
     @property

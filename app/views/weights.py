@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QHideEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QSlider
 
 from logreg_core.arrays import Vector
@@ -31,6 +31,8 @@ _MAX_WRITTEN_TERMS = 3
 class WeightSlider(QSlider):
     """A slider from −limit to limit, with a bar from 0 to its value."""
 
+    grabbed = Signal(bool)  # unlike `sliderPressed`, before the press has moved the handle
+
     def __init__(self) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         self.setObjectName("weight")
@@ -50,6 +52,18 @@ class WeightSlider(QSlider):
         if colour != self.colour:
             self.colour = colour
             self.update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.grabbed.emit(event.button() == Qt.MouseButton.LeftButton)
+        super().mousePressEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        self.grabbed.emit(False)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self.isSliderDown():
+            self.grabbed.emit(False)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         zoom, (x, y) = theme().zoom, QRectF(self.rect()).center().toTuple()
@@ -143,8 +157,7 @@ class WeightSliders(View):
         if len(name) > 16:
             title.setToolTip(tooltip(name))
         slider = accessible(WeightSlider(), f"{symbol} slider", f"Set the weight of {name} by hand")
-        slider.sliderPressed.connect(partial(self.editor.set_dragging, True))
-        slider.sliderReleased.connect(partial(self.editor.set_dragging, False))
+        slider.grabbed.connect(self.editor.set_dragging)
         slider.valueChanged.connect(lambda: self._set_weight(term, slider.weight))
         edit = accessible(NumberEdit("0.0000"), symbol, f"Type the weight of {name}")
         edit.setObjectName("weight")

@@ -134,7 +134,7 @@ class LearnWorkspace(QSplitter):
         self.addWidget(self._sidebar_card)
         self.addWidget(self._body)
         self.setStretchFactor(1, 1)
-        self.setSizes([240, 1180])
+        self.setSizes([250, 1170])
         self.setMinimumSize(640, 240)
 
         self._presented: Collection[str] | None = None  # the scene's controls, when presenting

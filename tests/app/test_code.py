@@ -64,7 +64,7 @@ def test_a_gradient_races_ours_along_the_timeline_and_again_when_saved(user, tmp
     path = write(tmp_path, FLIPPED)
     view = pick(user, path)
     wait_for_race(user, view)
-    assert "flipped sign" in words(view)
+    user.wait(lambda: "flipped sign" in words(view))
     assert costs(view) == [0.6931, 0.6931]
     step(user, 3)
     yours, ours = costs(view)

@@ -18,11 +18,7 @@ DIGITS = load_digits()
 
 @pytest.fixture
 def view(user):
-    user.session.open("digits")
-    user.settle()
-    user.session.change(lambda setup: setup.with_features(setup.task.features))
-    user.settle()
-    user.show("Digits")
+    user.open("digits")
     return user.window.findChild(DigitsView)
 
 
@@ -44,10 +40,7 @@ def draw(user, pad, digit, size=0.5):
 
 
 def test_a_table_without_pixels_offers_digits_and_no_picture(user):
-    user.session.open("digits")
-    user.settle()
     user.show("Digits")
-    user.open("iris")
     assert not user.has("Weight images")
     with pytest.raises(InputError):
         user.window.views.figure_of(user.window.findChild(DigitsView))

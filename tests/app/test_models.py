@@ -8,7 +8,7 @@ PETALS = {"features": [3, 4]}
 
 
 def open_everything(user):
-    for fold in ("Optimizer and step limit", "Polynomial terms and L1"):
+    for fold in ("Optimizer and step limit", "Polynomial terms and L1", "Scaling and test split"):
         user.click(fold)
 
 

@@ -12,6 +12,7 @@ from PySide6.QtCore import Qt
 
 from logreg_lab.state.pins import alpha_race
 from logreg_lab.state.worker import UNLIMITED
+from logreg_lab.workspaces.learn import VIEW_TITLES
 from tests.benchmarks.window import open_window, resident_megabytes, run_for, run_until, settle
 
 MATRIX_MEGABYTES = 10**6 * 21 * 8 / 1e6
@@ -70,9 +71,9 @@ def try_each_action(window, folder):
     act("rewind", partial(session.trainer.seek, 7))
     act("move the slice", partial(session.selection.set_slice, {session.plane.off_axis[0]: 1.0}))
     act("pin the run", session.pin)
-    for tabs in (views.tabs, views.panels):
-        for n in range(1, tabs.count()):
-            act(f"show {tabs.tabText(n)}", partial(tabs.setCurrentIndex, n))
+    for key, title in VIEW_TITLES.items():
+        act(f"show {title}", partial(views.show_views, key, ""))
+    views.show_views("boundary", "")
     views.show_tab("rows")
     act("sort by probability", partial(table.sortByColumn, 4, Qt.SortOrder.DescendingOrder))
     act("select every row", table.selectAll)

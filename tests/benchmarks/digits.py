@@ -17,9 +17,7 @@ def main():
         session, steps = window.session, set()
         session.open("digits")
         settle(session)
-        session.change(lambda setup: setup.with_features(setup.task.features))
-        session.set(multiclass="softmax", l2=10, epsilon=0, max_steps=10**9)
-        window.views.show_tab("digits")
+        session.set(epsilon=0, max_steps=10**9)
         settle(session)
         weights = window.findChild(DigitsView).weights
         paint = weights.paint_over
