@@ -192,7 +192,7 @@ def test_the_gradient_arrow_shrinks_and_is_gone_at_the_optimum(user, l1):
     user.type("L1 penalty λ", l1)
     user.show("Landscape")
     counts = [arrow_pixels()]
-    for steps in (50, 100_000):
+    for steps in (15, 100_000):
         user.train_for(steps)
         counts.append(arrow_pixels())
     assert "Converged" in user.status
