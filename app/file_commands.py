@@ -26,8 +26,8 @@ class FileCommands:
     def __init__(self, window: QWidget, document: Document, preferences: Preferences) -> None:
         self._window, self._document, self._preferences = window, document, preferences
         self._session = document.session
-        self._session.opened.connect(self._remember_data)
-        self._session.question_raised.connect(self._ask_question)
+        self._session.opener.opened.connect(self._remember_data)
+        self._session.opener.question_raised.connect(self._ask_question)
         document.path_changed.connect(self._remember_experiment)
         document.open_interrupted.connect(self.confirm_discarding)
 
@@ -48,7 +48,7 @@ class FileCommands:
             self.confirm_discarding(lambda: self._document.open(Path(source)))
         else:
             read_options = None if target is None else ReadOptions(roles={target: "target"})
-            self._session.open(source, read_options, cut=cut)
+            self._session.opener.open(source, read_options, cut=cut)
 
     def ask_for_file(self) -> None:
         kinds = f"Tables and experiments ({TABLES} *{SUFFIX})"
@@ -59,7 +59,7 @@ class FileCommands:
         if content and (path := file_in(content)):
             self.open(path)
         elif content and content.text().strip():
-            self._session.open(Pasted(content.text()))
+            self._session.opener.open(Pasted(content.text()))
         else:
             self._session.show_error("The clipboard holds no text. Copy some cells first.")
 
@@ -115,16 +115,16 @@ class FileCommands:
         review = None if session.workspace == "data" else partial(session.show_workspace, "data")
 
         def choose(target: int, cut: float | None) -> None:
-            session.answer(table, {"roles": {target + 1: "target"}}, cut)
+            session.opener.answer(table, {"roles": {target + 1: "target"}}, cut)
 
         def apply(remedy: DataRemedy) -> None:
-            session.answer(table, remedy.read_options)
+            session.opener.answer(table, remedy.read_options)
 
         if check.kind == "counts":
             dialog: Dialog = RemedyDialog(self._window, check, apply, review)
         else:
             dialog = ClassDialog(self._window, table, choose, review, to_cut=table.target)
-        dialog.rejected.connect(session.forget_unopened if review else lambda: None)
+        dialog.rejected.connect(session.opener.forget_unopened if review else lambda: None)
         dialog.open()
 
     def _remember_data(self) -> None:

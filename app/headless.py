@@ -55,7 +55,7 @@ def export(
         session.show_error(f"{question}{way}")  # nor is anybody there to answer
 
     session.trainer.failed.connect(fail)
-    session.question_raised.connect(refuse)
+    session.opener.question_raised.connect(refuse)
     try:
         window.resize(*_WINDOW_SIZE)
         window.show()

@@ -129,7 +129,7 @@ class Menus(QObject):
             self._add(menu, f"{title} tool", partial(self._pick_tool, tool), key)
         self._add(menu, "&Delete the selected rows", self._delete_selected, "Del")
         menu.addSeparator()
-        self._add(menu, "Paint on an &empty canvas", partial(session.open, CANVAS))
+        self._add(menu, "Paint on an &empty canvas", partial(session.opener.open, CANVAS))
         self._enable_only_in_learn(menu.actions())
 
     def _fill_view(self, menu: QMenu) -> None:

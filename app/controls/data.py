@@ -102,7 +102,7 @@ class TableChoice(View):
     def _open(self, position: int) -> None:
         chosen = self.source.itemData(position)
         if isinstance(chosen, str):
-            self.session.open(chosen)
+            self.session.opener.open(chosen)
         elif chosen is not None:
             self.session.restore(SavedRun(self.session.open_tables.setups[chosen]))
         self.show_setup()  # the box names the current table until the new one has loaded
@@ -201,7 +201,7 @@ class ShapeControls(View):
         with self.session.reporting_errors():
             value: Any = parse_number(text, name.capitalize(), whole=name == "rows")
             if shape := self._shape:
-                self.session.open(replace(shape, **{name: value}))
+                self.session.opener.open(replace(shape, **{name: value}))
 
 
 class ClassSection(View):

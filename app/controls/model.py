@@ -268,7 +268,7 @@ class FeatureList(View):
                 menu.addSeparator()
                 add(
                     "Make it a category",
-                    partial(session.change_columns, {"kinds": {feature + 1: "category"}}),
+                    partial(session.opener.change_columns, {"kinds": {feature + 1: "category"}}),
                 )
         menu.popup(
             self.tree.viewport().mapToGlobal(

@@ -159,7 +159,9 @@ class Document(QObject):
             if recovered:
                 recovered()
 
-        self.session.load(path, partial(_load_experiment, path), done, self.session.report_error)
+        self.session.opener.load(
+            path, partial(_load_experiment, path), done, self.session.report_error
+        )
 
     def _set_file(self, path: Path | None, experiment: Experiment) -> None:
         self.path, self._tables_in_file = path, experiment.tables

@@ -36,7 +36,7 @@ class LessonPlayer(QObject):
         self._built_in: Lesson | None = None
         self._is_open = False
         self.changed.connect(self._unhide_pins_after_lesson)
-        session.opened.connect(self._leave_scene)
+        session.opener.opened.connect(self._leave_scene)
         session.frame_changed.connect(self._update_answer)
         session.setup_changed.connect(self._update_answer)
 

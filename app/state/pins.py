@@ -86,7 +86,7 @@ class Pins(QObject):
             self._comparability[pin.problem] = comparability(pin.problem, self._prepared.problem)
         return self._comparability[pin.problem]
 
-    def ghosts(self, compares: Callable[[Comparability], bool]) -> list[Pin]:
+    def comparable(self, compares: Callable[[Comparability], bool]) -> list[Pin]:
         """The other runs to draw in a plot: those whose `Comparability` passes `compares`."""
         return [pin for pin in self.others if compares(self.comparability(pin))]
 

@@ -27,18 +27,17 @@ class Frame:
     end: int  # the last tick of the timeline
     is_caught_up: bool  # the main run has reached `tick`
     main: RunState
-    runs: Mapping[Features, RunState]  # the main run and its followers
-    refused: Mapping[Features, str]  # followers that cannot train, and why
+    runs: Mapping[Features, RunState]  # the main run, and those on other features
+    refused: Mapping[Features, str]  # sets of features that cannot train, and why
     rivals: Mapping[str, RunState]
     next_theta: Matrix | None  # the main run's next weights, if they were asked for
 
 
 class RunGroup:
-    """The main run, its followers and its rivals, all advanced to one shared clock.
+    """The main run, runs on other features and the rivals of a race, all on one shared clock.
 
-    A follower trains the same task on other features, and a rival has other settings. Each meets a
-    change of settings at the same tick, so a run that joins late catches up to exactly where it
-    would have been.
+    A rival has other settings. Each run meets a change of settings at the same tick, so one that
+    joins late catches up to exactly where it would have been.
     """
 
     def __init__(
@@ -68,7 +67,7 @@ class RunGroup:
         self._main: Features = problem.task.features
         self._first_settings = main.recording().settings
         self._timelines = {self._main: main}
-        self._followers: tuple[Features, ...] = ()
+        self._feature_sets: tuple[Features, ...] = ()
         self._refused: dict[Features, str] = {}
         self._states: dict[Timeline, tuple[object, RunState]] = {}
 
@@ -80,7 +79,7 @@ class RunGroup:
     def behind(self) -> bool:
         """Whether any run has yet to be built, or to reach the clock."""
         is_caught_up = all(each.is_at(self.clock) for each in self._running())
-        return bool(self._pending_followers()) or not is_caught_up
+        return bool(self._pending_feature_sets()) or not is_caught_up
 
     @property
     def finished(self) -> bool:
@@ -101,16 +100,16 @@ class RunGroup:
         """Whether any unfinished run holds the GIL while it trains."""
         return any(each.run.holds_gil and not each.finished for each in self._running())
 
-    def follow(self, followers: tuple[Features, ...]) -> None:
-        """Train runs on these features too. With none, earlier followers pause and are kept."""
-        self._followers = followers
-        if followers:
-            kept = (self._main, *followers)
+    def set_feature_sets(self, feature_sets: tuple[Features, ...]) -> None:
+        """Train runs on these features too. With none, earlier ones pause and are kept."""
+        self._feature_sets = feature_sets
+        if feature_sets:
+            kept = (self._main, *feature_sets)
             self._timelines = {key: each for key, each in self._timelines.items() if key in kept}
 
-    def promote(self, follower: Features) -> None:
-        """Make a follower the main run."""
-        self._main = follower
+    def promote(self, features: Features) -> None:
+        """Make the run on these features the main one."""
+        self._main = features
 
     def keep_rivals(self, names: Collection[str]) -> None:
         self._rivals = {each: name for each, name in self._rivals.items() if name in names}
@@ -148,8 +147,8 @@ class RunGroup:
 
     def catch_up(self) -> None:
         """Do a short piece of the work that brings every run to the clock."""
-        if waiting := self._pending_followers():
-            self._add_follower(waiting[0])
+        if waiting := self._pending_feature_sets():
+            self._add_feature_set(waiting[0])
         for each in self._running():
             each.move_towards(self.clock)
 
@@ -197,7 +196,7 @@ class RunGroup:
         if self.finished:
             self.clock = max(each.tick for each in self._running())
 
-    def _add_follower(self, features: Features) -> None:
+    def _add_feature_set(self, features: Features) -> None:
         main, settings = self.main.run.problem, self._first_settings
         try:
             problem = build_problem(main.table, replace(main.task, features=features), settings)
@@ -207,11 +206,11 @@ class RunGroup:
         else:
             joined.events = [each for each in self.main.events if isinstance(each, SettingsChange)]
 
-    def _pending_followers(self) -> list[Features]:
-        return [each for each in self._followers if each not in self._timelines | self._refused]
+    def _pending_feature_sets(self) -> list[Features]:
+        return [each for each in self._feature_sets if each not in self._timelines | self._refused]
 
     def _active(self) -> dict[Features, Timeline]:
-        wanted = (self._main, *self._followers)
+        wanted = (self._main, *self._feature_sets)
         return {each: self._timelines[each] for each in wanted if each in self._timelines}
 
     def _running(self) -> list[Timeline]:

@@ -3,35 +3,17 @@
 A change takes effect only once its problem has been built, so bad input loses nothing.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
 from logreg_core.arrays import Matrix
-from logreg_core.data import (
-    DataRemedy,
-    DetectedFormat,
-    Origin,
-    Pasted,
-    Problem,
-    Question,
-    ReadOptions,
-    Shape,
-    Source,
-    Table,
-    changed_read_options,
-    load,
-    name_of,
-    read,
-    with_kinds_and_roles,
-    without_added_features,
-)
-from logreg_core.errors import InputError, ProgressCallback
+from logreg_core.data import Problem, Table, load
+from logreg_core.errors import InputError
 from logreg_core.model import Evaluation, Remedy
 from logreg_core.plotting import Pair, Plane
 from logreg_core.project import Experiment, SavedRun, Setup, default_setup
@@ -39,17 +21,18 @@ from logreg_core.settings import Settings
 from logreg_core.training import Optimum, Recording, Snapshot
 
 from .jobs import BackgroundJobs
+from .opening import TableOpener
 from .optimum import OptimumTask
 from .pins import Pins
-from .prepared import PreparedSetup, prepare, prepare_new, prepare_saved
+from .prepared import PreparedSetup, prepare, prepare_saved
 from .run_group import Activity, Frame
 from .selection import Selection
-from .tables import OpenTables, Unopened, can_be_reviewed, describe_opened, first_settings
+from .tables import OpenTables, describe_opened
 from .trainer import Trainer
 
 WORKSPACES = {"data": "Data", "learn": "Learn", "explain": "Explain"}
 _QUICK_CELLS = 100_000  # a smaller problem is built on the GUI thread
-_LOADING, _PREPARING = "loading", "preparing"  # job channels
+_PREPARING = "preparing"  # a job channel
 
 
 @dataclass(frozen=True)
@@ -68,9 +51,6 @@ class Session(QObject):
     frame_changed = Signal()  # the run, its optimum, the pins or the selection
     dragged = Signal()  # in place of `setup_changed` during a drag, for the plot being dragged
     table_replaced = Signal(object)  # carries the earlier table; an edit does not emit it
-    opened = Signal()  # a table has been read and shown
-    question_raised = Signal(object)  # a `Question`, to answer before a table can be opened
-    unopened_changed = Signal()
     workspace_changed = Signal()
     notice_changed = Signal()
     theme_changed = Signal()
@@ -83,10 +63,10 @@ class Session(QObject):
         self.selection, self.open_tables = Selection(self, self.problem), OpenTables()
         self.pins = Pins(self.jobs, self.trainer, self.optimum_task, self.prepared)
         self.notice: Notice | None = None
-        self.unopened: Unopened | None = None
+        self.opener = TableOpener(self)
         self.workspace = "learn"
         self.setups_shown = 0  # counts changes of setup, except those during a drag
-        self._requested = self.setup  # ahead of `setup` while its problem is being built
+        self.requested = self.setup  # ahead of `setup` while its problem is being built
         self._follows_pairs = False
         self._jumps_when_solved = False  # as the refit of a run that ended in a jump does
         for part in (self.trainer, self.optimum_task, self.selection, self.pins):
@@ -160,7 +140,7 @@ class Session(QObject):
         if key == self.workspace:
             return
         if self.workspace == "data":
-            self.forget_unopened()
+            self.opener.forget_unopened()
         self.workspace = key
         if key != "learn" and self.activity == "training":
             self.trainer.play(False)
@@ -168,115 +148,13 @@ class Session(QObject):
             self.optimum_task.start_for(self.problem)
         self.workspace_changed.emit()
 
-    # Opening another table
+    # Showing another table or a saved run
 
-    def open(
-        self,
-        source: Source,
-        read_options: ReadOptions | None = None,
-        ready: Table | None = None,
-        cut: float | None = None,
-    ) -> None:
-        """Read a table and show it. `ready` is the table, where it has been read already."""
-        options, detected = read_options or ReadOptions(), DetectedFormat()
-        is_reload = self._is_reload(source, read_options) or (
-            ready is not None and not self.unopened
-        )
-        earlier = self._requested
-
-        def work(on_progress: ProgressCallback) -> PreparedSetup:
-            table = ready or read(source, options, detected, on_progress)
-            on_progress(0.95)
-            setup = default_setup(
-                table, earlier.settings if is_reload else first_settings(table), cut
-            )
-            is_same_table = is_reload and not table.is_generated
-            return prepare_new(earlier.after_reading_again(setup) if is_same_table else setup)
-
-        def done(prepared: PreparedSetup) -> None:
-            latest = self._requested.settings  # which may have been changed during the load
-            self.forget_unopened()
-            self._show(prepared, is_new_table=True)
-            about = "" if self.workspace == "data" else describe_opened(prepared.setup)
-            self.notify(Notice(about, is_about_data=True) if about else None)
-            if is_reload and latest != earlier.settings:
-                self.change(lambda setup: replace(setup, settings=latest))
-            self.opened.emit()
-
-        def refused(error: InputError) -> None:
-            if isinstance(error, Question):
-                self._set_unopened(
-                    Unopened(error.table.origin, str(error), error.table, error.check)
-                )
-                if self.workspace != "data" or error.check.kind == "cut":
-                    self.question_raised.emit(error)
-            elif ready is None and can_be_reviewed(source):
-                self._set_unopened(Unopened(Origin(source, options, detected), str(error)))
-                if self.workspace != "data":
-                    self.report_error(error, is_about_data=True)
-            else:
-                self.report_error(error)
-
-        self.load(source, work, done, refused)
-
-    def answer(self, table: Table, changes: Mapping[str, Any], cut: float | None = None) -> None:
-        """Open a table that has been read, with other kinds or roles."""
-        with self.reporting_errors():
-            ready = with_kinds_and_roles(without_added_features(table), changes)
-            self.open(ready.origin.source if ready.origin else ready.name, None, ready, cut)
-
-    @property
-    def reviewed_origin(self) -> Origin | None:
-        """How the file on show in Data was read, or None if it cannot be read again."""
-        origin = (
-            self.unopened.origin
-            if self.unopened
-            else None
-            if self.table.is_edited
-            else self.table.origin
-        )
-        return origin if origin and isinstance(origin.source, Path | Pasted) else None
-
-    def read_again(self, read_options: ReadOptions) -> None:
-        """Read the file on show in Data with other options, keeping its class if they allow."""
-        origin, task = self.reviewed_origin, self.setup.task
-        assert origin is not None
-        same_columns = (read_options.sheet, read_options.separator) == (
-            origin.read_options.sheet,
-            origin.read_options.separator,
-        )
-        keeps_class = same_columns and not self.unopened and self.table.rows_per_group == 1
-        if keeps_class:
-            roles = changed_read_options(self.table, {"roles": {task.target + 1: "target"}}).roles
-            read_options = replace(
-                read_options,
-                roles={
-                    **roles,
-                    **{n: role for n, role in read_options.roles.items() if role != "target"},
-                },
-            )
-        self.open(origin.source, read_options, cut=task.cut if keeps_class else None)
-
-    def forget_unopened(self) -> None:
-        self._set_unopened(None)
-
-    def _set_unopened(self, unopened: Unopened | None) -> None:
-        if unopened is not self.unopened:
-            self.unopened = unopened
-            self.unopened_changed.emit()
-
-    def load(
-        self,
-        source: Source,
-        work: Callable[[ProgressCallback], Any],
-        done: Callable[[Any], None],
-        refused: Callable[[InputError], None],
-    ) -> None:
-        """Run a loading job in the background, in place of any other."""
-        self.jobs.submit(_LOADING, work, done, refused, title=f"Loading {name_of(source)}")
-
-    def cancel_loading(self) -> None:
-        self.jobs.cancel(_LOADING)
+    def show_table(self, prepared: PreparedSetup) -> None:
+        """Show a table that has just been read, with a notice of how it was read."""
+        self._show(prepared, is_new_table=True)
+        about = "" if self.workspace == "data" else describe_opened(prepared.setup)
+        self.notify(Notice(about, is_about_data=True) if about else None)
 
     def restore(
         self,
@@ -294,7 +172,7 @@ class Session(QObject):
             self._show(prepared, recording, restarts=True, is_new_table=is_new_table)
             then()
 
-        self.cancel_loading()
+        self.opener.cancel_loading()
         self._prepare(lambda: prepare_saved(saved_run, earlier), ready, _is_small(saved_run.setup))
 
     def show_experiment(self, experiment: Experiment, prepared: PreparedSetup) -> None:
@@ -313,13 +191,13 @@ class Session(QObject):
     ) -> None:
         """Apply `edit` to the setup, and call `then` once the result is shown."""
         try:
-            setup = edit(self._requested)
+            setup = edit(self.requested)
         except InputError as error:
             self.report_error(error)
             return
-        if not setup.keeps_initial_weights(self._requested):
+        if not setup.keeps_initial_weights(self.requested):
             setup = replace(setup, start=None)
-        earlier, self._requested = self.prepared, setup
+        earlier, self.requested = self.prepared, setup
 
         def ready(prepared: PreparedSetup) -> None:
             self._show(prepared)
@@ -351,36 +229,6 @@ class Session(QObject):
         else:
             self.change(lambda setup: setup.with_settings(remedy.changes), then=train)
 
-    def apply_to_data(self, remedy: DataRemedy) -> None:
-        """Make the change that answers a data check."""
-        if remedy.read_options:
-            self.change_columns(remedy.read_options)
-        else:
-            self.change(lambda setup: setup.with_remedy(remedy))
-
-    def change_columns(self, changes: Mapping[str, Any]) -> None:
-        """Change fields of `ReadOptions` for the table on show, reading its file if need be."""
-        task, origin, unopened = self.setup.task, self.reviewed_origin, self.unopened
-        table = (
-            unopened.table
-            if unopened and unopened.table
-            else replace(self.table, target=task.target)
-        )
-        kinds, roles = changes.get("kinds", {}), changes.get("roles", {})
-        in_memory = changes.keys() <= {"kinds", "roles"}
-        involved = {*roles.values(), *(table.role(table.find(name)) for name in (*kinds, *roles))}
-        if origin and (
-            not in_memory or "number" in kinds.values()
-        ):  # its words are only in the file
-            self.read_again(changed_read_options(table, changes))
-        elif not in_memory:
-            self.show_error("That changes how the file is read. Open the file itself again.")
-        elif unopened or not involved <= {"feature", "ignored"}:
-            self.answer(table, changes, None if unopened or "target" in involved else task.cut)
-        else:
-            self.notify(None)  # it may count the features as they were
-            self.change(lambda setup: setup.with_columns(changes))
-
     def set_dragging(self, is_dragging: bool, has_changed: bool) -> None:
         """Begin or end a drag. During one, only the plot under the pointer follows the setup."""
         self.optimum_task.is_suspended = is_dragging  # each result would be stale at once
@@ -408,13 +256,13 @@ class Session(QObject):
         """Put a panel of "All pairs" on the axes, with the run that it has."""
         setup = replace(self.setup, axes=pair)
         features = setup.features_for(pair)
-        follower = self.frame.runs.get(features) if setup.on_pair and self.frame else None
-        if follower is None or follower.snapshot.problem is self.problem:
+        pair_run = self.frame.runs.get(features) if setup.on_pair and self.frame else None
+        if pair_run is None or pair_run.snapshot.problem is self.problem:
             self.change(lambda requested: replace(requested, axes=pair))
             return
         self.pins.end_race()
         self.trainer.promote(features)
-        problem = follower.snapshot.problem
+        problem = pair_run.snapshot.problem
         self._set_prepared(prepare(replace(setup, start=None), self.prepared, problem))
         self.setup_changed.emit()
 
@@ -422,7 +270,7 @@ class Session(QObject):
         """Set whether each panel of "All pairs" trains its own run, where it needs one."""
         self._follows_pairs, setup = following, self.setup
         pairs = self.prepared.pairs if following and setup.on_pair else ()
-        self.trainer.set_followers(tuple(map(setup.features_for, pairs)))
+        self.trainer.set_feature_sets(tuple(map(setup.features_for, pairs)))
 
     # Controlling the run
 
@@ -470,18 +318,9 @@ class Session(QObject):
 
     def report_error(self, error: InputError, is_about_data: bool = False) -> None:
         """Show an error, and put the controls back to the current setup."""
-        self._requested = self.setup
+        self.requested = self.setup
         self.notify(Notice(str(error), is_error=True, is_about_data=is_about_data))
         self.setup_changed.emit()
-
-    def _is_reload(self, source: Source, read_options: ReadOptions | None) -> bool:
-        """Whether this is the current table's source, with other read options, rows or noise."""
-        origin = self.table.origin
-        if origin is None:
-            return False
-        if isinstance(source, Shape) and isinstance(origin.source, Shape):
-            return source.name == origin.source.name
-        return read_options is not None and source == origin.source
 
     def _prepare(
         self, make: Callable[[], PreparedSetup], done: Callable[[PreparedSetup], None], quick: bool
@@ -531,7 +370,7 @@ class Session(QObject):
             self.open_tables.swap(self.setup, prepared.setup.table)
         if prepared.problem is not self.problem:
             self.optimum_task.clear()
-        self.prepared, self._requested = prepared, prepared.setup
+        self.prepared, self.requested = prepared, prepared.setup
         self.selection.set_problem(prepared.problem, is_new_table)
         self.pins.set_prepared(prepared, is_new_table)
 
@@ -545,7 +384,7 @@ class Session(QObject):
         if self.workspace == "learn":
             self.optimum_task.start_for(self.problem)  # only now, so that it never delays the run
         setup = self.setup
-        if self.snapshot and self.trainer.is_settled and self._requested is setup:
+        if self.snapshot and self.trainer.is_settled and self.requested is setup:
             # On the timeline, the controls show the settings of that moment.
             at_step = setup.with_settings_of(self.snapshot)
             if at_step.settings != setup.settings:

@@ -35,7 +35,7 @@ class Trainer(QObject):
         self.activity: Activity = "paused"
         self.speed = AUTO
         self._worker = jobs.worker
-        self._followers: tuple[Features, ...] = ()
+        self._feature_sets: tuple[Features, ...] = ()
         self._first_fresh_command = 0
         self._has_run = self._is_refitting = False
         jobs.ticked.connect(self._collect_frame)
@@ -154,20 +154,20 @@ class Trainer(QObject):
         self._worker.looks_ahead = looking
         self._worker.send(lambda runs: None)  # for a new frame
 
-    def set_followers(self, followers: tuple[Features, ...]) -> None:
+    def set_feature_sets(self, feature_sets: tuple[Features, ...]) -> None:
         """Train the same task on these features too, in this run and later ones."""
-        self._followers = followers
-        self._worker.send(lambda runs: runs.follow(followers))
+        self._feature_sets = feature_sets
+        self._worker.send(lambda runs: runs.set_feature_sets(feature_sets))
 
     def keep_rivals(self, names: Collection[str]) -> None:
         """Stop all runs of the race but these."""
         self._worker.send(lambda runs: runs.keep_rivals(names))
 
-    def promote(self, follower: Features) -> None:
+    def promote(self, features: Features) -> None:
         """Make the run on these features the main one."""
         assert self.frame is not None
-        self.frame = replace(self.frame, main=self.frame.runs[follower], next_theta=None)
-        self._worker.send(lambda runs: runs.promote(follower))
+        self.frame = replace(self.frame, main=self.frame.runs[features], next_theta=None)
+        self._worker.send(lambda runs: runs.promote(features))
         self._first_fresh_command = self._worker.commands_sent
 
     def _replace_runs(
@@ -176,7 +176,7 @@ class Trainer(QObject):
         self.frame, self._has_run, self._is_refitting = None, problem.can_train, False
         self.activity = "training" if playing else "paused"
         self._worker.replace_runs(make if problem.can_train else None, head_start)
-        self.set_followers(self._followers)
+        self.set_feature_sets(self._feature_sets)
         self._worker.send(lambda runs: runs.play(playing))
         self._first_fresh_command = self._worker.commands_sent
 

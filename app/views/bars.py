@@ -143,8 +143,8 @@ class ChecksBar(View):
         self._dismiss.setText(f"Next ({len(others)} more)" if others else "Dismiss")
 
     def _apply(self, remedy: DataRemedy) -> None:
-        self.session.forget_unopened()  # the remedy is for the open table
-        self.session.apply_to_data(remedy)
+        self.session.opener.forget_unopened()  # the remedy is for the open table
+        self.session.opener.apply_to_data(remedy)
 
     def _applies(self) -> bool:
         is_listed = self.session.workspace == "data"

@@ -20,7 +20,7 @@ from ..widgets.drawing import dashed, draw_markers, draw_segments, faded
 from ..widgets.figure import class_entries
 from ..widgets.layouts import hidden_when_presenting
 from ..widgets.theme import theme
-from .boundary_plot import BoundaryPlot, Ghost, ModelLayers
+from .boundary_plot import BoundaryPlot, ComparedModel, ModelLayers
 
 Drag = Callable[[QPointF], None]  # called with each new position of the pointer
 
@@ -310,7 +310,9 @@ class BoundaryView(PlotView):
             session.evaluation,
             session.optimum_task.drawn_optimum,
             session.selection.slice if session.plane.off_axis else {},
-            tuple(Ghost.of(pin) for pin in session.pins.ghosts(lambda alike: alike.data)),
+            tuple(
+                ComparedModel.of(pin) for pin in session.pins.comparable(lambda alike: alike.data)
+            ),
             self.own_lines.isChecked() or self.plot.is_editing_boundary,
         )
         self.plot.show_layers(layers)

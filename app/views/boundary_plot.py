@@ -41,8 +41,8 @@ from ..widgets.drawing import (
     draw_segments,
     draw_shading,
     faded,
-    ghost_colour,
     nearest,
+    run_colour,
     shading_picture,
 )
 from ..widgets.theme import theme
@@ -54,7 +54,7 @@ _CONTOUR_PROBABILITIES = 0.1, 0.9
 _LONGEST_ARROW = 80  # pixels
 
 
-class Ghost(NamedTuple):
+class ComparedModel(NamedTuple):
     """A pinned or racing run's model, whose boundary is drawn for comparison."""
 
     name: str
@@ -72,7 +72,7 @@ class ModelLayers(NamedTuple):
     evaluation: Evaluation | None = None
     optimum: Optimum | None = None
     slice_values: Mapping[int, float] = {}
-    ghosts: tuple[Ghost, ...] = ()
+    compared: tuple[ComparedModel, ...] = ()
     own_lines: bool = False  # whether to draw each class's own boundary against the rest
 
     @property
@@ -89,7 +89,7 @@ class BoundaryLines:
     boundary: Matrix = field(default_factory=_NO_SEGMENTS.copy)
     best: Matrix = field(default_factory=_NO_SEGMENTS.copy)  # the optimum's
     own: Mapping[int, Matrix] = field(default_factory=dict)  # by the level of each class
-    ghosts: Mapping[Ghost, Matrix] = field(default_factory=dict)
+    compared: Mapping[ComparedModel, Matrix] = field(default_factory=dict)
     curve: Matrix | None = None  # with one feature, the probability as (points, xy)
     threshold: float = 0.5
     contours: Mapping[float, Matrix] = field(default_factory=dict)  # by probability
@@ -107,12 +107,13 @@ def trace_boundaries(
     def lines(model: Model) -> Matrix:
         return _NO_SEGMENTS if model.is_blank else boundary_segments(plane, model, x, y, cells)
 
-    ghosts = {
-        each: lines(replace(each.model, slice_values=layers.slice_values)) for each in layers.ghosts
+    compared = {
+        each: lines(replace(each.model, slice_values=layers.slice_values))
+        for each in layers.compared
     }
     model, optimum = layers.model, layers.optimum
     if model is None:
-        return BoundaryLines(ghosts=ghosts)
+        return BoundaryLines(compared=compared)
     best, own, curve = _NO_SEGMENTS, {}, None
     if optimum and optimum.attained.any() and not model.is_blank:
         best = lines(replace(model, theta=optimum.applied_to(model.theta)))
@@ -123,7 +124,7 @@ def trace_boundaries(
         across = plane.x.corners(x, 300)
         probabilities = model.probabilities(plane.scores(model, across, across))[1]
         curve = np.column_stack((across, probabilities))[np.isfinite(probabilities)]
-    found = BoundaryLines(lines(model), best, own, ghosts, curve, model.threshold)
+    found = BoundaryLines(lines(model), best, own, compared, curve, model.threshold)
     if not is_annotated or len(model.theta) > 1 or any(axis.is_categorical for axis in plane.axes):
         return found
     contours = {p: lines(replace(model, threshold=p)) for p in _CONTOUR_PROBABILITIES}
@@ -134,8 +135,8 @@ def _draw_lines(painter: QPainter, canvas: PlotCanvas, lines: BoundaryLines, wid
     def pixels(segments: Matrix) -> Matrix:
         return canvas.to_pixels(segments[..., 0], segments[..., 1])
 
-    for ghost, segments in lines.ghosts.items():
-        draw_segments(painter, pixels(segments), ghost_colour(ghost.colour), 1.8)
+    for other, segments in lines.compared.items():
+        draw_segments(painter, pixels(segments), run_colour(other.colour), 1.8)
     for segments in lines.contours.values():
         draw_segments(painter, pixels(segments), faded(theme().text, 0.45), 1)
     if len(lines.best):
@@ -148,11 +149,11 @@ def _draw_lines(painter: QPainter, canvas: PlotCanvas, lines: BoundaryLines, wid
         draw_line(painter, pixels(lines.curve), QColor(theme().accent), 2.5)
     draw_segments(painter, pixels(lines.boundary), QColor(theme().text), width)
     labels = LabelPlacer(painter, canvas.box.rect())
-    for segments in (lines.boundary, *lines.ghosts.values()):
+    for segments in (lines.boundary, *lines.compared.values()):
         labels.avoid_segments(pixels(segments))
-    for ghost, segments in lines.ghosts.items():
+    for other, segments in lines.compared.items():
         if len(ends := pixels(segments).reshape(-1, 2)):
-            labels.write(ghost.name, ends[ends[:, 0].argmax()], ghost_colour(ghost.colour))
+            labels.write(other.name, ends[ends[:, 0].argmax()], run_colour(other.colour))
     for probability, segments in lines.contours.items():
         if len(segments):
             at = _point_along(pixels(segments), 0.12) - (15, 0)

@@ -19,7 +19,7 @@ from ..state.session import Session
 from ..view import PlotView
 from ..widgets.basic import button, label
 from ..widgets.canvas import PlotCanvas
-from ..widgets.drawing import LabelPlacer, colour_of, draw_line, draw_markers, faded, ghost_colour
+from ..widgets.drawing import LabelPlacer, colour_of, draw_line, draw_markers, faded, run_colour
 from ..widgets.figure import model_entries
 from ..widgets.layouts import column, hidden_when_presenting, row
 from ..widgets.theme import theme
@@ -32,10 +32,10 @@ _SWITCHES = {
 }
 _ROOM_FOR_VALUES = 82  # pixels to the right of the curves
 _MAX_LABELLED = 8
-_MAX_GHOST_CURVES = 6
+_MAX_COMPARED_CURVES = 6
 
 
-class GhostCurve(NamedTuple):
+class ComparedCurve(NamedTuple):
     """The cost curve of a pinned or racing run, with its colour and label."""
 
     curve: CostCurve
@@ -88,8 +88,8 @@ class CostPlot(PlotCanvas):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.snapshot: Snapshot | None = None
         self.furthest: Snapshot | None = None  # longer than `snapshot` when that is rewound
-        self.ghosts: Sequence[GhostCurve] = ()
-        self.highlighted_model: int | None = None  # the one model that has ghosts
+        self.compared: Sequence[ComparedCurve] = ()
+        self.highlighted_model: int | None = None  # the one model for which other runs are drawn
         self.run_name = ""  # written in place of the final cost during a race
         self.shows_test = False
         self._is_scrubbing = False
@@ -109,7 +109,7 @@ class CostPlot(PlotCanvas):
         costs, last = [0.1, 0.7], 0.0
         if furthest:
             costs = self._costs_to_fit(furthest, log_cost)
-            last = max(furthest.step, *(ghost.curve.steps[-1] for ghost in self.ghosts), 0)
+            last = max(furthest.step, *(other.curve.steps[-1] for other in self.compared), 0)
         scales = (
             StepScale.covering(int(last), log_steps),
             CostScale.covering(np.nanmin(costs), np.nanmax(costs), log_cost),
@@ -163,7 +163,7 @@ class CostPlot(PlotCanvas):
             costs += [curve.lowest.min(), curve.highest.max()]
             if self.shows_test:
                 costs += [curve.test_cost.min(), curve.test_cost.max()]
-        for curve, *_ in self.ghosts:  # one that diverges may leave the plot
+        for curve, *_ in self.compared:  # one that diverges may leave the plot
             limit = np.inf if log_cost else 2 * curve.cost[0]
             costs += [curve.lowest.min(), min(curve.highest.max(), limit)]
         if not run.step:  # so that the axis holds still while weights are tried by hand
@@ -208,9 +208,9 @@ class CostPlot(PlotCanvas):
         levels = snapshot.problem.model_levels
         self._draw_floors(painter, levels)
         labels = LabelPlacer(painter, self.box.rect())
-        for ghost in self.ghosts:
-            points = self._outline(ghost.curve, 3)[1]
-            draw_line(painter, points, ghost.colour, 1.7)
+        for other in self.compared:
+            points = self._outline(other.curve, 3)[1]
+            draw_line(painter, points, other.colour, 1.7)
             labels.avoid_line(points)
         self._draw_changes(painter, furthest, levels)
         pixels_per_point = 3 if len(levels) <= _MAX_LABELLED else 12
@@ -273,7 +273,7 @@ class CostPlot(PlotCanvas):
         ]
         labels += [
             (name, self.pixels_of(curve.steps[-1], curve.cost[-1]) + (7, 0), colour)
-            for curve, colour, name in self.ghosts
+            for curve, colour, name in self.compared
             if name
         ]
         placer.write_all(labels)
@@ -341,18 +341,18 @@ class CostView(PlotView):
         plot.shows_test = test and session.problem.test.n_rows > 0
         is_single = session.problem.n_models == 1
         plot.run_name = name_among(race, snapshot) if race and snapshot and is_single else ""
-        self._show_ghosts()
+        self._show_compared()
         furthest = session.frame.main.furthest if session.frame else None
         plot.show_run(snapshot, furthest, log_steps, log_cost)
 
-    def _show_ghosts(self) -> None:
+    def _show_compared(self) -> None:
         problem, focused = self.session.problem, self.session.selection.model
-        pins = self.session.pins.ghosts(lambda alike: alike.cost)
-        is_crowded = problem.n_models > 1 and len(pins) * problem.n_models > _MAX_GHOST_CURVES
+        pins = self.session.pins.comparable(lambda alike: alike.cost)
+        is_crowded = problem.n_models > 1 and len(pins) * problem.n_models > _MAX_COMPARED_CURVES
         self.plot.highlighted_model = focused if is_crowded else None
-        self.plot.ghosts = [
-            GhostCurve(
-                pin.snapshot.curves[n], ghost_colour(pin.colour), pin.name if n == focused else ""
+        self.plot.compared = [
+            ComparedCurve(
+                pin.snapshot.curves[n], run_colour(pin.colour), pin.name if n == focused else ""
             )
             for pin in pins
             for n in ([focused] if is_crowded else range(problem.n_models))

@@ -50,7 +50,7 @@ class DigitsView(PlotView):
         sentence = label("This view is for tables with a column for each pixel.", "", True, True)
         sentence.setAlignment(Qt.AlignmentFlag.AlignCenter)
         tip = "Open the built-in table of handwritten digits"
-        offer = row(None, button("Open Digits", tip, lambda: session.open("digits")), None)
+        offer = row(None, button("Open Digits", tip, lambda: session.opener.open("digits")), None)
         self._offer = framed(column(None, sentence, offer, None, spacing=10))
         self.lay_out([], column(self._charts, self._offer))
 

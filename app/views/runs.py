@@ -16,7 +16,7 @@ from ..state.pins import alpha_race, describe_differences, optimizer_race, penal
 from ..state.session import Session
 from ..view import TextView
 from ..widgets.basic import accessible, button, label
-from ..widgets.drawing import ghost_colour
+from ..widgets.drawing import run_colour
 from ..widgets.layouts import column, hidden_when_presenting, row
 from ..widgets.tables import LEFT, RIGHT, Index, TextTable
 from ..widgets.theme import theme
@@ -106,7 +106,7 @@ class RunsView(TextView):
         selected, current = self._selected, pins.current
         self._listed = [current, *pins.others] if current else pins.others
         self._delegate.colours = [
-            QColor(theme().text) if pin is current else ghost_colour(pin.colour)
+            QColor(theme().text) if pin is current else run_colour(pin.colour)
             for pin in self._listed
         ]
         differences = describe_differences(self._listed)

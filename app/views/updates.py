@@ -22,7 +22,7 @@ from ..widgets.drawing import draw_markers, draw_rows, faded
 from ..widgets.figure import LegendEntry, class_entries
 from ..widgets.layouts import hidden_when_presenting, row
 from ..widgets.theme import theme
-from .boundary_plot import BoundaryPlot, Ghost, ModelLayers
+from .boundary_plot import BoundaryPlot, ComparedModel, ModelLayers
 
 _QUICK_ROWS = 2000  # with fewer, the GUI thread works out an epoch
 _MAX_MARKED = 500
@@ -111,7 +111,7 @@ class UpdatesView(PlotView):
             replace(session.evaluation.model, theta=epoch.thetas[n]) for n in (max(at - 1, 0), at)
         )
         evaluation = replace(session.evaluation, model=after, is_current=False)
-        earlier = (Ghost("before", 0, before),) if at else ()
+        earlier = (ComparedModel("before", 0, before),) if at else ()
         self.plot.batch = epoch.batches[at - 1] if at else np.empty(0, int)
         self.plot.show_layers(ModelLayers(evaluation, None, session.selection.slice, earlier))
         self.slider.setMaximum(len(epoch.batches))

@@ -25,7 +25,7 @@ from ..controls.selection import ModelChoice
 from ..state.editing import EditController
 from ..view import PlotView
 from ..widgets.basic import button, combo, label
-from ..widgets.drawing import faded, ghost_colour
+from ..widgets.drawing import faded, run_colour
 from ..widgets.figure import LegendEntry
 from ..widgets.layouts import Part, column, framed, hidden_when_presenting, row
 from ..widgets.theme import theme
@@ -228,8 +228,8 @@ class WeightPlaneView(PlotView):
         """The paths of comparable pinned and racing runs, and of this run beyond a rewind."""
         session, model, weights = self.session, self.session.selection.model, list(self._indices)
         paths = [
-            WeightPath(pin.snapshot.path(model, weights), ghost_colour(pin.colour), pin.name)
-            for pin in session.pins.ghosts(lambda alike: alike.weights)
+            WeightPath(pin.snapshot.path(model, weights), run_colour(pin.colour), pin.name)
+            for pin in session.pins.comparable(lambda alike: alike.weights)
         ]
         if session.frame and (main := session.frame.main).furthest is not main.snapshot:
             paths.append(WeightPath(main.furthest.path(model, weights), faded(theme().text, 0.3)))

@@ -59,9 +59,9 @@ def colour_of(level: int) -> QColor:
     return QColor(theme().rest if level == REST else colours[level % len(colours)])
 
 
-def ghost_colour(number: int) -> QColor:
+def run_colour(number: int) -> QColor:
     """The theme's colour for the pinned run with this colour number."""
-    return QColor(theme().ghosts[number % len(theme().ghosts)])
+    return QColor(theme().runs[number % len(theme().runs)])
 
 
 def faded(colour: QColor | str, opacity: float) -> QColor:

@@ -42,7 +42,7 @@ class Theme:
     hatches_regions: bool
     rest: str
     series: tuple[str, ...]  # for lines that stand for something other than a class
-    ghosts: tuple[str, ...]  # for pinned runs, and unlike the first classes
+    runs: tuple[str, ...]  # for pinned runs, and unlike the first classes
     zoom: float = 1.0
     is_presenting: bool = False
 
@@ -69,7 +69,7 @@ LIGHT = Theme(
     region_opacity=0.34,
     hatches_regions=False,
     rest=REST_COLOUR,
-    ghosts=("#d6249f", "#5f3dc4", "#e8590c", "#0b93ad", "#7a4a22", "#6b8e00", "#64748b"),
+    runs=("#d6249f", "#5f3dc4", "#e8590c", "#0b93ad", "#7a4a22", "#6b8e00", "#64748b"),
     **_CHART_COLOURS,
 )
 DARK = Theme(
@@ -107,7 +107,7 @@ DARK = Theme(
     hatches_regions=True,
     rest="#929cab",
     series=("#74a5ff", "#f59550", "#3fd0bd", "#c79bff", "#ff86b4", "#d8cb4a", "#b4bfce"),
-    ghosts=("#ff7ad9", "#a995ff", "#ff8a4c", "#4fd8f0", "#d9b38c", "#c3e04a", "#a8b4c6"),
+    runs=("#ff7ad9", "#a995ff", "#ff8a4c", "#4fd8f0", "#d9b38c", "#c3e04a", "#a8b4c6"),
 )
 _current = LIGHT
 

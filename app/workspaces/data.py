@@ -30,7 +30,7 @@ class DataWorkspace(View):
         super().__init__(session)
         self._listed: object = None
         self.form = ReadOptionsForm()
-        self.form.changed.connect(session.read_again)
+        self.form.changed.connect(session.opener.read_again)
         self._reading = framed(column(label("Reading", "heading"), self.form, spacing=4))
         rows = column(ConditionControls(session), editor_for(session, "missing"), spacing=6)
         table = column(
@@ -51,9 +51,11 @@ class DataWorkspace(View):
             "fine",
             muted=True,
         )
-        self._back = button("", "Leave this file, and go back", session.forget_unopened, "link")
+        self._back = button(
+            "", "Leave this file, and go back", session.opener.forget_unopened, "link"
+        )
         self.columns = ColumnsTable(session.jobs, self._rename)
-        self.columns.changed.connect(session.change_columns)
+        self.columns.changed.connect(session.opener.change_columns)
         self.columns.levels_requested.connect(lambda n: LevelsDialog(self, session, n).open())
         self.rows = RowsView(session, has_predictions=False)
         self._checks = column(spacing=7)
@@ -79,16 +81,16 @@ class DataWorkspace(View):
         parts.setStretchFactor(1, 1)
         parts.setSizes([250, 1150])
         self.setLayout(column(parts))
-        session.unopened_changed.connect(self.invalidate)
+        session.opener.unopened_changed.connect(self.invalidate)
         session.selection.rows_changed.connect(self._show_selected_rows)
 
     def show_setup(self) -> None:
-        session, unopened = self.session, self.session.unopened
+        session, unopened = self.session, self.session.opener.unopened
         task = None if unopened else session.setup.task
         table = (
             unopened.table if unopened else replace(session.table, target=session.setup.task.target)
         )
-        origin = session.reviewed_origin
+        origin = session.opener.reviewed_origin
         self._task.setHidden(unopened is not None)
         self._reading.setVisible(origin is not None)
         lines = origin.detected_format.first_lines if origin else ()
@@ -121,16 +123,18 @@ class DataWorkspace(View):
     def _list(self, table: Table | None, checks: tuple[Check, ...]) -> None:
         session = self.session
         notes = (
-            (*table_notes(table), *(() if session.unopened else session.problem.notes))
+            (*table_notes(table), *(() if session.opener.unopened else session.problem.notes))
             if table
             else ()
         )
         if (checks, notes) == self._listed:
             return
-        is_first, self._listed = self._listed is None or session.unopened, (checks, notes)
+        is_first, self._listed = self._listed is None or session.opener.unopened, (checks, notes)
         clear_layout(self._checks)
         for check in checks:
-            links = row(*remedy_links(check.remedies, session.apply_to_data), None, spacing=10)
+            links = row(
+                *remedy_links(check.remedies, session.opener.apply_to_data), None, spacing=10
+            )
             finding = framed(
                 column(label(check.sentence, wrap=True), links, margins=(10, 6, 10, 6), spacing=2),
                 "notice",

@@ -142,7 +142,7 @@ class LearnWorkspace(QSplitter):
         self.show_views("boundary", "")
         self._follow_setup()
         session.setup_changed.connect(self._follow_setup)
-        session.opened.connect(self._show_whole_model)
+        session.opener.opened.connect(self._show_whole_model)
 
     def _makers(self) -> dict[str, Callable[[], QWidget]]:
         session, editor, show = self.session, self.editor, self.show_tab

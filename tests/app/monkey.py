@@ -24,6 +24,8 @@ from PySide6.QtWidgets import (
 
 from logreg_lab.widgets.canvas import PlotCanvas
 from logreg_lab.widgets.charts import ChartView
+from logreg_lab.widgets.surface import SurfacePlot
+from logreg_lab.workspaces.learn import VIEW_TITLES
 from tests.app.user import LEFT, Key
 from tests.examples import columns_of, noisy_classes, write_csv
 
@@ -156,7 +158,11 @@ class Monkey:
             self.user.qtbot.mouseClick(slider, LEFT, pos=self.somewhere_in(slider))
 
     def change_tab(self):
-        if bar := self.any_of(QTabBar):
+        if self.user.session.workspace == "learn":
+            views = self.user.window.views
+            self.log.append(self.random.choice(list(VIEW_TITLES)))
+            self.random.choice([views.first, views.second]).chosen.emit(self.log[-1])
+        elif bar := self.any_of(QTabBar):
             self.user.qtbot.mouseClick(
                 bar, LEFT, pos=bar.tabRect(self.random.randrange(bar.count())).center()
             )
@@ -191,9 +197,10 @@ class Monkey:
             )
 
     def click_a_chart(self):
-        if chart := self.any_of(ChartView):
-            self.user.qtbot.mouseMove(chart, self.somewhere_in(chart))
-            self.user.qtbot.mouseClick(chart, LEFT, pos=self.somewhere_in(chart))
+        if chart := self.any_of(self.random.choice([ChartView, SurfacePlot])):
+            for act in (self.user.qtbot.mousePress, self.user.qtbot.mouseRelease):
+                self.user.qtbot.mouseMove(chart, self.somewhere_in(chart))
+                act(chart, LEFT, pos=self.somewhere_in(chart))
 
     def pick_a_feature(self):
         if tree := self.any_of(QTreeWidget):

@@ -203,14 +203,14 @@ def test_with_one_feature_the_boundary_view_is_the_s_curve(user):
     np.testing.assert_allclose(probabilities, expected.probabilities(x[:, None])[:, 1])
 
 
-def test_a_pinned_run_is_a_ghost_only_where_it_compares_and_can_be_restored(user, qtbot):
-    def ghosts():
+def test_a_pinned_run_is_drawn_only_where_it_compares_and_can_be_restored(user, qtbot):
+    def compared():
         user.show("Landscape")
         paths = [other_path.name for other_path in window.views.view("landscape").plot.other_paths]
         user.show("Boundary")
         return (
-            len(window.views.boundary.plot.boundary_lines.ghosts),
-            len(window.views.cost.plot.ghosts),
+            len(window.views.boundary.plot.boundary_lines.compared),
+            len(window.views.cost.plot.compared),
             len(paths),
         )
 
@@ -219,14 +219,14 @@ def test_a_pinned_run_is_a_ghost_only_where_it_compares_and_can_be_restored(user
     user.click("Pin run")
     user.show("Runs")
     user.click("Reset")
-    assert ghosts() == (1, 3, 1)
+    assert compared() == (1, 3, 1)
     user.session.set(scale=False)
-    assert ghosts() == (1, 3, 0)
+    assert compared() == (1, 3, 0)
     user.session.set(l2=1)
-    assert ghosts() == (1, 0, 0)
+    assert compared() == (1, 0, 0)
     user.choose("Data", "Wine")
     user.settle()
-    assert ghosts() == (0, 0, 0)
+    assert compared() == (0, 0, 0)
     table = window.views.view("runs").table
     assert cells(table)["A"][1].startswith("≠")
 

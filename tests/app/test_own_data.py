@@ -95,7 +95,7 @@ def test_a_slow_load_can_be_cancelled_and_training_goes_on_meanwhile(user, tmp_p
         logreg_lab.state.session, "read", lambda *a, **k: release.wait(30) and read(*a, **k)
     )
     user.train_past(0)
-    user.session.open(write_csv(tmp_path / "t.csv", AWKWARD["one feature"]))
+    user.session.opener.open(write_csv(tmp_path / "t.csv", AWKWARD["one feature"]))
     user.wait(user.window.progress.isVisible)
     step = user.snapshot.step
     user.wait(lambda: user.snapshot.step > step)

@@ -182,19 +182,20 @@ def test_a_misclassified_row_is_drawn_over_a_correct_one_at_the_same_place(user,
 
 @pytest.mark.parametrize("l1", ["0", "30"])
 def test_the_gradient_arrow_shrinks_and_is_gone_at_the_optimum(user, l1):
-    def arrow_pixels():
+    def arrow_length():
         image = user.view("landscape").plot.viewport().grab().toImage()
         pixels = np.frombuffer(image.constBits(), np.uint32)
-        return np.count_nonzero(pixels == QColor(theme().danger).rgb())
+        red = np.argwhere(pixels.reshape(image.height(), -1) == QColor(theme().danger).rgb())
+        return np.hypot(*np.ptp(red, axis=0)) if len(red) else 0
 
     user.click("setosa")
     user.click("Polynomial terms and L1")
     user.type("L1 penalty λ", l1)
     user.show("Landscape")
-    counts = [arrow_pixels()]
+    counts = [arrow_length()]
     for steps in (15, 100_000):
         user.train_for(steps)
-        counts.append(arrow_pixels())
+        counts.append(arrow_length())
     assert "Converged" in user.status
     assert counts[0] > counts[1] > counts[2] == 0
 

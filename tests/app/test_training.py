@@ -134,13 +134,13 @@ def test_work_asked_for_in_the_tick_that_closes_the_window_is_dropped(user):
     assert not started
 
 
-def test_dragging_alpha_after_the_end_starts_a_new_run_with_the_old_one_as_a_ghost(user):
+def test_dragging_alpha_after_the_end_starts_a_new_run_with_the_old_one_beside_it(user):
     user.train_to_the_end()
     old = user.snapshot
     user.slide(user.control("Learning rate α slider"), 0.7, 0.8, 0.9, 0.95)
-    (ghost,) = user.session.pins.others
-    assert (ghost.snapshot, user.snapshot.steps) == (old, (0, 0, 0))
-    assert len(user.window.views.cost.plot.ghosts) == 3
+    (other,) = user.session.pins.others
+    assert (other.snapshot, user.snapshot.steps) == (old, (0, 0, 0))
+    assert len(user.window.views.cost.plot.compared) == 3
     user.train_for(50)
     alpha = float(user.control("Learning rate α").text())
     expected = fit("iris", **PETALS, alpha=alpha, max_steps=50).snapshot.theta
@@ -149,18 +149,18 @@ def test_dragging_alpha_after_the_end_starts_a_new_run_with_the_old_one_as_a_gho
     assert user.window.close()  # with no question, since the user pinned nothing
 
 
-def test_the_ghost_is_of_the_last_run_only_and_needs_no_free_pin(user):
+def test_only_the_last_run_is_kept_and_needs_no_free_pin(user):
     user.train_for(5)
     for _ in range(MAX_PINS):
         user.click("Pin run")
-    ghosts = []
+    compared = []
     for alpha in ("0.5", "0.2", "0.1"):
         user.type("Learning rate α", alpha)
         user.train_to_the_end()
-        ghosts.append(
+        compared.append(
             [pin.saved_run.setup.settings.alpha for pin in user.session.pins.others[MAX_PINS:]]
         )
-    assert (ghosts, user.message) == ([[], [0.5], [0.2]], "")  # the first run was pinned already
+    assert (compared, user.message) == ([[], [0.5], [0.2]], "")  # the first run was pinned already
 
 
 def test_raising_alpha_by_its_remedy_trains_a_new_run(user):

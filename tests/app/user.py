@@ -107,7 +107,7 @@ class User:
         self.settle()
 
     def open(self, path):
-        self.session.open(path)
+        self.session.opener.open(path)
         self.settle()
 
     def point_at(self, plot, pixel):

@@ -60,7 +60,7 @@ def try_each_action(window, folder):
         return max(bar.setValue(place) or run_for(0.001) for place in range(0, 10**6, 50_000))
 
     print("| At 1,000,000 × 20 | Takes | Longest stall |\n|---|---|---|")
-    act("open the file", partial(session.open, folder / "big.csv"))
+    act("open the file", partial(session.opener.open, folder / "big.csv"))
     act(
         "choose all 20 features",
         partial(session.change, lambda setup: setup.with_features(setup.task.features)),
@@ -92,7 +92,7 @@ def try_each_action(window, folder):
     act("change theme", partial(window.preferences.set_theme, "Dark"))
     act("start presenting", window.presenting.toggle)
     act("stop presenting", window.presenting.toggle)
-    act("open a file that is not ASCII", partial(session.open, folder / "accents.csv"))
+    act("open a file that is not ASCII", partial(session.opener.open, folder / "accents.csv"))
     times = peak / MATRIX_MEGABYTES
     print(f"\nLoading and training peak {peak:.0f} MB above idle: {times:.1f} model matrices.")
 
@@ -101,10 +101,10 @@ def try_stopping(window, folder):
     session, trainer = window.session, window.session.trainer
     session.change(lambda setup: setup.with_features(setup.task.features))
     settle(session)
-    train, load = partial(trainer.play, True), partial(session.open, folder / "big.csv")
+    train, load = partial(trainer.play, True), partial(session.opener.open, folder / "big.csv")
     pause = longest_to_obey(session, train, session.train_or_pause, lambda: trainer.is_settled)
     reset = longest_to_obey(session, train, session.reset, lambda: trainer.is_settled)
-    cancel = longest_to_obey(session, load, session.cancel_loading, window.progress.isHidden)
+    cancel = longest_to_obey(session, load, session.opener.cancel_loading, window.progress.isHidden)
     print(f"At worst, Pause takes effect in {pause}, Reset in {reset} and Cancel in {cancel}.")
 
 

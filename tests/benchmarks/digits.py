@@ -15,7 +15,7 @@ SECONDS, DRAWINGS = 3, 500
 def main():
     with open_window() as window:
         session, steps = window.session, set()
-        session.open("digits")
+        session.opener.open("digits")
         settle(session)
         session.set(epsilon=0, max_steps=10**9)
         settle(session)

@@ -51,7 +51,7 @@ def tick(window, position):
 def try_table(window, path, title):
     session, show_tab = window.session, window.workspaces.show_tab
     session.show_workspace("learn")
-    session.open(path)
+    session.opener.open(path)
     settle(session)
     print(f"\n| {title} | Takes | Longest stall |\n|---|---|---|")
     report("open Explain", [timed(window, partial(show_tab, "overview"))])

@@ -66,7 +66,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder, open_window() as window:
         small = rates(window)
         frame_of(10**6).write_csv(path := Path(folder) / "big.csv")
-        window.session.open(path)
+        window.session.opener.open(path)
         settle(window.session)
         big = rates(window)
     print(
