@@ -322,12 +322,13 @@ class CostView(PlotView):
         self.caption.setWordWrap(False)
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         header = row(label("Cost", "heading"), self.caption, links, margins=(8, 0, 0, 0), wide=1)
-        self.setLayout(column(header, self.plot, margins=(4, 8, 8, 2), spacing=0, tall=1))
+        header.addStrut(26)  # as in the cards beside it
+        self.setLayout(column(header, self.plot, margins=(4, 6, 8, 2), spacing=0, tall=1))
         self.setMinimumSize(190, 110)
         self.plot.scrubbed.connect(session.trainer.seek_step)
 
     def show_setup(self) -> None:
-        self.plot.set_titles("step", "cost J")
+        self.plot.set_titles("step", "cost")
         self.legend.entries = model_entries(self.session.problem)  # for an exported picture
         self.switches["test-cost"].setEnabled(self.session.problem.test.n_rows > 0)
 

@@ -32,7 +32,14 @@ class LearningCurveView(PlotView):
         if self.chart.chart is None:
             self.chart.show_chart("Fitting samples of each size…")
         self.session.jobs.submit(
-            self, partial(compute_learning_curve, *inputs), self._show, self._refuse
+            self,
+            partial(compute_learning_curve, *inputs),
+            self._show,
+            self._refuse,
+            title="Computing the learning curve",
+            stopped=lambda: self._refuse(
+                InputError("Cancelled. It starts again when a setting changes.")
+            ),
         )
 
     def hideEvent(self, event: QHideEvent) -> None:

@@ -49,6 +49,7 @@ class ResultsView(TextView):
         self.accuracy.setAccessibleDescription("Accuracy")
         self.confusion = FittedChartView(f"{title}: counts")
         self._header = row(label(title, "heading"), hidden_when_presenting(self.rows), wide=0)
+        self._header.addStrut(26)
         self._figures = row(self.accuracy, self.tally, wide=1)
         self._summary = column(self._header, self._figures, spacing=2)
         self._parts = column(
