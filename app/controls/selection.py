@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QSlider, QWidget
 
 from logreg_core.errors import InputError
@@ -29,6 +29,7 @@ from ..widgets.layouts import clear_layout, column, row, scrolling
 _MAX_INPUTS = 60
 _SLIDER_STEPS = 200
 _VISIBLE_LINES = 2
+_NARROWEST_IN_TWO_COLUMNS = 540  # pixels
 
 
 class ModelChoice(View):
@@ -139,7 +140,8 @@ class SliceControls(View):
 
     def show_setup(self) -> None:
         plane = self.session.plane
-        subject = plane.problem.terms, plane.off_axis, self.font()
+        across = 2 if self.width() > _NARROWEST_IN_TWO_COLUMNS else 1
+        subject = plane.problem.terms, plane.off_axis, self.font(), across
         if subject == self._built_for:
             return
         self._built_for, self._shown = subject, None
@@ -150,13 +152,16 @@ class SliceControls(View):
             ValueInput(self.session, each, "Slice", letters, self._set) for each in inputs
         ]
         for n, editor in enumerate(self._editors):
-            self._grid.addWidget(editor, *divmod(n, 2))
+            self._grid.addWidget(editor, *divmod(n, across))
         if hidden := len(plane.off_axis[_MAX_INPUTS:]):
             more = label(f"Select a row to move the other {hidden:,}.", muted=True)
-            self._grid.addWidget(more, _MAX_INPUTS // 2, 0, 1, 2)
-        lines = min((len(inputs) + 1) // 2, _VISIBLE_LINES)
+            self._grid.addWidget(more, _MAX_INPUTS // across, 0, 1, across)
+        lines = min(-(-len(inputs) // across), _VISIBLE_LINES)
         line_height = 2 + max((each.sizeHint().height() for each in self._editors), default=0)
         self._area.setFixedHeight(lines * line_height)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.invalidate()
 
     def show_frame(self) -> None:
         slice_values = self.session.selection.slice

@@ -26,7 +26,7 @@ from ..widgets.layouts import column, framed, row
 _TEXTS = {
     "caption": "What the class is looking at",
     "question": "To answer before pressing Train",
-    "answer": "Shown once the run has ended",
+    "answer": "Shown on R, or outside full screen when the run ends",
 }
 _KEY = Qt.ItemDataRole.UserRole
 

@@ -193,7 +193,7 @@ class LessonPlayer(QObject):
         # A scene that opens on a finished run hides its answer until that has been trained again.
         is_at_start = bool(session.frame and not session.frame.tick)
         self._has_restarted |= session.activity == "training" or is_at_start
-        has_ended = self._has_restarted and session.activity == "finished"
+        has_ended = self._has_restarted and session.activity == "finished" and not is_at_start
         has_ended &= self.answers_at_end and not self.scene.opens_trained
         is_answered = is_unchanged and (self.is_answered or has_ended)
         if (is_unchanged, is_answered) != (self.is_unchanged, self.is_answered):

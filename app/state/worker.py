@@ -37,7 +37,7 @@ def _fixed(rate: float) -> Speed:
 AUTO = Speed("auto", "Auto", 4, growth=1.0)
 UNLIMITED = Speed("unlimited", "Unlimited", math.inf)
 SPEEDS = (
-    *map(_fixed, (0.2, 1, 3, 10, 100)),
+    *map(_fixed, (0.1, 1, 3, 10, 100)),
     AUTO,
     *map(_fixed, (1000, 10_000, 100_000)),
     UNLIMITED,

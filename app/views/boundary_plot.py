@@ -51,7 +51,7 @@ _NO_SEGMENTS: Matrix = np.empty((0, 2, 2))
 _NO_ROWS = np.empty(0, int)
 _MAX_OWN_LINES = 12
 _CONTOUR_PROBABILITIES = 0.1, 0.9
-_LONGEST_ARROW = 80  # pixels
+_ARROW_SCALE, _LONGEST_ARROW = 3, 90  # pixels for each unit of score across the plot, and in all
 
 
 class ComparedModel(NamedTuple):
@@ -116,7 +116,9 @@ def trace_boundaries(
         return BoundaryLines(compared=compared)
     best, own, curve = _NO_SEGMENTS, {}, None
     if optimum and optimum.attained.any() and not model.is_blank:
-        best = lines(replace(model, theta=optimum.applied_to(model.theta)))
+        theta = optimum.applied_to(model.theta)
+        if not np.allclose(theta, model.theta, rtol=0.005, atol=0.005):  # or the two would coincide
+            best = lines(replace(model, theta=theta))
     if layers.own_lines and plane.problem.n_models > 1:
         levels = plane.problem.classes.levels[:_MAX_OWN_LINES]
         own = {level: lines(model.binary_model(n)) for n, level in enumerate(levels)}
@@ -179,7 +181,7 @@ def _draw_weight_vector(
     if not 0 < (steepness := np.hypot(*rise)) < np.inf:
         return
     direction = rise / size / np.hypot(*(rise / size))
-    tip = start + direction * (16 + (_LONGEST_ARROW - 16) * steepness / (steepness + 20))
+    tip = start + direction * min(max(_ARROW_SCALE * steepness, 12), _LONGEST_ARROW)
     draw_arrow(painter, start, tip, QColor(theme().accent))
     labels.write("θ", tip + 10 * direction - (6, 0), theme().accent)
 

@@ -340,9 +340,9 @@ class CostView(PlotView):
         plot.optimal_costs = optimum.costs if optimum and has_weights else ()
         log_steps, log_cost, test = (self.switches[key].isChecked() for key in _SWITCHES)
         plot.shows_test = test and session.problem.test.n_rows > 0
-        is_single = session.problem.n_models == 1
-        plot.run_name = name_among(race, snapshot) if race and snapshot and is_single else ""
         self._show_compared()
+        needs_name = session.problem.n_models == 1 and plot.compared
+        plot.run_name = name_among(race, snapshot) if race and snapshot and needs_name else ""
         furthest = session.frame.main.furthest if session.frame else None
         plot.show_run(snapshot, furthest, log_steps, log_cost)
 

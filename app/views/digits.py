@@ -15,6 +15,7 @@ from logreg_core.plotting import (
     MisclassifiedImages,
     PadChart,
     WeightImages,
+    examples,
     misclassified,
 )
 
@@ -79,9 +80,13 @@ class DigitsView(PlotView):
         is_due = time.monotonic() > self._misclassified_at + _MISCLASSIFIED_SECONDS
         if is_due or session.activity != "training":
             self._misclassified_at = time.monotonic()
-            groups = misclassified(images, trained) if (trained := self._trained) else []
+            groups = (
+                misclassified(images, trained) if (trained := self._trained) else examples(images)
+            )
             selected = set(session.selection.rows[:1000].tolist())
-            self.misclassified.show_chart(MisclassifiedImages(problem, groups, selected))
+            self.misclassified.show_chart(
+                MisclassifiedImages(problem, groups, selected, not trained)
+            )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()

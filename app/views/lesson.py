@@ -23,7 +23,7 @@ class LessonBar(QFrame):
         self.setObjectName("notice")
         self.player = player
         self.title, self.figures = label(name="heading", wrap=True), label(muted=True, wrap=True)
-        self.caption, self.question, self.answer = map(RichLabel, ("", "question", "answer"))
+        self.caption, self.question, self.answer = map(RichLabel, ("caption", "question", "answer"))
         back, forward = partial(player.move_by, -1), partial(player.move_by, 1)
         self._back = button("Previous", "The scene before (Page Up)", back, "link")
         self._next = button("Next", "The next scene (Page Down)", forward, "link")

@@ -69,7 +69,7 @@ class PredictView(TextView):
     def show_setup(self) -> None:
         n_bars = min(len(self.session.problem.classes.names), _MAX_BARS)
         self.probabilities.setFixedHeight(self.probabilities.line_height * n_bars)
-        caption = "The cross on the plot is this row."
+        caption = "Boundary marks this row with a cross."
         if self.session.plane.off_axis:
             caption += " The plot is a slice, so it need not agree there."
         self.caption.setText(caption)

@@ -76,6 +76,8 @@ class ResultsView(TextView):
         self.tally.setMinimumWidth(
             self.fontMetrics().horizontalAdvance("baseline 100.0%") * is_beside
         )
+        self.tally.setWordWrap(is_beside)
+        self.confusion.least_width = 30 + 21 * min(len(problem.classes.names), 10)
         self._summary.setStretch(1, is_beside)
         self._summary.setContentsMargins(0, 0, 8 * is_beside, 0)
 
@@ -98,10 +100,12 @@ class ResultsView(TextView):
         lines = [f"{counted.correct:,} of {counted.n_rows:,}{which} correct", ", ".join(others)]
         self.tally.setToolTip(tooltip("\n".join(lines)))
         room = self.width() - self.accuracy.sizeHint().width() - 28
+        if self.fontMetrics().horizontalAdvance(lines[0]) > room and which:
+            lines[0] = lines[0].replace(which, "")
         if self._parts.direction() == QBoxLayout.Direction.LeftToRight:
             lines[1:] = others
         elif self.fontMetrics().horizontalAdvance(lines[1]) > room:
-            lines[1:] = others[:1] if self.height() > 140 else []
+            lines[1:] = others[:1]
         self.tally.setText("\n".join(lines))
         names = session.problem.classes.names
         self.confusion.show_chart(ConfusionChart("", names, counted.counts, noun))

@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from logreg_core.data import Problem
+from logreg_core.formatting import plain_number
 from logreg_core.project import Pin, Race
 from logreg_core.reports import percent
 from logreg_core.settings import Settings
@@ -124,7 +125,7 @@ class RunsView(TextView):
         elif all(pins.comparability(pin).cost for pin in self._listed):
             caption = "Each run is drawn on the plots, in its colour."
         else:
-            caption = "A cost marked ≠ does not compare, so it is not drawn."
+            caption = "A cost in brackets is of another cost function, so it is not drawn."
         self.caption.setText(caption)
 
     @property
@@ -138,11 +139,11 @@ class RunsView(TextView):
         wanted = self.session.problem.score_titles[self.session.selection.score]
         n_models = len(run.steps)
         model = names.index(wanted) if n_models > 1 and wanted in names else n_models - 1
-        mark = "" if self.session.pins.comparability(pin).cost else "≠ "
+        cost = plain_number(run.costs[model])
         return [
             pin.name,
             f"{run.steps[model]:,}",
-            f"{mark}{run.costs[model]:.4g}",
+            cost if self.session.pins.comparability(pin).cost else f"({cost})",
             percent(evaluation.train),
             percent(evaluation.test),
             _VERDICT_TITLES.get(pin.verdicts[model], pin.verdicts[model]) if run.step else "–",
@@ -150,7 +151,9 @@ class RunsView(TextView):
 
     def _settings_text(self, pin: Pin, settings: str) -> str:
         comparable = self.session.pins.comparability(pin)
-        prefix = "" if comparable.cost else f"Different {'cost' if comparable.data else 'data'}: "
+        prefix = (
+            "" if comparable.cost else f"Other {'cost function' if comparable.data else 'data'}: "
+        )
         return prefix + ("in the race" if settings == pin.name else settings)
 
     def _start_race(self, make_race: Callable[[Problem, Settings], Race]) -> None:

@@ -35,9 +35,9 @@ class _SmallPlot(BoundaryPlot):
     title = ""  # for an exported picture, which has no room for the panel's own
 
     def draw_into(self, painter: QPainter, place: QRectF) -> None:
-        super().draw_into(painter, place)
+        super().draw_into(painter, place.adjusted(0, 16 * bool(self.title), 0, 0))
         if self.title:
-            corner = place.topLeft() + self.box.pos() + QPointF(2, 10)
+            corner = place.topLeft() + QPointF(4, 10)
             LabelPlacer(painter, place).write(self.title, np.array(corner.toTuple()), theme().text)
 
     def readout_lines(self, pointer: QPointF) -> list[str]:

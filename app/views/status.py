@@ -3,11 +3,11 @@
 import time
 from dataclasses import dataclass
 from functools import partial
-from itertools import zip_longest
+from itertools import product, zip_longest
 
 from PySide6.QtWidgets import QLabel, QWidget
 
-from logreg_core.formatting import counted, listed, shortened
+from logreg_core.formatting import counted, listed, plain_number, shortened
 from logreg_core.model import Remedy, RunState, Verdict, remedies, verdict_of
 from logreg_core.reports import (
     describe_separation,
@@ -152,11 +152,15 @@ def _status_lines(session: Session, frame: Frame) -> list[StatusLine]:
         where = f"step {run.step:,} of {frame.main.furthest.step:,}"
         text = f"Rewound to {where}. Train replays the rest. A new setting starts a branch here."
         return [StatusLine(text)]
+    costs = listed((plain_number(cost, 5) for cost in run.costs), most=4)
+    if not run.step and session.setup.start is not None and not run.rule.max_steps:
+        return [StatusLine(f"With these weights the cost is {costs}.")]
     if activity == "paused" and not run.step and session.setup.start is not None:
-        costs = listed((f"{cost:.4g}" for cost in run.costs), most=4)
         text = f"With your weights the cost is {costs}. Space trains from there; Ctrl+Z undoes."
-        usual = Remedy("Use the initial weights setting", {"init": session.settings.init})
+        usual = Remedy("Discard my weights", {"init": session.settings.init})
         return [StatusLine(text, remedies=(usual,))]
+    if activity == "paused" and not run.step and run.theta.any():
+        return [StatusLine(f"At the initial weights the cost is {costs}. Press Space to train.")]
     if activity != "finished" and not run.step:
         return [_starting_line(session)]
     return _verdict_lines(session, frame.main)
@@ -212,8 +216,9 @@ def _verdict_lines(session: Session, run_state: RunState) -> list[StatusLine]:
         ]
         return [summary, *(line(each, n, len(names) > 1) for n, each in enumerate(openings))]
     lines = [summary, StatusLine(f"Training ended: {describe_stops(run)}")]
-    for kind in _VERDICTS_BY_URGENCY:
-        if alike := [n for n, verdict in enumerate(verdicts) if verdict.name == kind]:
+    kinds_of_models = [(each.name, each.is_weak, each.is_separable) for each in verdicts]
+    for kind in product(_VERDICTS_BY_URGENCY, (True, False), (True, False)):
+        if alike := [n for n, each in enumerate(kinds_of_models) if each == kind]:
             more = counted(len(alike) - 1, "more model")
             others = f" (and {more} alike)" if len(alike) > 1 else ""
             first = next((n for n in alike if better_degrees.get(n)), alike[0])

@@ -92,13 +92,13 @@ class UpdatesView(PlotView):
         self.plot.batch, self._shown = np.empty(0, int), None
         self.plot.show_layers(ModelLayers(session.evaluation, slice_values=session.selection.slice))
         self.counter.clear()
-        if uses_batches:
-            self.explain(
-                "The run has ended." if run and run.stopped[model] else "",
-                "Reset goes back to its first epoch.",
-            )
+        if run and uses_batches and run.stopped[model]:
+            epochs, cost = counted(run.steps[model], "epoch"), plain_number(run.costs[model], 3)
+            self.explain(f"After {epochs} the cost is {cost}.", "Reset goes back to the first.")
         else:
-            self.explain("This optimizer uses all the rows for every update.")
+            self.explain(
+                "" if uses_batches else "This optimizer uses all the rows for every update."
+            )
 
     def _show_update(self, epoch: Epoch) -> None:
         session, number = self.session, epoch.run.steps[self.session.selection.model]

@@ -153,13 +153,13 @@ class WeightSliders(View):
 
     def _add_row(self, term: int, name: str) -> None:
         symbol = f"θ{subscript(term)}"
-        title = label(f"{symbol}  {shortened(name, 16)}")
-        if len(name) > 16:
+        title = label(f"{symbol}  {shortened(name, 20)}")
+        if len(name) > 20:
             title.setToolTip(tooltip(name))
         slider = accessible(WeightSlider(), f"{symbol} slider", f"Set the weight of {name} by hand")
         slider.grabbed.connect(self.editor.set_dragging)
         slider.valueChanged.connect(lambda: self._set_weight(term, slider.weight))
-        edit = accessible(NumberEdit("0.0000"), symbol, f"Type the weight of {name}")
+        edit = accessible(NumberEdit("0.000000"), symbol, f"Type the weight of {name}")
         edit.setObjectName("weight")
         edit.setAlignment(Qt.AlignmentFlag.AlignRight)
         edit.typed.connect(partial(self._typed, term))

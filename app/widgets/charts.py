@@ -242,7 +242,9 @@ class ChartView(QWidget):
 
 
 class FittedChartView(ChartView):
-    """A chart that is drawn smaller where it lacks the height, instead of asking for more."""
+    """A chart that is drawn smaller where it lacks the room, instead of asking for more."""
+
+    least_width = 1  # in which the chart is legible, before any zoom
 
     @property
     def zoom(self) -> float:
@@ -250,7 +252,7 @@ class FittedChartView(ChartView):
         if self.chart is None:
             return zoom
         needed = self.chart.height_for(QtCanvas(QPainter()), self.width() / zoom) + 2 * _MARGIN
-        return min(zoom, max(self.height() / needed, 0.3))
+        return min(zoom, max(min(self.height() / needed, self.width() / self.least_width), 0.3))
 
     def _fit_height(self) -> None:
         self.setMinimumHeight(40)

@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from typing import NamedTuple, cast
 
-from PySide6.QtCore import QBuffer, QEvent, QLineF, QObject, QPoint, QPointF, QRectF, Qt
+from PySide6.QtCore import QBuffer, QEvent, QLineF, QObject, QPoint, QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import (
     QColor,
     QCursor,
@@ -257,5 +257,7 @@ class TermTips(QObject):
             and event.button() == Qt.MouseButton.LeftButton
             and self._on_click
         ):
-            explain(widget, event.globalPosition().toPoint(), self._find(event.position()))
+            # Deferred, as Qt hides any tooltip each time that the release passes to a parent.
+            place, terms = event.globalPosition().toPoint(), self._find(event.position())
+            QTimer.singleShot(0, widget, lambda: explain(widget, place, terms))
         return False

@@ -109,6 +109,11 @@ class ExplainWorkspace(QSplitter):
             view.every_class.setChecked("every-class" in view_state.checked)
         if isinstance(view, PathView):
             view.kind.setCurrentIndex("l2-path" in view_state.checked)
+            charts = {"path-only": view.path, "validation-only": view.losses}
+            view.presented = next(
+                (charts[key] for key in view_state.checked if key in charts), None
+            )
+            view.invalidate()
         if isinstance(view, DiagnosticsView):
             self.session.selection.select(
                 np.array([] if view_state.row is None else [view_state.row], int)

@@ -42,7 +42,7 @@ from ..views.weights import WeightSliders
 from ..views.worked_step import ThisStepView
 from ..widgets.basic import button
 from ..widgets.figure import Figure, add_picture_menu, plots_in
-from ..widgets.layouts import LazyWidget, card, split
+from ..widgets.layouts import LazyWidget, card, column, scrolling, split
 from ..widgets.pane import ViewPane
 from ..widgets.theme import theme
 
@@ -80,9 +80,18 @@ _VARIANTS = (
     {"landscape": "2D", "cost-surface": "3D"},
 )
 # These are presented without the cost, unless the scene has other cards or controls.
-_WIDE_VIEWS = "odds", "squared-error", "this-step", "code", "updates", "small-multiples", "digits"
+_WIDE_VIEWS = (
+    "calibration",
+    "odds",
+    "squared-error",
+    "this-step",
+    "code",
+    "updates",
+    "small-multiples",
+    "digits",
+)
 _MAX_SMALL_MATRIX = 4  # classes; more get a larger Results card
-_NARROWEST_WITH_WEIGHTS = 960  # pixels of the workspace
+_NARROWEST_WITH_WEIGHTS, _SHORTEST_WITH_CARDS, _CARD_HEIGHT = 680, 400, 180  # pixels
 
 
 class LearnWorkspace(QSplitter):
@@ -132,7 +141,7 @@ class LearnWorkspace(QSplitter):
         self._cards = split(cards, across)
         self._body = split({self._panes: 510, self._cards: 215})
         self.addWidget(self._sidebar_card)
-        self.addWidget(self._body)
+        self.addWidget(scrolling(column(self._body)))
         self.setStretchFactor(1, 1)
         self.setSizes([250, 1170])
         self.setMinimumSize(640, 240)
@@ -355,10 +364,17 @@ class LearnWorkspace(QSplitter):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        # In a very short window the views take all of it, and the cards are a scroll away.
+        is_short = self.height() < _SHORTEST_WITH_CARDS and self._presented is None
+        self._panes.setMinimumHeight(self.height() * is_short)
+        self._cards.setMinimumHeight(_CARD_HEIGHT * is_short)
         self._show_cards()
 
     def _show_cards(self) -> None:
-        presented, is_wide = self._presented, self.width() >= _NARROWEST_WITH_WEIGHTS
+        presented, has_sidebar = self._presented, not self._sidebar_card.isHidden()
+        is_wide = (
+            self.width() - self._sidebar.minimumWidth() * has_sidebar >= _NARROWEST_WITH_WEIGHTS
+        )
         self._weights_card.setVisible(is_wide if presented is None else WEIGHTS in presented)
         self._results_card.setVisible(presented is None or RESULTS in presented)
         needs_room = bool(self.second.key) or self.first.key in _WIDE_VIEWS

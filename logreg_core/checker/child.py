@@ -36,6 +36,7 @@ class UsersFile:
         self.path, self.lines = path, list[str]()
         self.functions: dict[str, Callable[..., Any]] = {}
         self.lambdas: dict[str, inspect.Parameter] = {}  # the fourth argument, where there is one
+        self.changed: dict[str, set[str]] = {}  # the arguments that each function has changed
 
     def load(self) -> None:
         source = self.path.read_bytes()
@@ -51,14 +52,22 @@ class UsersFile:
                     if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD):
                         self.lambdas[name] = each
 
-    def call(self, name: str, theta: Array, X: Array, y: Array, l2: float) -> Any:
+    def call(
+        self, name: str, theta: Array, X: Array, y: Array, l2: float, checks_arguments: bool = False
+    ) -> Any:
         """Call a function on copies of the arrays, since it may change them."""
         function, arrays = self.functions[name], (theta.copy(), X.copy(), y.copy())
         if (fourth := self.lambdas.get(name)) is None:
-            return function(*arrays)
-        if fourth.kind == fourth.KEYWORD_ONLY:
-            return function(*arrays, **{fourth.name: l2})
-        return function(*arrays, l2)
+            result = function(*arrays)
+        elif fourth.kind == fourth.KEYWORD_ONLY:
+            result = function(*arrays, **{fourth.name: l2})
+        else:
+            result = function(*arrays, l2)
+        pairs = zip(("theta", "X", "y"), (theta, X, y), arrays, strict=True)
+        if checks_arguments:
+            changed = (each for each, old, new in pairs if not np.array_equal(old.flat, new.flat))
+            self.changed.setdefault(name, set()).update(changed)
+        return result
 
     def place(self, frames: Iterable[tuple[FrameType, int]]) -> Json:
         """The innermost line of the file among `frames`, which begin with the outermost."""
@@ -77,7 +86,7 @@ class UsersFile:
 def outcome(file: UsersFile, name: str, theta: Array, X: Array, y: Array, l2: float) -> Json:
     """What one call gave: an error, the type of something that is no number, or an array."""
     try:
-        returned = file.call(name, theta, X, y, l2)
+        returned = file.call(name, theta, X, y, l2, checks_arguments=True)
     except Exception as error:
         return file.describe(error)
     try:
@@ -96,7 +105,8 @@ def evaluate(file: UsersFile, request: Json, arrays: Mapping[str, Array]) -> Jso
         (arrays[f"theta{n}"], arrays[f"X{n}"], arrays[f"y{n}"], l2)
         for n, l2 in enumerate(request["lambdas"])
     ]
-    return {name: [outcome(file, name, *each) for each in inputs] for name in file.functions}
+    found = {name: [outcome(file, name, *each) for each in inputs] for name in file.functions}
+    return {**found, "changed": {name: sorted(each) for name, each in file.changed.items()}}
 
 
 def race(file: UsersFile, request: Json, arrays: Mapping[str, Array]) -> Json:

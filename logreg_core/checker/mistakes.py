@@ -20,7 +20,7 @@ from logreg_core.checker.child import Json
 from logreg_core.checker.inputs import EXTREME_SCORES, Input, Rows, extreme_inputs, ordinary_inputs
 from logreg_core.checker.process import TIME_LIMIT, describe_error, run_in_child
 from logreg_core.errors import CancelCheck
-from logreg_core.formatting import counted
+from logreg_core.formatting import counted, listed
 from logreg_core.gradient_descent import cost, gradient, sigmoid, without_intercept
 
 Kind = Literal["sign", "scale", "shape", "overflow", "penalized_intercept", "other"]
@@ -213,6 +213,11 @@ def check_code(
                 mistakes += checked.in_penalty(penalised, outcomes[k : 2 * k])
             if checked.values:
                 mistakes += checked.at_extremes(extreme, outcomes[2 * k :], not mistakes)
+        if changed := result["changed"].get(name):
+            advice = f"A training loop would go on from that. Work on {changed[0]}.copy()."
+            mistakes.append(
+                Mistake("other", f"{name} changes {listed(changed)} in place. {advice}")
+            )
         found[name] = mistakes
     has_gradient = all(map(checked.has_right_shape, ordinary, result["gradient"]))
     return CodeReport(found, tuple(result["takes_lambda"]), k + len(extreme), has_gradient)

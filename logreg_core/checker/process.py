@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -22,6 +23,11 @@ from logreg_core.formatting import listed, quoted, short_number, shortened
 TIME_LIMIT = 10.0  # seconds
 _POLL_SECONDS = 0.01
 _MOVE_IT = 'Put the code that runs your program under if __name__ == "__main__":'
+_HINTS = (  # for a pattern in an error and its line
+    (r"^SyntaxError.*[(,]\s*lambda\s*[),=]", "lambda is a keyword in Python, so call it lam."),
+    (r"^TypeError.*(bitwise_xor|for \^)", "In Python a power is **, not ^."),
+    (r"^TypeError.*scalars.*math\.", "The math module takes one number. For arrays, use NumPy."),
+)
 _ENVIRONMENT = {
     "MPLBACKEND": "Agg",  # so that plt.show() does not wait
     "OPENBLAS_NUM_THREADS": "1",  # leaves the other cores to the window
@@ -77,7 +83,9 @@ def describe_error(subject: str, error: Json, time_limit: float = TIME_LIMIT) ->
         case "NotImplementedError":
             return f"{subject} is not written yet: fill it in{at}."
     text = " ".join(error["text"].split()).rstrip(".")
-    return f"{subject} fails{at} with {error['error']}{': ' if text else ''}{text}."
+    evidence = f"{error['error']} {text} {error.get('source', '')}"
+    hint = next((f" {hint}" for pattern, hint in _HINTS if re.search(pattern, evidence)), "")
+    return f"{subject} fails{at} with {error['error']}{': ' if text else ''}{text}.{hint}"
 
 
 def _answer(folder: Path, directory: Path, time_limit: float, check: CancelCheck) -> Json:

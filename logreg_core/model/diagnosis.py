@@ -41,6 +41,7 @@ class Verdict:
     name: VerdictName
     sentence: str
     is_weak: bool = False  # converged, but no better than the intercept-only model or the majority
+    is_separable: bool = False  # not converged, and there is no optimum to converge to
 
 
 def verdict_of(
@@ -82,7 +83,7 @@ def verdict_of(
         return Verdict("unknown", f"Its cost is {cost:.4g}, and the optimum {why}.")
     if optimum and optimum.separable[model]:
         sentence = f"Not converged: its cost is {cost:.3g}, and the classes are separable."
-        return Verdict("short", sentence)
+        return Verdict("short", sentence, is_separable=True)
     now, lowest = distinct_texts(cost, best)
     return Verdict("short", f"Not converged: its cost is {now}, and the optimum's is {lowest}.")
 
@@ -169,6 +170,7 @@ class Remedy:
 
 
 _STANDARDISE = Remedy("Standardise", {"scale": True})
+_ADD_A_PENALTY = Remedy("Add a penalty", {"l2": 1.0})
 
 
 def remedies(
@@ -185,7 +187,8 @@ def remedies(
     if verdict.name == "unstable":
         return _for_instability(run, settings)
     if verdict.name == "short":
-        return _for_non_convergence(run, settings, model) if run.stopped[model] else []
+        penalise = [_ADD_A_PENALTY] if verdict.is_separable else []
+        return penalise + _for_non_convergence(run, settings, model) if run.stopped[model] else []
     if verdict.name == "unknown":
         return [_STANDARDISE] if run.stopped[model] and not problem.scaled else []
     if verdict.name == "separable" or (statistics and statistics.unbounded_terms):
@@ -200,7 +203,7 @@ def remedies(
                 Remedy("Add a penalty and lower α", {"l2": 1.0, "alpha": None}),
                 *firth,
             ]
-        return [*leave_out, Remedy("Add a penalty", {"l2": 1.0}), *firth]
+        return [*leave_out, _ADD_A_PENALTY, *firth]
     if verdict.is_weak and max(problem.l1, problem.l2) > 1:
         return [Remedy("Lower the penalty", {"l1": min(problem.l1, 1), "l2": min(problem.l2, 1)})]
     if better:

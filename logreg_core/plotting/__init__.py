@@ -38,6 +38,7 @@ from logreg_core.plotting.digits import (
     PadChart,
     Tile,
     WeightImages,
+    examples,
     misclassified,
 )
 from logreg_core.plotting.distribution import Distribution, Distributions

@@ -163,7 +163,7 @@ class WeightImages(ImageChart):
         return Box(right - min(box.width / 4, 120), y - 4, right, y + 6)
 
 
-class Misclassified(NamedTuple):
+class ImageGroup(NamedTuple):
     """The misclassified test or training rows: how many there are, and the first of them."""
 
     summary: str
@@ -173,7 +173,21 @@ class Misclassified(NamedTuple):
     images: Matrix
 
 
-def misclassified(images: ImageProblem, evaluation: Evaluation) -> list[Misclassified]:
+def examples(images: ImageProblem) -> list[ImageGroup]:
+    """The first training rows of each class in turn, to show until there is a model to judge."""
+    problem = images.problem
+    labels = problem.labels[: min(problem.train.n_rows, 20 * _MAX_MISCLASSIFIED)]
+    turns = (labels[:, None] == np.arange(labels.max(initial=0) + 1)).cumsum(axis=0)[
+        np.arange(len(labels)), labels
+    ]
+    rows = np.lexsort((labels, turns))[:_MAX_MISCLASSIFIED]
+    pictures = images.grid.images(problem.table, problem.table_rows[rows])
+    return [
+        ImageGroup(counted(problem.train.n_rows, "training row"), 0, rows, labels[rows], pictures)
+    ]
+
+
+def misclassified(images: ImageProblem, evaluation: Evaluation) -> list[ImageGroup]:
     """The misclassified test rows, if there are test rows, and then the training rows."""
     problem, groups = images.problem, []
     wrong = np.flatnonzero(evaluation.predicted != problem.labels)
@@ -186,7 +200,7 @@ def misclassified(images: ImageProblem, evaluation: Evaluation) -> list[Misclass
             summary, first = f"{len(rows):,} of {counted(n_rows, noun)}", rows[:_MAX_MISCLASSIFIED]
             pictures = images.grid.images(problem.table, problem.table_rows[first])
             groups.append(
-                Misclassified(summary, len(rows), first, evaluation.predicted[first], pictures)
+                ImageGroup(summary, len(rows), first, evaluation.predicted[first], pictures)
             )
     return groups
 
@@ -196,12 +210,13 @@ class MisclassifiedImages(ImageChart):
     """As many misclassified images as fit, each labelled with its true and predicted class."""
 
     problem: Problem
-    groups: Sequence[Misclassified]  # empty before the first step
+    groups: Sequence[ImageGroup]
     selected: Collection[int] = ()  # rows of the table
+    are_examples: bool = False  # as they are before the first step
 
     @property
     def title(self) -> str:
-        return "Misclassified"
+        return "Examples" if self.are_examples else "Misclassified"
 
     def tiles(self, canvas: Canvas, box: Box) -> list[Tile]:
         return [
@@ -211,10 +226,7 @@ class MisclassifiedImages(ImageChart):
         ]
 
     def draw(self, canvas: Canvas, box: Box) -> None:
-        draw_heading(canvas, box, self.title, (), "true → predicted" if self.groups else "")
-        if not self.groups:
-            y = self.below_title(canvas, box).top + canvas.line_height / 2
-            canvas.text("Train to see them.", box.left, y, MUTED, room=box.width)
+        draw_heading(canvas, box, self.title, (), "" if self.are_examples else "true → predicted")
         for group, y, boxes in self._places(canvas, box):
             end = canvas.text(group.summary, box.left, y, MUTED, room=box.width).right
             shown = f" (first {len(boxes)})"
@@ -223,26 +235,28 @@ class MisclassifiedImages(ImageChart):
             if boxes:
                 self._draw_group(canvas, group, boxes)
 
-    def _draw_group(self, canvas: Canvas, group: Misclassified, boxes: list[Box]) -> None:
+    def _draw_group(self, canvas: Canvas, group: ImageGroup, boxes: list[Box]) -> None:
         problem, names = self.problem, self.problem.classes.names
         labels, keys = problem.labels[group.rows], problem.table_rows[group.rows].tolist()
         for tile, key, true, predicted in zip(boxes, keys, labels, group.predicted, strict=False):
             _draw_frame(canvas, tile, key in self.selected)
-            _draw_label(canvas, tile, f"{names[true]}→{names[predicted]}", tile.width + _GAP)
+            text = names[true] if true == predicted else f"{names[true]}→{names[predicted]}"
+            _draw_label(canvas, tile, text, tile.width + _GAP)
 
         def describe(n: int) -> str:
             true, predicted = (
                 problem.classes.titles[each[n]] for each in (labels, group.predicted)
             )
-            return f"Row {problem.row_name(group.rows[n])}: {true}, misclassified as {predicted}"
+            mistake = "" if self.are_examples else f", misclassified as {predicted}"
+            return f"Row {problem.row_name(group.rows[n])}: {true}{mistake}"
 
         centres, reach = np.array([each.centre for each in boxes]), boxes[0]
         canvas.targets.append(Targets(centres, describe, (reach.width / 2, reach.height / 2), keys))
 
-    def _places(self, canvas: Canvas, box: Box) -> list[tuple[Misclassified, float, list[Box]]]:
+    def _places(self, canvas: Canvas, box: Box) -> list[tuple[ImageGroup, float, list[Box]]]:
         """Each group that there is room for, with the height of its summary and its boxes."""
         room, line = self.below_title(canvas, box), canvas.line_height
-        places: list[tuple[Misclassified, float, list[Box]]] = []
+        places: list[tuple[ImageGroup, float, list[Box]]] = []
         # The size depends on the room alone, so that the images do not jump during training.
         wanted = min(max(math.sqrt(max(room.width * room.height, 0)) / 7.5, _MIN_TILE), _MAX_TILE)
         across = max(round((room.width + _GAP) / (wanted + _GAP)), 1)

@@ -136,11 +136,15 @@ def calibration_chart(scored: ScoredRows, label: int) -> XYChart:
         for each in (0.05, 0.1, 0.2, 0.5, 1)
         if each >= min(1, max(groups.predicted.max(), groups.interval.max()))
     )
-    diagonal = Line(np.array([0.0, top]), np.array([0.0, top]), BORDER, 1.5)
+    diagonal = Line(np.array([0.0, top]), np.array([0.0, top]), MUTED.faded(0.6), 1.5)
     x, y = Scale(0, top, "predicted probability"), Scale(0, top, "observed rate")
     legend = [] if is_binary else [(scored.classes.titles[label], colour)]
     return XYChart(
-        f"Calibration, Brier {brier_score(scored):.2g}", x, y, [diagonal, points], legend
+        f"Calibration, Brier {brier_score(scored):.2g}{'' if is_binary else ' over all classes'}",
+        x,
+        y,
+        [diagonal, points],
+        legend,
     )
 
 
@@ -186,6 +190,7 @@ def scores_chart(
 
 def learning_curve_chart(curve: LearningCurve, noun: str) -> XYChart:
     """Training and validation accuracy against the number of training rows, on a log scale."""
+    is_higher = curve.validation[:, -1].mean() > curve.training[:, -1].mean()
     x, marks, legend, lowest = np.log(curve.sizes), list[Mark](), [], 0.9
     for n, (name, values) in enumerate(
         (("training", curve.training), ("validation", curve.validation))
@@ -201,7 +206,14 @@ def learning_curve_chart(curve: LearningCurve, noun: str) -> XYChart:
             Points(x, mean, colour, describe=texts.__getitem__),
         ]
         marks.append(
-            Label(x[-1], mean[-1], f"{mean[-1]:.0%}", colour, (-1,), (1 if n else -1, 2, -2))
+            Label(
+                x[-1],
+                mean[-1],
+                f"{mean[-1]:.0%}",
+                colour,
+                (-1,),
+                (-1 if is_higher == n else 1, 2, -2),
+            )
         )
         legend.append((f"{name} accuracy", colour))
         lowest = min(lowest, band.min())

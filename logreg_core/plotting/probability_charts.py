@@ -16,7 +16,7 @@ from logreg_core.model.metrics import ScoredRows
 from logreg_core.model.prediction import Model
 from logreg_core.plotting.axes import round_up
 from logreg_core.plotting.canvas import ACCENT, CARD, DANGER, MUTED, Chart, Colour
-from logreg_core.plotting.chart import Bars, ChartGrid, Line, Mark, Points, Scale, XYChart
+from logreg_core.plotting.chart import Bars, ChartGrid, Label, Line, Mark, Points, Scale, XYChart
 from logreg_core.plotting.performance_charts import calibration_chart
 from logreg_core.plotting.plane import Axis
 from logreg_core.plotting.sigmoid import row_loss
@@ -75,6 +75,8 @@ def odds_charts(
         fitted = intercept + slope * xs
         scales["Probability"] = sigmoid, Scale(-0.45, 1.45, f"p = P({own})")
         rows += _least_squares_marks(xs, fitted)
+        if not with_odds:
+            rows += _crossing(xs, fitted - 0.5, _LEAST_SQUARES, -1) + _crossing(xs, z, ACCENT, 1)
         if fitted.min() < 0 or fitted.max() > 1:
             sentences.append("Where it is red, the least-squares line is below 0 or above 1.")
     steps = np.empty(0)
@@ -135,6 +137,15 @@ def _least_squares_marks(xs: Vector, fitted: Vector) -> list[Mark]:
     ]
 
 
+def _crossing(xs: Vector, excess: Vector, colour: Colour, side: int) -> list[Mark]:
+    """A labelled point where a curve first passes a height of 0.5, given its excess over that."""
+    for n in np.flatnonzero(excess[:-1] * excess[1:] < 0)[:1]:
+        x = float(xs[n] + (xs[n + 1] - xs[n]) * excess[n] / (excess[n] - excess[n + 1]))
+        point = Points(np.array([x]), np.array([0.5]), colour, 4.5)
+        return [point, Label(x, 0.5, plain_number(x, 3), colour, (side,), (side,))]
+    return []
+
+
 def likelihood_chart(model: Model, score: int, axis: Axis) -> CaptionedChart:
     """A bar for each training row's probability of its own label, under the product of them all."""
     problem, m = model.problem, model.problem.train.n_rows
@@ -165,12 +176,15 @@ def likelihood_chart(model: Model, score: int, axis: Axis) -> CaptionedChart:
     ]
     total = -mean_loss * problem.train.n_cases
     lowest = int(heights.argmin())
-    factors = " × ".join(plain_number(each, 2) for each in heights[max(lowest - 1, 0) : lowest + 1])
+    factors = " × ".join(
+        plain_number(each, 1 if each < 0.01 else 2)
+        for each in heights[max(lowest - 1, 0) : lowest + 1]
+    )
     which = (
         "training rows" if len(rows) == m else f"{len(rows)} of the {counted(m, 'training row')}"
     )
     chart = XYChart(
-        f"Likelihood = … × {factors} × … = {power_of_ten(total / math.log(10))}",
+        f"Likelihood = … {factors} … = {power_of_ten(total / math.log(10))}",
         Scale(0, len(rows), f"{which}, by label and {shortened(axis.column.name, 24)}", "bare"),
         Scale(0, 1, "P(own label)"),
         marks,

@@ -78,7 +78,7 @@ class Projector:
         strips = None
         if len(z) == 1:
             x, y, boundary = z[0], self._remaining_component(z[0]), line
-            titles = f"score z for {names[1]}", "main remaining direction"
+            titles = f"score z for {names[1]}", "main direction apart from the score"
             description = (
                 "Each row at its score, against the direction in which the rows vary most apart "
                 "from that."
@@ -97,7 +97,7 @@ class Projector:
             description = "Each row at its margin. Those left of the line are misclassified."
         if model.is_blank:
             boundary = boundary[:0]
-            description = "No boundary yet. The rows are spread as the first step will spread them."
+            description = "No boundary yet. The axes preview the scores after one step of training."
         return ProjectedRows(model, self.rows, x, y, titles, description, boundary, strips)
 
     @cached_property

@@ -42,6 +42,8 @@ def summarise_run(
     if short and len(verdicts) == 1 and optimum and optimum.attained[0]:
         now, lowest = distinct_texts(run.costs[0], optimum.costs[0] or 0)
         gap = f", and the cost can still fall from {now} to {lowest}"
+    elif short and len(verdicts) == 1 and verdicts[0].is_separable:
+        gap = ", and the training rows are separable, so there is no optimum"
     if activity == "paused":
         return f"Paused at step {run.step:,}: {score}{gap}.", None
     if short:
@@ -72,6 +74,7 @@ def _caveat(evaluation: Evaluation, verdicts: Sequence[Verdict]) -> str:
     aims_at_accuracy = not (model.problem.balanced or model.cutoff)
     if aims_at_accuracy and train.correct <= evaluation.baseline(train).correct:
         return ", but in training it is no better than predicting the majority class"
-    if is_single and verdicts[0].is_weak:
+    # A penalty leaves fewer degrees of freedom than the test assumes, so it would often be wrong.
+    if is_single and verdicts[0].is_weak and not model.problem.penalised:
         return ", but it is not significantly better than a model with no features"
     return ""

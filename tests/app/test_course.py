@@ -10,6 +10,7 @@ from logreg_core.model.performance import calibration
 from logreg_core.plotting.probability_charts import least_squares_line
 from logreg_core.plotting.sigmoid import row_loss, score_distribution
 from logreg_core.project.lessons import built_in_lessons, lesson_from
+from logreg_core.settings import Settings
 from logreg_core.training import Timeline, next_epoch
 from logreg_lab.state.worker import UNLIMITED
 from logreg_lab.widgets.formulas import typeset
@@ -107,7 +108,7 @@ def the_sigmoid(one, two, surface, plane):
 @claims("Odds and log-odds")
 def odds(petal, sepal):
     steep, shallow = petal.model.coefficients[0, 1], sepal.model.coefficients[0, 1]
-    assert np.exp([0.1 * steep, shallow]) == pytest.approx([3.6, 7.5], abs=0.05)
+    assert np.exp([0.1 * steep, 0.5 * shallow]) == pytest.approx([3.6, 2.7], abs=0.05)
     assert "Each 0.1 more of petal width" in petal.captions
     assert "multiplies the odds by 3.65" in petal.captions
     assert steep > 5 * shallow
@@ -129,6 +130,7 @@ def likelihood(best, steep):
     assert f"Its logarithm is −{-np.log(best.own_probabilities()).sum():.4g}," in best.captions
     bars = steep.own_probabilities(steep.first.theta)
     assert (np.median(bars) > 0.99, 0 < np.count_nonzero(bars < 0.01) < 10) == (True, True)
+    assert best.own_probabilities().prod() == pytest.approx(5.5e-8, rel=0.01)
     assert bars.prod() < best.own_probabilities().prod() / 1e6
 
 
@@ -202,9 +204,9 @@ def what_epsilon_stops(loose, tight, tiny):
 @claims("Stochastic descent")
 def stochastic(batches, single, noisy, calm):
     full = Timeline(batches.run.problem, type(batches.run.settings)(test_share=0, alpha=1))
-    full.move_towards(2)
-    assert (full.run.snapshot().costs[0], batches.cost) == pytest.approx((0.34, 0.15), abs=0.005)
-    assert next_epoch(batches.first, 0).n_updates * batches.run.step == 20
+    full.move_towards(1)
+    assert (full.run.snapshot().costs[0], batches.cost) == pytest.approx((0.44, 0.19), abs=0.005)
+    assert next_epoch(batches.first, 0).n_updates * batches.run.step == 10
     epoch = next_epoch(single.first, 0)
     moves = np.abs(np.diff(epoch.thetas[:, 0, 0]))
     is_wrong = np.array(
@@ -224,8 +226,8 @@ def stochastic(batches, single, noisy, calm):
 
 
 @claims("Why scale")
-def why_scale(raw, scaled, faster):
-    assert (raw.zigzags() > 8, scaled.zigzags()) == (True, 0)
+def why_scale(raw, close_up, scaled, faster):
+    assert (close_up.zigzags() > 8, scaled.zigzags()) == (True, 0)
     assert np.linalg.norm(raw.run.theta) < np.linalg.norm(raw.best.theta) / 2
     raw_shape, scaled_shape = (
         np.linalg.cond(each.run.problem.train.x[0]) for each in (raw, scaled)
@@ -280,7 +282,8 @@ def overfitting(free, held, race):
 def penalty_paths(ridge, lasso):
     assert np.all(ridge.analysis.path("l2").theta[..., 1:] != 0)
     theta = lasso.analysis.fit.snapshot.theta[0, 1:]
-    assert (len(theta), np.count_nonzero(theta)) == (30, 4)
+    assert (len(theta), np.count_nonzero(theta)) == (4, 2)
+    assert theta[2:].all()
     counts = np.count_nonzero(lasso.analysis.path("l1").theta[..., 1:], axis=-1).ravel()
     assert counts[0] == 0 < counts[-1]
 
@@ -304,7 +307,7 @@ def learning_curves(line, flexible):
 
 
 @claims("One-vs-rest on raw Iris")
-def one_vs_rest(four, two):
+def one_vs_rest(two, four):
     assert four.run.stopped == ("epsilon",) * 3
     assert four.run.steps[0] < four.run.steps[1] < four.run.steps[2]
     assert four.verdicts == ("separable", "short", "short")
@@ -318,17 +321,17 @@ def softmax(separate, joint):
         return np.mean(1 / (1 + np.exp(-scene.z(score=1)[scene.labels == 1])))
 
     assert mean_for_versicolor(separate) < 0.5 < 0.9 < mean_for_versicolor(joint)
-    assert separate.evaluation.train.correct == joint.evaluation.train.correct
+    assert separate.evaluation.train.correct == joint.evaluation.train.correct == 144
 
 
 @claims("Thresholds on a rare class")
 def thresholds(usual, low, roc):
     test = usual.evaluation.test
-    assert (test.counts[1].sum(), test.counts[1, 1] < 5) == (20, True)
+    assert (test.counts[1].sum(), test.counts[1, 1]) == (20, 3)
     assert test.accuracy == pytest.approx(0.95, abs=0.01)
     assert usual.evaluation.baseline(test).accuracy == 0.95
     (_, false_alarms), (_, caught) = low.evaluation.test.counts
-    assert (caught > 15, 24 < false_alarms < 100) == (True, True)
+    assert (caught, false_alarms) == (17, 72)
     assert low.evaluation.test.accuracy < test.accuracy
     np.testing.assert_array_equal(roc.run.theta, usual.run.theta)
 
@@ -375,7 +378,12 @@ def test_a_scene_changes_at_most_one_thing_about_the_run():
         setup = scene.saved_run.setup
         start = None if setup.start is None else setup.start.tolist()
         own = {"table": setup.table, "task": setup.trained_task, "start": start}
-        return vars(setup.settings) | own
+        # A scene with a step limit of 0 only shows its weights.
+        return (
+            vars(setup.settings)
+            | own
+            | {"max_steps": setup.settings.max_steps or Settings.max_steps}
+        )
 
     for title, document in built_in_lessons().items():
         for before, after in pairwise(map(choices, lesson_from(document).scenes)):

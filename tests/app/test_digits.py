@@ -54,7 +54,7 @@ def test_nothing_is_scored_before_the_first_step(user, view):
     user.session.set(init="normal")
     user.settle()
     draw(user, view.pad, 3)
-    assert (tiles_of(view.misclassified), view.pad.chart.prediction) == ([], None)
+    assert (view.misclassified.chart.title, view.pad.chart.prediction) == ("Examples", None)
     user.click("Step")
     user.settle()
     assert tiles_of(view.misclassified)

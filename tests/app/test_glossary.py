@@ -79,7 +79,7 @@ def test_a_label_explains_the_word_under_the_pointer(user, shown):
     assert "training makes as small" in hover(line, mentions[0].place.center())
     assert hover(line, QPoint(2, 2)) == "none"
     user.qtbot.mouseClick(line, LEFT, pos=mentions[1].place.center().toPoint())
-    assert "S-shaped" in QToolTip.text()
+    user.wait(lambda: "S-shaped" in QToolTip.text())
     user.wait(lambda: "<img" in QToolTip.text())
 
 

@@ -43,7 +43,7 @@ def test_the_boundary_follows_its_handles_the_cost_responds_and_descent_goes_on(
     assert plot.handles[0] == pytest.approx([3.5, 1.2], abs=0.03)
     x = rows_of(problem.train, np.arange(80))
     cost = textbook.cost(moved.theta[0], x, problem.labels[:80])
-    assert f"With your weights the cost is {cost:.4g}" in user.status
+    assert f"With your weights the cost is {cost:.5g}" in user.status
 
     user.click("Flip sides")
     np.testing.assert_allclose(user.snapshot.theta, -moved.theta)

@@ -119,7 +119,7 @@ def test_a_click_on_the_landscape_sets_the_start_at_the_cost_that_the_contours_s
     user.click("Reset")
     user.settle()
     np.testing.assert_array_equal(user.snapshot.theta, start)
-    user.click("Use the initial weights setting")
+    user.click("Discard my weights")
     user.settle()
     assert not user.snapshot.path(2, [0, 1, 2])[0].any()
 
@@ -228,7 +228,7 @@ def test_a_pinned_run_is_drawn_only_where_it_compares_and_can_be_restored(user, 
     user.settle()
     assert compared() == (0, 0, 0)
     table = window.views.view("runs").table
-    assert cells(table)["A"][1].startswith("≠")
+    assert cells(table)["A"][1].startswith("(")
 
     place = table.visualRect(table.model().index(1, 0)).center()
     qtbot.mouseClick(table.viewport(), LEFT, pos=place)

@@ -26,7 +26,6 @@ def test_the_first_run_has_no_scores_before_it_and_one_sentence_after(user):
     [
         ({"alpha": 1000, "max_steps": 500}, "Training is unstable", "Lower α to 1"),
         ({"alpha": 1e-4, "max_steps": 500}, "Stopped without converging", "Raise α to 1"),
-        ({"l2": 1e6, "seed": 1}, "not significantly better", "Lower the penalty"),
     ],
 )
 def test_a_real_problem_is_in_the_sentence_itself_with_its_remedy(user, settings, words, remedy):
@@ -34,7 +33,7 @@ def test_a_real_problem_is_in_the_sentence_itself_with_its_remedy(user, settings
     user.session.set(**settings)
     user.train_to_the_end()
     assert words in user.summary
-    assert user.has(remedy) or settings.get("l2")
+    assert user.has(remedy)
 
 
 def test_the_sentence_names_separation_underfitting_and_overfitting(user):

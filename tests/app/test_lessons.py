@@ -23,7 +23,7 @@ def test_presenting_is_larger_and_barer_and_escape_puts_all_back(user):
     def look():
         return user.window.isFullScreen(), user.has("Pin run"), user.has("Data")
 
-    size, widths = user.window.size(), user.window.views.splitter_states
+    size, widths = user.window.size(), user.window.views.first.size()
     user.window.presenting.screen_size = lambda: type(size)(1920, 1080)
     small = user.window.lesson.caption.fontMetrics().height()
     user.press(Key.Key_F11)
@@ -32,12 +32,12 @@ def test_presenting_is_larger_and_barer_and_escape_puts_all_back(user):
     user.menu("Why scale")
     user.press(Key.Key_PageDown)
     user.press(Key.Key_PageUp)
-    assert "1 of 3" in user.window.lesson.title.text()
+    assert "1 of 4" in user.window.lesson.title.text()
     user.press(Key.Key_Space)
     user.wait(lambda: user.session.frame and user.snapshot.step > 0)
     user.press(Key.Key_Escape)
     user.click("Close lesson")
-    user.wait(lambda: (user.window.size(), user.window.views.splitter_states) == (size, widths))
+    user.wait(lambda: (user.window.size(), user.window.views.first.size()) == (size, widths))
     assert look() == (False, True, True)
 
 

@@ -6,9 +6,10 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from logreg_core import fit, save
-from logreg_core.checker import STARTER, RaceRequest, run_race
+from logreg_core.checker import STARTER, RaceRequest, check_code, run_race
 from logreg_core.cli.main import main
 from logreg_core.data.blocks import rows_of
+from logreg_core.errors import InputError
 from logreg_core.training.state import StepRule
 from tests.student_code import GRADIENT, STABLE, TEXTBOOK, endless, living, source, write
 
@@ -59,10 +60,10 @@ RIGHT = {
     "required lambda": source(COST_L2, GRADIENT_L2, ", lam"),
     "keyword lambda": source(COST_L2, GRADIENT_L2, ", *, lam=0"),
     "printing and a main block": source(f"print(h) or {STABLE}") + NOISY,
-    "mutating": source() + MUTATING,
     "byte order mark": "\ufeff" + source(),
 }
 WRONG = {
+    "changes its arguments": (source() + MUTATING, ["other"], "changes X, theta and y in place"),
     "gradient sign": (source(gradient="X.T @ (y - h) / m"), ["sign"], "gradient has a flipped"),
     "cost sign": (source(f"-{STABLE}"), ["sign"], "cost has a flipped"),
     "sigmoid sign": (source(h="1 / (1 + np.exp(z))"), ["sign"], "in the sigmoid"),
@@ -217,3 +218,17 @@ def test_a_right_gradient_races_to_the_optimum_of_scikit_learn(tmp_path):
     peer = LogisticRegression(C=1 / 5, tol=1e-10).fit(X, y)
     for theta in race.thetas[:, -1]:
         assert theta == pytest.approx([*peer.intercept_, *peer.coef_[0]], abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("line", "hint"),
+    [
+        ("def cost(theta, X, y, lambda): pass", "keyword"),
+        ("np.ones(2) ^ 2", r"power is \*\*"),
+        ("import math; math.exp(np.ones(2))", "use NumPy"),
+    ],
+)
+def test_a_beginners_slip_in_python_gets_a_hint(tmp_path, line, hint):
+    (path := tmp_path / "slip.py").write_text(f"import numpy as np\n{line}\n")
+    with pytest.raises(InputError, match=hint):
+        check_code(path)

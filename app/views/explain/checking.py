@@ -34,6 +34,7 @@ from ...widgets.basic import NumberEdit, accessible, button, combo, label
 from ...widgets.charts import ChartView
 from ...widgets.layouts import clear_layout, column, framed, hidden_when_presenting, row
 from ...widgets.tables import FittedTable
+from ...widgets.theme import theme
 from .page import ExplainView, show_text
 
 _INFLUENTIAL_ROWS = 5
@@ -250,6 +251,7 @@ class PathView(ExplainView):
     def __init__(self, explainer: Explainer) -> None:
         super().__init__(explainer)
         self._validation: PathValidation | None = None
+        self.presented: ChartView | None = None  # the one chart that a scene shows on its own
         self._validated: object = None  # the model and penalty that it is of
         self.kind = combo("Path of", "Which penalty to vary", self._choose_kind)
         self.kind.addItems(list(_PENALTIES.values()))
@@ -269,22 +271,22 @@ class PathView(ExplainView):
         )
         for each in (self.path, self.losses):
             each.dragged.connect(self._drag)
+        self._frames = {each: framed(column(each)) for each in (self.path, self.losses)}
         caution = (
             "Drag the line to set λ. A score at a λ that was chosen from this plot is "
             "optimistic, because the same rows both chose λ and scored it."
         )
         top = row(
             hidden_when_presenting(self.kind),
-            self.current,
+            hidden_when_presenting(self.current),
             hidden_when_presenting(choices),
             spacing=14,
             wide=1,
         )
         self.lay_out(
             top,
-            self.path,
-            self.losses,
-            label(caution, muted=True, wrap=True),
+            *self._frames.values(),
+            hidden_when_presenting(label(caution, muted=True, wrap=True)),
             stretches=(0, 6, 5, 0),
         )
         self._path = self.section("Solving the penalty path", (self.path,), self.path.show_chart)
@@ -297,7 +299,9 @@ class PathView(ExplainView):
         return list(_PENALTIES)[self.kind.currentIndex()]
 
     def show_setup(self) -> None:
-        settings = self.session.settings
+        settings, only = self.session.settings, self.presented if theme().is_presenting else None
+        for chart, frame in self._frames.items():
+            frame.setVisible(only in (None, chart))
         if bool(settings.l1) != bool(settings.l2):
             self.kind.setCurrentIndex(0 if settings.l1 else 1)
 
