@@ -80,6 +80,7 @@ class MainWindow(QMainWindow):
         self.player.view_state_requested.connect(self.workspaces.restore_view_state)
         self.workspaces.scoring_requested.connect(self.exports.ask_for_rows_to_score)
         self.player.left.connect(lambda: self.editor.pick(None))
+        self.player.left.connect(partial(session.optimum_task.set_drawn, True))
         self._exempt_names_from_glossary()
         session.setup_changed.connect(self._exempt_names_from_glossary)
         self.document.path_changed.connect(self._show_title)
