@@ -61,10 +61,6 @@ def try_each_action(window, folder):
 
     print("| At 1,000,000 × 20 | Takes | Longest stall |\n|---|---|---|")
     act("open the file", partial(session.opener.open, folder / "big.csv"))
-    act(
-        "choose all 20 features",
-        partial(session.change, lambda setup: setup.with_features(setup.task.features)),
-    )
     act("train for 1.5 s", train)
     peak = resident_megabytes("VmHWM") - idle
     act("zoom", partial(views.boundary.plot.box.scaleBy, (0.5, 0.5)))

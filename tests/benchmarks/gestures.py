@@ -5,10 +5,10 @@ import time
 import numpy as np
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QSlider
 
 from logreg_lab.state.worker import AUTO, UNLIMITED
-from logreg_lab.workspaces.learn import TAB_TITLES
+from logreg_lab.workspaces.learn import VIEW_TITLES
 from tests.benchmarks.window import open_window, resident_megabytes, run_until, settle
 
 LEFT = Qt.MouseButton.LeftButton
@@ -67,7 +67,7 @@ def main():
             settle(session)
             rate = frames_a_second(slider, sweep, painted, weights)
             print(
-                f"| scrubbing a million steps, in {TAB_TITLES[key]} | {rate:.0f} frames a second |"
+                f"| scrubbing a million steps, in {VIEW_TITLES[key]} | {rate:.0f} frames a second |"
             )
 
         window.views.show_tab("boundary")
@@ -84,6 +84,16 @@ def main():
             rate = frames_a_second(plot.viewport(), circling(plot, grip), painted, shown)
             what = "the boundary" if tool == "boundary" else "a point" + " while training" * playing
             print(f"| dragging {what} | {rate:.0f} frames a second |")
+
+        window.editor.pick(None)
+        session.set(epsilon=None, max_steps=100_000)
+        for name in ("L2 penalty λ slider", "θ₁ slider"):
+            session.trainer.refit(session.prepared)
+            run_until(lambda: session.activity == "finished")
+            (slider,) = (s for s in window.findChildren(QSlider) if s.accessibleName() == name)
+            sweep = [QPoint(x, 9) for x in 8 * [*range(20, slider.width() - 20, 7)]]
+            rate = frames_a_second(slider, sweep, painted, weights)
+            print(f"| dragging the {name} of a finished run | {rate:.0f} frames a second |")
 
         session.reset()
         settle(session)
