@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 
 from PySide6.QtCore import QObject, QPoint, Qt
-from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
 from logreg_core.data import CANVAS
@@ -27,6 +27,7 @@ from .state.preferences import Preferences
 from .state.session import WORKSPACES, Notice
 from .views.runs import RunsView
 from .widgets.basic import escape_mnemonics
+from .widgets.keys import key_sequences, with_keys
 from .widgets.theme import CHOICES
 from .workspaces.explain import EXPLAIN_TITLES
 from .workspaces.learn import SIDE_VIEWS, TABS, VIEW_TITLES
@@ -70,7 +71,7 @@ class Menus(QObject):
 
     def _add(self, menu: QMenu, text: str, run: Callable[[], object], *keys: str) -> QAction:
         action = menu.addAction(text)
-        action.setShortcuts([QKeySequence(key) for key in keys])
+        action.setShortcuts(key_sequences(*keys))
         action.setAutoRepeat(not _AUTO_REPEATING.isdisjoint(keys))
         action.triggered.connect(lambda: run())
         if keys:
@@ -244,7 +245,12 @@ class Menus(QObject):
             before = session.prepared
             views.editor.delete(rows)
             if session.prepared is not before:
-                session.notify(Notice(f"Deleted {counted(len(rows), 'row')}. Ctrl+Z undoes that."))
+                session.notify(
+                    Notice(
+                        f"Deleted {counted(len(rows), 'row')}. "
+                        + with_keys("{Ctrl+Z} undoes that.")
+                    )
+                )
 
     def _enable_in_lessons(self, action: QAction) -> None:
         action.setEnabled(self._player.lesson is not None)

@@ -16,14 +16,15 @@ from ..state.trainer import Trainer
 from ..state.worker import AUTO, SPEEDS
 from ..view import View
 from ..widgets.basic import accessible, as_wide_as, button, label, set_value_silently
+from ..widgets.keys import with_keys
 from ..widgets.layouts import LazyWidget, column, framed, hidden_when_presenting, row
 from ..widgets.theme import icon_path, theme
 
 _TRAIN_TEXT = {"paused": "Train", "training": "Pause", "finished": "Train again"}
 _QUESTIONS = {
-    "data": "What is in my table? (Ctrl+D)",
-    "learn": "How does it learn? (Ctrl+L)",
-    "explain": "What does my data say? (Ctrl+I)",
+    "data": "What is in my table? ({Ctrl+D})",
+    "learn": "How does it learn? ({Ctrl+L})",
+    "explain": "What does my data say? ({Ctrl+I})",
 }
 _SLIDER_STEPS = 10_000
 _MIN_WIDTH = 640
@@ -44,12 +45,12 @@ class Toolbar(View):
         self._segments = {}
         for key, title in WORKSPACES.items():
             segment = self._segments[key] = button(
-                title, _QUESTIONS[key], partial(self._choose, key), "segment"
+                title, with_keys(_QUESTIONS[key]), partial(self._choose, key), "segment"
             )
             segment.setCheckable(True)
             segment.setAccessibleName(f"{title} workspace")
         switch = framed(row(*self._segments.values(), spacing=0, margins=(2, 2, 2, 2)), "switch")
-        tip = "Open a table of your own, or a saved experiment (Ctrl+O)"
+        tip = with_keys("Open a table of your own, or a saved experiment ({Ctrl+O})")
         self._open = button("Open data…", tip, open_data)
         opening = hidden_when_presenting(row(switch, self._open))
         self.run = RunControls(session)
@@ -64,7 +65,9 @@ class Toolbar(View):
             lambda: show_lessons(lessons.mapToGlobal(lessons.rect().bottomLeft())),
         )
         self._lessons = lessons
-        self._present = button("Present", "Full screen, with large type (F11)", present)
+        self._present = button(
+            "Present", with_keys("Full screen, with large type ({F11})"), present
+        )
         self._exit_hint = label("Esc leaves", muted=True)
         bar = row(
             opening,
@@ -158,8 +161,8 @@ class RunControls(View):
         super().__init__(session)
         self.train = button("Train", "Train or pause (Space)", session.train_or_pause, "primary")
         as_wide_as("nnnn Train again nn", self.train)
-        self.step = button("Step", "Take one step (Ctrl+Right)", session.trainer.step)
-        reset = button("Reset", "Go back to step 0 (Ctrl+R)", session.reset)
+        self.step = button("Step", with_keys("Take one step ({Ctrl+Right})"), session.trainer.step)
+        reset = button("Reset", with_keys("Go back to step 0 ({Ctrl+R})"), session.reset)
         tip = "Steps a second. Auto starts slowly and speeds up, so a run takes about ten seconds."
         self.speed = accessible(QSlider(Qt.Orientation.Horizontal), "Speed", tip)
         self.speed.setMaximum(len(SPEEDS) - 1)
@@ -169,7 +172,7 @@ class RunControls(View):
         self.speed.valueChanged.connect(lambda n: session.trainer.set_speed(SPEEDS[n]))
         self.speed_label = as_wide_as("100,000/s ", label(AUTO.label))
         self.counter = as_wide_as("step 1,000,0000", label())
-        tip = "Go back to any step. Ctrl+Left goes back one."
+        tip = with_keys("Go back to any step. {Ctrl+Left} goes back one.")
         self.timeline = accessible(TimelineSlider(session.trainer), "Timeline", tip)
         timeline = row(self.timeline, self.counter, wide=0)
         self._icons = {name: QIcon(icon_path(f"{name}.svg")) for name in ("play", "pause")}

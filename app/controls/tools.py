@@ -11,6 +11,7 @@ from ..state.editing import EditController, Tool
 from ..view import View
 from ..widgets.basic import button, combo, label, restyle
 from ..widgets.drawing import marker
+from ..widgets.keys import with_keys
 from ..widgets.layouts import column, framed, row
 from .selection import ModelChoice
 
@@ -49,9 +50,11 @@ class Tools(View):
         flip_sides = button("Flip sides", "Make the other side the positive one", flip, "link")
         model = ModelChoice(self.session, "Line to drag", under_softmax=False)
         self._boundary_options = framed(row(model, flip_sides))
-        tip = "Take back the last change by hand (Ctrl+Z)"
+        tip = with_keys("Take back the last change by hand ({Ctrl+Z})")
         self._undo = button("Undo", tip, editor.undo, "link")
-        self._redo = button("Redo", "Make it again (Ctrl+Shift+Z)", editor.redo, "link")
+        self._redo = button(
+            "Redo", with_keys("Make it again ({Ctrl+Shift+Z})"), editor.redo, "link"
+        )
         self.hint = label(muted=True, wrap=True)
         tools = row(*self._buttons.values(), spacing=3)
         options = self._brush, self._boundary_options

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QTextBrowser, QWidget
 from ..widgets.basic import Dialog, accessible, as_wide_as, button, label
 from ..widgets.formulas import typeset, when_done
 from ..widgets.glossary import glossary
+from ..widgets.keys import with_keys
 from ..widgets.layouts import column, row
 from ..widgets.theme import theme
 from .manual_pages import GLOSSARY, README, SCHEME, file_of, html_of, page_titles
@@ -111,7 +112,9 @@ class ManualDialog(Dialog):
         as_wide_as(max(self.titles.values(), key=len) + "0000", self._pages)
         self._pages.currentRowChanged.connect(self._open_row)
         self._words = QLineEdit(placeholderText="Find in the manual", clearButtonEnabled=True)
-        accessible(self._words, "Find", "Enter goes to the next match, on any page (Ctrl+F)")
+        accessible(
+            self._words, "Find", with_keys("Enter goes to the next match, on any page ({Ctrl+F})")
+        )
         self._words.returnPressed.connect(self._find_next)
         self._not_found = label(muted=True)
         self._words.textChanged.connect(self._not_found.clear)

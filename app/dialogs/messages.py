@@ -7,13 +7,13 @@ from importlib.resources import files
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QFileDialog, QGridLayout, QMessageBox, QWidget
 
 from logreg_core import __version__
 from logreg_core.formatting import listed, quoted, shortened
 
 from ..widgets.basic import Dialog, button, label
+from ..widgets.keys import key_name
 from ..widgets.layouts import column, row
 
 TABLES = "*.csv *.tsv *.txt *.data *.dat *.tab *.xlsx"
@@ -130,7 +130,7 @@ def show_shortcuts(window: QWidget) -> None:
     grid.setHorizontalSpacing(14)
     for n, action in enumerate(actions):
         across, down = divmod(n, math.ceil(len(actions) / _COLUMNS))
-        keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        keys = " or ".join(map(key_name, action.shortcuts()))
         grid.addWidget(label(keys, "heading"), down, 2 * across, Qt.AlignmentFlag.AlignRight)
         grid.addWidget(label(action.iconText().rstrip("…")), down, 2 * across + 1)
     close = row(None, button("Close", "Close this list", dialog.close))

@@ -21,6 +21,7 @@ from logreg_core.project import LessonScene, ViewState
 
 from ..state.lessons import LessonPlayer
 from ..widgets.basic import accessible, button, label
+from ..widgets.keys import with_keys
 from ..widgets.layouts import column, framed, row
 
 _TEXTS = {
@@ -73,7 +74,7 @@ class ScenesDialog(QDialog):
             None,
             spacing=4,
         )
-        tip = "As a new scene, after the one on show (Ctrl+K)"
+        tip = with_keys("As a new scene, after the one on show ({Ctrl+K})")
         add = button("Add the window's state", tip, self.add)
         left = column(row(label("Title"), self._title), self._list, ordering, add, tall=1)
         body = row(left, self._form, spacing=16, wide=1)

@@ -21,6 +21,7 @@ from ..widgets.basic import button, label
 from ..widgets.canvas import PlotCanvas
 from ..widgets.drawing import LabelPlacer, colour_of, draw_line, draw_markers, faded, run_colour
 from ..widgets.figure import model_entries
+from ..widgets.keys import with_keys
 from ..widgets.layouts import column, hidden_when_presenting, row
 from ..widgets.theme import theme
 
@@ -317,7 +318,7 @@ class CostView(PlotView):
             lambda: menu.popup(options.mapToGlobal(options.rect().bottomLeft())),
             "link",
         )
-        tip = "Keep this run on the plots, to compare with (Ctrl+P)"
+        tip = with_keys("Keep this run on the plots, to compare with ({Ctrl+P})")
         links = hidden_when_presenting(row(button("Pin run", tip, session.pin, "link"), options))
         self.caption.setWordWrap(False)
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)

@@ -9,6 +9,7 @@ from logreg_core.formatting import counted, shortened
 from ..state.lessons import LessonPlayer
 from ..state.preferences import Preferences
 from ..widgets.basic import button, label
+from ..widgets.keys import with_keys
 from ..widgets.layouts import column, hidden_when_presenting, row
 from ..widgets.typeset import RichLabel
 
@@ -25,8 +26,8 @@ class LessonBar(QFrame):
         self.title, self.figures = label(name="heading", wrap=True), label(muted=True, wrap=True)
         self.caption, self.question, self.answer = map(RichLabel, ("caption", "question", "answer"))
         back, forward = partial(player.move_by, -1), partial(player.move_by, 1)
-        self._back = button("Previous", "The scene before (Page Up)", back, "link")
-        self._next = button("Next", "The next scene (Page Down)", forward, "link")
+        self._back = button("Previous", with_keys("The scene before ({PgUp})"), back, "link")
+        self._next = button("Next", with_keys("The next scene ({PgDown})"), forward, "link")
         self._all_controls = button(
             "All controls",
             "Show or hide the controls that this scene leaves out",
@@ -55,7 +56,7 @@ class LessonBar(QFrame):
         texts = (
             (scene.caption, scene.question, scene.answer)
             if scene
-            else ("Press Page Down to begin.", "", "")
+            else (with_keys("Press {PgDown} to begin."), "", "")
         )
         for line, text in zip((self.caption, self.question, self.answer), texts, strict=True):
             line.set_markdown(shortened(text, _LONGEST_TEXT))

@@ -22,6 +22,7 @@ from ..state.session import Session
 from ..view import View
 from ..widgets.basic import button, escape_mnemonics, label, tooltip
 from ..widgets.drawing import marker
+from ..widgets.keys import with_keys
 from ..widgets.layouts import column, framed, hidden_when_presenting, row
 
 _LONGEST_LINE = 330
@@ -51,7 +52,7 @@ class _StatusRow(QWidget):
         self.text.setAccessibleDescription("Status")
         tip = "Make this change, and train"
         self._buttons = [button("", tip, partial(self._apply_remedy, n), "link") for n in range(3)]
-        tip = "Set the weights to the optimum (Ctrl+J)"
+        tip = with_keys("Set the weights to the optimum ({Ctrl+J})")
         self._jump = button("Jump to the optimum", tip, session.jump, "link")
         self.setLayout(row(self._icon, self.text, *self._buttons, self._jump, wide=1))
 
@@ -156,7 +157,8 @@ def _status_lines(session: Session, frame: Frame) -> list[StatusLine]:
     if not run.step and session.setup.start is not None and not run.rule.max_steps:
         return [StatusLine(f"With these weights the cost is {costs}.")]
     if activity == "paused" and not run.step and session.setup.start is not None:
-        text = f"With your weights the cost is {costs}. Space trains from there; Ctrl+Z undoes."
+        text = f"With your weights the cost is {costs}. "
+        text += with_keys("Space trains from there; {Ctrl+Z} undoes.")
         usual = Remedy("Discard my weights", {"init": session.settings.init})
         return [StatusLine(text, remedies=(usual,))]
     if activity == "paused" and not run.step and run.theta.any():

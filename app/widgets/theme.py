@@ -8,7 +8,7 @@ from string import Template
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QGuiApplication, QPalette
+from PySide6.QtGui import QColor, QFontInfo, QGuiApplication, QPalette
 from PySide6.QtWidgets import QWidget
 
 from logreg_core.plotting import CLASS_COLOURS, LIGHT_COLOURS, REST_COLOUR, SERIES_COLOURS
@@ -145,9 +145,13 @@ def apply_theme(
     QGuiApplication.setPalette(palette)
     sheet = (files("logreg_assets") / "style.qss").read_text(encoding="utf-8")
     if zoom != 1:
-        sheet = re.sub(r"(\d+)(px|pt)", lambda size: f"{int(int(size[1]) * zoom)}{size[2]}", sheet)
-        points = QGuiApplication.font().pointSizeF() * zoom
-        sheet = f"QWidget {{ font-size: {points:.1f}pt; }}\n{sheet}"
+        sheet = re.sub(r"(\d+)px", lambda size: f"{int(int(size[1]) * zoom)}px", sheet)
+        sheet = f"QWidget {{ font-size: 100%; }}\n{sheet}"
+    # Qt has no relative font sizes, and the system's font is 9 points on Windows but 13 on a Mac.
+    points = zoom * QFontInfo(QGuiApplication.font()).pointSizeF()
+    sheet = re.sub(
+        r"(?<=font-size: )(\d+)%", lambda size: f"{int(size[1]) * points / 100:.1f}pt", sheet
+    )
     # Qt draws square corners if a radius is over half the size, so these follow the rounded sizes.
     handle, indicator = int(10 * zoom) + 2 * int(2 * zoom), int(12 * zoom) + 2 * int(zoom)
     sizes = {

@@ -44,7 +44,9 @@ def test_presenting_is_larger_and_barer_and_escape_puts_all_back(user):
 def test_help_lists_the_keys_for_presenting(user):
     user.menu("Keyboard shortcuts")
     listed = [each.text() for each in user.dialog().findChildren(type(user.window.lesson.title))]
-    assert {"F11", "PgDown", "PgUp", "Esc", "Space", "R"} <= set(listed)
+    assert {"F11 or Ctrl+Shift+F", "PgDown or N", "PgUp or P", "Esc", "Space or F5", "R"} <= set(
+        listed
+    )
 
 
 def test_a_teacher_adds_captions_orders_and_saves_scenes_and_the_class_opens_them(launch, tmp_path):

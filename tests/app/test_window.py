@@ -4,12 +4,15 @@ import subprocess
 import sys
 import sysconfig
 
+import numpy as np
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractSlider,
     QApplication,
     QComboBox,
+    QLabel,
     QLineEdit,
     QMessageBox,
     QScrollArea,
@@ -18,7 +21,8 @@ from PySide6.QtWidgets import (
 )
 
 from logreg_core.training.run import Run
-from tests.app.user import Key
+from logreg_lab.widgets.keys import with_keys
+from tests.app.user import CTRL, Key
 
 
 def test_every_control_has_a_name_and_a_tooltip_and_is_reached_by_tab(user):
@@ -147,3 +151,32 @@ def test_every_slider_follows_a_drag_that_starts_on_its_track(user, panel):
         user.slide(slider, start, 0.5, 0.3)
         share = (slider.value() - slider.minimum()) / span
         assert abs(share - 0.28) < max(0.08, 1 / span), slider.accessibleName()
+
+
+def test_the_keys_that_a_macbook_lacks_have_alternatives(user):
+    user.press(Key.Key_F, CTRL | Qt.KeyboardModifier.ShiftModifier)
+    assert user.window.presenting.is_on
+    user.menu("The sigmoid")
+    for key, position in ((Key.Key_N, 1), (Key.Key_P, 0)):
+        user.press(key)
+        assert user.window.player.position == position
+    user.press(Key.Key_Escape)
+    user.session.selection.select(np.array([60]))
+    user.press(Key.Key_Backspace)
+    assert user.session.table.n_rows == 149
+
+
+def test_on_a_mac_a_hint_names_the_alternative(qapp, monkeypatch):
+    monkeypatch.setattr("sys.platform", "darwin")
+    assert with_keys("Press {PgDown} or {Ctrl+P}.") == "Press N or Ctrl+P."
+
+
+def test_type_is_sized_relative_to_the_system_font(qapp, launch):
+    usual, large = qapp.font(), qapp.font()
+    large.setPointSize(13)
+    qapp.setFont(large)
+    try:
+        hint = launch().window.findChild(QLabel, "fine")
+        assert hint.font().pointSizeF() == pytest.approx(13 * 8 / 9, abs=0.4)
+    finally:
+        qapp.setFont(usual)
