@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import pairwise
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
@@ -135,11 +136,11 @@ class ChecksBar(View):
         self.text.setText(check.sentence)
         restyle(self._frame, "warning", check.outcome != "note")
         clear_layout(self._remedies)
-        earlier: QWidget | None = None
-        for link in remedy_links(check.remedies[:_MAX_REMEDIES], self._apply):
+        links = remedy_links(check.remedies[:_MAX_REMEDIES], self._apply)
+        for link in links:
             self._remedies.addWidget(link)
-            self.setTabOrder(earlier or self._dismiss.previousInFocusChain() or link, link)
-            earlier = link
+        for earlier, later in pairwise([self._dismiss, *links, self._dismiss] if links else ()):
+            self.setTabOrder(earlier, later)
         self._dismiss.setText(f"Next ({len(others)} more)" if others else "Dismiss")
 
     def _apply(self, remedy: DataRemedy) -> None:

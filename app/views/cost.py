@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QAction, QColor, QMouseEvent, QPainter, QPen, QPolygonF
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from logreg_core.arrays import Indices, Matrix, Vector
@@ -307,10 +307,10 @@ class CostView(PlotView):
         self.plot = CostPlot()
         self.plot.setAccessibleName("Cost plot")
         menu = QMenu(self)
-        self.switches = {key: menu.addAction(text) for key, text in _SWITCHES.items()}
-        for switch in self.switches.values():
-            switch.setCheckable(True)
+        for key, text in _SWITCHES.items():
+            self.switches[key] = switch = QAction(text, self, checkable=True)
             switch.toggled.connect(self.refresh)
+            menu.addAction(switch)
         self.switches["log-steps"].setChecked(True)
         options: QWidget = button(
             "Options",

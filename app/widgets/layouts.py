@@ -1,6 +1,6 @@
 """Functions that build Qt layouts and frames from their contents, and a lazily built widget."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from itertools import pairwise
 from typing import TypeVar
@@ -137,7 +137,10 @@ class LazyWidget(QWidget):
             each.setHidden(theme().is_presenting)
         # New widgets would otherwise come last in the window's tab order.
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        for earlier, later in pairwise([self, *_in_tab_order(widget)]):
+        # Not by nextInFocusChain, whose result PySide 6.9 adopts and later invalidates.
+        children = widget.findChildren(QWidget)
+        focusable = (each for each in children if each.focusPolicy() & Qt.FocusPolicy.TabFocus)
+        for earlier, later in pairwise([self, *focusable]):
             QWidget.setTabOrder(earlier, later)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         widget.setVisible(not widget.testAttribute(Qt.WidgetAttribute.WA_WState_ExplicitShowHide))
@@ -147,14 +150,6 @@ class LazyWidget(QWidget):
         if visible:
             self.fill()
         super().setVisible(visible)
-
-
-def _in_tab_order(root: QWidget) -> Iterator[QWidget]:
-    widget = root.nextInFocusChain()
-    while widget is not None and widget is not root:
-        if root.isAncestorOf(widget) and widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
-            yield widget
-        widget = widget.nextInFocusChain()
 
 
 def lazy_tabs(name: str, makers: Mapping[str, Callable[[], QWidget]]) -> QTabWidget:
