@@ -14,4 +14,4 @@ def _no_thread_is_left_running():
     before = set(threading.enumerate())
     yield
     started = set(threading.enumerate()) - before
-    assert {each.name for each in started} <= {"typeset_0"}  # which serves the whole process
+    assert {each.name for each in started} <= {"typeset_0", "polars"}  # for the whole process

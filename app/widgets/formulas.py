@@ -76,6 +76,13 @@ def typeset(latex: str, inline: bool = False) -> Future[Formula | None]:
     return _POOL.submit(_typeset, latex, inline)
 
 
+def stop_typesetting() -> None:
+    """End the typesetting thread. The next formula starts another."""
+    global _POOL
+    _POOL.shutdown()
+    _POOL = ThreadPoolExecutor(1, "typeset")
+
+
 def when_done(
     futures: Sequence[Future[Formula | None]], owner: QObject, call: Callable[[], None]
 ) -> None:

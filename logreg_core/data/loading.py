@@ -1,33 +1,67 @@
 """From any source to a Table."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, TypedDict, Unpack, get_args
 
 from logreg_core.data.datasets import BUILT_IN, CANVAS, SHAPES, empty_canvas, generate, stored_table
 from logreg_core.data.features import without_added_features
+from logreg_core.data.in_memory import read_in_memory
 from logreg_core.data.missing_codes import parse_missing_codes, with_missing_codes
+from logreg_core.data.readers import import_polars
 from logreg_core.data.roles import with_overrides
 from logreg_core.data.source import (
+    ColumnName,
     CountRole,
     DetectedFormat,
+    Kind,
     Origin,
     Pasted,
     ReadOptions,
+    Role,
     Shape,
     Source,
 )
 from logreg_core.data.table import Table
 from logreg_core.data.target import guess_target
-from logreg_core.errors import ProgressCallback
+from logreg_core.errors import InputError, ProgressCallback
+from logreg_core.formatting import quoted
 
 
-def load(source: Source | PathLike[str], **overrides: Any) -> Table:
-    """Read a file or a built-in table. `overrides` are the fields of `ReadOptions`."""
-    overrides["missing_codes"] = parse_missing_codes(overrides.get("missing_codes"))
-    return read(Path(source) if isinstance(source, PathLike) else source, ReadOptions(**overrides))
+class LoadOptions(TypedDict, total=False):
+    """The keyword options of `load`, which are fields of `ReadOptions`."""
+
+    encoding: str | None
+    separator: str | None
+    decimal: str | None
+    header_row: int | None
+    sheet: ColumnName | None
+    skip_bad_lines: bool
+    labels_as_typed: bool
+    keep_na: Sequence[ColumnName]
+    missing_codes: str | float | Iterable[float] | None
+    replace: Mapping[str, float]
+    kinds: Mapping[Any, Kind]
+    roles: Mapping[Any, Role]
+
+
+def load(source: object, y: object = None, **overrides: Unpack[LoadOptions]) -> Table:
+    """Read a file, a built-in table or data in memory, whose labels may be given apart as `y`."""
+    if unknown := sorted(overrides.keys() - {each.name for each in fields(ReadOptions)}):
+        raise InputError(f"load has no option {quoted(unknown[0])}.")
+    for name in ("kinds", "roles", "replace"):
+        if not isinstance(overrides.get(name, {}), Mapping):
+            raise InputError(f"{name} takes a dict.")
+    codes = parse_missing_codes(overrides.get("missing_codes"))
+    given: dict[str, Any] = {**overrides, "missing_codes": codes}
+    options = ReadOptions(**given)
+    if not isinstance(source, Source | PathLike):
+        return read_in_memory(source, options, y)
+    if y is not None:
+        raise InputError("y goes with data in memory. For a file, name the class with target.")
+    return read(Path(source) if isinstance(source, PathLike) else source, options)
 
 
 def changed_read_options(table: Table, changes: Mapping[str, Any]) -> ReadOptions:
@@ -81,7 +115,8 @@ def read(
     elif isinstance(source, str) and source in BUILT_IN:
         table = stored_table(source)
     else:
-        from logreg_core.data.readers.reader import read_table  # loads Polars
+        import_polars()
+        from logreg_core.data.readers.reader import read_table
 
         source = source if isinstance(source, Pasted) else Path(source)
         table = read_table(source, read_options, detected_format, on_progress)

@@ -213,6 +213,9 @@ class Terms:
         self._terms = tuple(terms)
         self.sliced = lru_cache(16)(self._sliced)
 
+    def __reduce__(self) -> tuple[type["Terms"], tuple[tuple[Term, ...]]]:
+        return Terms, (self._terms,)  # the cache cannot be pickled
+
     def __iter__(self) -> Iterator[Term]:
         return iter(self._terms)
 

@@ -4,16 +4,17 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from logreg_core.arrays import Cases, Vector
 from logreg_core.data.formula import Formula
 from logreg_core.data.labels import label_key, tidy
 from logreg_core.data.source import MAX_CLASSES, ColumnName, Kind, Origin, Role, Shape
 from logreg_core.errors import InputError
-from logreg_core.formatting import listed, quoted
+from logreg_core.formatting import counted, listed, quoted
 
 UNNAMED = re.compile(r"column (\d+)")  # the name of a column that its file gives none
 
@@ -34,10 +35,13 @@ class Column:
     missing_codes: Mapping[float, int] = field(default_factory=dict)  # the cells that held each
     missing_texts: Mapping[str, int] = field(default_factory=dict)  # likewise, for NA and <2.5
     replacements: Mapping[str, float] = field(default_factory=dict)  # the number for such a text
+    decimal: str = "."  # the mark that its numbers were read with, if they were text
     is_confirmed: bool = False  # the user has chosen its kind or its role
     # As its file has them, where the user has renamed it or its levels. New files are matched so.
     original_name: str = ""
     original_levels: Sequence[str] = ()
+    # For data from Python, its different labels as they were given. For numbers, only their dtype.
+    given: NDArray[Any] | None = field(default=None, repr=False)
 
     @property
     def title(self) -> str:
@@ -145,6 +149,10 @@ class Table:
     file_width: int = 0  # columns in its file, to match those of another file by position
     counts: Counts | None = None
 
+    def __repr__(self) -> str:
+        rows = counted(self.n_rows // self.rows_per_group, "row")
+        return f"<Table {quoted(self.name)}: {rows}, {counted(len(self.columns), 'column')}>"
+
     @property
     def n_rows(self) -> int:
         return len(self.columns[0].values)
@@ -181,7 +189,7 @@ class Table:
 
     @property
     def is_users_own(self) -> bool:
-        """Whether the rows came from a file or the clipboard, and not with the app."""
+        """Whether the rows came from a file, the clipboard or Python, and not with the app."""
         return bool(self.file_name or self.file_width)
 
     @property

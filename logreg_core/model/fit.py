@@ -8,14 +8,15 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from logreg_core.arrays import Matrix, Vector
 from logreg_core.data.checks import Check, run_checks
+from logreg_core.data.in_memory import labels_as_given
 from logreg_core.data.problem import Problem
 from logreg_core.data.summary import table_notes
 from logreg_core.errors import CancelCheck, InputError
+from logreg_core.formatting import counted, quoted
 from logreg_core.model.diagnosis import Remedy, Verdict, remedies, verdict_of
 from logreg_core.model.inference import (
     Statistics,
@@ -72,6 +73,18 @@ class Fit:
     solved: Optimum | None = None  # for an exact fit
     recording: Recording | None = None  # for a stepped one
 
+    def __repr__(self) -> str:
+        problem, is_tested = self.problem, self.test_accuracy is not None
+        accuracy = (self.test_accuracy if is_tested else self.train_accuracy) or 0
+        parts = (
+            counted(len(self.classes), "class", "classes"),
+            counted(len(self.terms), "term"),
+            counted(problem.n_table_rows, "row"),
+            "solved exactly" if self.solved else counted(self.snapshot.step, "step"),
+            f"{'test' if is_tested else 'training'} accuracy {accuracy:.1%}",
+        )
+        return f"<Fit of {quoted(problem.classes.column.name, 40)}: {', '.join(parts)}>"
+
     @property
     def settings(self) -> Settings:
         return self.snapshot.settings
@@ -83,6 +96,11 @@ class Fit:
     @property
     def classes(self) -> tuple[str, ...]:
         return self.problem.classes.names
+
+    @cached_property
+    def labels(self) -> NDArray[Any]:
+        """The classes as `predict` gives them: for data in memory, in the labels' own type."""
+        return labels_as_given(self.problem.classes.column, self.classes)
 
     @property
     def terms(self) -> tuple[str, ...]:
@@ -193,9 +211,9 @@ class Fit:
         """Return (rows, classes) probabilities, for named columns or rows in feature order."""
         return self._predictor.probabilities(scores_for(self._predictor, rows)).T
 
-    def predict(self, rows: Any) -> NDArray[np.str_]:
-        """Return each row's predicted class, for named columns or rows in feature order."""
-        return np.array(self.classes)[self._predictor.predict(scores_for(self._predictor, rows))]
+    def predict(self, rows: Any) -> NDArray[Any]:
+        """Return each row's predicted label, for named columns or rows in feature order."""
+        return self.labels[self._predictor.predict(scores_for(self._predictor, rows))]
 
     @cached_property
     def _predictor(self) -> Model:

@@ -15,8 +15,8 @@ import numpy as np
 
 from logreg_core.arrays import Indices, Mask, Matrix, Vector
 from logreg_core.data.blocks import rows_of, scores_in_parts
-from logreg_core.data.in_memory import column_from
-from logreg_core.data.labels import label_key
+from logreg_core.data.in_memory import column_like, named_columns
+from logreg_core.data.labels import label_key, tidy
 from logreg_core.data.missing_codes import without_codes
 from logreg_core.data.preprocessing import (
     Factor,
@@ -176,13 +176,12 @@ def scores_for(model: Model, rows: Any) -> Matrix:
     """Return z, (scores, rows), for new data: named columns, or rows in feature order."""
     problem = model.problem
     names = problem.input_names
-    if hasattr(rows, "keys") or hasattr(rows, "columns"):
-        keys = list(getattr(rows, "columns", rows))
-        texts = [str(key) for key in keys]
-        exact = dict(zip(texts, keys, strict=True))
-        given = [rows[exact[n] if n in exact else keys[find_column(texts, n)]] for n in names]
+    if (named := named_columns(rows)) is not None:
+        texts = [tidy(str(name)) or f"column {n}" for n, (name, _) in enumerate(named, start=1)]
+        exact = {text: n for n, text in enumerate(texts)}
+        given = [named[exact[n] if n in exact else find_column(texts, n)][1] for n in names]
     else:
-        grid = np.asarray(rows, dtype=getattr(rows, "dtype", object))
+        grid = np.asarray(rows, dtype=rows.dtype if isinstance(rows, np.ndarray) else object)
         if grid.ndim != 2 or grid.shape[1] != len(names):
             wanted = f"{counted(len(names), 'value')}: {listed(map(quoted, names))}"
             raise InputError(f"Give a list of rows, each with {wanted}.")
@@ -202,16 +201,17 @@ def scores_for(model: Model, rows: Any) -> Matrix:
         if is_finite and column.kind == "number":  # a missing number would have spoilt a score
             continue
         if len(gaps := np.flatnonzero(~np.isfinite(values[feature]))):
-            raise InputError(f"Row {gaps[0] + 1} has no value for {quoted(column.name)}.")
+            raise InputError(
+                f"Row {gaps[0] + 1} has no value for {quoted(column.name)}. Leave out such rows, "
+                'or fit with missing="fill".'
+            )
     return scores
 
 
 def _feature_values(problem: Problem, feature: int, cells: Any) -> Vector:
     """Encode the user's cells for one feature, or raise `InputError` if they do not suit it."""
     known = problem.table.columns[feature]
-    new = column_from(known.name, cells, to_keep=False)
-    if known.kind == "number" and new.kind != "number":
-        raise InputError(f"{quoted(known.name)} needs numbers, not {quoted(new.levels[-1])}.")
+    new = column_like(known, cells)
     values, is_unseen = encode_like_training(
         problem, feature, without_codes(new, known.missing_codes)
     )

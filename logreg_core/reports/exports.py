@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from logreg_core.data.readers import import_polars
 from logreg_core.data.source import ReadOptions
 from logreg_core.errors import InputError, ProgressCallback
 from logreg_core.model.prediction import Model
@@ -97,7 +98,8 @@ def _report(
 def _export_csv(
     saved_run: SavedRun, what: str, path: Path, on_progress: ProgressCallback
 ) -> list[str]:
-    from logreg_core.reports import csv  # imported late, because it loads Polars
+    import_polars()
+    from logreg_core.reports import csv
 
     notes: list[str] = []
     if what == "predictions":
@@ -115,6 +117,7 @@ def _export_csv(
 
 def score_file(model: Model, path: Path, on_progress: ProgressCallback) -> "Predictions":
     """Predict every row of a file."""
+    import_polars()
     from logreg_core.reports import csv
 
     return csv.predict_file(model, path, ReadOptions(), on_progress)
@@ -122,6 +125,7 @@ def score_file(model: Model, path: Path, on_progress: ProgressCallback) -> "Pred
 
 def write_predictions(predictions: "Predictions", columns: Sequence[str], path: Path) -> None:
     """Write some columns of the predictions as CSV."""
+    import_polars()
     from logreg_core.reports import csv
 
     with atomic_write(path) as file:

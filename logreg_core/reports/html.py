@@ -103,6 +103,30 @@ def html_report(
     return f"{_HEAD}{_tag('title', title)}{_tag('h1', title)}{body}</html>\n"
 
 
+def html_of_model(explanation: Explanation) -> str:
+    """The main parts of a model's report, to go inside another page."""
+    parts = _sentences, _brief_forest, _overview_effects, _coefficient_tables, _tests
+    return "".join(dict.fromkeys(_or_reason(part, explanation) for part in parts))
+
+
+def html_of_run(fit: Fit, plane: Plane) -> str:
+    """A run's verdicts, metrics, plots and coefficients, to go inside another page."""
+    name, split = quoted(fit.problem.classes.column.name), describe_split(fit.problem, " and ")
+    opening = f"Predicting {name}, with {split}"
+    warnings = _notes(check.sentence for check in fit.checks if check.outcome != "note")
+    plots = run_plots(fit, plane)
+    return _tag("h3", opening) + warnings + _verdicts(fit) + plots + _coefficients(fit)
+
+
+def _coefficient_tables(explanation: Explanation) -> str:
+    return "".join(map(_coefficient_table, explanation.of_each_class()))
+
+
+def _coefficient_table(explanation: Explanation) -> str:
+    title = f"Coefficients of {explanation.outcome}, in log-odds for 1 unit"
+    return _tag("h3", title) + _cells(explanation.coefficient_table)
+
+
 def _or_reason(part: Callable[[Explanation], str], explanation: Explanation) -> str:
     try:
         return part(explanation)
@@ -155,9 +179,7 @@ def _details(explanation: Explanation) -> str:
     for each in explanation.of_each_class():
         is_short = len(each.odds_ratios) <= _MAX_FOREST_ROWS
         html += as_svg(each.forest(), _WIDTH) if is_short else _cells(each.odds_ratio_table)
-        html += _tag("h3", f"Coefficients of {each.outcome}, in log-odds for 1 unit") + _cells(
-            each.coefficient_table
-        )
+        html += _coefficient_table(each)
     return html + _paragraphs(
         [
             describe_references(explanation.problem),
@@ -199,7 +221,11 @@ def _verdicts(fit: Fit) -> str:
     names = fit.problem.model_titles if fit.problem.n_models > 1 else ["The model"]
     lines = []
     for n, name in enumerate(names):
-        why = why_stopped(run.stopped[n] or "user", run.steps[n])
+        why = (
+            "was solved exactly"
+            if fit.solved
+            else why_stopped(run.stopped[n] or "user", run.steps[n])
+        )
         lines.append(f"{name} {why}. {fit.verdicts[n].sentence}")
     tables = fit_metrics_table(fit), confusion_table(fit.evaluation)
     return _paragraphs(lines) + "".join(map(_cells, tables))

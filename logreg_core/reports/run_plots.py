@@ -42,6 +42,8 @@ def run_plots(fit: Fit, plane: Plane) -> str:
     if len(problem.table_rows) > _MAX_POINTS:
         caption += f" {_MAX_POINTS:,} of the rows are drawn."
     boundary = _figure(_boundary_chart(plane, fit.evaluation), caption)
+    if fit.solved:  # it took no steps
+        return f"<p>{legend}</p>{boundary}"
     caption = "The cost at each step, with the steps on a log axis."
     return f"<p>{legend}</p>{boundary}{_figure(_cost_chart(fit.snapshot), caption)}"
 

@@ -9,7 +9,8 @@ import polars as pl
 
 from logreg_core.arrays import Vector
 from logreg_core.data.labels import in_level_order, merge_spellings
-from logreg_core.data.readers.cells import Cells
+from logreg_core.data.readers.cells import Cells, ColumnProfile, Layout
+from logreg_core.data.readers.cells import stripped as stripped_texts
 from logreg_core.data.readers.numbers import (
     StrippedNumbers,
     decimal_mark,
@@ -18,9 +19,10 @@ from logreg_core.data.readers.numbers import (
     strip_formatting,
 )
 from logreg_core.data.readers.spellings import CENSORED, DATE, LEADING_ZERO, MISSING, NO_NUMBER
+from logreg_core.data.readers.text import Record
 from logreg_core.data.roles import DATES
 from logreg_core.data.source import MAX_TERMS, DetectedFormat, Kind, ReadOptions
-from logreg_core.data.table import Column
+from logreg_core.data.table import Column, find_column
 from logreg_core.errors import ProgressCallback
 from logreg_core.formatting import counted, listed, quoted
 
@@ -34,6 +36,9 @@ class _Texts(Sequence[str]):
 
     def __init__(self, texts: pl.Series) -> None:
         self._texts = texts
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return tuple, (self._texts.to_list(),)  # so that unpickling does not import Polars
 
     def __len__(self) -> int:
         return len(self._texts)
@@ -93,10 +98,29 @@ def typed_columns(
             for text, value in used.items():
                 values = values.set(each.eq_missing(text), value)
             column = _numbers(name, each, values, stripped[n].units, kinds.get(n), cells, notes)
-            column = column and replace(column, replacements=used)
+            column = column and replace(column, replacements=used, decimal=mark)
         as_typed, keep_na = options.labels_as_typed, name in options.keep_na
         columns.append(column or _labels(name, each, detected.notes, as_typed, keep_na))
     return columns
+
+
+def columns_from_texts(
+    names: list[str],
+    cells: Sequence[Vector | list[str | None]],
+    options: ReadOptions,
+    notes: list[str],
+) -> list[Column]:
+    """Type columns that are in memory, each as numbers or as texts, as those of a file are."""
+    series = (
+        pl.Series(name, each, pl.String if isinstance(each, list) else pl.Float64)
+        for name, each in zip(names, cells, strict=True)
+    )
+    frame = stripped_texts(pl.DataFrame(list(series)))
+    layout = Layout(None, names, 1, [], ColumnProfile([Record(1, names)]))
+    kinds = {find_column(names, column): kind for column, kind in options.kinds.items()}
+    options = replace(options, keep_na=[names[find_column(names, n)] for n in options.keep_na])
+    rows = Cells(layout, frame, np.arange(len(frame)), "position")
+    return typed_columns(rows, names, kinds, options, DetectedFormat(notes=notes), lambda _: None)
 
 
 def _may_be_numbers(cells: pl.Series) -> bool:
