@@ -110,7 +110,7 @@ def stored_table(name: str) -> Table:
 def _column(title: str, *cells: str) -> Column:
     name, _, unit = title.removesuffix(")").partition(" (")
     values = cells if cells[0][0].isalpha() else np.array([float(cell or "nan") for cell in cells])
-    return replace(column_from(name, values), unit=unit)
+    return replace(column_from(name, values), unit=unit, given=None)
 
 
 def empty_canvas() -> Table:

@@ -76,7 +76,7 @@ class Column:
 
     @cached_property
     def is_whole(self) -> bool:
-        return not any(np.any(values % 1 > 0) for values in (self.values[:200], self.values))
+        return not any(np.any(np.floor(each) < each) for each in (self.values[:200], self.values))
 
     @cached_property
     def as_category(self) -> "Column":

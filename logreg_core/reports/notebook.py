@@ -26,6 +26,7 @@ div.logreg-fit table tr > :first-child { text-align: left; }
 .logreg-fit figure { display: inline-block; vertical-align: top; width: 30em; max-width: 100%; }
 .logreg-fit figure { margin: 0; font-size: 12px; }
 .logreg-fit > svg { display: block; margin: 1em 0; }
+.logreg-fit p.note { margin: 0.3em 0; }
 .logreg-fit .note, .logreg-fit figcaption { color: #616c7c; }
 </style>"""
 
@@ -65,4 +66,6 @@ class NotebookFit(Fit):
             pairs = informative_pairs(setup.table, setup.task, setup.settings)
             body = html_of_run(self, plane_of(problem, default_axes(setup, pairs)))
         notes = "".join(f'<p class="note">{escape(each)}</p>' for each in self.notes)
-        return f'{_STYLE}<div class="logreg-fit">{body}{notes}</div>'
+        # Otherwise Jupyter would typeset the text between two dollar signs as a formula.
+        classes = "logreg-fit tex2jax_ignore mathjax_ignore"
+        return f'{_STYLE}<div class="{classes}">{body}{notes}</div>'

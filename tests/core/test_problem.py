@@ -31,7 +31,7 @@ def test_coefficients_probabilities_and_confusion_agree_with_scikit_learn(classe
         np.testing.assert_allclose(model.coefficients, [*other.intercept_, *other.coef_[0]], 1e-6)
     np.testing.assert_allclose(ours.probabilities(features), theirs.predict_proba(features), 1e-5)
     predicted = theirs.predict(features[test])
-    np.testing.assert_array_equal(ours.predict(features[test]), predicted.astype(str))
+    np.testing.assert_array_equal(ours.predict(features[test]), predicted)
     np.testing.assert_array_equal(
         ours.evaluation.test.counts, confusion_matrix(labels[test], predicted)
     )
@@ -135,7 +135,7 @@ def test_new_rows_are_matched_by_name_and_checked():
     result = fit(
         {"size": [1, 2, 3, 4] * 5, "ward": ["a", "a", "b", "b"] * 5, "ill": [0, 0, 1, 1] * 5}
     )
-    assert result.predict({"ward": ["B", "a"], "size": [4, 1]}).tolist() == ["1", "0"]
+    assert result.predict({"ward": ["B", "a"], "size": [4, 1]}).tolist() == [1, 0]
     for rows, cause in [
         ({"size": [1]}, 'no column "ward"'),
         ([[1, "c"]], 'no level "c"'),
