@@ -44,4 +44,4 @@ def check_predictions(scores, fitted, columns):
     logs = -np.logaddexp(0, -scores) if is_one_vs_rest else scores
     probabilities = np.exp(logs - np.logaddexp.reduce(logs)).T
     np.testing.assert_allclose(probabilities, fitted.probabilities(columns), atol=0.01)
-    assert np.array(fitted.classes)[scores.argmax(0)].tolist() == fitted.predict(columns).tolist()
+    assert fitted.labels[scores.argmax(0)].tolist() == fitted.predict(columns).tolist()

@@ -87,7 +87,8 @@ def _looked_up(cells: list[Any], values: Mapping[Any, float]) -> Vector:
 
 def _numbers(name: str, values: Any, dtype: np.dtype[Any]) -> Column:
     numbers = values.astype(float)
-    numbers[np.isinf(numbers)] = np.nan
+    if values.dtype.kind == "f":
+        numbers[np.isinf(numbers)] = np.nan
     return Column(name, "number", numbers, given=np.empty(0, dtype))
 
 

@@ -241,7 +241,10 @@ def test_a_blank_class_column_is_filled_in_and_a_full_one_is_not_taken_for_predi
 ):
     line = "predict m.logreg new.csv --columns id,y"
     out, notes = logreg(line, new={**NEW, "y": [""] * 60})
-    assert ([row["y"] for row in rows_of(out)], notes) == (model.predict(NEW).tolist(), "")
+    assert ([row["y"] for row in rows_of(out)], notes) == (
+        model.predict(NEW).astype(str).tolist(),
+        "",
+    )
     out, notes = logreg(line, new=NEW)
     assert [int(row["y"]) for row in rows_of(out)] == NEW["y"].tolist()
     assert "For the prediction, use y=predicted" in notes
