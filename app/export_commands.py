@@ -1,9 +1,14 @@
-"""Exporting pictures, animations, tables, the script and the report from the window."""
+"""Exporting pictures, animations, web pages, tables, the script and the report from the window."""
 
+import os
+import subprocess
+import sys
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,7 +18,15 @@ from PySide6.QtWidgets import QLayout, QProgressDialog, QWidget
 
 from logreg_core.errors import InputError, ProgressCallback
 from logreg_core.formatting import listed, quoted
-from logreg_core.project import atomic_write, check_output_path, recording_of, saved_run_of
+from logreg_core.project import (
+    Experiment,
+    Lesson,
+    atomic_write,
+    check_output_path,
+    recording_of,
+    save_experiment,
+    saved_run_of,
+)
 from logreg_core.reports import (
     SUFFIXES,
     GifFrame,
@@ -29,6 +42,7 @@ from .dialogs.messages import TABLES, ask_to_open, ask_to_write, confirm_replaci
 from .dialogs.scoring import ModelSource, ScoringDialog
 from .file_commands import FileCommands
 from .state.document import Document
+from .state.lessons import LessonPlayer
 from .state.session import Notice
 from .widgets.figure import KINDS, Figure
 from .widgets.theme import theme
@@ -38,6 +52,8 @@ from .workspaces.stack import Workspaces
 if TYPE_CHECKING:
     from logreg_core.reports import Predictions
 
+# Names the file whose length a process that draws a web page sets to the percentage done.
+PROGRESS_FILE = "LOGREG_PROGRESS_FILE"
 _FILE_KINDS = {".csv": "CSV table", ".py": "Python script", ".html": "Web page"}
 _GIF_FRAMES = 60
 _HEADING_HEIGHT = 70  # pixels
@@ -84,6 +100,35 @@ class ExportCommands:
     def write_animation(self, path: Path) -> None:
         if self._can_animate():
             GifExportDialog(self._views.learn, path, lambda: self._report_written([path]))
+
+    def ask_for_lesson_page(self, player: LessonPlayer) -> None:
+        """Ask where to write the lesson that is being given, or else the user's own."""
+        if player.number is None and not player.own.scenes:
+            self._session.show_error("There is no lesson to export. Open one, or add a scene.")
+        elif player.number is None:
+            self._ask_for_page("lesson", self._document.experiment)
+        else:
+            self._ask_for_page(f"lesson {player.number}", player.number)
+
+    def ask_for_run_page(self) -> None:
+        with self._session.reporting_errors():
+            recording_of(self._session.saved_run)  # raises if there is nothing to export yet
+            pins = tuple(self._session.pins.others)
+            self._ask_for_page(
+                "run", replace(self._document.experiment, pins=pins, lesson=Lesson())
+            )
+
+    def _ask_for_page(self, what: str, source: Experiment | int) -> None:
+        def write(path: Path) -> None:
+            self._write_in_background([path], partial(_write_page, source, path))
+
+        kinds = {".html": _FILE_KINDS[".html"]}
+        self._ask_for_path(
+            f"Export {'' if isinstance(source, int) else 'the '}{what}",
+            f" {what}.html",
+            kinds,
+            write,
+        )
 
     def ask_for_export(self, what: str) -> None:
         """Ask where to write `what`, a key of `SUFFIXES`."""
@@ -196,6 +241,44 @@ class ExportCommands:
             self._session.show_error("There is no run to animate yet. Train first.")
             return False
         return self._figure(None) is not None
+
+
+def _write_page(source: Experiment | int, path: Path, on_progress: ProgressCallback) -> list[str]:
+    """Have `logreg-lab --export` draw an experiment, or the built-in lesson of this number.
+
+    A process of its own has its own window and theme, so the user's neither change nor stall.
+    """
+    with TemporaryDirectory(prefix="logreg-", ignore_cleanup_errors=True) as folder:
+        saved, page, progress, errors = (
+            Path(folder, name) for name in ("page.logreg", "page.html", "progress", "errors")
+        )
+        if isinstance(source, Experiment):
+            save_experiment(source, saved)
+        progress.touch()
+        opened = f"--lesson={source}" if isinstance(source, int) else saved
+        with errors.open("wb") as stderr:
+            process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "logreg_lab.launch", opened, "--export", page],
+                env={**os.environ, PROGRESS_FILE: str(progress), "PYTHONIOENCODING": "utf-8"},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=stderr,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            )
+        try:
+            while process.poll() is None:
+                on_progress(progress.stat().st_size / 100)  # raises on Cancel
+                time.sleep(0.05)
+        finally:
+            process.kill()
+            process.wait()
+        if not page.exists():
+            why = errors.read_text("utf-8", "replace").strip().rpartition("\n")[2]
+            raise InputError(f"The page could not be drawn. {why.removeprefix('logreg-lab: ')}")
+        on_progress(1)
+        with atomic_write(path) as file:
+            file.write(page.read_bytes())
+    return []
 
 
 class GifExportDialog(QProgressDialog):

@@ -34,13 +34,19 @@ def main() -> int:
         "data", nargs="?", metavar="DATA", help="a table, a .logreg file, or a name such as iris"
     )
     parser.add_argument(
-        "--export", metavar="OUT.png|svg|pdf|gif", type=Path, help="write this, and open no window"
+        "--export",
+        metavar="OUT.png|svg|pdf|gif|html",
+        type=Path,
+        help="write this, and open no window",
     )
     parser.add_argument("--target", metavar="COL", help="the class column of a table")
     parser.add_argument("--cut", metavar="N", type=float, help="cut a number column in two")
     parser.add_argument("--view", choices=_PLOTS, help="the plot to export")
+    parser.add_argument("--lesson", metavar="N", type=int, help="the built-in lesson to export")
     parser.add_argument("--force", action="store_true", help="replace OUT if it exists")
     parsed = parser.parse_args()
+    if parsed.lesson is not None and (parsed.data or parsed.view or not parsed.export):
+        parser.error("--lesson needs --export OUT.html, and takes no DATA or --view")
     if parsed.export:
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     if reason := why_no_window():
@@ -82,7 +88,15 @@ def _export(parsed: argparse.Namespace) -> int:
     sys.excepthook = fail
     qInstallMessageHandler(lambda *_: None)  # hides Qt's warnings about having no screen
     try:
-        export(parsed.data, parsed.export, parsed.view, parsed.force, parsed.target, parsed.cut)
+        export(
+            parsed.data,
+            parsed.export,
+            parsed.view,
+            parsed.force,
+            parsed.target,
+            parsed.cut,
+            parsed.lesson,
+        )
     except InputError as error:
         print(f"logreg-lab: {printable(str(error))}", file=sys.stderr)
         return 2

@@ -107,6 +107,9 @@ class Menus(QObject):
         self._add(menu, "R&OC plot as a picture…", self._export_roc)
         self._add(menu, "Cop&y this view", exports.copy_picture, "Ctrl+Shift+C")
         self._add(menu, "The run as a &GIF…", exports.ask_for_animation)
+        self._add(menu, "The run as a &web page…", exports.ask_for_run_page)
+        lesson_page = partial(exports.ask_for_lesson_page, self._player)
+        self._add(menu, "The l&esson as a web page…", lesson_page)
         menu.addSeparator()
         ask = exports.ask_for_export
         self._add(menu, "&Predictions for these rows…", partial(ask, "predictions"))

@@ -79,11 +79,7 @@ class LessonBar(QFrame):
         figures = scene.figures if scene and not self.player.is_asking else ()
         self.figures.setVisible(bool(figures))
         run = frame.main if frame else None
-        lines = (
-            f"Published {each.what}: {each.published}.   This run: {each.live(run)}"
-            for each in figures
-        )
-        self.figures.setText("\n".join(lines))
+        self.figures.setText("\n".join(each.sentence(run) for each in figures))
 
 
 class TourOffer(QWidget):

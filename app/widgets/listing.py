@@ -156,7 +156,7 @@ class CodeListing(QWidget):
             self._tops.append(row)
             if left:
                 self._pieces.append(_Piece(0, row, f"{line.number:>3}", "number"))
-            looks, end = _looks(line), 0
+            looks, end = looks_of(line), 0
             for column, start, stop in _wrapped(line.text, columns - left):
                 end = left + column
                 for look, same in groupby(range(start, stop), looks.__getitem__):
@@ -177,7 +177,7 @@ def _room_for(value: str) -> int:
     return max(len(value) + 1, usual) if value else 0
 
 
-def _looks(line: CodeLine) -> list[str]:
+def looks_of(line: CodeLine) -> list[str]:
     """The look of each character of a line."""
     looks = ["plain"] * len(line.text)
     for word in re.finditer(r"\w+", line.text):

@@ -2,6 +2,7 @@
 
 import math
 import re
+from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
@@ -95,7 +96,7 @@ class FormulaLabel(QWidget):
 
 
 @dataclass(frozen=True)
-class _Span:
+class Span:
     """A piece of a caption in one style. A formula's text is its source, with the dollar signs."""
 
     text: str
@@ -127,16 +128,32 @@ def _parser() -> "MarkdownIt":
     return parser
 
 
-def _spans(markdown: str) -> list[_Span]:
+def spans_of(markdown: str) -> list[Span]:
+    """A caption's pieces, each in one style."""
     if not re.search(r"[*`$]", markdown):  # spares most captions the import
-        return [_Span(markdown)]
+        return [Span(markdown)]
     spans, depth = [], {"em": 0, "strong": 0}
     for token in _parser().parseInline(markdown)[0].children or ():
         if token.nesting:
             depth[token.tag] += token.nesting
         elif token.content:
-            spans.append(_Span(token.content, token.type, depth["em"] > 0, depth["strong"] > 0))
+            spans.append(Span(token.content, token.type, depth["em"] > 0, depth["strong"] > 0))
     return spans
+
+
+def inline_formulas(spans: list[Span]) -> dict[str, Future[Formula | None]]:
+    """Start typesetting a caption's formulas. The keys are their sources."""
+    sources = [span.text for span in spans if span.kind == "formula"]
+    return {each: typeset(each[1:-1], True) for each in sources[:_MAX_INLINE_FORMULAS]}
+
+
+def usable_formulas(futures: dict[str, Future[Formula | None]]) -> dict[str, Formula]:
+    """Wait for the formulas, and return those that were typeset and fit in a line of text."""
+    return {
+        source: formula
+        for source, future in futures.items()
+        if (formula := future.result()) and formula.height < _MAX_INLINE_HEIGHT
+    }
 
 
 class RichLabel(TermLabel):
@@ -149,23 +166,18 @@ class RichLabel(TermLabel):
         super().__init__(name=name, wrap=True)
         self.markdown = ""
         self.formulas: dict[str, Formula] = {}  # those that are typeset, by their source
-        self._spans: list[_Span] = []
+        self._spans: list[Span] = []
 
     def set_markdown(self, text: str) -> None:
         if text == self.markdown:
             return
-        self.markdown, self._spans, self.formulas = text, _spans(text), {}
+        self.markdown, self._spans, self.formulas = text, spans_of(text), {}
         self.setText("".join(span.text for span in self._spans))
-        sources = [span.text for span in self._spans if span.kind == "formula"]
-        futures = {each: typeset(each[1:-1], True) for each in sources[:_MAX_INLINE_FORMULAS]}
+        futures = inline_formulas(self._spans)
 
         def show() -> None:
             if self.markdown == text:
-                self.formulas = {
-                    source: formula
-                    for source, future in futures.items()
-                    if (formula := future.result()) and formula.height < _MAX_INLINE_HEIGHT
-                }
+                self.formulas = usable_formulas(futures)
                 self.updateGeometry()
                 self.update()
 

@@ -128,8 +128,11 @@ class ExplainWorkspace(QSplitter):
             raise InputError("This view has no plot in sight.")
         if not all(each.isEnabled() for each in plots_in(shown)) or self.session.jobs.is_computing:
             raise InputError("The plot is still being computed. Export it once that is done.")
+        return Figure(shown, [], self.model_description)
+
+    @property
+    def model_description(self) -> str:
+        """The model and the rows that it is fitted to, as a caption."""
         analysis = self.explainer.explanation().analysis
         rows = describe_rows(analysis.problem)
-        return Figure(
-            shown, [], f"Logistic regression of {describe_model(analysis)}. Fitted to {rows}."
-        )
+        return f"Logistic regression of {describe_model(analysis)}. Fitted to {rows}."

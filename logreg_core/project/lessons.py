@@ -60,6 +60,10 @@ class PublishedValue(NamedTuple):
         figure = _FIGURES.get(self.what)
         return figure(run.snapshot, run.evaluation.test) if run and figure else "…"
 
+    def sentence(self, run: RunState | None) -> str:
+        """The published result, and then the same result for `run`."""
+        return f"Published {self.what}: {self.published}.   This run: {self.live(run)}"
+
 
 @dataclass(frozen=True, eq=False)
 class LessonScene:
