@@ -243,6 +243,11 @@ class ExportCommands:
         return self._figure(None) is not None
 
 
+def spread_ticks(end: int, most: int) -> list[int]:
+    """Ticks from 0 to `end`, which are closest together at the start, where most happens."""
+    return sorted({round(tick) - 1 for tick in np.geomspace(1, 1 + end, most).tolist()})
+
+
 def _write_page(source: Experiment | int, path: Path, on_progress: ProgressCallback) -> list[str]:
     """Have `logreg-lab --export` draw an experiment, or the built-in lesson of this number.
 
@@ -318,9 +323,9 @@ class GifExportDialog(QProgressDialog):
         self._settled_polls = 0
         if self._ticks:
             self._pictures.append(self._picture())
-        else:  # the early steps, where most happens, get the most frames
-            ticks = np.geomspace(1, 1 + session.frame.end, _GIF_FRAMES).round().astype(int) - 1
-            self._ticks, self._original_tick = np.unique(ticks).tolist(), session.frame.tick
+        else:
+            self._ticks = spread_ticks(session.frame.end, _GIF_FRAMES)
+            self._original_tick = session.frame.tick
         if len(self._pictures) < len(self._ticks):
             session.trainer.seek(self._ticks[len(self._pictures)])
         else:

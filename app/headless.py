@@ -83,6 +83,8 @@ def export(
             window.player.start_built_in(lesson)
             wait()
         is_lesson = is_page and not view and window.player.lesson is not None
+        if is_page and not is_lesson and session.workspace == "data":
+            session.show_workspace("learn")
         if view:
             if view in VIEW_TITLES:
                 views.show_views(view, "")

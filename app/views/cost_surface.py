@@ -182,7 +182,13 @@ class SquaredErrorView(WeightPlaneView):
                 self.session.jobs, lambda asked, _: asked[0].surfaces(*asked[1:]), self.refresh
             )
         )
-        self.lay_out_plot(row(*self.plots, spacing=0), self.wrong_start)
+        self._both = row(*self.plots, spacing=0)
+        self.lay_out_plot(self._both, self.wrong_start)
+
+    def stack_plots(self, is_stacked: bool) -> None:
+        """Put one surface above the other, as a narrow picture needs, or else side by side."""
+        direction = self._both.Direction
+        self._both.setDirection(direction.TopToBottom if is_stacked else direction.LeftToRight)
 
     def show_run(self, run: Snapshot | None) -> None:
         if run is None:

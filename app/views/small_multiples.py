@@ -38,7 +38,14 @@ class _SmallPlot(BoundaryPlot):
         super().draw_into(painter, place.adjusted(0, 16 * bool(self.title), 0, 0))
         if self.title:
             corner = place.topLeft() + QPointF(4, 10)
+            painter.save()
+            needed = painter.fontMetrics().horizontalAdvance(self.title) + 24
+            if needed > place.width():  # a label that does not fit would be left out
+                font = painter.font()
+                font.setPointSizeF(font.pointSizeF() * place.width() / needed)
+                painter.setFont(font)
             LabelPlacer(painter, place).write(self.title, np.array(corner.toTuple()), theme().text)
+            painter.restore()
 
     def readout_lines(self, pointer: QPointF) -> list[str]:
         return []

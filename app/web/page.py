@@ -23,7 +23,7 @@ from ..widgets.typeset import inline_formulas, spans_of, usable_formulas
 
 Node = str | tuple[str, dict[str, str | int], Sequence["Node"]]  # text, or an element
 
-_WEBP_QUALITY = 75
+_WEBP_QUALITY = 68
 _FORMULA_SCALE = 1.1  # the mathematical font has smaller letters than the page's
 
 

@@ -11,7 +11,9 @@ from logreg_core.formatting import plain_numbers, subscript
 
 from ..state.session import Session
 from ..view import PlotView
+from ..views.cost_surface import SquaredErrorView
 from ..views.digits import DigitsView
+from ..views.probability import OddsView
 from ..views.roc import RocView
 from ..views.weights import model_formula
 from ..widgets.charts import ChartView
@@ -23,7 +25,8 @@ from ..widgets.theme import theme
 from .page import Node, Pictures, element
 
 # In the window's pixels. A phone shows a narrow picture at nearly its own size.
-NARROW, WIDE, CARD = QSize(390, 400), QSize(800, 440), QSize(360, 220)
+WIDE, CARD = QSize(800, 440), QSize(360, 220)
+_NARROW, _TALL = QSize(390, 400), QSize(390, 640)
 _CHART, _WIDE_CHART = QSize(360, 290), QSize(800, 360)
 _FIGURE_MARGIN = 8  # trimmed from an exported picture, since a panel has its own
 _MAX_TABLE_ROWS, _MAX_WEIGHTS = 100, 12
@@ -45,6 +48,12 @@ def is_one_figure(view: QWidget) -> bool:
     return is_plot and bool(plots_in(view))
 
 
+def narrow_size(view: QWidget) -> QSize:
+    """A view's size on a phone, which is taller where it has several plots to stack."""
+    has_three_scales = isinstance(view, OddsView) and view.switches["odds"].isChecked()
+    return _TALL if has_three_scales or len(plots_in(view)) > 1 else _NARROW
+
+
 class Panels:
     """Makes the contents of panels from widgets. `settle` waits until the views are up to date."""
 
@@ -55,15 +64,18 @@ class Panels:
         """A view's plots with their legend, drawn at each size, above the view's caption."""
         assert isinstance(view, PlotView)
         view.caption.setFixedHeight(0)  # or a longer caption would resize the plot between frames
-        images = []
-        for size in sizes:
+        images = {}
+        for size in sorted(sizes, key=view.size().__ne__):  # its present size needs no wait
             if view.size() != size:
+                if isinstance(view, SquaredErrorView):
+                    view.stack_plots(size == _TALL)
                 view.setFixedSize(size)
                 self._settle()
-            images.append(_figure_image(view))
+            images[size.width()] = _figure_image(view)
         legend = ", ".join(entry.text for entry in view.legend_entries)
         alt = f"{title} plot. {view.explanation}" + (f" Legend: {legend}." if legend else "")
-        return [self._pictures.picture(alt, *images), note(view.explanation)]
+        in_order = (images[size.width()] for size in sizes)
+        return [self._pictures.picture(alt, *in_order), note(view.explanation)]
 
     def contents(self, view: QWidget, title: str, size: QSize | None = None) -> list[Node]:
         """A view's labels, tables and charts in their order, without its controls."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection
 
-import numpy as np
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QWidget
 
@@ -14,6 +13,7 @@ from logreg_core.reports import summarise_run
 from logreg_core.settings import OPTIONS
 
 from ..controls.sidebar import RESULTS, WEIGHTS
+from ..export_commands import spread_ticks
 from ..main_window import MainWindow
 from ..state.worker import UNLIMITED
 from ..views.updates import UpdatesView
@@ -22,9 +22,9 @@ from ..widgets.theme import apply_theme
 from ..workspaces.explain import EXPLAIN_TITLES
 from ..workspaces.learn import VIEW_TITLES
 from .page import Node, PageFrame, PageScene, Pictures, element, page_file, rich_text
-from .panels import CARD, NARROW, WIDE, Panels, is_one_figure, note, panel
+from .panels import CARD, WIDE, Panels, is_one_figure, narrow_size, note, panel
 
-_MAX_TICKS, _MAX_UPDATES = 24, 100  # frames along the timeline, and within the first epoch
+_MAX_TICKS, _MAX_UPDATES = 20, 100  # frames along the timeline, and within the first epoch
 _PRIVATE_VIEWS = {
     "data": "The table is left out of this page.",
     "rows": "The table's rows are left out of this page.",
@@ -78,6 +78,7 @@ class PageRecorder:
         texts = (scene.caption, scene.question, scene.answer) if scene else ("", "", "")
         caption, question, answer = (rich_text(text, self._pictures) for text in texts)
         self._scenes.append(PageScene(caption, question, answer, frames, opening))
+        self._on_progress(len(self._scenes) / self._n_scenes)
 
     def _frames(self, scene: LessonScene | None) -> tuple[list[PageFrame], int]:
         """The frames along the timeline, and the position of the one on show at first."""
@@ -89,11 +90,9 @@ class PageRecorder:
         frames = {opening: self._frames_of_tick(scene)}
         if scene:
             self._train()
-        # The early steps, where most happens, get the most frames.
-        ticks = np.unique(np.geomspace(1, 1 + session.frame.end, _MAX_TICKS).round() - 1)
-        if session.frame.end < _MAX_TICKS:
-            ticks = np.arange(1 + session.frame.end)
-        for n, tick in enumerate(ticks.astype(int).tolist(), 1):
+        end = session.frame.end
+        ticks = spread_ticks(end, _MAX_TICKS) if end >= _MAX_TICKS else list(range(1 + end))
+        for n, tick in enumerate(ticks, 1):
             if tick not in frames:
                 session.trainer.seek(tick)
                 self._wait()
@@ -133,10 +132,12 @@ class PageRecorder:
             parts = self._panels.contents(explain.view(explain.view_key), title)
             return PageFrame("", explain.model_description, [panel(title, *parts)], [], [])
         run = session.frame.main if session.frame else None
+        runs = (run, *session.frame.rivals.values()) if session.frame and run else ()
+        step = max((each.snapshot.step for each in runs), default=0)  # rivals may go on longer
         controls = scene.controls if scene and scene.controls is not None else _DEFAULT_CONTROLS
         return PageFrame(
-            updates.counter.text() if updates else f"step {run.snapshot.step if run else 0:,}",
-            updates.explanation if updates else self._status(),
+            updates.counter.text() if updates else f"step {step:,}",
+            "" if updates else self._status(),
             [self._view(key) for key in self._views.shown_keys if key],
             self._cards(controls),
             [element("p", each.sentence(run)) for each in (scene.figures if scene else ())],
@@ -150,14 +151,14 @@ class PageRecorder:
             return panel(title, *self._panels.contents(view, title))
         # Stochastic updates has so many frames that a second size would double a large file.
         is_wide = not self._views.second.key and key != "updates"
-        sizes = [NARROW, WIDE] if is_wide else [NARROW]
+        sizes = [narrow_size(view), WIDE] if is_wide else [narrow_size(view)]
         return panel(title, *self._panels.figure(view, title, sizes))
 
     def _cards(self, controls: Collection[str]) -> list[Node]:
         session, views, panels = self._session, self._views, self._panels
         cards = []
         if session.settings.max_steps != 0:
-            cards.append(panel("Cost", panels.figure(views.cost, "Cost", [CARD])[0]))
+            cards.append(panel("Cost", *panels.figure(views.cost, "Cost", [CARD])))
         if WEIGHTS in controls:
             cards.append(panel("Weights", *panels.weights(session)))
         if RESULTS in controls:
