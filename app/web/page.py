@@ -97,7 +97,7 @@ def rich_text(markdown: str, pictures: Pictures) -> list[Node]:
     """A caption with its emphasis and formulas, by the rules of the window's `RichLabel`."""
     spans, nodes = spans_of(markdown), []
     formulas = usable_formulas(inline_formulas(spans))
-    for span in spans:
+    for span in spans if markdown else ():
         node: Node = span.text
         if span.kind == "formula" and span.text in formulas:
             node = pictures.formula(formulas[span.text], span.text[1:-1])

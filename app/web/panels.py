@@ -1,11 +1,20 @@
 """The window's views as the web page's panels: plots as pictures, and words and tables as text."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QImage
-from PySide6.QtWidgets import QLabel, QLayout, QScrollArea, QTableView, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QLabel,
+    QLayout,
+    QLineEdit,
+    QScrollArea,
+    QSlider,
+    QTableView,
+    QWidget,
+)
 
 from logreg_core.formatting import plain_numbers, subscript
 
@@ -30,6 +39,7 @@ _NARROW, _TALL = QSize(390, 400), QSize(390, 640)
 _CHART, _WIDE_CHART = QSize(360, 290), QSize(800, 360)
 _FIGURE_MARGIN = 8  # trimmed from an exported picture, since a panel has its own
 _MAX_TABLE_ROWS, _MAX_WEIGHTS = 100, 12
+_LONGEST_NAME = 30  # characters; a longer label is a sentence
 
 
 def panel(title: str, *parts: Node) -> Node:
@@ -79,7 +89,7 @@ class Panels:
 
     def contents(self, view: QWidget, title: str, size: QSize | None = None) -> list[Node]:
         """A view's labels, tables and charts in their order, without its controls."""
-        widgets = [each for each in _leaves(view) if not isinstance(each, DrawingPad)]
+        widgets = [each for each in _leaves(view) if not isinstance(each, DrawingPad | QSlider)]
         is_alone = sum(isinstance(each, ChartView) for each in widgets) == 1
         sizes = [size] if size else [_CHART, _WIDE_CHART] if is_alone else [_CHART]
         nodes: list[Node] = []
@@ -88,14 +98,13 @@ class Panels:
             image = _figure_image(view)
             figures = [[name, each.text()] for name, each in view.figures.items()]
             return [self._pictures.picture("ROC curve", image), _table([], figures)]
-        for each in widgets:
-            if isinstance(each, QLabel) and each.text() not in ("", title):
+        for before, each in pairwise([view, *widgets]):
+            value = _value_of(each, before)
+            if value and isinstance(before, QLabel) and before.text() != title:
+                nodes[-1] = element("p", f"{before.text()}: ", element("strong", value))
+            elif isinstance(each, QLabel) and each.text() not in ("", title):
                 look = "muted" if each.property("muted") else each.objectName()
-                is_caption = isinstance(view, PlotView) and each is view.caption
-                text = (
-                    view.explanation if isinstance(view, PlotView) and is_caption else each.text()
-                )
-                nodes.append(element("p", text, look=look))
+                nodes.append(element("p", each.text(), look=look))
             elif isinstance(each, QTableView):
                 nodes.append(_table_of(each))
             elif isinstance(each, CodeListing):
@@ -129,8 +138,8 @@ class Panels:
             return note(view.message)
         images, limits = [], (view.minimumSize(), view.maximumSize())
         for size in sizes:
-            height = max(size.height(), view.minimumHeight(), view.heightForWidth(size.width()))
-            view.setFixedSize(size.width(), height)
+            view.setFixedWidth(size.width())  # on which the chart works out its least height
+            view.setFixedHeight(max(size.height(), view.minimumHeight()))
             images.append(image := QImage(view.size() * _scale(view), QImage.Format.Format_RGB32))
             image.setDevicePixelRatio(_scale(view))
             image.fill(QColor(theme().card))
@@ -167,6 +176,18 @@ def _leaves(part: QWidget | QLayout | None) -> Iterator[QWidget]:
         yield from _leaves(part.layout())
     else:
         yield part
+
+
+def _value_of(widget: QWidget, before: QWidget) -> str:
+    """The text of an input or a figure that the label before it names, or else ""."""
+    if not (isinstance(before, QLabel) and 0 < len(before.text()) <= _LONGEST_NAME):
+        return ""
+    if isinstance(widget, QComboBox):
+        return widget.currentText()
+    is_figure = before.property("muted") and widget.objectName() in ("heading", "figure")
+    if isinstance(widget, QLineEdit) or (isinstance(widget, QLabel) and is_figure):
+        return widget.text()
+    return ""
 
 
 def _table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Node:

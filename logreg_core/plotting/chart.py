@@ -343,9 +343,8 @@ class ChartGrid:
     def draw(self, canvas: Canvas, box: Box) -> None:
         room = draw_heading(canvas, box, self.title, self.legend, self.note)
         rows, columns = self._shape(box.width)
-        width = (room.width + _CELL_GAP) / max(
-            columns, 1 if len(self.charts) == 1 and not self.one_row else 2
-        )
+        fewest = 2 if self.one_row and box.width >= 2 * self.narrowest else 1
+        width = (room.width + _CELL_GAP) / max(columns, fewest)
         height = (room.height + _ROW_GAP) / max(rows, 1)
         for n, chart in enumerate(self.charts[: rows * columns]):
             left, top = room.left + n % columns * width, room.top + n // columns * height
