@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, pairwise
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QColor, QImage
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import (
     QComboBox,
     QLabel,
@@ -26,11 +26,10 @@ from ..views.probability import OddsView
 from ..views.roc import RocView
 from ..views.weights import model_formula
 from ..widgets.charts import ChartView
-from ..widgets.figure import Figure, plots_in
+from ..widgets.figure import Figure, LegendEntry, plots_in
 from ..widgets.formulas import typeset
 from ..widgets.images import DrawingPad
 from ..widgets.listing import CodeListing, looks_of
-from ..widgets.theme import theme
 from .page import Node, Pictures, element
 
 # In the window's pixels. A phone shows a narrow picture at nearly its own size.
@@ -81,7 +80,7 @@ class Panels:
                     view.stack_plots(size == _TALL)
                 view.setFixedSize(size)
                 self._settle()
-            images[size.width()] = _figure_image(view)
+            images[size.width()] = _figure_image(view, view.legend_entries)
         legend = ", ".join(entry.text for entry in view.legend_entries)
         alt = f"{title} plot. {view.explanation}" + (f" Legend: {legend}." if legend else "")
         in_order = (images[size.width()] for size in sizes)
@@ -95,7 +94,7 @@ class Panels:
         nodes: list[Node] = []
         if isinstance(view, RocView):
             view.plot.setFixedSize(_CHART)
-            image = _figure_image(view)
+            image = _figure_image(view, view.legend_entries)
             figures = [[name, each.text()] for name, each in view.figures.items()]
             return [self._pictures.picture("ROC curve", image), _table([], figures)]
         for before, each in pairwise([view, *widgets]):
@@ -140,10 +139,7 @@ class Panels:
         for size in sizes:
             view.setFixedWidth(size.width())  # on which the chart works out its least height
             view.setFixedHeight(max(size.height(), view.minimumHeight()))
-            images.append(image := QImage(view.size() * _scale(view), QImage.Format.Format_RGB32))
-            image.setDevicePixelRatio(_scale(view))
-            image.fill(QColor(theme().card))
-            view.render(image, renderFlags=QWidget.RenderFlag.DrawChildren)
+            images.append(_figure_image(view, []))
             view.setMinimumSize(limits[0])
             view.setMaximumSize(limits[1])
         alt = f"{view.accessibleName()}. {view.accessibleDescription()}"
@@ -155,8 +151,8 @@ def _scale(view: QWidget) -> float:
     return 1.5 if view.width() == WIDE.width() else 2
 
 
-def _figure_image(view: PlotView | RocView) -> QImage:
-    image = Figure(view, view.legend_entries, "").image(scale := _scale(view))
+def _figure_image(view: QWidget, legend: list[LegendEntry]) -> QImage:
+    image = Figure(view, legend, "").image(scale := _scale(view))
     trim = round(_FIGURE_MARGIN * scale)
     image = image.copy(image.rect().adjusted(trim, trim, -trim, -3 * trim))
     image.setDevicePixelRatio(scale)

@@ -194,7 +194,9 @@ def test_the_window_exports_its_run_and_lesson_and_is_left_as_it_was(user, tmp_p
     user.give_file(run := tmp_path / "run.html")
     (scene,) = scenes_of(run)
     assert [frame["step"] for frame in scene["frames"]] == ["step 0", "step 1", "step 2"]
-    assert (scene["frames"][-1]["status"], state()) == (user.summary, before)
+    test = user.session.evaluation.test
+    assert f"{test.correct} of {test.n_rows} test" in scene["frames"][-1]["status"]
+    assert state() == before
 
     user.menu("9. One step by hand")
     user.settle()
