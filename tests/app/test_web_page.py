@@ -198,7 +198,7 @@ def test_the_window_exports_its_run_and_lesson_and_is_left_as_it_was(user, tmp_p
     assert f"{test.correct} of {test.n_rows} test" in scene["frames"][-1]["status"]
     assert state() == before
 
-    user.menu("9. One step by hand")
+    user.menu("One step by hand")
     user.settle()
     user.menu("The lesson as a web page")
     user.give_file(lesson := tmp_path / "lesson.html")
