@@ -211,7 +211,10 @@ class Monkey:
     def choose_from(self, menu):
         menus = menu, *menu.findChildren(QMenu)
         actions = [
-            each for some in menus for each in some.actions() if each.text() and not each.menu()
+            each
+            for some in menus
+            for each in some.actions()
+            if each.text() and not QMenu.menuInAction(each)
         ]
         action = self.random.choice(actions)
         self.log.append(action.text())
@@ -221,7 +224,9 @@ class Monkey:
 
     def use_any_menu(self):
         actions = self.user.window.menuBar().findChildren(QAction)
-        action = self.random.choice([each for each in actions if each.text() and not each.menu()])
+        action = self.random.choice(
+            [each for each in actions if each.text() and not QMenu.menuInAction(each)]
+        )
         self.log.append(action.iconText())
         action.trigger()
 

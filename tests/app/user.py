@@ -3,7 +3,15 @@
 import numpy as np
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QApplication, QComboBox, QDialog, QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QComboBox,
+    QDialog,
+    QFileDialog,
+    QLineEdit,
+    QMenu,
+    QWidget,
+)
 
 Key = Qt.Key
 LEFT = Qt.MouseButton.LeftButton
@@ -86,7 +94,11 @@ class User:
         self.wait(self.window.isActiveWindow)
 
     def menu(self, text):
-        (action,) = [a for a in self.window.menuBar().findChildren(QAction) if a.iconText() == text]
+        (action,) = [
+            a
+            for a in self.window.menuBar().findChildren(QAction)
+            if a.iconText().rstrip("…") == text
+        ]
         action.trigger()
 
     def wait(self, condition):
@@ -170,7 +182,7 @@ class User:
             menu = QApplication.activePopupWidget()
             (action,) = [each for each in menu.actions() if each.text() == choice]
             menu.setActiveAction(action)
-            if not action.menu():
+            if not QMenu.menuInAction(action):
                 self.qtbot.keyClick(menu, Key.Key_Return)
         self._carry_on()
 
