@@ -26,7 +26,7 @@ from ..widgets.layouts import column, framed
 
 _SCROLL_BAR_ROOM = 30
 _FIELDS = {
-    "sheet": ("Sheet", "Which sheet of the workbook to read"),
+    "sheet": ("Sheet", "Which sheet of the workbook, or table of the zip file, to read"),
     "encoding": (
         "Encoding",
         "How the file's bytes stand for letters. Any other name can be typed.",
@@ -67,7 +67,7 @@ class ReadOptionsForm(QWidget):
         self._read_options, is_pasted = read_options, isinstance(origin.source, Pasted)
         lines = range(1, 1 + len(found.first_lines))
         choices: dict[str, Mapping[Any, str]] = {
-            "sheet": {name: name for name in found.sheets},
+            "sheet": {name: name for name in found.members or found.sheets},
             "encoding": _encoding_titles(found.sample_word),
             "separator": SEPARATORS,
             "decimal": DECIMALS,
@@ -86,10 +86,12 @@ class ReadOptionsForm(QWidget):
             box.view().setMinimumWidth(box.view().sizeHintForColumn(0) + _SCROLL_BAR_ROOM)
             if edit := box.lineEdit():
                 edit.setCursorPosition(0)  # or a long title shows only its end
-        is_text = not found.sheets
-        self._fields["sheet"].setVisible(not is_text)
-        self._fields["encoding"].setVisible(is_text and not is_pasted)
+        is_text, is_workbook = found.format == "text", found.format == "workbook"
+        has_encoding = not (is_pasted or is_workbook or found.format == "Parquet")
+        self._fields["sheet"].setVisible(bool(found.members or found.sheets))
+        self._fields["encoding"].setVisible(has_encoding)
         self._fields["separator"].setVisible(is_text)
+        self._fields["header_row"].setVisible(is_text or is_workbook)
         self._switches["skip_bad_lines"].setVisible(is_text)
         for name, switch in self._switches.items():
             switch.setChecked(getattr(read_options, name))

@@ -10,13 +10,14 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QFileDialog, QGridLayout, QMessageBox, QWidget
 
 from logreg_core import __version__
+from logreg_core.data import TABLE_SUFFIXES
 from logreg_core.formatting import listed, quoted, shortened
 
 from ..widgets.basic import Dialog, button, label
 from ..widgets.keys import key_name
 from ..widgets.layouts import column, row
 
-TABLES = "*.csv *.tsv *.txt *.data *.dat *.tab *.xlsx"
+TABLES = " ".join(f"*{suffix}" for suffix in TABLE_SUFFIXES)
 
 _SHORTCUTS, _ABOUT = "Keyboard shortcuts", "About LogReg Lab"
 _COLUMNS = 3

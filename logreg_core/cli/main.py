@@ -215,7 +215,7 @@ def _predict(parsed: argparse.Namespace) -> None:
         with atomic_write(parsed.output) as file:
             write_csv(sheet, file)
     else:
-        write_csv(sheet, sys.stdout.buffer)
+        write_csv(sheet, sys.stdout.buffer, bom=False)
         sys.stdout.flush()
 
 

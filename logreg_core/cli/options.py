@@ -87,7 +87,7 @@ def add_file_arguments(parser: argparse.ArgumentParser) -> Any:
     )
     file.add_argument("--decimal", metavar="point|comma", help="the decimal mark")
     file.add_argument("--header-row", metavar="N|none", help="the line that holds the names")
-    file.add_argument("--sheet", metavar="NAME", help="of a workbook, by name or position")
+    file.add_argument("--sheet", metavar="NAME", help="or a zip file's table, by name or position")
     return file
 
 

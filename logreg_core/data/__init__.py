@@ -23,6 +23,7 @@ from logreg_core.data.source import (
     MAX_MAGNITUDE,
     NO_HEADER,
     SEPARATORS,
+    TABLE_SUFFIXES,
     ColumnName,
     DetectedFormat,
     Kind,

@@ -121,7 +121,7 @@ def read(
         source = source if isinstance(source, Pasted) else Path(source)
         table = read_table(source, read_options, detected_format, on_progress)
     # A built-in table, which comes with its class column, has no codes to detect.
-    if read_options.missing_codes or table.target is None:
+    if read_options.missing_codes or table.target is None or table.is_users_own:
         table = with_missing_codes(table, read_options.missing_codes)
     if table.target is None:
         table = replace(table, target=guess_target(table))

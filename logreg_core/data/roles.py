@@ -221,8 +221,10 @@ def _as_kind(column: Column, kind: Kind) -> Column:
     if kind == "number":
         if column.kind == "number":
             return column
+        codes = {label: code for code, label in column.coding.items()}
+        levels = (codes and column.original_levels) or column.levels
         try:
-            numbers = np.array([*map(float, column.levels), np.nan])
+            numbers = np.array([*(float(codes.get(each, each)) for each in levels), np.nan])
         except ValueError:
             raise InputError(f"Column {quoted(column.name)} holds no numbers.") from None
         numbers[np.isinf(numbers)] = np.nan

@@ -15,6 +15,10 @@ SPACES = " "
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "pipe", ",": "comma", SPACES: "spaces"}
 DECIMALS = {".": "point", ",": "comma"}
 NO_HEADER = 0
+TABLE_SUFFIXES = (
+    *(".csv", ".tsv", ".txt", ".data", ".dat", ".tab", ".xlsx", ".xlsm", ".xls", ".ods"),
+    *(".parquet", ".arff", ".sav", ".zsav", ".dta", ".zip", ".gz"),
+)
 
 MAX_FILE_BYTES = 2 * 10**9
 MAX_COLUMNS = 50_000
@@ -96,6 +100,10 @@ class ReadOptions:
 class DetectedFormat:
     """The format that the reader detected. It is filled in as it goes, even if the read fails."""
 
+    format: str = "text"  # or workbook, Parquet, ARFF, SPSS or Stata
+    archive: str | None = None  # zip or gzip
+    member: str | None = None  # the file that was read from a zip file
+    members: tuple[str, ...] = ()  # its tables, if it has several. The sheet then names one.
     encoding: str | None = None
     sample_word: bytes = b""  # beyond ASCII, as the file has it, to preview encodings with
     separator: str | None = None

@@ -45,15 +45,18 @@ def overview(table: Table, target: int | None) -> str:
 def how_read(table: Table) -> str:
     """The format that a file was read in. Empty for a table that came from no file."""
     found = table.origin.detected_format if table.origin else None
-    if found is None or found.header_row is None:
+    if found is None or (found.header_row is None and found.format == "text"):
         return ""
     line = "row" if found.sheet else "line"
+    header = "no header" if found.header_row == NO_HEADER else f"names in {line} {found.header_row}"
     facts = [
+        f"{quoted(found.member)} in a zip file" if found.member else found.archive,
+        found.header_row is None and found.format,
         found.sheet and f"sheet {quoted(found.sheet)}",
         found.encoding,
         found.separator and f"separated by {SEPARATORS.get(found.separator, found.separator)}",
-        found.decimal and f"decimal {DECIMALS[found.decimal]}",
-        "no header" if found.header_row == NO_HEADER else f"names in {line} {found.header_row}",
+        found.decimal and found.header_row is not None and f"decimal {DECIMALS[found.decimal]}",
+        found.header_row is not None and header,
     ]
     return f"Read as: {', '.join(fact for fact in facts if fact)}."
 

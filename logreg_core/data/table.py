@@ -42,6 +42,8 @@ class Column:
     original_levels: Sequence[str] = ()
     # For data from Python, its different labels as they were given. For numbers, only their dtype.
     given: NDArray[Any] | None = field(default=None, repr=False)
+    # The label that its file gives each code, or "" for a code that it declares missing.
+    coding: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def title(self) -> str:

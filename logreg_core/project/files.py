@@ -20,6 +20,7 @@ if sys.platform != "win32":  # Windows needs no lock, since it will not delete a
 
 
 _TEMP_NAME = re.compile(r"\.(?P<target>.+)\.[0-9a-f]{8}\.part")
+_IN_USE = "it may be open in another program, such as Excel. Close it there, or choose another name"
 _NAME_LENGTH = 40  # characters kept of the target's name, so that a temporary name is not too long
 
 
@@ -74,7 +75,10 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            temp.replace(target)
+            try:
+                temp.replace(target)
+            except PermissionError:  # Windows will not replace a file that is open
+                raise PermissionError(0, _IN_USE) from None
     except OSError as error:
         raise InputError(
             f"Cannot write {quoted(str(path), 200)}: {error.strerror or error}."

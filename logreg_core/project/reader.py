@@ -223,6 +223,7 @@ class _Reader:
             is_confirmed=of_type(bool, saved["is_confirmed"]),
             original_name=text(saved["original_name"]),
             original_levels=original_levels,
+            coding={text(code): text(label) for code, label in saved.get("coding", {}).items()},
         )
 
     def _table(self, saved: Json) -> Table:

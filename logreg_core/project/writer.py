@@ -251,6 +251,7 @@ class _Writer:
                 "is_confirmed": column.is_confirmed,
                 "original_name": column.original_name,
                 "original_levels": _saved_levels(column, table, column.original_levels),
+                **({"coding": dict(column.coding)} if column.coding else {}),
                 "formula": formula and _operand(formula, self._kept[table]),
                 "as_written": column.as_written and self._column(column.as_written, table),
             }

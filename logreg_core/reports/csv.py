@@ -1,5 +1,6 @@
 """Predictions, coefficients and costs as CSV, in which no text can be taken for a formula."""
 
+import codecs
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -35,13 +36,19 @@ from logreg_core.training.snapshot import Snapshot
 _ROWS_AT_ONCE = 20_000
 
 
-def write_csv(sheet: pl.DataFrame, file: BinaryIO) -> None:
-    """Write a frame as CSV, escaping any text that a spreadsheet would take for a formula."""
+def write_csv(sheet: pl.DataFrame, file: BinaryIO, bom: bool = True) -> None:
+    """Write a frame as CSV, escaping any text that a spreadsheet would take for a formula.
+
+    With `bom`, non-ASCII text gets a byte order mark, without which Excel does not read UTF-8.
+    """
     texts = pl.col(pl.String)
     is_formula = texts.str.contains(FORMULA_START) & ~texts.str.contains(SIGNED_NUMBER)
     safe = sheet.with_columns(pl.when(is_formula).then("'" + texts).otherwise(texts).name.keep())
     names = distinct([escape_formula(name) for name in sheet.columns])
     safe = safe.fill_nan(None).rename(dict(zip(sheet.columns, names, strict=True)))
+    beyond_ascii = safe.select(texts.str.contains(r"[^\x00-\x7f]").any())
+    if bom and (not "".join(names).isascii() or any(each.item() for each in beyond_ascii)):
+        file.write(codecs.BOM_UTF8)
     # Left to write by itself, Polars would not say which kind of OSError it met.
     for n, part in enumerate(safe.iter_slices(_ROWS_AT_ONCE)):
         file.write(part.write_csv(include_header=n == 0).encode())

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from PySide6 import __version_info__
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
@@ -105,12 +106,17 @@ def test_a_file_opens_from_the_menu_and_its_class_column_can_be_chosen(user, qtb
     assert classes(user) == ("a", "b", "c")
 
 
+def drag_enter(place, *how):
+    # Qt 6.12 takes a QPointF and deprecates the QPoint that earlier versions need.
+    return QDragEnterEvent(place if __version_info__ >= (6, 12) else place.toPoint(), *how)
+
+
 def test_a_dropped_file_opens(user, own_file):
     content = QMimeData()
     content.setUrls([QUrl.fromLocalFile(str(own_file))])
     how = Qt.DropAction.CopyAction, content, LEFT, Qt.KeyboardModifier.NoModifier
     plot = user.window.views.boundary.plot.viewport()
-    QApplication.sendEvent(plot, QDragEnterEvent(QPointF(200, 200), *how))
+    QApplication.sendEvent(plot, drag_enter(QPointF(200, 200), *how))
     QApplication.sendEvent(plot, QDropEvent(QPointF(200, 200), *how))
     assert classes(user) == ("no", "yes")
 
@@ -120,7 +126,7 @@ def test_a_dropped_file_opens(user, own_file):
     [
         (None, "No such file"),
         (b"", "is empty"),
-        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x01\0", "binary"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x01\0", "an image"),
     ],
 )
 def test_a_bad_file_is_explained_and_the_work_stays(user, tmp_path, content, cause):

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import median_low
 
@@ -12,9 +12,11 @@ import polars as pl
 
 from logreg_core.arrays import Indices, Mask
 from logreg_core.data.labels import tidy
+from logreg_core.data.readers.declared import Declared
+from logreg_core.data.readers.orange import orange_header
 from logreg_core.data.readers.spellings import PLAIN_NUMBER, is_blank, is_value
 from logreg_core.data.readers.text import Record
-from logreg_core.data.source import NO_HEADER, ReadOptions
+from logreg_core.data.source import MAX_COLUMNS, NO_HEADER, ReadOptions
 from logreg_core.errors import InputError
 from logreg_core.formatting import counted, numbered, quoted
 
@@ -26,7 +28,6 @@ _TOTAL = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_FOOTER = 20
-_ORANGE_FLAGS = {"", "class", "meta", "ignore", "weight"}
 
 
 class ColumnProfile:
@@ -101,6 +102,7 @@ class Layout:
     first_line: int  # of the data
     skipped: list[Record]  # titles, units and the like
     profile: ColumnProfile
+    declared: Sequence[Declared] = ()  # for each column, if the file declares anything
 
     @property
     def header_row(self) -> int:
@@ -121,7 +123,10 @@ def find_layout(sample: list[Record], options: ReadOptions) -> Layout:
     """Find the header and the first row of data among the first lines of a file."""
     if not sample:
         raise InputError("It is empty.")
-    header_row = options.header_row
+    header_row, top = options.header_row, sample[0]
+    if header_row in (None, top.line) and (declared := orange_header(sample)):
+        rows = [record for record in sample if record.line > top.line + 2]
+        return Layout(top, top.cells, top.line + 3, [], ColumnProfile(rows or sample), declared)
     if header_row is None and options.expected:
         naming = max(sample[:_MAX_LINES_ABOVE], key=lambda each: _n_expected(each, options))
         header_row = naming.line if _n_expected(naming, options) else None
@@ -137,9 +142,6 @@ def find_layout(sample: list[Record], options: ReadOptions) -> Layout:
             )
 
     below = [record for record in sample if header is None or record.line > header.line]
-    flags = set(below[1].cells) if header and len(below) > 2 else set()
-    if "class" in flags and flags <= _ORANGE_FLAGS:  # Orange's .tab: names, then types, then flags
-        below = below[2:]
     if not below:
         raise InputError("It has a line of names but no rows of data.")
     first = next((r for r in below[:_MAX_LINES_ABOVE] if not _is_caption(r, profile)), below[0])
@@ -230,6 +232,14 @@ class Cells:
         """Where some rows are in the file: "line 4", or "lines 4, 9 and 12"."""
         return numbered(self.line_word, self.lines[rows])
 
+    def declared(self, column: int) -> Declared:
+        return self.layout.declared[column] if self.layout.declared else Declared()
+
+    def with_columns(self, kept: Sequence[int]) -> "Cells":
+        names, declared = [self.layout.names[n] for n in kept], list(map(self.declared, kept))
+        layout = replace(self.layout, names=names, declared=declared)
+        return replace(self, layout=layout, frame=self.frame[:, list(kept)])
+
     def without(self, rows: Mask) -> "Cells":
         if not rows.any():
             return self
@@ -238,6 +248,26 @@ class Cells:
     def texts(self, row: int) -> list[str]:
         cells = self.frame.row(row)
         return [f"{cell:.15g}" if isinstance(cell, float) else cell or "" for cell in cells]
+
+
+def named_cells(
+    names: list[str],
+    columns: Sequence[pl.Series],
+    declared: Sequence[Declared],
+    lines: Indices | None = None,
+) -> Cells:
+    """The cells of a format that stores its columns' names apart from its rows."""
+    frame = stripped(pl.DataFrame([each.alias(str(n)) for n, each in enumerate(columns)]))
+    layout = Layout(None, names, 1, [], ColumnProfile([Record(0, names)]), declared)
+    if lines is None:
+        return Cells(layout, frame, 1 + np.arange(len(frame)), "row")
+    return Cells(layout, frame, lines)
+
+
+def check_width(width: int) -> None:
+    """Raise `InputError` if a table has more columns than the limit."""
+    if width > MAX_COLUMNS:
+        raise InputError(f"It has {width:,} columns, and the limit is {MAX_COLUMNS:,}.")
 
 
 def stripped(frame: pl.DataFrame) -> pl.DataFrame:

@@ -11,6 +11,7 @@ from logreg_core.arrays import Vector
 from logreg_core.data.labels import in_level_order, merge_spellings
 from logreg_core.data.readers.cells import Cells, ColumnProfile, Layout
 from logreg_core.data.readers.cells import stripped as stripped_texts
+from logreg_core.data.readers.declared import as_texts, declared_category
 from logreg_core.data.readers.numbers import (
     StrippedNumbers,
     decimal_mark,
@@ -59,6 +60,43 @@ def typed_columns(
     detected: DetectedFormat,
     on_progress: ProgressCallback,
 ) -> list[Column]:
+    """The columns with the kinds that the user or the file gives, or else that their cells have."""
+    declared = list(map(cells.declared, range(len(names))))
+    kinds = {n: each.kind for n, each in enumerate(declared) if each.kind} | kinds
+    columns: dict[int, Column] = {}
+    for n, (name, each) in enumerate(zip(names, declared, strict=True)):
+        if kinds.get(n, "number") != "number":
+            texts = cells.frame.to_series(n)
+            if each.labels and (column := declared_category(name, texts, each)):
+                columns[n] = column
+            elif each.kind == "category":
+                as_typed, keep_na = options.labels_as_typed, name in options.keep_na
+                column = _labels(name, as_texts(texts), detected.notes, as_typed, keep_na)
+                columns[n] = replace(column, is_confirmed=True)
+    rest = [n for n in range(len(names)) if n not in columns]
+    parsed = _parsed_columns(
+        cells.with_columns(rest),
+        [names[n] for n in rest],
+        {at: kinds[n] for at, n in enumerate(rest) if n in kinds},
+        options,
+        detected,
+        on_progress,
+    )
+    columns |= zip(rest, parsed, strict=True)
+    return [
+        replace(columns[n], coding=each.coding, left_out=each.left_out or columns[n].left_out)
+        for n, each in enumerate(declared)
+    ]
+
+
+def _parsed_columns(
+    cells: Cells,
+    names: list[str],
+    kinds: dict[int, Kind],
+    options: ReadOptions,
+    detected: DetectedFormat,
+    on_progress: ProgressCallback,
+) -> list[Column]:
     """Parse each column of cells as numbers where it holds them, and otherwise as labels."""
     series, decimal = cells.frame.get_columns(), options.decimal
     stripped: dict[int, StrippedNumbers] = {}
@@ -66,7 +104,7 @@ def typed_columns(
     for n, each in enumerate(series):
         on_progress(n / len(series) / 2)
         if each.dtype != pl.String:
-            fractions = np.modf(each.head(_SAMPLE_SIZE).to_numpy())[0]
+            fractions = np.modf(each.head(_SAMPLE_SIZE).cast(pl.Float64).to_numpy())[0]
             marks[n] = {cells.decimal} if np.any(np.abs(fractions) > 0) else set()
         elif kinds.get(n) == "number" or (_may_be_numbers(each) and not _are_codes(each)):
             stripped[n] = strip_formatting(each)
@@ -78,7 +116,7 @@ def typed_columns(
     for n, (name, each) in enumerate(zip(names, series, strict=True)):
         on_progress(0.5 + n / len(series) / 2)
         if each.dtype != pl.String:
-            numbers = each.to_numpy()
+            numbers = each.cast(pl.Float64).to_numpy()
             if not np.isinf(numbers).any():
                 texts = {cells.missing_text: each.null_count()} if each.has_nulls() else {}
                 columns.append(Column(name, "number", numbers, missing_texts=texts))

@@ -13,11 +13,25 @@ import polars as pl
 
 from logreg_core.arrays import Indices
 from logreg_core.data.labels import tidy
-from logreg_core.data.readers.cells import Cells, Layout, data_rows, find_layout, stripped
+from logreg_core.data.readers.cells import (
+    Cells,
+    Layout,
+    check_width,
+    data_rows,
+    find_layout,
+    stripped,
+)
 from logreg_core.data.readers.numbers import marks_in
 from logreg_core.data.readers.spellings import LEADING_ZERO, PLAIN_NUMBER
-from logreg_core.data.readers.text import Record, find_separator, lines_of, records_of, sample_of
-from logreg_core.data.source import MAX_COLUMNS, SEPARATORS, SPACES, DetectedFormat, ReadOptions
+from logreg_core.data.readers.text import (
+    Record,
+    find_separator,
+    first_lines,
+    lines_of,
+    records_of,
+    sample_of,
+)
+from logreg_core.data.source import SEPARATORS, SPACES, DetectedFormat, ReadOptions
 from logreg_core.errors import InputError, ProgressCallback
 from logreg_core.formatting import counted
 
@@ -31,14 +45,13 @@ def delimited_cells(
     utf8: bytes, options: ReadOptions, detected: DetectedFormat, on_progress: ProgressCallback
 ) -> Cells:
     """Find a text table's separator and header, and split its rows into cells."""
-    detected.first_lines = tuple(line.rstrip("\r\n")[:300] for line in islice(lines_of(utf8), 100))
+    detected.first_lines = first_lines(utf8)
     is_lone = any(
         tidy(line).strip('"').casefold() in options.expected for line in detected.first_lines[:1]
     )
     # One column has no separator, whatever spaces and decimal commas it holds.
     separator, width = ("\t", 1) if is_lone else find_separator(utf8, options.separator)
-    if width > MAX_COLUMNS:
-        raise InputError(f"It has {width:,} columns, and the limit is {MAX_COLUMNS:,}.")
+    check_width(width)
     detected.separator = separator
     sample = sample_of(records_of(utf8, separator, width))
     layout = find_layout(sample, options)

@@ -12,6 +12,7 @@ from logreg_core.data.labels import LabelKey, is_number, label_key
 from logreg_core.data.missing_codes import without_codes
 from logreg_core.data.readers.cells import Cells
 from logreg_core.data.readers.columns import typed_columns
+from logreg_core.data.readers.declared import coded_like, labelled
 from logreg_core.data.readers.reader import read_cells
 from logreg_core.data.readers.spellings import MISSING, NO_NUMBER
 from logreg_core.data.source import NO_HEADER, DetectedFormat, Kind, Pasted, ReadOptions, name_of
@@ -60,10 +61,15 @@ def read_for_model(
     else:
         places = _places_by_name(names, known, name_of(source))
 
+    classes = table.columns[target]
+    class_names = {name.casefold() for name in _names_of(classes)}
+    trained = {n: classes for n, name in enumerate(names) if name.casefold() in class_names}
+    cells = _decoded(cells, trained | dict(zip(places, known, strict=True)))
+
     # A category of numbers, such as doses, is read as numbers too: 5 mg and 5.0 are the level 5.
     numeric = {n: old for n, old in zip(places, known, strict=True) if _is_numeric(old)}
     kinds: dict[int, Kind] = dict.fromkeys(range(len(numeric)), "number")
-    some = replace(cells, frame=cells.frame[:, list(numeric)])
+    some = cells.with_columns(list(numeric))
     typed = typed_columns(
         some, [old.name for old in numeric.values()], kinds, options, detected, on_progress
     )
@@ -82,6 +88,17 @@ def read_for_model(
         cells.frame.to_series(n).alias(name) for n, name in enumerate(names) if n not in places
     ]
     return NewFile([columns[n] for n in places], others, detected.notes, faults)
+
+
+def _decoded(cells: Cells, trained: Mapping[int, Column]) -> Cells:
+    """The cells with codes or labels as in the training file, or else with their own labels."""
+    columns = [
+        coded_like(trained[n], each, cells.declared(n))
+        if n in trained
+        else labelled(each, cells.declared(n))
+        for n, each in enumerate(cells.frame)
+    ]
+    return replace(cells, frame=pl.DataFrame(columns), layout=replace(cells.layout, declared=()))
 
 
 def _names_of(column: Column) -> list[str]:

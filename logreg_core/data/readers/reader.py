@@ -7,12 +7,15 @@ from numbers import Real
 from pathlib import Path
 
 from logreg_core.data.labels import tidy
+from logreg_core.data.readers.archive import unpacked
+from logreg_core.data.readers.arff import arff_cells
+from logreg_core.data.readers.binary import parquet_cells, spss_or_stata_cells
 from logreg_core.data.readers.cells import Cells, Layout
 from logreg_core.data.readers.columns import typed_columns
 from logreg_core.data.readers.delimited import delimited_cells
 from logreg_core.data.readers.spellings import PLAIN_NUMBER
 from logreg_core.data.readers.text import as_utf8
-from logreg_core.data.readers.workbook import is_workbook, workbook_cells
+from logreg_core.data.readers.workbook import workbook_cells
 from logreg_core.data.roles import with_default_roles
 from logreg_core.data.source import (
     DECIMALS,
@@ -25,6 +28,14 @@ from logreg_core.data.source import (
 from logreg_core.data.table import Table, find_column
 from logreg_core.errors import InputError, ProgressCallback
 from logreg_core.formatting import counted, listed, quoted
+
+_READERS = {
+    "workbook": workbook_cells,
+    "Parquet": parquet_cells,
+    "ARFF": arff_cells,
+    "SPSS": spss_or_stata_cells,
+    "Stata": spss_or_stata_cells,
+}
 
 
 def read_table(
@@ -44,7 +55,7 @@ def read_table(
     table = Table(
         name_of(source),
         tuple(columns),
-        None,
+        next((n for n in range(len(columns)) if cells.declared(n).is_class), None),
         tuple(detected.notes),
         file_name=file_name,
         file_width=len(columns),
@@ -98,9 +109,9 @@ def _cells(
     if isinstance(source, Pasted):
         utf8 = source.text.encode(errors="replace")
     else:
-        data = _bytes_of(source)
-        if is_workbook(data):
-            return workbook_cells(data, options, detected)
+        data, detected.format, options = unpacked(_bytes_of(source), source.name, options, detected)
+        if detected.format in _READERS:
+            return _READERS[detected.format](data, options, detected)
         utf8 = as_utf8(data, options.encoding, detected)
     on_progress(0.0)
     return delimited_cells(utf8, options, detected, on_progress)
@@ -146,8 +157,8 @@ def _without_empty_columns(cells: Cells, fewest: int, notes: list[str]) -> Cells
         )
     if inside := kept[-1] + 1 - len(kept):
         notes.append(f"Skipped {counted(inside, 'empty column')} with no name.")
-    layout = replace(cells.layout, names=[tidy(names[n]) for n in kept])
-    return replace(cells, layout=layout, frame=cells.frame[:, kept])
+    layout = replace(cells.layout, names=list(map(tidy, names)))
+    return replace(cells, layout=layout).with_columns(kept)
 
 
 def _distinct_names(given: list[str], notes: list[str]) -> list[str]:

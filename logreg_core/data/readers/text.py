@@ -142,6 +142,11 @@ def lines_of(utf8: bytes) -> Iterator[str]:
     return io.TextIOWrapper(io.BytesIO(utf8), encoding="utf-8", newline="")
 
 
+def first_lines(utf8: bytes) -> tuple[str, ...]:
+    """The start of each of the first lines, to show the file as it is written."""
+    return tuple(line.rstrip("\r\n")[:300] for line in islice(lines_of(utf8), 100))
+
+
 def records_of(utf8: bytes, separator: str, width: int = 0) -> Iterator[Record]:
     """Split text into stripped cells. For aligned text, `width` is the cells in a line."""
     if separator == SPACES:

@@ -10,27 +10,17 @@ import fastexcel
 import numpy as np
 import polars as pl
 
+from logreg_core.data.readers.archive import check_unpacked_size
 from logreg_core.data.readers.cells import Cells, data_rows, find_layout, stripped
 from logreg_core.data.readers.text import Record, sample_of
-from logreg_core.data.source import (
-    MAX_FILE_BYTES,
-    MAX_SHEET_CELLS,
-    ColumnName,
-    DetectedFormat,
-    ReadOptions,
-)
+from logreg_core.data.source import MAX_SHEET_CELLS, ColumnName, DetectedFormat, ReadOptions
 from logreg_core.data.table import find_column
 from logreg_core.errors import InputError
 from logreg_core.formatting import listed, quoted
 
-_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_ZIP = b"PK\x03\x04"
 _STATED_CORNER = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
 _FILLED_CELL = re.compile(rb'c [^>]*?\br="([A-Z]+)(\d+)"[^>/]*><(?!/)')
-
-
-def is_workbook(data: bytes) -> bool:
-    """Whether a file starts as an Excel workbook does."""
-    return data.startswith((_ZIP, _OLD_EXCEL))
 
 
 def workbook_cells(data: bytes, options: ReadOptions, detected: DetectedFormat) -> Cells:
@@ -42,7 +32,7 @@ def workbook_cells(data: bytes, options: ReadOptions, detected: DetectedFormat) 
         detected.sheet, frame = _chosen_sheet(book, options.sheet)
     except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
         raise InputError(
-            "It is a binary file that is not an .xlsx workbook, or one that is damaged or has a "
+            "It is a binary file that is not a workbook, or one that is damaged or has a "
             "password. Save it as CSV or .xlsx."
         ) from None
     if options.sheet is None and len(detected.sheets) > 1:
@@ -66,9 +56,7 @@ def _check_size(data: bytes) -> None:
     if not data.startswith(_ZIP):
         return
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        size = sum(member.file_size for member in archive.infolist())
-        if size > MAX_FILE_BYTES:
-            raise InputError(f"It unpacks to {size:,} bytes, and the limit is 2 GB.")
+        check_unpacked_size(sum(member.file_size for member in archive.infolist()))
         for name in archive.namelist():
             if "worksheets/" in name and name.endswith(".xml"):
                 with archive.open(name) as sheet:

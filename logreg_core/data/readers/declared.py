@@ -1,0 +1,110 @@
+"""What a file declares about a column: its kind, role, value labels and missing values."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from logreg_core.data.labels import in_level_order, label_key, tidy
+from logreg_core.data.readers.spellings import MISSING
+from logreg_core.data.source import MAX_TERMS, Kind
+from logreg_core.data.table import Column
+
+
+@dataclass(frozen=True)
+class Declared:
+    """One column's declaration. The default declares nothing."""
+
+    kind: Kind | None = None
+    labels: Mapping[str, str] = field(default_factory=dict)  # for each code, in the levels' order
+    missing: Sequence[str] = ()  # the codes declared missing, whose cells are null already
+    is_class: bool = False
+    left_out: str = ""
+
+    @property
+    def coding(self) -> dict[str, str]:
+        """The value of `Column.coding`."""
+        labels = {code: label for code, label in self.labels.items() if code != label}
+        return labels | dict.fromkeys(self.missing, "")
+
+
+def category_of(levels: Sequence[str]) -> Declared:
+    """The declaration of a category whose cells hold these levels."""
+    return Declared("category", {level.strip(): tidy(level) for level in levels if level.strip()})
+
+
+def distinct_labels(labels: Mapping[str, str]) -> dict[str, str]:
+    """The labels that are not blank, with the code added to any that two codes share."""
+    tidied = {code: text for code, label in labels.items() if (text := tidy(label))}
+    uses = Counter(tidied.values())
+    return {code: text if uses[text] == 1 else f"{text} ({code})" for code, text in tidied.items()}
+
+
+def as_texts(cells: pl.Series) -> pl.Series:
+    """Cells as text, with whole numbers written without a decimal point."""
+    texts = cells.cast(pl.String)
+    return texts.str.strip_suffix(".0") if cells.dtype.is_float() else texts
+
+
+def _label_of_each(texts: pl.Series, labels: Mapping[str, str]) -> dict[str, str]:
+    """The label of each text that has one. The text 1.0 is the code 1."""
+    alike = {label_key(code): label for code, label in labels.items()}
+    spellings = texts.drop_nulls().unique() if labels else ()
+    found = ((text, labels.get(text, alike.get(label_key(text)))) for text in spellings)
+    return {text: label for text, label in found if label is not None}
+
+
+def _replaced(texts: pl.Series, labels: Mapping[str, str]) -> pl.Series:
+    return texts.replace(labels).replace("", None) if labels else texts
+
+
+def declared_category(name: str, cells: pl.Series, declared: Declared) -> Column | None:
+    """A column of labels in their declared order, or None if it has too many to be a category."""
+    texts = as_texts(cells)
+    if texts.n_unique() > MAX_TERMS:
+        return None
+    labels = _label_of_each(texts, declared.labels)
+    others = (text for text in texts.drop_nulls().unique() if text not in labels)
+    labels |= {text: text for text in others if text.lower() not in MISSING}
+    used, order = {*labels.values()}, list(dict.fromkeys(declared.labels.values()))
+    levels = [each for each in order if each in used] + [*in_level_order(used - {*order}, name)]
+    if cells.dtype.is_numeric() and declared.coding:  # a code with no label keeps its place
+        levels = list(dict.fromkeys(labels[code] for code in sorted(labels, key=float)))
+    position = {level: n for n, level in enumerate(levels)}
+    values = texts.replace_strict(
+        list(labels), [position[n] for n in labels.values()], default=None, return_dtype=pl.Float64
+    )
+    return Column(name, "category", values.to_numpy(), tuple(levels), is_confirmed=True)
+
+
+def labelled(cells: pl.Series, declared: Declared) -> pl.Series:
+    """A category's cells with each code replaced by its label. Other cells stay as they are."""
+    if declared.kind != "category" or not declared.coding:
+        return cells
+    texts = as_texts(cells)
+    return _replaced(texts, _label_of_each(texts, declared.labels))
+
+
+def coded_like(known: Column, cells: pl.Series, declared: Declared) -> pl.Series:
+    """A new file's cells as `known` has them, whichever of the two holds codes or labels."""
+    if not (known.coding or declared.coding):
+        return cells
+    texts = as_texts(cells)
+    own = _label_of_each(texts, declared.labels)
+    if known.kind == "number":
+        codes = {label: code for code, label in known.coding.items() if label}
+        missing = {code: "" for code, label in known.coding.items() if not label}
+        numbers = _replaced(texts, _label_of_each(texts, codes | missing))
+        return numbers if cells.dtype == pl.String else numbers.cast(pl.Float64)
+    levels = {label_key(level) for level in (*known.levels, *known.original_levels)}
+    as_levels = {text for text in texts.drop_nulls().unique() if label_key(text) in levels}
+    as_codes = _label_of_each(texts, known.coding)
+    # Labels can be numbers too. Then the reading that explains more of the column is taken.
+    if len(as_codes) <= len(as_levels):
+        as_codes = {text: label for text, label in as_codes.items() if text not in as_levels}
+    if not known.coding:  # the training file may have held the bare codes
+        own = {
+            t: label for t, label in own.items() if label_key(label) in levels or t not in as_levels
+        }
+    return _replaced(texts, as_codes | own)
