@@ -56,7 +56,8 @@ def without_codes(column: Column, codes: Iterable[float]) -> Column:
     found, values = dict.fromkeys(codes, 0) | dict(column.missing_codes), column.values.copy()
     levels = list(column.levels)
     for code in codes:
-        cell = code if column.kind == "number" else column.level_named(short_number(code))
+        label = column.coding.get(short_number(code)) or short_number(code)
+        cell = code if column.kind == "number" else column.level_named(label)
         if cell is not None:
             found[code] += int(np.count_nonzero(is_code := column.values == cell))
             values[is_code] = np.nan

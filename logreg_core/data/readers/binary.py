@@ -2,8 +2,12 @@
 
 import io
 import json
+import pickle
+import subprocess
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -12,7 +16,7 @@ from logreg_core.data.readers.archive import check_unpacked_size
 from logreg_core.data.readers.cells import Cells, check_width, named_cells
 from logreg_core.data.readers.declared import Declared, as_texts, category_of, distinct_labels
 from logreg_core.data.roles import DATES, ROW_NUMBER
-from logreg_core.data.source import DetectedFormat, ReadOptions
+from logreg_core.data.source import MAX_FILE_BYTES, DetectedFormat, ReadOptions
 from logreg_core.errors import InputError
 from logreg_core.formatting import counted, listed, quoted
 
@@ -72,45 +76,44 @@ def _note_ordered_categories(data: bytes, notes: list[str]) -> None:
 
 def spss_or_stata_cells(data: bytes, options: ReadOptions, detected: DetectedFormat) -> Cells:
     """The variables of an SPSS or Stata file, with their value labels and missing values."""
-    import pyreadstat
-
-    is_spss = detected.format == "SPSS"
-
-    def read(**choices: Any) -> tuple[Any, Any]:
-        reader = pyreadstat.read_sav if is_spss else pyreadstat.read_dta
-        return reader(io.BytesIO(data), encoding=options.encoding, output_format="dict", **choices)
-
-    try:
-        about = read(metadataonly=True, user_missing=is_spss)[1]
-        check_width(about.number_columns)
-        # Some programs leave out the number of rows.
-        rows = about.number_rows or read(usecols=about.column_names[:1])[1].number_rows
-        widths = about.variable_storage_width.values()
-        check_unpacked_size(rows * sum(max(_CELL_BYTES, width) for width in widths))
-        values, about = read(user_missing=is_spss)
-    except InputError:
-        raise
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError) as e:
-        raise InputError(
-            f"It is a damaged {detected.format} file, or one in another encoding or version "
-            f"({str(e).rstrip('.')}). Save it again, or name the encoding."
-        ) from None
-
+    found = _read_in_child(data, detected.format, options.encoding)
+    check_unpacked_size(found["size"])
+    check_width(found["number_columns"])
     columns, declared = [], {}
-    for name in about.column_names:
-        cells = pl.Series(str(name), values.pop(name), strict=False)
-        if about.readstat_variable_types[name] == "float" and cells.dtype.is_float():
+    for name, values in found["values"].items():
+        cells = pl.Series(name or "", values, strict=False)
+        stored_as = found["readstat_variable_types"][name]
+        if cells.dtype.is_float() and stored_as == "float":
             cells = cells.cast(pl.Float32)
-        cells, declared[cells.name] = _variable(
-            _plain(cells),
-            about.variable_value_labels.get(name, {}),
-            about.missing_ranges.get(name, []),
-            detected.notes,
-        )
+        if not cells.dtype.is_temporal():
+            labels = found["variable_value_labels"].get(name, {})
+            missing = found["missing_ranges"].get(name, [])
+            cells, declared[cells.name] = _variable(_plain(cells), labels, missing, detected.notes)
         columns.append(cells)
-        if about.readstat_variable_types[name] != "string" and cells.dtype == pl.String:
-            declared[cells.name] = Declared(left_out=DATES)
+    if len({len(each) for each in columns}) > 1:
+        raise InputError(f"It is a damaged {detected.format} file. Download or save it again.")
     return _cells_of(columns, declared)
+
+
+def _read_in_child(data: bytes, title: str, encoding: str | None) -> dict[str, Any]:
+    child = subprocess.run(
+        [sys.executable, "-P", Path(__file__).with_name("readstat_child.py")],
+        input=pickle.dumps((data, title == "SPSS", encoding, MAX_FILE_BYTES)),
+        capture_output=True,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+    last_line = child.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+    found: dict[str, Any] = (
+        {"error": last_line or "the reader crashed"}
+        if child.returncode
+        else pickle.loads(child.stdout)
+    )
+    if "error" in found:
+        raise InputError(
+            f"It is a damaged {title} file, or one in another encoding or version "
+            f"({found['error'].rstrip('.')}). Save it again, or name the encoding."
+        )
+    return found
 
 
 def _variable(

@@ -123,10 +123,9 @@ def find_layout(sample: list[Record], options: ReadOptions) -> Layout:
     """Find the header and the first row of data among the first lines of a file."""
     if not sample:
         raise InputError("It is empty.")
-    header_row, top = options.header_row, sample[0]
-    if header_row in (None, top.line) and (declared := orange_header(sample)):
-        rows = [record for record in sample if record.line > top.line + 2]
-        return Layout(top, top.cells, top.line + 3, [], ColumnProfile(rows or sample), declared)
+    header_row = options.header_row
+    if header_row is None and (layout := _orange_layout(sample[0], sample)):
+        return layout
     if header_row is None and options.expected:
         naming = max(sample[:_MAX_LINES_ABOVE], key=lambda each: _n_expected(each, options))
         header_row = naming.line if _n_expected(naming, options) else None
@@ -141,6 +140,8 @@ def find_layout(sample: list[Record], options: ReadOptions) -> Layout:
                 f"There are no names in line {header_row:,}. Choose another header row."
             )
 
+    if header and (layout := _orange_layout(header, sample)):
+        return layout
     below = [record for record in sample if header is None or record.line > header.line]
     if not below:
         raise InputError("It has a line of names but no rows of data.")
@@ -155,6 +156,16 @@ def find_layout(sample: list[Record], options: ReadOptions) -> Layout:
         else _names(header, below, profile)
     )
     return Layout(header, names, first.line, skipped, profile)
+
+
+def _orange_layout(header: Record, sample: list[Record]) -> Layout | None:
+    """The layout, if the names are followed by Orange's types and flags."""
+    declared, first_line = orange_header(header, [r for r in sample if r.line > header.line])
+    if not declared:
+        return None
+    profile = ColumnProfile([record for record in sample if record.line >= first_line] or sample)
+    above = [record for record in sample if record.line < header.line]
+    return Layout(header, header.cells, first_line, above, profile, declared)
 
 
 def _likeliest_header(sample: list[Record], profile: ColumnProfile) -> Record | None:

@@ -85,6 +85,8 @@ def typed_columns(
     columns |= zip(rest, parsed, strict=True)
     return [
         replace(columns[n], coding=each.coding, left_out=each.left_out or columns[n].left_out)
+        if each.coding or each.left_out
+        else columns[n]
         for n, each in enumerate(declared)
     ]
 

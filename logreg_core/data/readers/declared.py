@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from logreg_core.data.labels import in_level_order, label_key, tidy
+from logreg_core.data.labels import label_key, merge_spellings, tidy
 from logreg_core.data.readers.spellings import MISSING
 from logreg_core.data.source import MAX_TERMS, Kind
 from logreg_core.data.table import Column
@@ -65,10 +65,13 @@ def declared_category(name: str, cells: pl.Series, declared: Declared) -> Column
     if texts.n_unique() > MAX_TERMS:
         return None
     labels = _label_of_each(texts, declared.labels)
-    others = (text for text in texts.drop_nulls().unique() if text not in labels)
-    labels |= {text: text for text in others if text.lower() not in MISSING}
-    used, order = {*labels.values()}, list(dict.fromkeys(declared.labels.values()))
-    levels = [each for each in order if each in used] + [*in_level_order(used - {*order}, name)]
+    tally = texts.drop_nulls().alias("text").value_counts().iter_rows()
+    others = {text: n for text, n in tally if text not in labels and text.lower() not in MISSING}
+    undeclared, places = merge_spellings(list(others), list(others.values()), name)
+    used = {*labels.values()}
+    levels = [each for each in dict.fromkeys(declared.labels.values()) if each in used]
+    levels += [each for each in undeclared if each not in used]
+    labels |= {text: undeclared[int(place)] for text, place in zip(others, places, strict=True)}
     if cells.dtype.is_numeric() and declared.coding:  # a code with no label keeps its place
         levels = list(dict.fromkeys(labels[code] for code in sorted(labels, key=float)))
     position = {level: n for n, level in enumerate(levels)}
@@ -96,15 +99,14 @@ def coded_like(known: Column, cells: pl.Series, declared: Declared) -> pl.Series
         codes = {label: code for code, label in known.coding.items() if label}
         missing = {code: "" for code, label in known.coding.items() if not label}
         numbers = _replaced(texts, _label_of_each(texts, codes | missing))
-        return numbers if cells.dtype == pl.String else numbers.cast(pl.Float64)
+        return numbers.cast(cells.dtype, strict=False)
     levels = {label_key(level) for level in (*known.levels, *known.original_levels)}
     as_levels = {text for text in texts.drop_nulls().unique() if label_key(text) in levels}
     as_codes = _label_of_each(texts, known.coding)
     # Labels can be numbers too. Then the reading that explains more of the column is taken.
     if len(as_codes) <= len(as_levels):
         as_codes = {text: label for text, label in as_codes.items() if text not in as_levels}
-    if not known.coding:  # the training file may have held the bare codes
-        own = {
-            t: label for t, label in own.items() if label_key(label) in levels or t not in as_levels
-        }
+    for text in as_levels & own.keys():  # the model may have been trained on the bare codes
+        if label_key(own[text]) not in levels and known.coding.get(text, own[text]) == own[text]:
+            del own[text]
     return _replaced(texts, as_codes | own)
