@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
+from .system_check import load_system_icu
+
 if TYPE_CHECKING:
     from .hosted import show
 else:
@@ -16,3 +18,5 @@ else:
 
 
 __all__ = ["show"]
+
+load_system_icu()  # here, because every module that imports Qt is imported after this one

@@ -1,4 +1,4 @@
-"""What Qt needs from a Linux system. Without it, Qt aborts and blames the wrong library.
+"""The system libraries that Qt needs. Without them, Qt aborts and blames the wrong library.
 
 This uses only the standard library, because run.py calls it before anything is installed.
 """
@@ -6,7 +6,9 @@ This uses only the standard library, because run.py calls it before anything is 
 import ctypes
 import os
 import sys
+from contextlib import suppress
 
+_SEARCH_ONLY_SYSTEM32 = 0x800  # LOAD_LIBRARY_SEARCH_SYSTEM32
 # Library → the Debian and Ubuntu package that holds it.
 _FOR_QT = {
     "libEGL.so.1": "libegl1",
@@ -34,9 +36,19 @@ _FOR_X11 = {
 }
 
 
-def missing_libraries(x11: bool = True) -> dict[str, str]:
-    """The libraries that Qt needs and cannot load, each with its Debian package."""
-    needed = _FOR_QT | _FOR_X11 if x11 else _FOR_QT
+def load_system_icu() -> None:
+    """On Windows, load the system's ICU, which Qt then uses in place of Anaconda's.
+
+    Both are called icuuc.dll, but Anaconda's functions have other names, so Qt cannot load with it.
+    """
+    if sys.platform == "win32":
+        with suppress(OSError):  # Qt's own error then says what is missing
+            ctypes.WinDLL("icuuc.dll", winmode=_SEARCH_ONLY_SYSTEM32)
+
+
+def missing_libraries() -> dict[str, str]:
+    """The libraries that Qt needs on this display and cannot load, each with its Debian package."""
+    needed = _FOR_QT | _FOR_X11 if _uses_x11() else _FOR_QT
     if sys.platform != "linux":
         return {}
     return {library: package for library, package in needed.items() if not _can_load(library)}
@@ -52,15 +64,20 @@ def describe_missing(missing: dict[str, str]) -> str:
 
 def why_no_window() -> str | None:
     """The reason that a window cannot open here, if there is one."""
-    default = "wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
-    x11 = sys.platform == "linux" and (os.environ.get("QT_QPA_PLATFORM") or default) == "xcb"
-    if missing := missing_libraries(x11):
+    no_screen = "There is no screen to open a window on: {}. `logreg fit` needs none."
+    display = os.environ.get("DISPLAY")
+    if _uses_x11() and not display:
+        return no_screen.format("DISPLAY is not set")
+    if missing := missing_libraries():
         return describe_missing(missing)
-    if x11 and not _display_answers():
-        display = os.environ.get("DISPLAY")
-        cause = f"display {display} does not answer" if display else "DISPLAY is not set"
-        return f"There is no screen to open a window on: {cause}. `logreg fit` needs none."
+    if _uses_x11() and not _display_answers():
+        return no_screen.format(f"display {display} does not answer")
     return None
+
+
+def _uses_x11() -> bool:
+    default = "wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
+    return sys.platform == "linux" and (os.environ.get("QT_QPA_PLATFORM") or default) == "xcb"
 
 
 def _can_load(library: str) -> bool:
