@@ -1,5 +1,7 @@
 """Files such as students write for `logreg check`."""
 
+import os
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -38,10 +40,19 @@ def endless(pid_file):
 
 
 def living(pid_file):
-    """Those of the recorded processes that still run. It needs Linux's /proc."""
-    found = []
-    for pid in pid_file.read_text().split():
-        with suppress(OSError):
-            if Path("/proc", pid, "stat").read_text().rpartition(")")[2].split()[0] not in "ZX":
-                found.append(pid)
-    return found
+    """Those of the recorded processes that still run."""
+    return [pid for pid in pid_file.read_text(encoding="utf-8").split() if _is_running(pid)]
+
+
+def _is_running(pid):
+    with suppress(OSError):  # there is no such process
+        if sys.platform == "win32":
+            import _winapi
+
+            process = _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, int(pid))
+            return _winapi.WaitForSingleObject(process, 0) == _winapi.WAIT_TIMEOUT
+        if sys.platform == "linux":  # where a container may never reap a killed process
+            return Path("/proc", pid, "stat").read_bytes().rpartition(b") ")[2][:1] not in b"ZX"
+        os.kill(int(pid), 0)
+        return True
+    return False

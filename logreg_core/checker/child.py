@@ -6,6 +6,7 @@ FOLDER holds request.json and arrays.npz. The answer goes to result.json there, 
 the user's code prints can mix with it.
 """
 
+import ctypes
 import inspect
 import json
 import os
@@ -139,8 +140,21 @@ def race(file: UsersFile, request: Json, arrays: Mapping[str, Array]) -> Json:
     return {"records": records, "is_finished": is_finished}
 
 
+def _end_children_with_this_process() -> None:
+    """On Windows, join a job object that kills all of its processes when this one ends."""
+    if sys.platform == "win32":
+        kernel = ctypes.WinDLL("kernel32")
+        kernel.CreateJobObjectW.restype = kernel.GetCurrentProcess.restype = ctypes.c_void_p
+        job = ctypes.c_void_p(kernel.CreateJobObjectW(None, None))
+        limits = (ctypes.c_uint32 * 36)()  # a JOBOBJECT_EXTENDED_LIMIT_INFORMATION, of class 9
+        limits[4] = 0x2000  # LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+        kernel.SetInformationJobObject(job, 9, limits, ctypes.sizeof(limits))
+        kernel.AssignProcessToJobObject(job, ctypes.c_void_p(kernel.GetCurrentProcess()))
+
+
 def main(folder: Path) -> NoReturn:
     """Answer the request in `folder`, and then wait to be killed."""
+    _end_children_with_this_process()
     request = json.loads((folder / "request.json").read_text(encoding="utf-8"))
     with np.load(folder / "arrays.npz") as stored:
         arrays = dict(stored)
@@ -171,7 +185,6 @@ def main(folder: Path) -> NoReturn:
         answer(result)
     except BaseException as error:
         answer(file.describe(error))
-    # Windows finds a process's children only while it lives.
     watchdog.join()
     sys.exit(1)
 

@@ -114,11 +114,8 @@ def _answer(folder: Path, directory: Path, time_limit: float, check: CancelCheck
 
 
 def _kill_with_children(process: "subprocess.Popen[bytes]") -> None:
-    with suppress(OSError):  # they may all have ended
-        if sys.platform != "win32":
+    if sys.platform != "win32":  # there, the child's job object ends its children with it
+        with suppress(OSError):  # they may all have ended
             os.killpg(process.pid, signal.SIGKILL)
-        elif process.poll() is None:
-            command = ["taskkill", "/F", "/T", "/PID", str(process.pid)]
-            subprocess.run(command, capture_output=True, creationflags=subprocess.CREATE_NO_WINDOW)
     process.kill()
     process.wait()
