@@ -57,8 +57,11 @@ def main() -> int:
     # Imported only now, because importing Qt fails obscurely when a library is missing.
     from PySide6.QtWidgets import QApplication
 
+    from logreg_core.formatting import use_utf8_output
+
     from .main_window import MainWindow
 
+    use_utf8_output()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     application = QApplication(sys.argv[:1])
     application.setOrganizationName("LogReg Lab")
@@ -87,6 +90,8 @@ def _export(parsed: argparse.Namespace) -> int:
 
     sys.excepthook = fail
     qInstallMessageHandler(lambda *_: None)  # hides Qt's warnings about having no screen
+    if sys.platform == "win32":
+        _load_windows_fonts()
     try:
         export(
             parsed.data,
@@ -101,6 +106,18 @@ def _export(parsed: argparse.Namespace) -> int:
         print(f"logreg-lab: {printable(str(error))}", file=sys.stderr)
         return 2
     return 0
+
+
+def _load_windows_fonts() -> None:
+    """Give the offscreen platform the system's fonts. It finds none by itself, and draws boxes."""
+    from PySide6.QtGui import QFont, QFontDatabase
+
+    folder = Path(os.environ["SYSTEMROOT"], "Fonts")
+    os.environ.setdefault("QT_QPA_FONTDIR", str(folder))
+    for collection in folder.glob("*.ttc"):  # Qt passes over these, which hold Chinese and Japanese
+        QFontDatabase.addApplicationFont(str(collection))
+    QFont.insertSubstitutions("Sans Serif", ["Segoe UI", "Arial", "DejaVu Sans"])
+    QFont.insertSubstitutions("monospace", ["Consolas", "Courier New", "DejaVu Sans Mono"])
 
 
 if __name__ == "__main__":

@@ -1,7 +1,10 @@
 """Formatting of numbers, names and lists for display."""
 
+import io
 import math
 import re
+import shlex
+import sys
 import unicodedata
 from collections.abc import Collection, Iterable
 from decimal import Decimal
@@ -123,6 +126,22 @@ def escape_formula(text: str) -> str:
     """Text with an apostrophe in front if a spreadsheet would read it as a formula or a quote."""
     is_formula = re.match(FORMULA_START, text) and not re.match(SIGNED_NUMBER, text)
     return f"'{text}" if is_formula or text.startswith('"') else text
+
+
+def shell_quoted(argument: str) -> str:
+    """An argument as it is typed in this system's shell. Command Prompt needs double quotes."""
+    posix = shlex.quote(argument)
+    if sys.platform == "win32" and posix != argument:
+        return '"{}"'.format(argument.replace('"', r"\""))
+    return posix
+
+
+def use_utf8_output() -> None:
+    """Write UTF-8 to pipes and files, for which Windows would use a code page without α or ≥."""
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
 
 
 def printable(text: str) -> str:

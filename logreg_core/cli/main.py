@@ -5,7 +5,6 @@ import atexit
 import gc
 import io
 import re
-import shlex
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -35,7 +34,7 @@ from logreg_core.data.loading import load
 from logreg_core.data.summary import about_values, how_read, overview, table_notes
 from logreg_core.data.table import Table
 from logreg_core.errors import InputError
-from logreg_core.formatting import listed, quoted
+from logreg_core.formatting import listed, quoted, shell_quoted, use_utf8_output
 from logreg_core.project.files import atomic_write, check_output_path
 from logreg_core.project.reader import open_experiment
 from logreg_core.reports.exports import SUFFIXES, export, files_of, model_of
@@ -52,8 +51,7 @@ class _Parser(argparse.ArgumentParser):
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the `logreg` command, and return its exit code."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    use_utf8_output()
     parser = _Parser(prog="logreg", description="Logistic regression on a table of examples.")
     parser.add_argument("--version", action="version", version=f"logreg {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
@@ -205,7 +203,7 @@ def _predict(parsed: argparse.Namespace) -> None:
     target = model.problem.classes.column.name
     wanted = {name.casefold() for name in parsed.columns or ()}
     if found.scored and target.casefold() in wanted & {*map(str.casefold, found.sheet.columns)}:
-        way = shlex.quote(f"{target}=predicted")
+        way = shell_quoted(f"{target}=predicted")
         print_notes([f"{quoted(target)} is the file's own column. For the prediction, use {way}."])
     if found.scored:
         print_notes([describe_scored_file(found.scored, model.threshold)])

@@ -5,7 +5,6 @@ it is a question, and nothing is fitted until that is answered. Where the data l
 a warning. Where there is one sensible reading, that is taken, and a note offers the way back.
 """
 
-import shlex
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -33,7 +32,7 @@ from logreg_core.data.target import (
 )
 from logreg_core.data.task import Classes, Task, classes_and_labels, task_from_names
 from logreg_core.errors import InputError
-from logreg_core.formatting import counted, listed, quoted, short_number
+from logreg_core.formatting import counted, listed, quoted, shell_quoted, short_number
 
 Outcome = Literal["question", "warning", "note"]
 
@@ -157,7 +156,7 @@ def cut_question(column: Column) -> Check:
 
 
 def _option(flag: str, value: str) -> str:
-    return f"--{flag} {shlex.quote(value)}"
+    return f"--{flag} {shell_quoted(value)}"
 
 
 def _columns_option(flag: str, names: Iterable[str]) -> str:

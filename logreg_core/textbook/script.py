@@ -1,5 +1,6 @@
 """The main part of an exported script, which repeats a run and prints its weights."""
 
+import io
 import sys
 from collections.abc import Callable, Mapping, Sequence
 
@@ -16,6 +17,8 @@ def repeat_run(
     l1: float,
 ) -> list[Array]:
     """Train and print each model. Returns each one's weights, with a row for each class's θ."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot otherwise take "≥"
+        sys.stdout.reconfigure(encoding="utf-8")
     X, weights = data["X"], []
     for model, schedule in enumerate(schedules):
         y, w = data["y"][model], data["sample_weight"][model]
