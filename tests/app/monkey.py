@@ -58,7 +58,7 @@ class Monkey:
         self.launch, self.folder, self.random = launch, folder, random.Random(seed)
         self.user, self.log = launch(), []
         for name, text in FILES.items():
-            (folder / name).write_text(text)
+            (folder / name).write_text(text, encoding="utf-8")
         write_csv(folder / "wide.csv", columns_of(*noisy_classes(90, 9, 4)))
         write_csv(folder / "long.csv", columns_of(*noisy_classes(4500, 2)))
         self.actions = {

@@ -78,8 +78,12 @@ def test_unmistakable_counts_are_taken_and_one_click_goes_back(user):
     ("answer", "cases"), [("Use it as counts", 600), ("Treat each row as one case", 12)]
 )
 def test_doubtful_counts_are_asked_about(user, tmp_path, answer, cases):
-    text = (TRAPS / "frequency-counts.csv").read_text().replace("count,redeemed", "weight,outcome")
-    (tmp_path / "t.csv").write_text(text)
+    text = (
+        (TRAPS / "frequency-counts.csv")
+        .read_text(encoding="utf-8")
+        .replace("count,redeemed", "weight,outcome")
+    )
+    (tmp_path / "t.csv").write_text(text, encoding="utf-8")
     user.open(tmp_path / "t.csv")
     assert user.session.table.name == "Iris"
     user.answer(answer)

@@ -94,7 +94,7 @@ def test_a_starter_file_is_saved_and_checked(user, tmp_path):
     user.click("Save a starter file")
     user.give_file(tmp_path / "start")
     user.wait(lambda: "cost is not written yet" in words(view))
-    assert "def cost(theta, X, y)" in (tmp_path / "start.py").read_text()
+    assert "def cost(theta, X, y)" in (tmp_path / "start.py").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("way", ["Stop watching", "closing"])

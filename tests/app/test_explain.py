@@ -254,7 +254,9 @@ def test_a_file_is_scored_into_a_submission_with_its_missing_values_imputed(anal
     analyst.click("ID and prediction only")
     analyst.click("Save")
     analyst.give_file(tmp_path / "submission.csv")
-    header, *rows = csv.reader((tmp_path / "submission.csv").read_text().splitlines())
+    header, *rows = csv.reader(
+        (tmp_path / "submission.csv").read_text(encoding="utf-8").splitlines()
+    )
     assert header == ["id", "outcome"]
     assert rows[3][1] in ("0", "1")
     assert rows[4:] == [[str(n + 1), expected[n]] for n in range(4, 60)]
@@ -300,7 +302,7 @@ def test_each_view_exports_and_comes_back_as_a_scene(analyst, tmp_path):
         analyst.menu("This view as a picture")
         analyst.give_file(path := tmp_path / f"{title}.{suffix}")
         assert path.stat().st_size > 5000
-    assert ">age, per 10</text>" in (tmp_path / "Coefficients.svg").read_text()
+    assert ">age, per 10</text>" in (tmp_path / "Coefficients.svg").read_text(encoding="utf-8")
     assert QImage(str(tmp_path / "Overview.png")).width() > 2000
 
     analyst.type("Value of age", "33")
@@ -320,9 +322,12 @@ def test_the_report_opens_with_the_overview_on_show(analyst, tmp_path):
     headline = analyst.window.workspaces.explain.view("overview").headline.text()
     analyst.click("Export report")
     analyst.give_file(tmp_path / "report.html")
-    opening = (tmp_path / "report.html").read_text().partition("<svg")[0]
+    opening = (tmp_path / "report.html").read_text(encoding="utf-8").partition("<svg")[0]
     assert headline in opening
-    assert "dose" not in (tmp_path / "report.html").read_text().partition("<h2>Data")[0]
+    assert (
+        "dose"
+        not in (tmp_path / "report.html").read_text(encoding="utf-8").partition("<h2>Data")[0]
+    )
 
 
 def test_slow_work_can_be_cancelled_and_started_again(user, tmp_path):

@@ -69,7 +69,7 @@ def test_data_changes_kinds_and_roles(user, tmp_path):
 
 def test_an_ambiguous_file_is_mended_in_data(user, tmp_path):
     path = tmp_path / "t.tsv"
-    path.write_text("pay\tchurn\n" + "1,200\tyes\n3,400\tno\n" * 5)
+    path.write_text("pay\tchurn\n" + "1,200\tyes\n3,400\tno\n" * 5, encoding="utf-8")
     user.open(path)
     assert "could mean 1200 or 1.200" in user.message
     user.click("Review this file")
@@ -150,7 +150,7 @@ def plain(markup):
 
 def test_names_that_look_like_markup_show_as_typed(user, tmp_path):
     labels = np.where(Y == "yes", "<=50K", "R&D")
-    user.open(write_csv(tmp_path / "<i>.csv", {"<b>": X, "A&B": X[::-1], "<u>y": labels}))
+    user.open(write_csv(tmp_path / "&lt;i&gt;.csv", {"<b>": X, "A&B": X[::-1], "<u>y": labels}))
     user.click("Step")
     user.settle()
     window = user.window
@@ -162,7 +162,7 @@ def test_names_that_look_like_markup_show_as_typed(user, tmp_path):
     assert plain(user.control("<=50K").toolTip()) == "Untick to leave out <=50K"
     user.show("Equation")
     assert "·<b>" in window.views.view("weights").equations.lines[0].text()
-    assert user.message.startswith('<i>.csv: 300 rows and 2 features, to predict "<u>y"')
+    assert user.message.startswith('&lt;i&gt;.csv: 300 rows and 2 features, to predict "<u>y"')
 
     user.menu("All pairs")
     for title in ("Data workspace", *(f"Explain: {each}" for each in EXPLAIN_TITLES.values())):

@@ -167,7 +167,10 @@ def test_predictions_go_to_a_new_file_and_never_over_the_source_or_the_rows_scor
         user.give_file(target)
         assert ("where the data came from" in user.message) == (target.name != "out.csv")
     assert "1 row of 2 got no prediction" in user.message
-    notes = [row["note"] for row in csv.DictReader((tmp_path / "out.csv").read_text().splitlines())]
+    notes = [
+        row["note"]
+        for row in csv.DictReader((tmp_path / "out.csv").read_text(encoding="utf-8").splitlines())
+    ]
     assert (notes, source.read_bytes()) == (["", "no value for x2"], written)
 
 
@@ -219,8 +222,9 @@ def test_the_command_trains_and_exports_with_no_screen_and_needs_force_to_replac
         "cost",
     ]
     assert subprocess.run(command, capture_output=True).returncode == 0
-    assert "Moons, step 0" not in out.read_text()
-    assert "The cost at each step" in out.read_text()
+    assert "Moons, step 0" not in out.read_text(encoding="utf-8")
+    assert "The cost at each step" in out.read_text(encoding="utf-8")
+    assert 'font-family=", ' not in out.read_text(encoding="utf-8")  # with no font, text is boxes
     again = subprocess.run(command, capture_output=True, text=True)
     assert (again.returncode, "--force" in again.stderr, again.stderr.count("\n")) == (2, True, 1)
 
@@ -291,7 +295,10 @@ def test_the_predict_tab_scores_a_file_and_proposes_its_name(user, tmp_path):
     assert user.dialog().selectedFiles()[0].endswith("new predictions.csv")
     user.give_file(out := tmp_path / "out.csv")
     user.wait(out.exists)
-    assert ["setosa" in line for line in out.read_text().splitlines()[1:]] == [True, False]
+    assert ["setosa" in line for line in out.read_text(encoding="utf-8").splitlines()[1:]] == [
+        True,
+        False,
+    ]
 
 
 @pytest.mark.parametrize("killed", ["work.logreg", "other.logreg"])

@@ -108,7 +108,7 @@ def test_a_users_own_app_module_does_not_break_the_command(tmp_path):
     (tmp_path / "app.py").write_text("raise SystemExit(9)")
     command = shutil.which("logreg-lab", path=sysconfig.get_path("scripts"))
     environment = os.environ | {"PYTHONPATH": str(tmp_path)}
-    assert subprocess.run([command, "--help"], env=environment, capture_output=True).returncode == 0
+    assert b"--export" in subprocess.check_output([command, "--help"], env=environment)
 
 
 def test_the_first_paint_waits_for_neither_numba_nor_polars():

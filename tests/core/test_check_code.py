@@ -229,6 +229,6 @@ def test_a_right_gradient_races_to_the_optimum_of_scikit_learn(tmp_path):
     ],
 )
 def test_a_beginners_slip_in_python_gets_a_hint(tmp_path, line, hint):
-    (path := tmp_path / "slip.py").write_text(f"import numpy as np\n{line}\n")
+    (path := tmp_path / "slip.py").write_text(f"import numpy as np\n{line}\n", encoding="utf-8")
     with pytest.raises(InputError, match=hint):
         check_code(path)

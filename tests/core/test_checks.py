@@ -29,7 +29,7 @@ def file(tmp_path):
     def file(columns, header=True):
         path = write_csv(tmp_path / "t.csv", columns)
         if not header:
-            path.write_text(path.read_text().split("\n", 1)[1])
+            path.write_text(path.read_text(encoding="utf-8").split("\n", 1)[1], encoding="utf-8")
         return path
 
     return file
@@ -125,7 +125,7 @@ def test_a_refusal_names_the_candidates_with_their_counts_and_options(file, logr
         f'--target sick to predict "sick" (0 in {ROWS - sum(SICK)} rows, 1 in {sum(SICK)})'
         in message
     )
-    assert message.index("--target sick") < message.index("--target 'smokes now'")
+    assert message.index("--target sick") < message.replace('"', "'").index("--target 'smokes now'")
     with pytest.raises(InputError, match="--target sick") as refusal:
         fit(path)
     assert str(pickle.loads(pickle.dumps(refusal.value))) == str(refusal.value)
@@ -504,7 +504,9 @@ def test_the_types_and_flags_of_an_orange_file_are_no_rows(tmp_path):
     rows = "".join(
         f"{ward}\t{smokes}\t{sick}\n" for ward, smokes, sick in zip(WARD, SMOKES, SICK, strict=True)
     )
-    (tmp_path / "t.tab").write_text(f"ward\tsmokes\ty\nd\t0 1\tdiscrete\n\t\tclass\n{rows}")
+    (tmp_path / "t.tab").write_text(
+        f"ward\tsmokes\ty\nd\t0 1\tdiscrete\n\t\tclass\n{rows}", encoding="utf-8"
+    )
     table = load(tmp_path / "t.tab")
     assert (table.n_rows, table.columns[0].levels) == (ROWS, ("east", "north", "south"))
 

@@ -1,11 +1,14 @@
 import json
+import os
+import shutil
 import subprocess
 import sys
+import sysconfig
 
 import numpy as np
 import pytest
 
-from logreg_core import fit
+from logreg_core import fit, save
 from logreg_core.cli.main import main
 from logreg_core.training.timeline import Timeline
 from tests.examples import columns_of, noisy_classes, write_csv
@@ -84,6 +87,22 @@ def test_training_stopped_by_the_user_is_reported_as_such():
 def test_the_engine_trains_without_importing_qt():
     program = "import sys, logreg_core; logreg_core.fit('iris'); print('PySide6' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "False"
+
+
+def test_pipes_get_utf8_whatever_the_code_page(tmp_path):
+    def piped(*arguments):
+        environment = os.environ | {"PYTHONIOENCODING": "cp1252"}  # as on Windows
+        result = subprocess.run(arguments, cwd=folder, env=environment, capture_output=True)
+        return (result.stdout + result.stderr).decode()
+
+    (folder := tmp_path / "Zoë's δ").mkdir()
+    path = write_csv(folder / "dose ≥ 1.csv", {"α": [1, 2, 3, 5], "y": ["≥ 2", "< 2"] * 2})
+    save(fit(path, target="y", max_steps=5), folder / "m.logreg")
+    assert main(["export", str(folder / "m.logreg"), str(folder / "é ≥.py")]) == 0
+    assert "  α: " in piped(sys.executable, "é ≥.py")
+    logreg = shutil.which("logreg", path=sysconfig.get_path("scripts"))
+    assert "≥ 2" in piped(logreg, "inspect", path.name)
+    assert "β.csv" in piped(logreg, "inspect", "β.csv")
 
 
 def test_inspect_reports_each_column_and_takes_the_overrides(tmp_path, capsys):

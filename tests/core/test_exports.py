@@ -200,7 +200,7 @@ def test_new_rows_are_matched_by_name_stay_in_line_and_say_why_they_have_no_pred
         "Biscoe;12345678901234567890;oops",
         "Biscoe;NA;47",
     ]
-    (tmp_path / "new.csv").write_text("\n".join(lines))
+    (tmp_path / "new.csv").write_text("\n".join(lines), encoding="utf-8")
     code, out, err = logreg("predict", model, tmp_path / "new.csv")
     rows = rows_of(out)
     assert (code, [row["id"] for row in rows]) == (
@@ -271,7 +271,7 @@ def test_a_missing_column_is_named(logreg, penguins, tmp_path):
 def test_the_three_tables_hold_the_runs_own_figures(logreg, penguins, tmp_path):
     def sheet(what):
         assert logreg("export", path, tmp_path / "out.csv", "--what", what, "--force")[0] == 0
-        return rows_of((tmp_path / "out.csv").read_text())
+        return rows_of((tmp_path / "out.csv").read_text(encoding="utf-8"))
 
     fitted, path = penguins
     predicted = sheet("predictions")
@@ -289,7 +289,7 @@ def test_users_text_stays_text_in_every_export(logreg, nasty, tmp_path, capsysbi
     texts = [logreg("predict", nasty, tmp_path / "own.csv")[1]]
     for what in ("predictions", "history", "coefficients"):
         logreg("export", nasty, tmp_path / f"{what}.csv", "--what", what)
-        texts.append((tmp_path / f"{what}.csv").read_text())
+        texts.append((tmp_path / f"{what}.csv").read_text(encoding="utf-8"))
     cells = {cell for text in texts for row in csv.reader(io.StringIO(text)) for cell in row}
     assert {"'@SUM(A1)", "'+cmd7"} <= cells
     assert [cell for cell in cells if cell[:1] in ("=", "@", "+")] == []
@@ -304,7 +304,7 @@ def test_users_text_stays_text_in_every_export(logreg, nasty, tmp_path, capsysbi
             self.words.append(data)
 
     logreg("export", nasty, tmp_path / "report.html")
-    Page().feed((tmp_path / "report.html").read_text())
+    Page().feed((tmp_path / "report.html").read_text(encoding="utf-8"))
     assert ("script" in Page.tags, "svg" in Page.tags, NASTY[1] in Page.words) == (
         False,
         True,
@@ -315,7 +315,7 @@ def test_users_text_stays_text_in_every_export(logreg, nasty, tmp_path, capsysbi
     assert "Settings" in Page.words
 
     logreg("export", nasty, tmp_path / "run.py")
-    assert not any(text in (tmp_path / "run.py").read_text() for text in NASTY)
+    assert not any(text in (tmp_path / "run.py").read_text(encoding="utf-8") for text in NASTY)
     runpy.run_path(str(tmp_path / "run.py"))
     assert NASTY[2].encode() in capsysbinary.readouterr().out
 
@@ -324,12 +324,10 @@ def test_no_export_replaces_the_source_and_none_replaces_another_file_unasked(
     logreg, nasty, tmp_path
 ):
     source, written = tmp_path / "own.csv", (tmp_path / "own.csv").read_bytes()
-    (tmp_path / "link.csv").symlink_to(source)
-    (tmp_path / "link.logreg").symlink_to(source)
+    (tmp_path / "link.logreg").hardlink_to(source)
     (tmp_path / "run.data.npz").write_text("mine")
     for arguments, why in [
         (("export", nasty, source, "--force"), "where the data came from"),
-        (("export", nasty, tmp_path / "link.csv", "--force"), "where the data came from"),
         (
             ("fit", source, "--save", tmp_path / "link.logreg", "--force"),
             "where the data came from",
@@ -340,7 +338,17 @@ def test_no_export_replaces_the_source_and_none_replaces_another_file_unasked(
     ]:
         code, _, err = logreg(*arguments)
         assert (code, why in err) == (2, True), err
-    assert (source.read_bytes(), (tmp_path / "run.data.npz").read_text()) == (written, "mine")
+    assert (source.read_bytes(), (tmp_path / "run.data.npz").read_text(encoding="utf-8")) == (
+        written,
+        "mine",
+    )
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="making a symlink needs a privilege there")
+def test_no_export_replaces_the_source_through_a_symlink(logreg, nasty, tmp_path):
+    (tmp_path / "link.csv").symlink_to(tmp_path / "own.csv")
+    code, _, err = logreg("export", nasty, tmp_path / "link.csv", "--force")
+    assert (code, "where the data came from" in err) == (2, True)
 
 
 def test_fit_takes_an_experiment_as_it_is_or_with_changes(logreg, tmp_path):

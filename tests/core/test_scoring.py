@@ -181,5 +181,7 @@ def test_a_test_row_with_an_unseen_level_gets_no_prediction_anywhere(tmp_path):
         result.evaluation.test.n_rows == reopen(tmp_path / "m.logreg").evaluation.test.n_rows == 39
     )
     assert main(["export", str(tmp_path / "m.logreg"), str(tmp_path / "p.csv")]) == 0
-    exported = list(csv.DictReader((tmp_path / "p.csv").read_text().splitlines()))[row]
+    exported = list(csv.DictReader((tmp_path / "p.csv").read_text(encoding="utf-8").splitlines()))[
+        row
+    ]
     assert (exported["predicted"], exported["note"]) == ("", "unseen category in ward")

@@ -188,13 +188,13 @@ def test_users_text_stays_text_in_the_report(logreg, tmp_path, classes):
         "'><q x='": np.char.add("<s>&amp;", data["ward"]),
         "</svg><b>": np.char.add("<i>", data["y"].astype(str)),
     }
-    path = write_csv(tmp_path / "<em>.csv", columns)
+    path = write_csv(tmp_path / "&lt;em&gt;.csv", columns)
     options = {"add": "<u>age * '><q x='", "test_where": "<u>age > 70", "target": 3}
     save(summary(path, where="'><q x=' != <s>&amp;c", **options), "m.logreg")
     logreg("export m.logreg report.html")
     page = Page.of(tmp_path / "report.html")
     assert page.tags.isdisjoint({"u", "q", "s", "b", "i", "em"})
-    assert 'Predicting "</svg><b>" in <em>.csv' in page.texts
+    assert 'Predicting "</svg><b>" in &lt;em&gt;.csv' in page.texts
     assert "'><q x=': <s>&amp;b vs <s>&amp;a, at <u>age = 0" in page.texts
 
 
@@ -276,7 +276,7 @@ def test_a_scored_file_of_counts_is_measured_by_its_cases(logreg, layout):
 def test_a_scored_file_is_cut_as_in_training_whatever_its_decimal_mark(logreg, tmp_path):
     save(result := summary(DATA, target="dose", cut=4, features=["y"]), "m.logreg")
     rows = (f"{y};{dose}".replace(".", ",") for y, dose in zip(NEW["y"], NEW["dose"], strict=True))
-    (tmp_path / "new.csv").write_text("\n".join(["y;dose", *rows]))
+    (tmp_path / "new.csv").write_text("\n".join(["y;dose", *rows]), encoding="utf-8")
     notes = logreg("predict m.logreg new.csv")[1]
     assert_scored(notes, NEW["dose"] >= 4, result.probabilities(NEW)[:, 1])
 
