@@ -17,7 +17,7 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def qapp(qapp_cls, tmp_path_factory):
     """The application, whose only font is ziafont's DejaVu Sans, whatever else is installed."""
-    from PySide6.QtGui import QFont, QFontDatabase
+    from PySide6.QtGui import QFont, QFontDatabase, QFontInfo
 
     fonts, folder = (
         Path(find_spec("ziafont").origin).with_name("fonts"),
@@ -29,8 +29,10 @@ def qapp(qapp_cls, tmp_path_factory):
         patch.setenv("FONTCONFIG_FILE", str(folder / "fonts.conf"))  # Linux
         patch.setenv("QT_QPA_FONTDIR", str(folder))  # Windows
         application = qapp_cls([])
-        QFontDatabase.addApplicationFont(str(fonts / "DejaVuSans.ttf"))
+        # Read here, as FreeType cannot open every path on Windows.
+        QFontDatabase.addApplicationFontFromData((fonts / "DejaVuSans.ttf").read_bytes())
     application.setFont(QFont("DejaVu Sans", 9))
+    assert QFontInfo(application.font()).family() == "DejaVu Sans"
     return application
 
 

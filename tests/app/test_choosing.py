@@ -124,7 +124,7 @@ def test_a_dropped_file_opens(user, own_file):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (None, "No such file"),
+        (None, "Cannot open"),
         (b"", "is empty"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x01\0", "an image"),
     ],
