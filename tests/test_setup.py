@@ -1,5 +1,6 @@
 """What run.py decides, and what Qt is said to need."""
 
+import ctypes
 import subprocess
 import sys
 import venv
@@ -97,3 +98,8 @@ def test_x11_libraries_are_asked_for_only_on_x11(monkeypatch, environment, needs
         patch.setattr(system_check, "_can_load", lambda _: False)
         packages = system_check.missing_libraries().values()
     assert ("libegl1" in packages, "libxcb-cursor0" in packages) == (True, needs_x11)
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="elsewhere Qt does not use the system's ICU")
+def test_qt_has_the_systems_icu_and_not_anacondas(qapp):
+    assert hasattr(ctypes.CDLL("icuuc.dll", winmode=0), "ucnv_open")  # Anaconda's adds a version

@@ -44,9 +44,10 @@ make_prefix() {
         --channel conda-forge python=3.11 icu=78
     rm -rf "$drive/conda/lib" # made for Linux, and it would hide Lib
     cp /usr/share/fonts/truetype/dejavu/DejaVuSans{,-Bold,Mono,Mono-Bold}.ttf "$drive/windows/Fonts"
-    for font in 'Segoe UI' 'MS Shell Dlg 2'; do
-        wine reg add 'HKCU\Software\Wine\Fonts\Replacements' /v "$font" /d 'DejaVu Sans' /f
-    done
+    # Qt cannot find Wine's default font, so this sets a LOGFONTW of 12 pixels and normal weight.
+    local face=$(printf 'DejaVu Sans' | od -An -tx1 | tr -d '\n' | sed -E 's/ (..)/\100/g')
+    wine reg add 'HKCU\Control Panel\Desktop\WindowMetrics' /v MessageFont /t REG_BINARY /f \
+        /d "$(printf 'f4ffffff%024d9001%020d%s%084d' 0 0 "$face" 0)"
 
     # The rest supplies what Windows 10 has in System32 and Wine 8 does not.
     cp "$drive"/conda/{ucrtbase.dll,Library/bin/icu{uc,dt}78.dll} "$drive/windows/system32"
@@ -82,7 +83,7 @@ take_screenshots() {
     run_py &
     window=$(timeout 120 xdotool search --sync --onlyvisible --name 'LogReg Lab$' | head -1)
     sleep 10 # for the table to load
-    xdotool windowfocus "$window" key space sleep 8
+    xdotool windowfocus "$window" key space sleep 20
     import -window "$window" "$work/window.png"
     echo "Look at $work/window.png and $work/export.png"
 }
