@@ -4,7 +4,6 @@ import re
 from pathlib import Path
 
 from PySide6.QtCore import QUrl
-from PySide6.QtGui import QTextCursor
 
 from logreg_lab.dialogs.manual import show_glossary, show_manual
 from logreg_lab.dialogs.manual_pages import html_of, page_titles
@@ -27,7 +26,7 @@ def test_a_link_leads_to_its_heading_and_back(user):
     show_manual(user.window, "explain")
     page, pages = user.control("Page"), user.control("Pages")
     link = page.document().find("The mathematics")
-    link.movePosition(QTextCursor.MoveOperation.PreviousWord, n=2)
+    link.setPosition(link.selectionEnd() - 4)  # inside a word, wherever the line wraps
     user.qtbot.mouseClick(page.viewport(), LEFT, pos=page.cursorRect(link).center())
     assert pages.currentItem().text() == "The mathematics"
     heading = page.document().find("The figures of Explain")

@@ -51,7 +51,7 @@ def test_fit_reads_a_file_and_says_why_training_stopped(tmp_path, capsys):
         ("iris --missing-codes nines", "must be numbers"),
         ("iris --replace 2", "a text and its number"),
         ("iris --colour red", "--colour"),
-        ("absent.csv", "No such file"),
+        ("absent.csv", "Cannot open"),
         ("empty.csv", "empty"),
         ("binary.csv", "binary"),
         (".", "Cannot open"),
