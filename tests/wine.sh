@@ -46,8 +46,10 @@ make_prefix() {
     cp /usr/share/fonts/truetype/dejavu/DejaVuSans{,-Bold,Mono,Mono-Bold}.ttf "$drive/windows/Fonts"
     # Qt cannot find Wine's default font, so this sets a LOGFONTW of 12 pixels and normal weight.
     local face=$(printf 'DejaVu Sans' | od -An -tx1 | tr -d '\n' | sed -E 's/ (..)/\100/g')
-    wine reg add 'HKCU\Control Panel\Desktop\WindowMetrics' /v MessageFont /t REG_BINARY /f \
-        /d "$(printf 'f4ffffff%024d9001%020d%s%084d' 0 0 "$face" 0)"
+    for use in MessageFont MenuFont StatusFont; do
+        wine reg add 'HKCU\Control Panel\Desktop\WindowMetrics' /v $use /t REG_BINARY /f \
+            /d "$(printf 'f4ffffff%024d9001%020d%s%084d' 0 0 "$face" 0)"
+    done
 
     # The rest supplies what Windows 10 has in System32 and Wine 8 does not.
     cp "$drive"/conda/{ucrtbase.dll,Library/bin/icu{uc,dt}78.dll} "$drive/windows/system32"
