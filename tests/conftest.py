@@ -19,15 +19,12 @@ def qapp(qapp_cls, tmp_path_factory):
     """The application, whose only font is ziafont's DejaVu Sans, whatever else is installed."""
     from PySide6.QtGui import QFont, QFontDatabase, QFontInfo
 
-    fonts, folder = (
-        Path(find_spec("ziafont").origin).with_name("fonts"),
-        tmp_path_factory.mktemp("f"),
-    )
+    fonts = Path(find_spec("ziafont").origin).with_name("fonts")
+    folder = tmp_path_factory.mktemp("fontconfig")
     places = f"<dir>{escape(str(fonts))}</dir><cachedir>{escape(str(folder))}</cachedir>"
     (folder / "fonts.conf").write_text(f"<fontconfig>{places}</fontconfig>", encoding="utf-8")
     with pytest.MonkeyPatch.context() as patch:  # so that other processes have the system's fonts
-        patch.setenv("FONTCONFIG_FILE", str(folder / "fonts.conf"))  # Linux
-        patch.setenv("QT_QPA_FONTDIR", str(folder))  # Windows
+        patch.setenv("FONTCONFIG_FILE", str(folder / "fonts.conf"))
         application = qapp_cls([])
         # Read here, as FreeType cannot open every path on Windows.
         QFontDatabase.addApplicationFontFromData((fonts / "DejaVuSans.ttf").read_bytes())

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QTextDocument
 from PySide6.QtWidgets import QLabel, QMenu
 
-import logreg_lab.state.session
+import logreg_lab.state.opening
 from logreg_lab.main_window import MainWindow
 from logreg_lab.views.columns import KIND, ROLE
 from logreg_lab.workspaces.explain import EXPLAIN_TITLES
@@ -90,9 +90,9 @@ def test_a_number_column_becomes_the_class_by_a_cut(user, tmp_path):
 
 
 def test_a_slow_load_can_be_cancelled_and_training_goes_on_meanwhile(user, tmp_path, monkeypatch):
-    release, read = threading.Event(), logreg_lab.state.session.read
+    release, read = threading.Event(), logreg_lab.state.opening.read
     monkeypatch.setattr(
-        logreg_lab.state.session, "read", lambda *a, **k: release.wait(30) and read(*a, **k)
+        logreg_lab.state.opening, "read", lambda *a, **k: release.wait(30) and read(*a, **k)
     )
     user.train_past(0)
     user.session.opener.open(write_csv(tmp_path / "t.csv", AWKWARD["one feature"]))
