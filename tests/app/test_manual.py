@@ -44,7 +44,7 @@ def test_pages_fit_and_find_goes_through_them_all(user):
     for _ in range(pages.count() - 1):
         user.qtbot.keyClick(pages, Key.Key_Down)
         assert page.toPlainText().startswith(pages.currentItem().text())
-        assert page.horizontalScrollBar().maximum() == 0
+        assert page.horizontalScrollBar().maximum() <= 1  # some fonts overrun by a pixel
     user.wait(lambda: "<img" in page.toHtml())  # the glossary's formulas
     user.type("Find", "KAGGLE")
     assert page.textCursor().selectedText() == "Kaggle"

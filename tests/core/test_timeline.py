@@ -108,7 +108,7 @@ def test_a_panel_that_joins_late_catches_up_exactly_through_changes_of_alpha():
     def run_with_sepals(join_at):
         runs = RunGroup(problem_of("iris", PETALS), Settings())
         for turn, alpha in enumerate([0.1, 3, 0.5]):
-            runs.follow(((0, 1),) if turn >= join_at else ())
+            runs.set_feature_sets(((0, 1),) if turn >= join_at else ())
             runs.clock += 37
             runs.update_settings(Settings(alpha=alpha))
             frame = catch_up(runs)
