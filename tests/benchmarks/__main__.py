@@ -9,6 +9,7 @@ ALL = (
     "exact",
     "calls",
     "reading",
+    "formats",
     "encodings",
     "commands",
     "summary",

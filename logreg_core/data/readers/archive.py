@@ -59,9 +59,12 @@ def check_unpacked_size(size: int) -> None:
 
 def _gunzipped(data: bytes) -> bytes:
     """gzip states its size only modulo 4 GB, so a large file is measured before it is kept."""
-    with gzip.GzipFile(fileobj=io.BytesIO(data)) as file:
+    with gzip.GzipFile(fileobj=(packed := io.BytesIO(data))) as file:
         if len(first := file.read(_PART_BYTES)) < _PART_BYTES:
             return first
+        # A file that is cut short states any size, so the start's compression must agree.
+        if _PART_BYTES / packed.tell() * len(data) > MAX_FILE_BYTES:
+            check_unpacked_size(int.from_bytes(data[-4:], "little"))
         while file.read1(_PART_BYTES):
             check_unpacked_size(file.tell())
         size = file.tell()
