@@ -121,6 +121,8 @@ def labels_as_given(column: Column, names: Sequence[str]) -> NDArray[Any]:
 def column_like(known: Column, cells: Any) -> Column:
     """New cells of a fitted column, with their numbers and gaps read as they were in training."""
     new = _typed_column(known.name, cells, to_keep=False)
+    if known.coding:
+        new = _typed_column(known.name, _decoded(known, new), to_keep=False)
     if isinstance(new, Column):
         if known.kind != "number" or new.kind == "number":
             return new
@@ -137,6 +139,22 @@ def column_like(known: Column, cells: Any) -> Column:
     return column
 
 
+def _decoded(known: Column, new: Column | _Untyped) -> list[Any]:
+    """New cells with the value labels and missing values of the training file applied."""
+    import_polars()
+    from logreg_core.data.readers.declared import values_coded_like
+
+    if not isinstance(new, Column):
+        return values_coded_like(known, _as_texts(*new))
+    if new.kind == "number":
+        return values_coded_like(known, new.values)
+    return values_coded_like(known, [None if np.isnan(n) else new.text_of(n) for n in new.values])
+
+
+def _as_texts(cells: list[Any], counts: dict[Any, int]) -> list[str | None]:
+    return list(map({cell: str(cell) for cell in counts}.get, cells))
+
+
 def _read_texts(
     names: list[str], columns: Sequence[Column | _Untyped], options: ReadOptions, notes: list[str]
 ) -> list[Column]:
@@ -147,10 +165,7 @@ def _read_texts(
     import_polars()
     from logreg_core.data.readers.columns import columns_from_texts
 
-    def texts(cells: list[Any], counts: dict[Any, int]) -> list[str | None]:
-        return list(map({cell: str(cell) for cell in counts}.get, cells))
-
-    cells = [each.values if isinstance(each, Column) else texts(*each) for each in columns]
+    cells = [each.values if isinstance(each, Column) else _as_texts(*each) for each in columns]
     return [
         each if isinstance(each, Column) else replace(read, given=_commonest_first(each[1]))
         for each, read in zip(

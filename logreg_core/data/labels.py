@@ -107,15 +107,12 @@ def in_level_order(labels: Collection[str], column: str) -> tuple[str, ...]:
     ordered = sorted(labels, key=_natural_key)
     if len(ordered) > _MAX_LEVELS_BY_MEANING:
         return tuple(ordered)
-    plain = {label: " ".join(words_of(label)) or label for label in ordered}
-    texts = list(plain.values())
-    is_numbered = all(_natural_key(label)[0] == 0 for label in ordered)
     if len(ordered) == 2:
-        a, b = texts
-        ranks = _event_ranks(a, b, column, is_numbered), _event_ranks(b, a, column, is_numbered)
-        return tuple(ordered if ranks[0] <= ranks[1] else ordered[::-1])
-    if is_numbered:
+        return event_last(ordered, column)
+    if _are_numbered(ordered):
         return tuple(ordered)
+    plain = {label: _plain(label) for label in ordered}
+    texts = list(plain.values())
     if scale := _scale_of(texts):
         return tuple(sorted(ordered, key=lambda label: scale.get(plain[label], len(scale))))
     first = {a for a in texts if a in _CONTROLS or any(negates(a, b) for b in texts)}
@@ -130,6 +127,21 @@ def negates(label: str, other: str) -> bool:
         return bool(_NEGATING_PREFIX.fullmatch(label.removesuffix(other)))
     stem = _NEGATING_SUFFIX.fullmatch(label)
     return bool(stem and other.startswith(stem[1]) and not _NEGATING_SUFFIX.fullmatch(other))
+
+
+def event_last(pair: Sequence[str], column: str) -> tuple[str, ...]:
+    """Two labels with the event last. They keep their order if their words do not tell."""
+    (a, b), is_numbered = map(_plain, pair), _are_numbered(pair)
+    ranks = _event_ranks(a, b, column, is_numbered), _event_ranks(b, a, column, is_numbered)
+    return tuple(pair if ranks[0] <= ranks[1] else pair[::-1])
+
+
+def _plain(label: str) -> str:
+    return " ".join(words_of(label)) or label
+
+
+def _are_numbered(labels: Sequence[str]) -> bool:
+    return all(_natural_key(label)[0] == 0 for label in labels)
 
 
 def _event_ranks(label: str, other: str, column: str, is_numbered: bool) -> tuple[int, ...]:

@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import polars as pl
 
-from logreg_core.data.labels import label_key, merge_spellings, tidy
+from logreg_core.arrays import Vector
+from logreg_core.data.labels import event_last, label_key, merge_spellings, tidy
 from logreg_core.data.readers.spellings import MISSING
 from logreg_core.data.source import MAX_TERMS, Kind
 from logreg_core.data.table import Column
@@ -74,6 +76,8 @@ def declared_category(name: str, cells: pl.Series, declared: Declared) -> Column
     labels |= {text: undeclared[int(place)] for text, place in zip(others, places, strict=True)}
     if cells.dtype.is_numeric() and declared.coding:  # a code with no label keeps its place
         levels = list(dict.fromkeys(labels[code] for code in sorted(labels, key=float)))
+    if len(levels) == 2:  # surveys code 1 = yes and 2 = no
+        levels = list(event_last(levels, name))
     position = {level: n for n, level in enumerate(levels)}
     values = texts.replace_strict(
         list(labels), [position[n] for n in labels.values()], default=None, return_dtype=pl.Float64
@@ -110,3 +114,9 @@ def coded_like(known: Column, cells: pl.Series, declared: Declared) -> pl.Series
         if label_key(own[text]) not in levels and known.coding.get(text, own[text]) == own[text]:
             del own[text]
     return _replaced(texts, as_codes | own)
+
+
+def values_coded_like(known: Column, values: Vector | list[str | None]) -> list[Any]:
+    """`coded_like` for Python values, which declare nothing themselves."""
+    dtype = pl.String if isinstance(values, list) else pl.Float64
+    return coded_like(known, pl.Series(values, dtype=dtype, nan_to_null=True), Declared()).to_list()

@@ -169,6 +169,30 @@ def test_labels_that_are_numbers_are_told_from_their_codes(logreg, tmp_path):
         assert logreg("predict", saved, tmp_path / "new.csv") == expected
 
 
+@pytest.mark.parametrize("kind", ["codes", "labels", "categories", "texts"])
+def test_a_fit_scores_a_frame_of_codes_or_labels(tmp_path, kind):
+    write_sav(tmp_path / "trial.sav")
+    model = fit(tmp_path / "trial.sav", target="outcome", exact=True, test_share=0)
+    known = CODES["age"].notna()
+    frames = {"codes": CODES, "labels": FRAME, "texts": CODES.astype(str)}
+    new = frames.get(kind, FRAME.astype({"site": "category"}))[known]
+    assert model.probabilities(new)[:, 1] == pytest.approx(PEER.predict(CODES[known]).to_numpy())
+    with pytest.raises(InputError, match="Row 1 has no value"):
+        model.predict(new.assign(age="77" if kind == "texts" else 77))
+
+
+@pytest.mark.parametrize(
+    ("labels", "positive"),
+    [(("Yes", "No"), "Yes"), (("No", "Yes"), "Yes"), (("died", "alive"), "died"), ("ba", "a")],
+)
+def test_the_event_is_positive_whatever_its_code(tmp_path, labels, positive):
+    coding = {"outcome": dict(enumerate(labels))}
+    pyreadstat.write_sav(CODES, tmp_path / "trial.sav", variable_value_labels=coding)
+    outcome = load(tmp_path / "trial.sav").columns[-1]
+    assert outcome.levels[1] == positive
+    assert list(outcome.values == 1) == list(CODES["outcome"] == labels.index(positive))
+
+
 def test_a_labelled_column_can_be_read_as_its_codes(written):
     site = load(written("t.sav"), kinds={"site": "number"}).columns[2]
     assert site.values.tolist() == CODES["site"].tolist()
