@@ -138,7 +138,7 @@ class LazyWidget(QWidget):
         # New widgets would otherwise come last in the window's tab order.
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         # Not by nextInFocusChain, whose result PySide 6.9 adopts and later invalidates.
-        children = widget.findChildren(QWidget)
+        children = filter(self.isAncestorOf, widget.findChildren(QWidget))  # leaves out pop-ups
         focusable = (each for each in children if each.focusPolicy() & Qt.FocusPolicy.TabFocus)
         for earlier, later in pairwise([self, *focusable]):
             QWidget.setTabOrder(earlier, later)

@@ -25,7 +25,7 @@ from logreg_lab.widgets.keys import with_keys
 from tests.app.user import CTRL, Key
 
 
-def test_every_control_has_a_name_and_a_tooltip_and_is_reached_by_tab(user):
+def test_every_control_has_a_name_and_a_tooltip_and_is_reached_by_tab(user, qtlog):
     for name in (
         "Optimizer and step limit",
         "Polynomial terms and L1",
@@ -43,6 +43,7 @@ def test_every_control_has_a_name_and_a_tooltip_and_is_reached_by_tab(user):
         if not each.inherits("QTableCornerButton")
     }
     assert len(controls) > 30
+    assert [each.message for each in qtlog.records if "setTabOrder" in each.message] == []
     assert [each for each in controls if not (each.accessibleName() and each.toolTip())] == []
     reached = set()
     for _ in range(100):
