@@ -68,8 +68,8 @@ class Reader:
     def __init__(self, driver):
         self.driver = driver
 
-    def open(self, page, width=1280):
-        screen = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": width < 700}
+    def open(self, page, width=1280, height=800):
+        screen = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": width < 700}
         self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
         self.driver.get_log("performance")
         self.driver.get(page.as_uri())
@@ -166,6 +166,12 @@ def test_on_a_phone_the_panels_stack_and_plots_keep_most_of_their_size(reader, p
         for image in reader.find("picture img"):
             assert image.rect["width"] > 0.85 * int(image.get_dom_attribute("width"))
         reader.find("#next")[0].click()
+
+
+def test_on_a_phone_held_sideways_a_plot_fits_above_the_timeline(reader, page):
+    reader.open(page, 667, 375)
+    top = reader.find("#transport")[0].rect["y"]
+    assert reader.find("#views img")[0].rect["height"] < top < 375
 
 
 def test_the_page_holds_no_path_and_no_cell_that_is_not_drawn(page):
