@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from datetime import timedelta
 from itertools import count, repeat
 from typing import Any
 
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 
 from logreg_core.arrays import Vector
 from logreg_core.data.counts import find_counts
-from logreg_core.data.labels import label_key, merge_spellings, tidy
+from logreg_core.data.labels import event_last, label_key, merge_spellings, tidy
 from logreg_core.data.missing_codes import with_missing_codes
 from logreg_core.data.readers import import_polars
 from logreg_core.data.readers.spellings import is_blank
@@ -42,6 +43,8 @@ def _typed_column(name: str, cells: Any, to_keep: bool = True) -> Column | _Unty
     values = np.asarray(cells, dtype=None if hasattr(cells, "dtype") else object)
     if values.ndim != 1:
         raise InputError(f"Column {quoted(name)} must be a flat list of values, one for each row.")
+    if values.dtype.kind == "m":
+        return Column(name, "number", values / np.timedelta64(1, "D"), unit="days")
     dtype = getattr(cells, "dtype", None)
     # pandas' Categorical and Polars' Enum list their categories. Polars' Categorical has no order.
     declared = getattr(getattr(dtype, "categories", None), "to_list", None)
@@ -59,11 +62,14 @@ def _typed_column(name: str, cells: Any, to_keep: bool = True) -> Column | _Unty
         ) from None
     if declared:
         used = [each for each in declared() if each in counts]
-        levels = tuple(tidy(str(each)) for each in used)
+        levels = tuple(tidy(_text(each)) for each in used)
         if len({*levels}) == len(counts):
             positions = _looked_up(given, dict(zip(used, count())))
             return Column(name, "category", positions, levels, given=_as_array(used))
-    if not any(isinstance(cell, str | bool | np.bool_) for cell in counts):
+    if counts and all(isinstance(cell, timedelta) for cell in counts):
+        days = _looked_up(given, {cell: cell / timedelta(days=1) for cell in counts})
+        return Column(name, "number", days, unit="days")
+    if not any(isinstance(cell, str | bytes | bool | np.bool_) for cell in counts):
         with suppress(TypeError, ValueError):  # dates and other objects are labels
             numbers = _looked_up(given, {cell: float(cell) for cell in counts})
             is_whole = all(isinstance(cell, int | np.integer) for cell in counts)
@@ -72,13 +78,17 @@ def _typed_column(name: str, cells: Any, to_keep: bool = True) -> Column | _Unty
 
 
 def _category(name: str, cells: list[Any], counts: dict[Any, int]) -> Column:
-    levels, positions = merge_spellings(list(map(str, counts)), list(counts.values()), name)
+    levels, positions = merge_spellings(list(map(_text, counts)), list(counts.values()), name)
     values = _looked_up(cells, dict(zip(counts, positions.tolist(), strict=True)))
     return Column(name, "category", values, levels, given=_commonest_first(counts))
 
 
+def _text(cell: object) -> str:
+    return cell.decode(errors="backslashreplace") if isinstance(cell, bytes) else str(cell)
+
+
 def _is_missing(cell: object) -> bool:
-    return cell is None or str(cell).strip() in ("", "nan", "<NA>", "NaT")
+    return cell is None or _text(cell).strip() in ("", "nan", "<NA>", "NaT")
 
 
 def _looked_up(cells: list[Any], values: Mapping[Any, float]) -> Vector:
@@ -110,7 +120,7 @@ def labels_as_given(column: Column, names: Sequence[str]) -> NDArray[Any]:
         with suppress(ValueError):  # a class such as "not 3" or "age ≥ 40" is no number
             return np.array(names, float).astype(column.given.dtype)
     elif column.given is not None:
-        texts = [tidy(str(each)) for each in column.given]
+        texts = [tidy(_text(each)) for each in column.given]
         keys = list(map(label_key, texts))
         with suppress(ValueError):
             found = [texts.index(n) if n in texts else keys.index(label_key(n)) for n in names]
@@ -121,7 +131,7 @@ def labels_as_given(column: Column, names: Sequence[str]) -> NDArray[Any]:
 def column_like(known: Column, cells: Any) -> Column:
     """New cells of a fitted column, with their numbers and gaps read as they were in training."""
     new = _typed_column(known.name, cells, to_keep=False)
-    if known.coding:
+    if known.coding or known.missing_ranges:
         new = _typed_column(known.name, _decoded(known, new), to_keep=False)
     if isinstance(new, Column):
         if known.kind != "number" or new.kind == "number":
@@ -129,7 +139,7 @@ def column_like(known: Column, cells: Any) -> Column:
         texts = list(map(new.text_of, new.values))
         new = texts, Counter(texts)
     cells, counts = new
-    counts = {cell: n for cell, n in counts.items() if str(cell).strip() not in known.missing_texts}
+    counts = {c: n for c, n in counts.items() if _text(c).strip() not in known.missing_texts}
     if known.kind != "number":
         return _category(known.name, cells, counts)
     options = ReadOptions(decimal=known.decimal, replace=known.replacements, kinds={1: "number"})
@@ -152,7 +162,7 @@ def _decoded(known: Column, new: Column | _Untyped) -> list[Any]:
 
 
 def _as_texts(cells: list[Any], counts: dict[Any, int]) -> list[str | None]:
-    return list(map({cell: str(cell) for cell in counts}.get, cells))
+    return list(map({cell: _text(cell) for cell in counts}.get, cells))
 
 
 def _read_texts(
@@ -187,6 +197,9 @@ def named_columns(data: Any) -> list[tuple[Any, Any]] | None:
         return list(data.items())
     if is_frame(data):
         return [(name, data[name]) for name in getattr(data, "column_names", data.columns)]
+    if isinstance(data, list) and data and all(isinstance(row, Mapping) for row in data):
+        names = dict.fromkeys(name for row in data for name in row)
+        return [(name, [row.get(name) for row in data]) for name in names]
     fields = getattr(getattr(data, "dtype", None), "names", None)
     return [(name, data[name]) for name in fields] if fields else None
 
@@ -247,13 +260,35 @@ def _table(given: list[tuple[Any, Any]], name: str, options: ReadOptions | None)
     lengths = {len(each.values if isinstance(each, Column) else each[0]) for each in typed}
     if len(lengths) != 1 or 0 in lengths:
         raise InputError("A table needs columns that all have the same number of rows, at least 1.")
-    notes: list[str] = []
+    notes = [note for each in typed if isinstance(each, Column) and (note := _order_note(each))]
     if options:
         columns = _read_texts(names, typed, options, notes)
     else:
         pairs = zip(names, typed, strict=True)
         columns = [c if isinstance(c, Column) else _category(each, *c) for each, c in pairs]
     return Table(name, tuple(columns), len(columns) - 1, tuple(notes))
+
+
+def _order_note(column: Column) -> str:
+    """A note on two declared levels whose event comes first, as in yes, no. Otherwise empty."""
+    if len(column.levels) != 2 or event_last(column.levels, column.name) == column.levels:
+        return ""
+    first, second = map(quoted, column.levels)
+    return (
+        f"{quoted(column.name)} keeps its declared order, so by default {second} is compared with "
+        f"{first}. To reverse that, give positive or reference."
+    )
+
+
+def _check_same_order(data: Any, y: Any) -> None:
+    """Refuse pandas rows and labels that pair one way by index, and another by position."""
+    if not (hasattr(data, "iloc") and hasattr(y, "iloc")) or data.index.equals(y.index):
+        return
+    if data.index.is_unique and {*data.index} == {*y.index}:
+        raise InputError(
+            "X and y have the same index in different orders. Give y.loc[X.index] to match them "
+            "by index, or y.to_numpy() to match them by position."
+        )
 
 
 def read_in_memory(data: Any, options: ReadOptions, y: Any = None) -> Table:
@@ -265,6 +300,7 @@ def read_in_memory(data: Any, options: ReadOptions, y: Any = None) -> Table:
         raise InputError(f"{unused[0]} applies to a file, and not to data in memory.")
     if y is None:
         data, y = _split_pair(data)
+    _check_same_order(data, y)
     given = _columns_of(data)
     if is_frame(data):
         table = _table(given, "Data frame", options)

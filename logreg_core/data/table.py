@@ -44,6 +44,7 @@ class Column:
     given: NDArray[Any] | None = field(default=None, repr=False)
     # The label that its file gives each code, or "" for a code that it declares missing.
     coding: Mapping[str, str] = field(default_factory=dict)
+    missing_ranges: tuple[tuple[float, float], ...] = ()  # that its file declares, ends included
 
     @property
     def title(self) -> str:

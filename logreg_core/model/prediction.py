@@ -176,6 +176,8 @@ def scores_for(model: Model, rows: Any) -> Matrix:
     """Return z, (scores, rows), for new data: named columns, or rows in feature order."""
     problem = model.problem
     names = problem.input_names
+    if hasattr(rows, "keys") and all(n in rows and np.isscalar(rows[n]) for n in names):
+        rows = [dict(rows)]  # one row, as a dict or a pandas series
     if (named := named_columns(rows)) is not None:
         texts = [tidy(str(name)) or f"column {n}" for n, (name, _) in enumerate(named, start=1)]
         exact = {text: n for n, text in enumerate(texts)}

@@ -56,6 +56,12 @@ _DAMAGE_ERRORS = (
 
 Value = TypeVar("Value")
 
+# `Column.given` for each kind of NumPy dtype that labels from Python can have.
+_GIVEN_BY_DTYPE_KIND = {
+    "b": np.array([False, True]),
+    **{kind: np.empty(0, f"{kind}8") for kind in "iuf"},
+}
+
 
 class _OpenError(InputError):
     """An error whose message `reporting_damage` passes on unchanged."""
@@ -215,6 +221,7 @@ class _Reader:
         require(as_written is None or as_written.kind != "number")
         original_levels = tuple(map(text, saved["original_levels"]))
         require(len(original_levels) in (0, len(levels)))
+        ranges = saved.get("missing_ranges", ())
         return Column(
             *(name, kind, values, levels, unit, left_out, formula, as_written, extent),
             missing_codes={number(code): integer(rows) for code, rows in saved["missing_codes"]},
@@ -224,6 +231,8 @@ class _Reader:
             original_name=text(saved["original_name"]),
             original_levels=original_levels,
             coding={text(code): text(label) for code, label in saved.get("coding", {}).items()},
+            missing_ranges=tuple((number(lo), number(hi)) for lo, hi in ranges),
+            given=_GIVEN_BY_DTYPE_KIND[saved["dtype_kind"]] if "dtype_kind" in saved else None,
         )
 
     def _table(self, saved: Json) -> Table:

@@ -234,6 +234,12 @@ class _Writer:
     def _column(self, column: Column, table: Table) -> int:
         formula = column.formula
         sources = tuple(self._kept[table][n] for n in formula.sources) if formula else ()
+        dtype = None if column.given is None else column.given.dtype
+        optional = {
+            "coding": dict(column.coding),
+            "missing_ranges": column.missing_ranges,
+            "dtype_kind": dtype.kind if dtype is not None and dtype.kind in "biuf" else None,
+        }
 
         def describe() -> Json:
             return {
@@ -251,7 +257,7 @@ class _Writer:
                 "is_confirmed": column.is_confirmed,
                 "original_name": column.original_name,
                 "original_levels": _saved_levels(column, table, column.original_levels),
-                **({"coding": dict(column.coding)} if column.coding else {}),
+                **{key: value for key, value in optional.items() if value},
                 "formula": formula and _operand(formula, self._kept[table]),
                 "as_written": column.as_written and self._column(column.as_written, table),
             }

@@ -5,6 +5,7 @@ import pickle
 import subprocess
 import sys
 from dataclasses import fields
+from datetime import timedelta
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -68,9 +69,10 @@ def test_features_and_labels_may_be_given_apart(arguments):
         assert path.costs[0] == pytest.approx(-PEER.llf / len(Y))
 
 
-@pytest.mark.parametrize(
-    "labels", [(3, 7), (-1, 1), (False, True), (0.5, 1.0), ("0", "1"), (" no", " yes"), ("a", 2)]
-)
+PLAIN_LABELS = [(3, 7), (-1, 1), (False, True), (0.5, 1.0), ("0", "1")]
+
+
+@pytest.mark.parametrize("labels", [*PLAIN_LABELS, (" no", " yes"), ("a", 2), (b"no", b"yes")])
 def test_predictions_have_the_type_of_the_labels(labels):
     y, expected = [labels[n] for n in Y], [labels[n] for n in PEER_LABELS]
     data = [(X, y), {**NAMED, "y": y}, pd.DataFrame({**NAMED, "y": y})]
@@ -79,6 +81,42 @@ def test_predictions_have_the_type_of_the_labels(labels):
         data += [(X, np.array(y)), load(pl.DataFrame({**NAMED, "y": y}))]
     for each in data:
         assert list(map(repr, summary(each).predict(X).tolist())) == list(map(repr, expected))
+
+
+@pytest.mark.parametrize("labels", PLAIN_LABELS)
+def test_a_saved_model_keeps_the_type_of_the_labels(labels, tmp_path):
+    y, expected = [labels[n] for n in Y], [labels[n] for n in PEER_LABELS]
+    for data in ((X, y), pd.DataFrame({**NAMED, "y": pd.Categorical(y, labels)})):
+        save(summary(data), tmp_path / "a.logreg", force=True)
+        predicted = reopen(tmp_path / "a.logreg").predict(X).tolist()
+        assert list(map(repr, predicted)) == list(map(repr, expected))
+
+
+def test_bytes_are_read_as_text():
+    texts = pd.DataFrame({**NAMED, "g": ["é", "z", "z", "?"] * 30, "y": np.array(["no", "yes"])[Y]})
+    encoded = texts.assign(g=texts["g"].str.encode("utf-8"), y=texts["y"].str.encode("utf-8"))
+    result, expected = (summary(each, missing="fill") for each in (encoded, texts))
+    assert (result.terms, result.classes) == (expected.terms, ("no", "yes"))
+    assert expected.probabilities(encoded) == pytest.approx(result.probabilities(texts))
+
+
+def test_durations_are_numbers_of_days():
+    days = (24 * X[:, 0]).round() / 24
+    peer = sm.Logit(Y, sm.add_constant(days)).fit(disp=0)
+    spans = [timedelta(days=each) for each in days]
+    for data in ({"stay": spans}, pd.DataFrame({"stay": spans}), pl.DataFrame({"stay": spans})):
+        result = summary(data, Y)
+        assert result.models[0].coefficients == pytest.approx(peer.params)
+        assert result.probabilities({"stay": spans})[:, 1] == pytest.approx(peer.predict())
+
+
+def test_rows_may_be_given_one_at_a_time_or_as_dicts():
+    frame = pd.DataFrame(NAMED)
+    result = summary(frame, Y)
+    expected = result.probabilities(X)
+    assert result.probabilities(frame.to_dict("records")) == pytest.approx(expected)
+    for row in (frame.iloc[5], frame.iloc[5].to_dict()):
+        assert result.probabilities(row) == pytest.approx(expected[[5]])
 
 
 def test_whole_labels_with_gaps_stay_whole_and_made_up_classes_are_text():
@@ -102,6 +140,7 @@ def test_whole_labels_with_gaps_stay_whole_and_made_up_classes_are_text():
         ((pd.DataFrame(NAMED), "a"), {}, "target='a'"),
         ((pd.DataFrame({**NAMED, "z": Y}), pd.Series(Y, name="z")), {}, "Drop it from X"),
         ((pd.DataFrame(X, columns=["a", "a"]), Y), {}, "Rename"),
+        ((pd.DataFrame(NAMED), pd.Series(Y)[::-1]), {}, "same index in different orders"),
         ((pl.LazyFrame(NAMED), Y), {}, "collect"),
         ((pd.DataFrame(),), {}, "at least 1"),
         ((None,), {}, "Give a path"),
@@ -167,6 +206,7 @@ def test_declared_categories_keep_their_order():
     ):
         result = summary(frame)
         assert (result.terms, result.classes) == (("intercept", "g = a", "g = m"), ("yes", "no"))
+        assert '"no" is compared with "yes"' in " ".join(result.notes)
         share = Y[::3].mean()
         assert result.models[0].coefficients[0] == pytest.approx(np.log(share / (1 - share)))
 

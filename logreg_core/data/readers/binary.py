@@ -12,6 +12,7 @@ from typing import Any
 
 import polars as pl
 
+from logreg_core.data.labels import is_number, tidy
 from logreg_core.data.readers.archive import check_unpacked_size
 from logreg_core.data.readers.cells import Cells, check_width, named_cells
 from logreg_core.data.readers.declared import Declared, as_texts, category_of, distinct_labels
@@ -146,7 +147,11 @@ def _variable(
     named = distinct_labels(dict(zip(texts_of(codes), (labels[n] for n in codes), strict=True)))
     values = {*present} - {*gone}
     with_label = sorted(values.intersection(codes))
-    declared = Declared(labels=named, missing=texts_of(gone))
+    words = {tidy(labels[code]) for code in gone if code in labels} - {*named, *named.values()}
+    gone_texts = [*texts_of(gone), *sorted(each for each in words if each and not is_number(each))]
+    largest = sys.float_info.max  # a saved file cannot hold an infinite end
+    spans = ((max(lo, -largest), min(hi, largest)) for lo, hi in ranges if lo < hi and not is_text)
+    declared = Declared(labels=named, missing=gone_texts, missing_ranges=tuple(spans))
     if 2 * len(with_label) > len(values) or (is_text and with_label):
         return cells, replace(declared, kind="category")
     if with_label:

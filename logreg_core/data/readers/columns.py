@@ -84,8 +84,13 @@ def typed_columns(
     )
     columns |= zip(rest, parsed, strict=True)
     return [
-        replace(columns[n], coding=each.coding, left_out=each.left_out or columns[n].left_out)
-        if each.coding or each.left_out
+        replace(
+            columns[n],
+            coding=each.coding,
+            missing_ranges=each.missing_ranges,
+            left_out=each.left_out or columns[n].left_out,
+        )
+        if each.coding or each.missing_ranges or each.left_out
         else columns[n]
         for n, each in enumerate(declared)
     ]

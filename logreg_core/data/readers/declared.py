@@ -20,7 +20,10 @@ class Declared:
 
     kind: Kind | None = None
     labels: Mapping[str, str] = field(default_factory=dict)  # for each code, in the levels' order
-    missing: Sequence[str] = ()  # the codes declared missing, whose cells are null already
+    missing: Sequence[
+        str
+    ] = ()  # the codes declared missing, whose cells are null, and their labels
+    missing_ranges: tuple[tuple[float, float], ...] = ()
     is_class: bool = False
     left_out: str = ""
 
@@ -95,7 +98,7 @@ def labelled(cells: pl.Series, declared: Declared) -> pl.Series:
 
 def coded_like(known: Column, cells: pl.Series, declared: Declared) -> pl.Series:
     """A new file's cells as `known` has them, whichever of the two holds codes or labels."""
-    if not (known.coding or declared.coding):
+    if not (known.coding or known.missing_ranges or declared.coding):
         return cells
     texts = as_texts(cells)
     own = _label_of_each(texts, declared.labels)
@@ -103,6 +106,9 @@ def coded_like(known: Column, cells: pl.Series, declared: Declared) -> pl.Series
         codes = {label: code for code, label in known.coding.items() if label}
         missing = {code: "" for code, label in known.coding.items() if not label}
         numbers = _replaced(texts, _label_of_each(texts, codes | missing))
+        for low, high in known.missing_ranges:
+            is_gone = numbers.str.strip_chars().cast(pl.Float64, strict=False).is_between(low, high)
+            numbers = numbers.set(is_gone.fill_null(False), None)
         return numbers.cast(cells.dtype, strict=False)
     levels = {label_key(level) for level in (*known.levels, *known.original_levels)}
     as_levels = {text for text in texts.drop_nulls().unique() if label_key(text) in levels}

@@ -21,7 +21,7 @@ import scipy.io
 import statsmodels.formula.api as smf
 from PIL import Image
 
-from logreg_core import fit, load
+from logreg_core import fit, load, reopen
 from logreg_core.cli.main import main
 from logreg_core.data.readers import archive
 from logreg_core.errors import InputError
@@ -216,6 +216,25 @@ def test_spss_ranges_partial_labels_and_text_codes(tmp_path):
     assert (rating.kind, rating.bounds, rating.n_missing) == ("number", (1, 5), 2)
     assert (sex.levels, sex.n_missing, y.levels) == (("male", "female"), 1, ("no", "1", "yes"))
     assert 'In "rating", the file declares 8 and 9 missing: 2 rows.' in table.notes
+
+
+@pytest.mark.parametrize("low", [-9, -np.inf])
+@pytest.mark.parametrize("cell", [-5, -1.5, "refused"])
+def test_a_declared_range_is_missing_in_new_rows(logreg, tmp_path, low, cell):
+    path, saved, new = (tmp_path / name for name in ("t.sav", "m.logreg", "new.csv"))
+    pyreadstat.write_sav(
+        CODES,
+        path,
+        variable_value_labels={"dose": {-2: "refused"}},
+        missing_ranges={"dose": [{"lo": low, "hi": -1}]},
+    )
+    logreg("fit", path, "--exact", "--save", saved)
+    rows = CODES[:3].assign(dose=[2, cell, 0])
+    rows.to_csv(new, index=False)
+    sheet = pd.read_csv(io.BytesIO(logreg("predict", saved, new)))
+    assert sheet["predicted"].isna().tolist() == [False, True, False]
+    with pytest.raises(InputError, match="Row 2 has no value"):
+        reopen(saved).predict(rows)
 
 
 def test_stata_missing_values_and_dates(tmp_path):
