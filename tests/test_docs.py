@@ -33,7 +33,7 @@ def test_every_link_leads_somewhere():
     links = [
         page.parent / target
         for page in PAGES
-        for target in re.findall(r"\]\(([^)#]+)", page.read_text(encoding="utf-8"))
+        for target in re.findall(r"\]\((?!https:)([^)#]+)", page.read_text(encoding="utf-8"))
     ]
     assert len(links) > 8
     assert [link for link in links if not link.exists()] == []
