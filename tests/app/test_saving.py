@@ -180,12 +180,16 @@ def test_the_gif_goes_through_the_run_and_leaves_it_where_it_was(user, tmp_path,
     user.press(Key.Key_Left, CTRL)
     user.settle()
     user.menu("The run as a GIF")
+    escaped = []
+
+    def escape_at_step_1():  # on every tick, since polling can miss so short a step
+        if cancel and not escaped and user.snapshot.step == 1:
+            escaped.append(True)
+            user.qtbot.keyClick(user.dialog(), Key.Key_Escape)
+
+    user.session.jobs.ticked.connect(escape_at_step_1)
     user.give_file(tmp_path / "run.gif")
-    if cancel:
-        user.wait(lambda: user.snapshot.step == 1)
-        user.qtbot.keyClick(user.dialog(), Key.Key_Escape)
-    else:
-        user.wait(lambda: "Wrote" in user.message)
+    user.wait(lambda: escaped or "Wrote" in user.message)
     user.settle()
     assert (user.snapshot.step, (tmp_path / "run.gif").exists()) == (5, not cancel)
     if not cancel:
