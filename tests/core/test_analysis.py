@@ -248,7 +248,9 @@ def test_held_out_scores_match_scikit_learn(classes):
     scored, is_test = analysis_of(data, test_where="dose > 5").held_out, data["dose"] > 5
     train, test = ({name: each[at] for name, each in data.items()} for at in (~is_test, is_test))
     p = np.asarray(peer(MAIN, train).predict(pd.DataFrame(test)))
-    assert brier_score(scored) == pytest.approx(metrics.brier_score_loss(test["y"], p))
+    by_class = {1: p} if classes == 2 else dict(enumerate(p.T))  # 1.6 scores one class at a time
+    brier = sum(metrics.brier_score_loss(test["y"] == k, each) for k, each in by_class.items())
+    assert brier_score(scored) == pytest.approx(brier)
     assert scored.log_loss == pytest.approx(metrics.log_loss(test["y"], p))
     assert scored.auc == pytest.approx(metrics.roc_auc_score(test["y"], p, multi_class="ovr"))
 
