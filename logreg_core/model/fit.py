@@ -80,7 +80,7 @@ class Fit:
             counted(len(self.classes), "class", "classes"),
             counted(len(self.terms), "term"),
             counted(problem.n_table_rows, "row"),
-            "solved exactly" if self.solved else counted(self.snapshot.step, "step"),
+            "solved exactly" if self.is_at_optimum else counted(self.snapshot.step, "step"),
             f"{'test' if is_tested else 'training'} accuracy {accuracy:.1%}",
         )
         return f"<Fit of {quoted(problem.classes.column.name, 40)}: {', '.join(parts)}>"

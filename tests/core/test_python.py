@@ -230,7 +230,9 @@ def test_a_fit_is_short_to_print_and_survives_pickling_and_saving(exact, tmp_pat
     assert copy.predict(X).tolist() == result.predict(X).tolist()
     assert (repr(copy), copy.cross_validated) == (repr(result), result.cross_validated)
     save(copy, tmp_path / "a.logreg")
-    assert reopen(tmp_path / "a.logreg").probabilities(X) == pytest.approx(result.probabilities(X))
+    saved = reopen(tmp_path / "a.logreg")
+    assert repr(saved) == repr(result)
+    assert saved.probabilities(X) == pytest.approx(result.probabilities(X))
 
 
 @LIBRARIES
