@@ -1,7 +1,7 @@
 """Tables made from Python values: data frames, dicts of columns, arrays and lists of rows."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
@@ -29,17 +29,17 @@ _FILE_OPTIONS = "encoding", "separator", "header_row", "sheet"
 _Untyped = tuple[list[Any], dict[Any, int]]  # a column's cells, and the count of each value
 
 
-def column_from(name: str, cells: Any, to_keep: bool = True) -> Column:
-    """Numbers make a number column, and anything else a category. None and NaN are missing.
-
-    A column that is not `to_keep` may share its numbers with `cells`, infinities and all.
-    """
-    column = _typed_column(name, cells, to_keep)
+def column_from(name: str, cells: Any) -> Column:
+    """Numbers make a number column, and anything else a category. None and NaN are missing."""
+    column = _typed_column(name, cells)
     return column if isinstance(column, Column) else _category(name, *column)
 
 
 def _typed_column(name: str, cells: Any, to_keep: bool = True) -> Column | _Untyped:
-    """A column of numbers or of declared categories. For any other, its cells and their counts."""
+    """A column of numbers or of declared categories. For any other, its cells and their counts.
+
+    A column that is not `to_keep` may share its numbers with `cells`, infinities and all.
+    """
     values = np.asarray(cells, dtype=None if hasattr(cells, "dtype") else object)
     if values.ndim != 1:
         raise InputError(f"Column {quoted(name)} must be a flat list of values, one for each row.")
@@ -121,8 +121,10 @@ def labels_as_given(column: Column, names: Sequence[str]) -> NDArray[Any]:
             return np.array(names, float).astype(column.given.dtype)
     elif column.given is not None:
         texts = [tidy(_text(each)) for each in column.given]
-        keys = list(map(label_key, texts))
         with suppress(ValueError):
+            if column.kind == "number":  # read from texts such as "5 mg"
+                texts = list(map(column.text_of, column_like(column, texts).values))
+            keys = list(map(label_key, texts))
             found = [texts.index(n) if n in texts else keys.index(label_key(n)) for n in names]
             return _as_array(list(column.given[found]))
     return np.array(names)
@@ -226,8 +228,8 @@ def _split_pair(data: Any) -> tuple[Any, Any]:
     return data, None
 
 
-def _class_column(y: Any, taken: Iterable[str], rows: int) -> Column:
-    """The labels y as a column, under their own name where they have one."""
+def _with_class(table: Table, y: Any, options: ReadOptions | None) -> Table:
+    """The table with the labels y as its class column, under their own name where they have one."""
     if isinstance(y, str):
         raise InputError(f"y holds a label for each row. To name a column, give target={y!r}.")
     name = getattr(y, "name", None)
@@ -235,15 +237,17 @@ def _class_column(y: Any, taken: Iterable[str], rows: int) -> Column:
         name, y = named[0]
     elif isinstance(y, np.ndarray) and y.shape[1:] == (1,):
         y = y[:, 0]
-    taken = {*taken}
+    taken = {each.name for each in table.columns}
     if isinstance(name, str) and name in taken:
         raise InputError(f"X has the column {quoted(name)}, which is y. Drop it from X.")
     names = name if isinstance(name, str) else "", "y", *(f"y ({n + 2})" for n in range(len(taken)))
-    column = column_from(next(tidy(each) for each in names if each and each not in taken), y)
-    if len(column.values) != rows:
-        labels = counted(len(column.values), "label")
-        raise InputError(f"X has {counted(rows, 'row')}, but y has {labels}.")
-    return column
+    name = next(tidy(each) for each in names if each and each not in taken)
+    labels = _table([(name, y)], table.name, options and replace(options, kinds={}))
+    if labels.n_rows != table.n_rows:
+        given = counted(labels.n_rows, "label")
+        raise InputError(f"X has {counted(table.n_rows, 'row')}, but y has {given}.")
+    columns, notes = table.columns + labels.columns, table.notes + labels.notes
+    return replace(table, columns=columns, target=len(table.columns), notes=notes)
 
 
 def table_from(data: Any, name: str = "Table") -> Table:
@@ -310,8 +314,7 @@ def read_in_memory(data: Any, options: ReadOptions, y: Any = None) -> Table:
         table = _table(given, "Table", options if has_text_options else None)
     width = len(table.columns)
     if y is not None:
-        column = _class_column(y, (each.name for each in table.columns), table.n_rows)
-        table = replace(table, columns=(*table.columns, column), target=width)
+        table = _with_class(table, y, options if is_frame(data) else None)
         if "target" in options.roles.values():
             raise InputError("y is the class, so give no target as well.")
     if is_frame(data):

@@ -100,7 +100,7 @@ class Fit:
     @cached_property
     def labels(self) -> NDArray[Any]:
         """The classes as `predict` gives them: for data in memory, in the labels' own type."""
-        return labels_as_given(self.problem.classes.column, self.classes)
+        return labels_as_given(self.problem.table.columns[self.problem.task.target], self.classes)
 
     @property
     def terms(self) -> tuple[str, ...]:

@@ -72,7 +72,9 @@ def test_features_and_labels_may_be_given_apart(arguments):
 PLAIN_LABELS = [(3, 7), (-1, 1), (False, True), (0.5, 1.0), ("0", "1")]
 
 
-@pytest.mark.parametrize("labels", [*PLAIN_LABELS, (" no", " yes"), ("a", 2), (b"no", b"yes")])
+@pytest.mark.parametrize(
+    "labels", [*PLAIN_LABELS, (" no", " yes"), ("a", 2), (b"no", b"yes"), ("10 mg", "20 mg")]
+)
 def test_predictions_have_the_type_of_the_labels(labels):
     y, expected = [labels[n] for n in Y], [labels[n] for n in PEER_LABELS]
     data = [(X, y), {**NAMED, "y": y}, pd.DataFrame({**NAMED, "y": y})]
@@ -90,6 +92,15 @@ def test_a_saved_model_keeps_the_type_of_the_labels(labels, tmp_path):
         save(summary(data), tmp_path / "a.logreg", force=True)
         predicted = reopen(tmp_path / "a.logreg").predict(X).tolist()
         assert list(map(repr, predicted)) == list(map(repr, expected))
+
+
+@pytest.mark.parametrize("gap", ["?", "NA", "n/a"])
+def test_the_labels_beside_a_frame_are_read_like_its_columns(gap):
+    y = [gap] * 30 + [("no", "yes")[n] for n in Y[30:]]
+    result = summary(pd.DataFrame(NAMED), y)
+    peer = sm.Logit(Y[30:], sm.add_constant(X[30:])).fit(disp=0)
+    assert result.classes == ("no", "yes")
+    assert result.models[0].coefficients == pytest.approx(peer.params)
 
 
 def test_bytes_are_read_as_text():
