@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from logreg_core import Settings, load, summary
-from logreg_core.data.in_memory import table_from
 from logreg_core.data.problem import build_problem
 from logreg_core.data.task import task_from_names
 from logreg_core.model.analysis import Analysis
@@ -40,7 +39,7 @@ def analysis_of(data, **options):
 
 
 def problem_of(data, task=None, **settings):
-    table = load(data) if isinstance(data, str) else table_from(data)
+    table = load(data)
     return build_problem(table, task_from_names(table, **task or {}), Settings(**settings))
 
 

@@ -160,7 +160,7 @@ def _decoded(known: Column, new: Column | _Untyped) -> list[Any]:
         return values_coded_like(known, _as_texts(*new))
     if new.kind == "number":
         return values_coded_like(known, new.values)
-    return values_coded_like(known, [None if np.isnan(n) else new.text_of(n) for n in new.values])
+    return values_coded_like(known, [new.text_of(each) or None for each in new.values])
 
 
 def _as_texts(cells: list[Any], counts: dict[Any, int]) -> list[str | None]:
@@ -250,14 +250,14 @@ def _with_class(table: Table, y: Any, options: ReadOptions | None) -> Table:
     return replace(table, columns=columns, target=len(table.columns), notes=notes)
 
 
-def table_from(data: Any, name: str = "Table") -> Table:
-    """A table of the data as it is, with no column left out. The last column is the class."""
-    return _table(_columns_of(data), name, None)
+def column_names(given: list[tuple[Any, Any]]) -> list[str]:
+    """The names of these columns as text. One with no name is named by its position."""
+    return [tidy(str(name)) or f"column {n}" for n, (name, _) in enumerate(given, start=1)]
 
 
 def _table(given: list[tuple[Any, Any]], name: str, options: ReadOptions | None) -> Table:
     """A table of named cells. With `options`, its texts are read as those of a file are."""
-    names = [tidy(str(each)) or f"column {n}" for n, (each, _) in enumerate(given, start=1)]
+    names = column_names(given)
     if repeated := [each for each, n in Counter(names).items() if n > 1]:
         raise InputError(f"Several columns are named {quoted(repeated[0])}. Rename them.")
     typed = [_typed_column(each, cells) for each, (_, cells) in zip(names, given, strict=True)]

@@ -111,7 +111,7 @@ def in_level_order(labels: Collection[str], column: str) -> tuple[str, ...]:
         return event_last(ordered, column)
     if _are_numbered(ordered):
         return tuple(ordered)
-    plain = {label: _plain(label) for label in ordered}
+    plain = {label: _lower_case_words(label) for label in ordered}
     texts = list(plain.values())
     if scale := _scale_of(texts):
         return tuple(sorted(ordered, key=lambda label: scale.get(plain[label], len(scale))))
@@ -131,12 +131,12 @@ def negates(label: str, other: str) -> bool:
 
 def event_last(pair: Sequence[str], column: str) -> tuple[str, ...]:
     """Two labels with the event last. They keep their order if their words do not tell."""
-    (a, b), is_numbered = map(_plain, pair), _are_numbered(pair)
+    (a, b), is_numbered = map(_lower_case_words, pair), _are_numbered(pair)
     ranks = _event_ranks(a, b, column, is_numbered), _event_ranks(b, a, column, is_numbered)
     return tuple(pair if ranks[0] <= ranks[1] else pair[::-1])
 
 
-def _plain(label: str) -> str:
+def _lower_case_words(label: str) -> str:
     return " ".join(words_of(label)) or label
 
 

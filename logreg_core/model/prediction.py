@@ -15,8 +15,8 @@ import numpy as np
 
 from logreg_core.arrays import Indices, Mask, Matrix, Vector
 from logreg_core.data.blocks import rows_of, scores_in_parts
-from logreg_core.data.in_memory import column_like, named_columns
-from logreg_core.data.labels import label_key, tidy
+from logreg_core.data.in_memory import column_like, column_names, named_columns
+from logreg_core.data.labels import label_key
 from logreg_core.data.missing_codes import without_codes
 from logreg_core.data.preprocessing import (
     Factor,
@@ -179,7 +179,7 @@ def scores_for(model: Model, rows: Any) -> Matrix:
     if hasattr(rows, "keys") and all(n in rows and np.isscalar(rows[n]) for n in names):
         rows = [dict(rows)]  # one row, as a dict or a pandas series
     if (named := named_columns(rows)) is not None:
-        texts = [tidy(str(name)) or f"column {n}" for n, (name, _) in enumerate(named, start=1)]
+        texts = column_names(named)
         exact = {text: n for n, text in enumerate(texts)}
         given = [named[exact[n] if n in exact else find_column(texts, n)][1] for n in names]
     else:

@@ -13,6 +13,7 @@ from logreg_core.arrays import Mask, Matrix, Vector
 from logreg_core.data.labels import is_number, label_key
 from logreg_core.data.preprocessing import filled
 from logreg_core.data.problem import Problem
+from logreg_core.data.readers.declared import as_texts
 from logreg_core.data.readers.new_file import NewFile, read_for_model
 from logreg_core.data.source import MAX_CASES, Pasted, ReadOptions
 from logreg_core.data.table import Column, Table, find_column
@@ -390,5 +391,5 @@ def _completed(
 def _as_texts(column: Column) -> pl.Series:
     values = pl.Series(column.name, column.values, nan_to_null=True)
     if column.kind == "number":
-        return values.cast(pl.String).str.strip_suffix(".0")
+        return as_texts(values)
     return pl.Series(column.name, column.levels[:], pl.String).gather(values.cast(pl.UInt32))

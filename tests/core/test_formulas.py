@@ -9,13 +9,12 @@ from logreg_core import InputError, Settings, fit, load
 from logreg_core.data.features import renamed, with_added
 from logreg_core.data.formula import COMPARISONS, FUNCTIONS, Formula, Label, Variable
 from logreg_core.data.formula_parser import as_typed, parse_condition, parse_factors
-from logreg_core.data.in_memory import table_from
 from logreg_core.data.task import Task, rows_where
 from logreg_core.project.setup import default_setup
 from tests.examples import patients, write_csv
 
 A, B, C = np.random.default_rng(0).uniform(1, 3, (3, 6))
-TABLE = table_from(
+TABLE = load(
     {
         **{"a": A, "b": B, "c": C},
         "gap": [1, np.nan, 3, np.nan, 5, 0],
@@ -109,7 +108,7 @@ def test_a_condition_holds_where_it_would_in_sql(text, rows):
     ],
 )
 def test_the_formulas_of_version_0_1_work_with_any_names(first, second):
-    table = table_from({first: A, second: B, "y": [0, 1] * 3})
+    table = load({first: A, second: B, "y": [0, 1] * 3})
     for sign, values in {"/": A / B, "*": A * B, "+": A + B, "-": A - B}.items():
         for space in ("", "  "):
             column = added(f"{first}{space}{sign}{space}{second}".replace(" ", "  "), table)
@@ -122,7 +121,7 @@ def test_the_formulas_of_version_0_1_work_with_any_names(first, second):
 
 NAMES = ["a", "b", "a + b", "A", "not a", "in", "ln", "10", 'say "x"', "-a", "(b)", "a > 1", "é"]
 LEVELS = ["x", "x or a", "1", "1 and b", 'it\'s "so"', "<=50K", "not"]
-AWKWARD = table_from({**dict.fromkeys(NAMES, np.arange(7)), "kind": LEVELS})
+AWKWARD = load({**dict.fromkeys(NAMES, np.arange(7)), "kind": LEVELS})
 
 
 def applied(operations, *operands):
@@ -157,7 +156,7 @@ def test_any_condition_can_be_typed_again(condition):
 
 
 def test_a_column_called_not_leaves_the_operator_usable():
-    table = table_from({"not": A, "b": B, "y": [0, 1] * 3})
+    table = load({"not": A, "b": B, "y": [0, 1] * 3})
     assert added("not not > b", table).values.tolist() == (A <= B).tolist()
 
 
@@ -225,7 +224,7 @@ def test_a_mistake_is_named(option, text, cause):
 
 def test_formulas_and_conditions_follow_a_new_name_and_a_new_kind():
     data = {"time": 1.7e12 + np.arange(400), "grade": np.arange(400) % 3, **patients()}
-    setup = default_setup(table_from(data), Settings()).with_added("grade*dose")
+    setup = default_setup(load(data), Settings()).with_added("grade*dose")
     setup = setup.with_conditions(where="time > 1700000000123 and grade != 1")
     setup = setup.with_name(1, "grade (0-2)").with_columns({"kinds": {2: "category"}})
     problem = setup.analysis().problem

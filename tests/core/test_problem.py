@@ -5,7 +5,6 @@ from sklearn.metrics import confusion_matrix
 from sklearn.multiclass import OneVsRestClassifier
 
 from logreg_core import InputError, fit, load
-from logreg_core.data.in_memory import table_from
 from logreg_core.data.task import task_from_names
 from logreg_core.families import LOGISTIC
 from logreg_core.plotting.pairs import informative_pairs
@@ -82,7 +81,7 @@ def test_a_constant_feature_gets_no_weight():
 def test_the_most_informative_pair_is_found_among_many_features():
     random = np.random.default_rng(0)
     features = random.normal(size=(500, 40))
-    table = table_from(columns_of(features, features[:, 7] + features[:, 31] > 0))
+    table = load(columns_of(features, features[:, 7] + features[:, 31] > 0))
     assert informative_pairs(table, task_from_names(table), Settings())[0] == (7, 31)
 
 
@@ -92,7 +91,7 @@ def test_pairs_are_ranked_without_a_look_at_the_test_rows():
     rankings = []
     for telltale in (0, 9):
         features[test_rows, 5] = telltale * labels[test_rows]
-        table = table_from(columns_of(features, labels))
+        table = load(columns_of(features, labels))
         rankings.append(informative_pairs(table, task_from_names(table), Settings()))
     assert rankings[0] == rankings[1]
 

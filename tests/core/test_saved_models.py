@@ -12,7 +12,6 @@ import pytest
 from logreg_core import InputError, Settings, fit, load, reopen, save, summary
 from logreg_core.cli.main import main
 from logreg_core.data.edits import editable, without_rows
-from logreg_core.data.in_memory import table_from
 from logreg_core.project.experiment import Experiment, KeptModel
 from logreg_core.project.lessons import ViewState
 from logreg_core.project.reader import open_experiment
@@ -128,7 +127,7 @@ def test_names_options_kept_models_and_the_view_survive(experiment, tmp_path, ca
 
 def test_the_earlier_name_of_an_erased_class_is_not_saved(tmp_path):
     data = patients(classes=3)
-    table = table_from({**data, "y": np.array(["a", "b", "Secret"])[data["y"]]})
+    table = load({**data, "y": np.array(["a", "b", "Secret"])[data["y"]]})
     setup = default_setup(table, Settings()).with_level_names(table.target, {0: "first"})
     table = editable(setup.table, setup.task, setup.settings)
     setup = replace(setup, table=without_rows(table, np.flatnonzero(data["y"] == 2)))
